@@ -1,0 +1,51 @@
+import type { ToolCall, ToolMessage } from '../protocol/message.ts';
+import type { Session } from './session.ts';
+import type { Tool } from './tool.ts';
+
+type Eventually<T> = T | Promise<T>;
+
+export interface BeforeTool {
+  /** Refuses the call, with this reason. */
+  deny?: string;
+  /** Replaces the arguments, which are then validated and judged anew. */
+  input?: ToolCall['input'];
+}
+
+/** A feature, as the kernel sees it. One instance serves every session. */
+export interface Extension {
+  name: string;
+  tools?: readonly Tool[];
+  /** Added to the system prompt. Asked once a session, so it must not vary. */
+  promptSection?(session: Session): Eventually<string | undefined>;
+  /** What it returns joins the user's message as a note for the model. */
+  onPrompt?(prompt: string, session: Session): Eventually<string | undefined>;
+  beforeTool?(
+    call: ToolCall,
+    session: Session,
+  ): Eventually<BeforeTool | undefined>;
+  /** What it returns joins the result as a note for the model. */
+  afterTool?(
+    call: ToolCall,
+    result: ToolMessage,
+    session: Session,
+  ): Eventually<string | undefined>;
+  /** What it returns goes to the model, and the turn goes on. */
+  beforeStop?(session: Session): Eventually<string | undefined>;
+  onSessionEnd?(session: Session): Eventually<void>;
+  dispose?(): Eventually<void>;
+}
+
+export function defineExtension(extension: Extension): Extension {
+  return extension;
+}
+
+/** State that a feature keeps for each session, made on first use. */
+export function perSession<T>(
+  create: (session: Session) => T,
+): (session: Session) => T {
+  const values = new WeakMap<Session, T>();
+  return (session) => {
+    if (!values.has(session)) values.set(session, create(session));
+    return values.get(session) as T;
+  };
+}

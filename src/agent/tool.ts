@@ -1,0 +1,52 @@
+import type { ZodType } from 'zod';
+import type { Access } from '../protocol/access.ts';
+import type { ContentPart } from '../protocol/message.ts';
+import type { View } from '../protocol/view.ts';
+import type { Session } from './session.ts';
+
+type Eventually<T> = T | Promise<T>;
+
+export interface ToolContext {
+  session: Session;
+  callId: string;
+  /** The session's working folder; relative paths start here. */
+  cwd: string;
+  signal: AbortSignal;
+  /** Shows how a running call is getting on; each view replaces the last. */
+  progress(view: View): void;
+}
+
+export interface ToolResult {
+  /** For the model. */
+  content: string | ContentPart[];
+  /** For the screen; without it, front ends show `content`. */
+  view?: View;
+  isError?: boolean;
+}
+
+/**
+ * Only the pipeline calls `run`, and a tool never asks for permission. To
+ * fail, throw an `Error` whose message tells the model how to fix the call.
+ */
+export interface Tool<Input = unknown> {
+  name: string;
+  /** Sent with every request, unless `deferred`: keep it short. */
+  description: string;
+  input: ZodType<Input>;
+  /**
+   * Leaves the schema out of requests. The prompt names the tool with this
+   * line, and the model is told the rest on demand.
+   */
+  deferred?: string;
+  /** The call's subject in one line, such as a path or a command. */
+  title?(input: Input): string;
+  /** Omitted means opaque: the call could do anything. */
+  accesses?(input: Input, context: ToolContext): Eventually<Access[]>;
+  /** What a person sees when asked to approve. Throws if `run` would fail. */
+  preview?(input: Input, context: ToolContext): Eventually<View>;
+  run(input: Input, context: ToolContext): Eventually<string | ToolResult>;
+}
+
+export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
+  return tool;
+}
