@@ -1,0 +1,142 @@
+import type { Stats } from 'node:fs';
+import {
+  access,
+  constants,
+  type FileHandle,
+  mkdir,
+  open,
+  readlink,
+  realpath,
+  rename,
+  rm,
+  stat,
+} from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+
+const REFUSED = ['EACCES', 'EPERM', 'EBUSY'];
+const UNSUPPORTED = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
+const RENAME_RETRIES = process.platform === 'win32' ? 5 : 0;
+
+/**
+ * Saves through a temporary file and a rename, so that the file is never
+ * half-written. Makes parent folders; keeps links, owner and mode. A file that
+ * a rename would detach from its hard links or its owner is rewritten in
+ * place, and put back if that fails. `mode` overrides the file's own.
+ */
+export async function writeFileSafely(
+  path: string,
+  data: string | Uint8Array,
+  { mode }: { mode?: number } = {},
+): Promise<void> {
+  const bytes = typeof data === 'string' ? Buffer.from(data) : data;
+  const target = await followLinks(resolve(path));
+  const existing = await stat(target).catch(ignoring(['ENOENT']));
+  if (!existing) {
+    await mkdir(dirname(target), { recursive: true });
+    return replace(target, bytes, mode);
+  }
+  if (!existing.isFile()) throw new Error(`${path} is not a regular file.`);
+  // A rename would take no notice of a read-only file.
+  await access(target, constants.W_OK);
+  if (existing.nlink > 1) return overwrite(target, bytes, mode);
+  try {
+    await replace(target, bytes, mode ?? existing.mode & 0o7777, existing);
+  } catch (error) {
+    // Someone else's file or folder, or a file that is a mount point.
+    if (!hasCode(error, REFUSED)) throw error;
+    await overwrite(target, bytes, mode);
+  }
+}
+
+/** Where a write to `path` lands, even through a link to a missing file. */
+async function followLinks(path: string): Promise<string> {
+  const real = await realpath(path).catch(ignoring(['ENOENT']));
+  if (real) return real;
+  const link = await readlink(path).catch(ignoring(['ENOENT', 'EINVAL']));
+  if (!link) return path;
+  return followLinks(resolve(await realpath(dirname(path)), link));
+}
+
+async function replace(
+  target: string,
+  bytes: Uint8Array,
+  mode: number | undefined,
+  owner?: Stats,
+): Promise<void> {
+  const name = [...basename(target)].slice(0, 32).join('');
+  const unique = Math.random().toString(36).slice(2);
+  const temp = join(dirname(target), `.${name}.${unique}.tmp`);
+  const file = await open(temp, 'wx', mode === undefined ? 0o666 : 0o600);
+  try {
+    try {
+      await file.writeFile(bytes);
+      if (owner) await keepOwner(file, owner);
+      await finish(file, mode);
+    } finally {
+      await file.close();
+    }
+    await renamePatiently(temp, target);
+  } catch (error) {
+    await rm(temp, { force: true });
+    throw error;
+  }
+}
+
+async function keepOwner(file: FileHandle, { uid, gid }: Stats): Promise<void> {
+  const made = await file.stat();
+  if (made.uid !== uid || made.gid !== gid) await file.chown(uid, gid);
+}
+
+/** FAT and exFAT have no modes, and some of their drivers cannot sync. */
+async function finish(file: FileHandle, mode?: number): Promise<void> {
+  if (mode !== undefined) await file.chmod(mode).catch(ignoring(UNSUPPORTED));
+  await file.sync().catch(ignoring(UNSUPPORTED));
+}
+
+/** On Windows a virus scanner or an indexer may hold a file for a moment. */
+async function renamePatiently(from: string, to: string): Promise<void> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (attempt === RENAME_RETRIES || !hasCode(error, REFUSED)) throw error;
+      await Bun.sleep(20 * 2 ** attempt);
+    }
+  }
+}
+
+async function overwrite(
+  target: string,
+  bytes: Uint8Array,
+  mode: number | undefined,
+): Promise<void> {
+  const file = await open(target, 'r+');
+  try {
+    const before = await file.readFile();
+    await fill(file, bytes).catch(async (error) => {
+      await fill(file, before);
+      throw error;
+    });
+    await finish(file, mode);
+  } finally {
+    await file.close();
+  }
+}
+
+/** Truncates last, so that a full disk cannot take the old content's room. */
+async function fill(file: FileHandle, bytes: Uint8Array): Promise<void> {
+  for (let at = 0; at < bytes.length; ) {
+    at += (await file.write(bytes, at, bytes.length - at, at)).bytesWritten;
+  }
+  await file.truncate(bytes.length);
+}
+
+function hasCode(error: unknown, codes: string[]): boolean {
+  return codes.includes((error as NodeJS.ErrnoException).code ?? '');
+}
+
+function ignoring(codes: string[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, codes)) throw error;
+  };
+}

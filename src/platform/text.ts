@@ -1,0 +1,107 @@
+import { isAscii, isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+
+/** How a file stores its text. */
+export interface TextFormat {
+  /** `utf-8`, or a name that iconv-lite knows. */
+  encoding: string;
+  bom: boolean;
+}
+
+export interface DecodedText extends TextFormat {
+  /** Without the BOM. Bytes that the encoding lacks read as U+FFFD. */
+  text: string;
+}
+
+/** Keeps a split character for the next call. No bytes means the end. */
+export type Decoder = (bytes?: Uint8Array) => string;
+
+export const BOM = '\uFEFF';
+
+export async function decodeText(bytes: Uint8Array): Promise<DecodedText> {
+  const encoding = await detectEncoding(bytes);
+  const text = await decodeAs(bytes, encoding);
+  const bom = text.startsWith(BOM);
+  return { text: bom ? text.slice(1) : text, encoding, bom };
+}
+
+export async function readTextFile(path: string): Promise<string> {
+  return (await decodeText(await readFile(path))).text;
+}
+
+/** Throws rather than lose a character that the encoding lacks. */
+export async function encodeText(
+  text: string,
+  { encoding, bom }: TextFormat,
+): Promise<Uint8Array> {
+  const whole = bom ? BOM + text : text;
+  const bytes =
+    encoding === 'utf-8'
+      ? Buffer.from(whole)
+      : (await loadIconv()).encode(whole, encoding, { addBOM: false });
+  const stored = await decodeAs(bytes, encoding);
+  if (stored === whole) return bytes;
+  let index = 0;
+  while (stored[index] === whole[index]) index++;
+  const [lost] = whole.slice(index, index + 2);
+  throw new Error(
+    `The file's encoding, ${encoding}, cannot store ${JSON.stringify(lost)}. Use an escape sequence or another character.`,
+  );
+}
+
+/** Decodes a file piece by piece, without its BOM. */
+export async function* decodeChunks(
+  chunks: AsyncIterable<Uint8Array>,
+): AsyncGenerator<string> {
+  let decode: Decoder | undefined;
+  let first = true;
+  for await (const chunk of chunks) {
+    // Plain ASCII says nothing yet about the rest of the file.
+    if (!decode && (!isAscii(chunk) || chunk.includes(0))) {
+      decode = await createDecoder(await detectEncoding(chunk));
+    }
+    const text = decode ? decode(chunk) : new TextDecoder().decode(chunk);
+    yield first && text.startsWith(BOM) ? text.slice(1) : text;
+    first = false;
+  }
+  if (decode) yield decode();
+}
+
+/** A BOM is decoded like any other character. */
+export async function createDecoder(encoding: string): Promise<Decoder> {
+  if (encoding === 'utf-8') {
+    const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+    return (bytes) => decoder.decode(bytes, { stream: bytes !== undefined });
+  }
+  const decoder = (await loadIconv()).getDecoder(encoding, { stripBOM: false });
+  return (bytes) =>
+    bytes
+      ? decoder.write(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))
+      : (decoder.end() ?? '');
+}
+
+export async function decodeAs(
+  bytes: Uint8Array,
+  encoding: string,
+): Promise<string> {
+  const decode = await createDecoder(encoding);
+  return decode(bytes) + decode();
+}
+
+async function detectEncoding(bytes: Uint8Array): Promise<string> {
+  // UTF-16 without a BOM can pass for UTF-8, but for its zero bytes.
+  if (!bytes.includes(0) && isUtf8(bytes)) return 'utf-8';
+  const { chardet } = await import('jschardet');
+  const found = chardet.detect(bytes, { maxBytes: bytes.length }).encoding;
+  const name = found?.toLowerCase() ?? 'utf-8';
+  if (name === 'ascii' || name === 'utf-8-sig') return 'utf-8';
+  // These names leave the byte order to the BOM, and saving must keep it.
+  if (name === 'utf-16' || name === 'utf-32') {
+    return name + (bytes[0] === 0xff ? 'le' : 'be');
+  }
+  return name;
+}
+
+async function loadIconv(): Promise<typeof import('iconv-lite')> {
+  return (await import('iconv-lite')).default;
+}
