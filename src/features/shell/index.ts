@@ -1,0 +1,35 @@
+import { type Extension, perSession } from '../../agent/extension.ts';
+import type { Host } from '../../platform/host.ts';
+import { chooseShell } from '../../platform/shell.ts';
+import { bashOutputTool, killShellTool } from './background.ts';
+import { bashTool } from './bash.ts';
+import { Jobs } from './jobs.ts';
+
+export function createShellExtension(
+  host: Host,
+  options: { shell?: string },
+): Extension {
+  const jobs = new Jobs();
+  const env = host.commandEnv;
+  const shellOf = perSession(({ cwd }) =>
+    chooseShell({ env, cwd }, options.shell),
+  );
+  return {
+    name: 'shell',
+    tools: [
+      bashTool(jobs, shellOf, env),
+      bashOutputTool(jobs),
+      killShellTool(jobs),
+    ],
+    promptSection(session) {
+      try {
+        return `The Bash tool runs ${shellOf(session).name}; use its syntax.`;
+      } catch (error) {
+        // The other tools are still of use on a machine with no shell.
+        return `The Bash tool cannot run. ${(error as Error).message}`;
+      }
+    },
+    onSessionEnd: (session) => jobs.end(session),
+    dispose: () => jobs.end(),
+  };
+}

@@ -1,0 +1,82 @@
+import {
+  type Exit,
+  type Launch,
+  type RunningProcess,
+  startProcess,
+} from '../../platform/process.ts';
+import { Output } from './output.ts';
+
+/** One command: its processes, its unread output and how it ended. */
+export class Job {
+  readonly command: string;
+  readonly process: RunningProcess;
+  /** Settles when the shell has exited and any stop has run its course. */
+  readonly finished: Promise<void>;
+  /** Called after each piece of output. */
+  onOutput: (() => void) | undefined;
+  readonly #outputDir: string;
+  #output: Output;
+  #exit: Exit | undefined;
+  #stop: { reason: string; done: Promise<void> } | undefined;
+  #collecting = true;
+
+  constructor(command: string, launch: Launch, outputDir: string) {
+    this.command = command;
+    this.#outputDir = outputDir;
+    this.#output = new Output(outputDir);
+    this.process = startProcess(launch, (chunk) => {
+      if (!this.#collecting) return;
+      this.#output.write(chunk);
+      this.onOutput?.();
+    });
+    this.finished = this.process.exited.then(async (exit) => {
+      this.#exit = exit;
+      await this.#stop?.done;
+    });
+  }
+
+  get exitCode(): number | undefined {
+    return this.#exit?.code;
+  }
+
+  get succeeded(): boolean {
+    return this.exitCode === 0 && !this.#stop;
+  }
+
+  get status(): string {
+    if (this.#stop) return this.#stop.reason;
+    if (!this.#exit) return 'Still running';
+    const { code, signal } = this.#exit;
+    return signal ? `Ended by ${signal}` : `Exit code ${code}`;
+  }
+
+  /** Ends the whole tree; `reason` becomes the status. */
+  stop(reason: string): Promise<void> {
+    this.#stop ??= { reason, done: this.process.kill() };
+    return this.#stop.done;
+  }
+
+  /** Stops the job if its shell is still running after `ms`. */
+  limitTime(ms: number): void {
+    const reason = `Timed out after ${ms} ms and was ended`;
+    const timer = setTimeout(() => this.stop(reason), ms);
+    void this.process.exited.then(() => clearTimeout(timer));
+  }
+
+  /** Drops what its children write from now on, since nobody will read it. */
+  stopCollecting(): void {
+    this.#collecting = false;
+  }
+
+  recent(): Promise<string> {
+    return this.#output.recent();
+  }
+
+  /** The output since the last call. */
+  async take(limit: number, filter?: RegExp): Promise<string> {
+    const output = this.#output;
+    this.#output = new Output(this.#outputDir);
+    if (!this.#exit) this.#output.write(output.holdBack(filter !== undefined));
+    return (await output.render(limit, filter)).trimEnd();
+  }
+}

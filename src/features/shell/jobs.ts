@@ -1,0 +1,55 @@
+import { statSync } from 'node:fs';
+import { perSession } from '../../agent/extension.ts';
+import type { Session } from '../../agent/session.ts';
+import type { Launch } from '../../platform/process.ts';
+import { Job } from './job.ts';
+
+/** Owns every command's processes, so that none outlives its session. */
+export class Jobs {
+  /** The jobs that still have processes. */
+  readonly #live = new Map<Job, Session>();
+  readonly #background = perSession(() => new Map<string, Job>());
+
+  readonly #killAllNow = (): void => {
+    for (const job of this.#live.keys()) job.process.killNow();
+  };
+
+  start(command: string, launch: Launch, session: Session): Job {
+    // Otherwise the error would say that the shell is missing.
+    if (!statSync(launch.cwd, { throwIfNoEntry: false })) {
+      throw new Error(`The working folder ${launch.cwd} no longer exists.`);
+    }
+    const job = new Job(command, launch, session.outputDir);
+    if (this.#live.size === 0) process.on('exit', this.#killAllNow);
+    this.#live.set(job, session);
+    void job.process.gone.then(() => {
+      this.#live.delete(job);
+      if (this.#live.size === 0) process.off('exit', this.#killAllNow);
+    });
+    return job;
+  }
+
+  /** Gives the job an id by which its session can find it. */
+  remember(job: Job, session: Session): string {
+    const jobs = this.#background(session);
+    const id = `bash_${jobs.size + 1}`;
+    jobs.set(id, job);
+    return id;
+  }
+
+  find(id: string, session: Session): Job {
+    const jobs = this.#background(session);
+    const job = jobs.get(id);
+    if (job) return job;
+    const known = [...jobs.keys()].join(', ') || 'none';
+    throw new Error(`No background command is called ${id}. Known: ${known}.`);
+  }
+
+  /** Ends the jobs of one session, or of all. */
+  async end(session?: Session): Promise<void> {
+    const ending = [...this.#live]
+      .filter(([, owner]) => !session || owner === session)
+      .map(([job]) => job.stop('Ended with its session'));
+    await Promise.all(ending);
+  }
+}

@@ -1,0 +1,142 @@
+import { closeSync } from 'node:fs';
+import type { Environment } from './host.ts';
+import { openPipe } from './pipe.ts';
+import { endTree, killTree, liveGroups, signalGroup } from './process-tree.ts';
+
+export interface Launch {
+  /** The first is an absolute path. */
+  argv: string[];
+  cwd: string;
+  env: Environment;
+  /** On Windows, passes the arguments on without quoting them. */
+  verbatim?: boolean;
+}
+
+export interface Exit {
+  /** After a signal, 128 plus its number. */
+  code: number;
+  signal?: string;
+}
+
+export interface RunningProcess {
+  /** Settles once the process has exited and its own output is delivered. */
+  exited: Promise<Exit>;
+  /** Settles once the children that it left running have ended too. */
+  gone: Promise<void>;
+  /** Ends the whole tree. */
+  kill(): Promise<void>;
+  /** The same at once, for when minicode itself is exiting. */
+  killNow(): void;
+}
+
+type OnOutput = (chunk: Uint8Array) => void;
+
+/** How long to read on after an exit, when a child holds the pipe open. */
+const DRAIN_MS = 50;
+const WATCH_MS = 1000;
+
+/** Starts a process with no terminal and no input. */
+export function startProcess(
+  launch: Launch,
+  onOutput: OnOutput,
+): RunningProcess {
+  const { child, streams, release } = spawn(launch);
+  const readers = streams.map((stream) => stream.getReader());
+  let open = true;
+  const closed = Promise.allSettled(
+    readers.map((reader) => pump(reader, onOutput)),
+  ).then(() => {
+    open = false;
+    release();
+  });
+  const exited = child.exited.then(async (code) => {
+    if (open) await drain(closed);
+    return { code, signal: child.signalCode?.toString() };
+  });
+
+  // Once a tree has ended its id may be given out again: never signal it then.
+  let ended = false;
+  const windows = process.platform === 'win32';
+  const reachable = (): boolean => (windows ? child.exitCode === null : !ended);
+  const gone = exited.then(async () => {
+    if (!windows && (open || signalGroup(child.pid, 0))) {
+      while (liveGroups([child.pid]).length > 0) await idle(WATCH_MS);
+    }
+    ended = true;
+    await closed;
+  });
+
+  return {
+    exited,
+    gone,
+    async kill(): Promise<void> {
+      if (reachable()) await endTree(child.pid);
+      await exited;
+      // A daemon that got away must not keep minicode reading.
+      await Promise.allSettled(readers.map((reader) => reader.cancel()));
+    },
+    killNow(): void {
+      if (reachable()) killTree(child.pid);
+    },
+  };
+}
+
+interface Spawned {
+  child: Bun.Subprocess;
+  streams: ReadableStream<Uint8Array>[];
+  /** To be called when the streams have ended. */
+  release(): void;
+}
+
+function spawn({ argv, cwd, env, verbatim }: Launch): Spawned {
+  const options = {
+    cwd,
+    env,
+    // A session of its own: no terminal, and a group that can be signalled.
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+    windowsVerbatimArguments: verbatim,
+  };
+  if (process.platform !== 'linux') {
+    const child = Bun.spawn(argv, { ...options, stderr: 'pipe' });
+    return { child, streams: [child.stdout, child.stderr], release() {} };
+  }
+  const { read, write } = openPipe();
+  const release = (): void => closeSync(read);
+  try {
+    const child = Bun.spawn(argv, { ...options, stdout: write, stderr: write });
+    return { child, streams: [Bun.file(read).stream()], release };
+  } catch (error) {
+    release();
+    throw error;
+  } finally {
+    closeSync(write);
+  }
+}
+
+async function pump(
+  reader: { read(): Promise<{ value?: Uint8Array }> },
+  onOutput: OnOutput,
+): Promise<void> {
+  while (true) {
+    const { value } = await reader.read();
+    if (!value) return;
+    onOutput(value);
+  }
+}
+
+function drain(closed: Promise<void>): Promise<void> {
+  return new Promise((resolve) => {
+    // The immediate lets a busy event loop read the pipe once more first.
+    const timer = setTimeout(() => setImmediate(resolve), DRAIN_MS);
+    void closed.then(() => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
+
+/** Sleeps without keeping minicode alive. */
+function idle(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms).unref());
+}
