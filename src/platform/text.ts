@@ -38,7 +38,9 @@ export async function encodeText(
   const bytes =
     encoding === 'utf-8'
       ? Buffer.from(whole)
-      : (await loadIconv()).encode(whole, encoding, { addBOM: false });
+      : (await import('iconv-lite')).default.encode(whole, encoding, {
+          addBOM: false,
+        });
   const stored = await decodeAs(bytes, encoding);
   if (stored === whole) return bytes;
   let index = 0;
@@ -73,7 +75,9 @@ export async function createDecoder(encoding: string): Promise<Decoder> {
     const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
     return (bytes) => decoder.decode(bytes, { stream: bytes !== undefined });
   }
-  const decoder = (await loadIconv()).getDecoder(encoding, { stripBOM: false });
+  const decoder = (await import('iconv-lite')).default.getDecoder(encoding, {
+    stripBOM: false,
+  });
   return (bytes) =>
     bytes
       ? decoder.write(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))
@@ -90,9 +94,15 @@ export async function decodeAs(
 
 async function detectEncoding(bytes: Uint8Array): Promise<string> {
   // UTF-16 without a BOM can pass for UTF-8, but for its zero bytes.
-  if (!bytes.includes(0) && isUtf8(bytes)) return 'utf-8';
+  const hasZero = bytes.includes(0);
+  if (!hasZero && isUtf8(bytes)) return 'utf-8';
+  // jschardet reads only so far: show it the part that is not plain ASCII.
+  const start = hasZero ? 0 : bytes.findIndex((byte) => byte > 0x7f);
   const { chardet } = await import('jschardet');
-  const found = chardet.detect(bytes, { maxBytes: bytes.length }).encoding;
+  const { MODERN_WEB, LEGACY_ISO, DOS } = chardet.EncodingEra;
+  const found = chardet.detect(bytes.subarray(Math.max(0, start - 1000)), {
+    encodingEra: MODERN_WEB | LEGACY_ISO | DOS,
+  }).encoding;
   const name = found?.toLowerCase() ?? 'utf-8';
   if (name === 'ascii' || name === 'utf-8-sig') return 'utf-8';
   // These names leave the byte order to the BOM, and saving must keep it.
@@ -100,8 +110,4 @@ async function detectEncoding(bytes: Uint8Array): Promise<string> {
     return name + (bytes[0] === 0xff ? 'le' : 'be');
   }
   return name;
-}
-
-async function loadIconv(): Promise<typeof import('iconv-lite')> {
-  return (await import('iconv-lite')).default;
 }
