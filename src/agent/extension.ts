@@ -1,8 +1,11 @@
-import type { ToolCall, ToolMessage } from '../protocol/message.ts';
+import {
+  note,
+  type TextPart,
+  type ToolCall,
+  type ToolMessage,
+} from '../protocol/message.ts';
 import type { Session } from './session.ts';
-import type { Tool } from './tool.ts';
-
-type Eventually<T> = T | Promise<T>;
+import type { Eventually, Tool } from './tool.ts';
 
 export interface BeforeTool {
   /** Refuses the call, with this reason. */
@@ -48,4 +51,17 @@ export function perSession<T>(
     if (!values.has(session)) values.set(session, create(session));
     return values.get(session) as T;
   };
+}
+
+/** Calls one hook of each extension in order, and keeps what they say. */
+export async function collectNotes(
+  extensions: readonly Extension[],
+  hook: (extension: Extension) => Eventually<string | undefined>,
+): Promise<TextPart[]> {
+  const notes: TextPart[] = [];
+  for (const extension of extensions) {
+    const text = await hook(extension);
+    if (text) notes.push(note(text));
+  }
+  return notes;
 }

@@ -1,9 +1,128 @@
-export declare class Session {
+import type { Level, SessionEvent, TurnResult } from '../protocol/event.ts';
+import type { Message } from '../protocol/message.ts';
+import type { Model } from '../services/llm/model.ts';
+import type { Permissions } from '../services/permission/permissions.ts';
+import type { SessionLog } from '../services/store/log.ts';
+import type { Extension } from './extension.ts';
+import type { PathLocks } from './locks.ts';
+import { runTurn, Turn } from './loop.ts';
+import { Requests } from './requests.ts';
+import { buildSystemPrompt } from './system-prompt.ts';
+import type { Toolbox } from './toolbox.ts';
+
+export interface SessionSetup {
+  id: string;
+  cwd: string;
+  outputDir: string;
+  log: SessionLog;
+  model: Model;
+  tools: Toolbox;
+  permissions: Permissions;
+  extensions: readonly Extension[];
+  /** Shared by all sessions of the process. */
+  locks: PathLocks;
+  /** The opening of the system prompt. */
+  identity: string;
+  /** Whether a person is there to answer requests. */
+  attended: boolean;
+  /** Model replies allowed for one prompt. */
+  maxReplies?: number;
+}
+
+const MAX_RESULT_CHARS = 50_000;
+
+/** One conversation: commands come in as method calls, events go out. */
+export class Session {
   readonly id: string;
   /** The working folder. */
   readonly cwd: string;
   /** Where long output is stored whole. May not exist yet. Always readable. */
   readonly outputDir: string;
+  readonly log: SessionLog;
+  readonly tools: Toolbox;
+  readonly permissions: Permissions;
+  readonly requests: Requests;
+  model: Model;
+
+  private readonly listeners = new Set<(event: SessionEvent) => void>();
+  private system?: string;
+  private running?: { turn: Turn; done: Promise<TurnResult> };
+
+  constructor(readonly setup: SessionSetup) {
+    this.id = setup.id;
+    this.cwd = setup.cwd;
+    this.outputDir = setup.outputDir;
+    this.log = setup.log;
+    this.tools = setup.tools;
+    this.permissions = setup.permissions;
+    this.model = setup.model;
+    this.requests = new Requests(setup.attended, (event) => this.emit(event));
+  }
+
   /** Characters a result may have before the pipeline spills it. */
-  readonly resultLimit: number;
+  get resultLimit(): number {
+    return MAX_RESULT_CHARS;
+  }
+
+  get busy(): boolean {
+    return this.running !== undefined;
+  }
+
+  async systemPrompt(): Promise<string> {
+    this.system ??= await buildSystemPrompt(this);
+    return this.system;
+  }
+
+  /**
+   * Starts a turn, or steers the one that is running. Never rejects: a failure
+   * is in the result.
+   */
+  run(prompt: string): Promise<TurnResult> {
+    if (this.running) {
+      const { turn, done } = this.running;
+      if (!turn.open) return done.then(() => this.run(prompt));
+      turn.queued.push(prompt);
+      return done;
+    }
+    const turn = new Turn(prompt);
+    const done = runTurn(this, turn).then((result) => {
+      this.running = undefined;
+      this.emit({ type: 'turn_end', result });
+      return result;
+    });
+    this.running = { turn, done };
+    return done;
+  }
+
+  interrupt(): void {
+    this.running?.turn.stop();
+  }
+
+  /** Returns the function that unsubscribes. */
+  subscribe(listener: (event: SessionEvent) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  emit(event: SessionEvent): void {
+    for (const listener of this.listeners) listener(event);
+  }
+
+  notify(level: Level, text: string): void {
+    this.emit({ type: 'notice', level, text });
+  }
+
+  /** Makes a message part of the conversation. */
+  record(message: Message): void {
+    this.log.append({ type: 'message', message });
+    this.emit({ type: 'message', message });
+  }
+
+  async close(): Promise<void> {
+    this.interrupt();
+    await this.running?.done;
+    for (const extension of this.setup.extensions) {
+      await extension.onSessionEnd?.(this);
+    }
+  }
 }

@@ -4,7 +4,7 @@ import type { ContentPart } from '../protocol/message.ts';
 import type { View } from '../protocol/view.ts';
 import type { Session } from './session.ts';
 
-type Eventually<T> = T | Promise<T>;
+export type Eventually<T> = T | Promise<T>;
 
 export interface ToolContext {
   session: Session;
@@ -14,6 +14,8 @@ export interface ToolContext {
   signal: AbortSignal;
   /** Shows how a running call is getting on; each view replaces the last. */
   progress(view: View): void;
+  /** False for a file that a search must leave out, such as a secret one. */
+  mayRead(path: string): boolean;
 }
 
 export interface ToolResult {

@@ -1,0 +1,17 @@
+/** Lint, type check and tests. Arguments go to `bun test`. */
+import { ROOT } from './root.ts';
+
+const STEPS = [
+  ['--bun', 'biome', 'check', '--error-on-warnings'],
+  ['--bun', 'tsc'],
+  ['test', ...process.argv.slice(2)],
+];
+
+const outcomes = STEPS.map(
+  (args) =>
+    Bun.spawnSync([process.execPath, ...args], {
+      cwd: ROOT,
+      stdio: ['ignore', 'inherit', 'inherit'],
+    }).success,
+);
+process.exit(outcomes.every(Boolean) ? 0 : 1);

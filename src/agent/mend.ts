@@ -1,0 +1,95 @@
+import type { JsonObject } from '../protocol/message.ts';
+
+/** The parts of JSON Schema that say what a value was meant to be. */
+export interface Schema {
+  type?: unknown;
+  enum?: unknown[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+/**
+ * Corrects a model's slips where the schema leaves no doubt. A value that fits
+ * is returned as it is, and so is one beyond help: validation reports that.
+ */
+export function mend(value: unknown, schema: Schema): unknown {
+  switch (schema.type) {
+    case 'string':
+      return mendString(value, schema);
+    case 'integer':
+    case 'number':
+      return fromText(value, (parsed) => typeof parsed === 'number');
+    case 'boolean':
+      return typeof value === 'string' && /^(true|false)$/i.test(value)
+        ? value.toLowerCase() === 'true'
+        : value;
+    case 'array':
+      return mendArray(fromText(value, Array.isArray), schema);
+    case 'object':
+      return mendObject(fromText(value, isObject), schema);
+    default:
+      return value;
+  }
+}
+
+function mendString(value: unknown, schema: Schema): unknown {
+  if (Number.isSafeInteger(value)) return String(value);
+  if (typeof value !== 'string' || schema.enum?.includes(value)) return value;
+  return schema.enum?.find((one) => plain(`${one}`) === plain(value)) ?? value;
+}
+
+function mendArray(value: unknown, { items = {} }: Schema): unknown {
+  const list = isObject(value) && items.type === 'object' ? [value] : value;
+  return Array.isArray(list) ? list.map((item) => mend(item, items)) : value;
+}
+
+function mendObject(value: unknown, schema: Schema): unknown {
+  const { properties, required = [] } = schema;
+  if (!isObject(value) || !properties) return value;
+  const absent = Object.keys(properties).filter((name) => !(name in value));
+  const entries = Object.entries(value).flatMap(([given, item]) => {
+    const name = Object.hasOwn(properties, given)
+      ? given
+      : meantName(given, absent, required);
+    const property = name === undefined ? undefined : properties[name];
+    if (name === undefined || !property) return [[given, item]];
+    const meansOmitted =
+      item === null &&
+      typeof property.type === 'string' &&
+      !required.includes(name);
+    return meansOmitted ? [] : [[name, mend(item, property)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** `filePath` means `file_path`; so does `path`, if nothing else could. */
+function meantName(
+  given: string,
+  absent: string[],
+  required: string[],
+): string | undefined {
+  const respelled = absent.find((name) => plain(name) === plain(given));
+  const shortened = absent.filter(
+    (name) => required.includes(name) && name.split('_').includes(given),
+  );
+  return respelled ?? (shortened.length === 1 ? shortened[0] : undefined);
+}
+
+function fromText(value: unknown, fits: (parsed: unknown) => boolean): unknown {
+  if (typeof value !== 'string') return value;
+  try {
+    const parsed: unknown = JSON.parse(value);
+    return fits(parsed) ? parsed : value;
+  } catch {
+    return value;
+  }
+}
+
+function plain(name: string): string {
+  return name.replace(/[-_ ]/g, '').toLowerCase();
+}
+
+function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,156 @@
+import { messageOf } from '../platform/errors.ts';
+import { realPath } from '../platform/paths.ts';
+import type { Access } from '../protocol/access.ts';
+import type { ToolCall, ToolMessage } from '../protocol/message.ts';
+import type { View } from '../protocol/view.ts';
+import { authorize } from './authorize.ts';
+import { collectNotes } from './extension.ts';
+import type { Turn } from './loop.ts';
+import type { Session } from './session.ts';
+import { spill } from './spill.ts';
+import type { Tool, ToolContext, ToolResult } from './tool.ts';
+
+/** A call that names a real tool and has valid arguments. */
+export interface Job {
+  /** With the tool's own name and the mended arguments. */
+  call: ToolCall;
+  tool: Tool;
+  input: unknown;
+  title: string;
+  context: ToolContext;
+}
+
+/**
+ * Runs one reply's calls, and records exactly one result for each, in call
+ * order. Neighbouring reads run together; anything else runs alone, so that it
+ * sees what the calls before it did.
+ */
+export async function runCalls(
+  session: Session,
+  turn: Turn,
+  calls: readonly ToolCall[],
+): Promise<ToolMessage[]> {
+  const results: ToolMessage[] = [];
+  const running: Promise<ToolMessage>[] = [];
+  const drain = async (): Promise<void> => {
+    for (const pending of running.splice(0)) {
+      const result = await spill(session, await pending);
+      session.record(result);
+      results.push(result);
+    }
+  };
+
+  for (const call of calls) {
+    try {
+      const job = await prepare(session, turn, call);
+      if ('role' in job) {
+        running.push(Promise.resolve(job));
+        continue;
+      }
+      const accesses = await accessesOf(job);
+      const onlyReads =
+        accesses.length > 0 && accesses.every(({ kind }) => kind === 'read');
+      if (!onlyReads) await drain();
+      show(job);
+      await authorize(job, accesses, turn);
+      running.push(
+        execute(job, accesses).catch((error) => failure(call, error)),
+      );
+      if (!onlyReads) await drain();
+    } catch (error) {
+      running.push(Promise.resolve(failure(call, error)));
+    }
+  }
+  await drain();
+  return results;
+}
+
+/** Resolves to a job, or to the answer where there is nothing to run. */
+async function prepare(
+  session: Session,
+  { signal }: Turn,
+  given: ToolCall,
+): Promise<Job | ToolMessage> {
+  if (given.fault) throw new Error(given.fault);
+  throwIfStopped(signal);
+  const found = session.tools.lookUp(given);
+  if ('description' in found) return toMessage(given, found.description);
+
+  const { tool } = found;
+  const call = { ...given, name: tool.name, input: found.input };
+  let input = session.tools.parse(tool, call.input);
+  for (const extension of session.setup.extensions) {
+    const said = await extension.beforeTool?.(call, session);
+    if (said?.deny) throw new Error(said.deny);
+    if (said?.input) {
+      call.input = said.input;
+      input = session.tools.parse(tool, call.input);
+    }
+  }
+  const context: ToolContext = {
+    session,
+    signal,
+    callId: call.id,
+    cwd: session.cwd,
+    progress: (view) => show(job, view),
+    mayRead: () => true,
+  };
+  const job = { call, tool, input, context, title: tool.title?.(input) ?? '' };
+  return job;
+}
+
+async function accessesOf({ tool, input, context }: Job): Promise<Access[]> {
+  if (!tool.accesses) return [{ kind: 'opaque' }];
+  return (await tool.accesses(input, context)).map((access) =>
+    'path' in access ? { ...access, path: realPath(access.path) } : access,
+  );
+}
+
+async function execute(job: Job, accesses: Access[]): Promise<ToolMessage> {
+  const { call, tool, input, context } = job;
+  const { session } = context;
+  const written = accesses.flatMap((access) =>
+    access.kind === 'write' ? [access.path] : [],
+  );
+  const result = await session.setup.locks
+    .hold(written, async () => {
+      throwIfStopped(context.signal);
+      return toMessage(call, await tool.run(input, context));
+    })
+    .catch((error) => failure(call, error));
+  const notes = await collectNotes(session.setup.extensions, (extension) =>
+    extension.afterTool?.(call, result, session),
+  );
+  return { ...result, parts: [...result.parts, ...notes] };
+}
+
+function show({ call, title, context }: Job, view?: View): void {
+  const { id: callId, name } = call;
+  context.session.emit({ type: 'tool', callId, name, title, view });
+}
+
+function throwIfStopped(signal: AbortSignal): void {
+  if (signal.aborted) throw new Error('Not run: the user interrupted.');
+}
+
+function failure(call: ToolCall, error: unknown): ToolMessage {
+  return toMessage(call, { content: messageOf(error), isError: true });
+}
+
+function toMessage(call: ToolCall, output: string | ToolResult): ToolMessage {
+  const result: ToolResult =
+    typeof output === 'string' ? { content: output } : output;
+  const { content, view, isError = false } = result;
+  const parts: ToolMessage['parts'] =
+    typeof content === 'string'
+      ? [{ type: 'text', text: content || '(no output)' }]
+      : content;
+  return {
+    role: 'tool',
+    callId: call.id,
+    name: call.name,
+    parts,
+    isError,
+    view,
+  };
+}

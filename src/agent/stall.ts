@@ -1,0 +1,47 @@
+import { head } from '../platform/clip.ts';
+import {
+  type AssistantMessage,
+  callsOf,
+  type ToolMessage,
+  textOf,
+} from '../protocol/message.ts';
+
+const MAX_SAME_FAILURES = 4;
+const MAX_EMPTY_REPLIES = 2;
+
+/** Notices a turn that cannot get anywhere. */
+export class StallWatch {
+  /** How often each call has failed in the same way since anything worked. */
+  private readonly failures = new Map<string, number>();
+  private emptyReplies = 0;
+
+  /** Says why the turn must stop, if it must. */
+  check(
+    reply: AssistantMessage,
+    results: readonly ToolMessage[],
+  ): string | undefined {
+    if (results.length === 0) return this.checkAnswer(reply);
+    this.emptyReplies = 0;
+    if (results.some((result) => !result.isError)) {
+      this.failures.clear();
+      return undefined;
+    }
+    const inputs = callsOf(reply).map((call) => [call.name, call.input]);
+    const errors = results.map(textOf);
+    const key = JSON.stringify([inputs, errors]);
+    const count = (this.failures.get(key) ?? 0) + 1;
+    this.failures.set(key, count);
+    if (count < MAX_SAME_FAILURES) return undefined;
+    return `Stopped: the model made the same failing ${results[0]?.name} call ${count} times. It failed with: ${head(errors[0] ?? '', 300)}`;
+  }
+
+  private checkAnswer(reply: AssistantMessage): string | undefined {
+    if (reply.stop === 'length') {
+      return 'The reply was cut off at the output limit. Raise "maxOutputTokens", or ask the model to go on.';
+    }
+    this.emptyReplies = textOf(reply).trim() ? 0 : this.emptyReplies + 1;
+    return this.emptyReplies >= MAX_EMPTY_REPLIES
+      ? 'Stopped: the model keeps sending empty replies.'
+      : undefined;
+  }
+}

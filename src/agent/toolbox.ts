@@ -1,0 +1,134 @@
+import { toJSONSchema } from 'zod';
+import type { JsonObject, ToolCall } from '../protocol/message.ts';
+import type { ToolSpec } from '../services/llm/provider.ts';
+import { mend, type Schema } from './mend.ts';
+import type { Tool } from './tool.ts';
+
+/**
+ * Most servers let a model call only what the request declares, and declaring
+ * a tool later would void their prompt cache. So one declared tool stands in
+ * for all the deferred ones.
+ */
+const USE_TOOL: ToolSpec = {
+  name: 'UseTool',
+  description: 'Call one of the "More tools". Omit input to see its schema.',
+  parameters: {
+    type: 'object',
+    properties: { name: { type: 'string' }, input: { type: 'object' } },
+    required: ['name'],
+  },
+};
+
+export type Lookup =
+  | { tool: Tool; input: JsonObject }
+  /** The model asked for a tool's schema. */
+  | { description: string };
+
+/** The tools of a session, and how the model gets to know them. */
+export class Toolbox {
+  private readonly specs = new Map<Tool, ToolSpec>();
+
+  constructor(readonly all: readonly Tool[]) {}
+
+  /** What each request declares. */
+  declared(): ToolSpec[] {
+    const common = this.all.filter((tool) => !tool.deferred);
+    const specs = common.map((tool) => this.spec(tool));
+    return common.length < this.all.length ? [...specs, USE_TOOL] : specs;
+  }
+
+  /** The prompt's lines for the deferred tools. */
+  catalogue(): string {
+    const lines = this.all
+      .filter((tool) => tool.deferred)
+      .map((tool) => `- ${tool.name}: ${tool.deferred}`);
+    return lines.length > 0
+      ? `More tools, through UseTool:\n${lines.join('\n')}`
+      : '';
+  }
+
+  find(name: string): Tool | undefined {
+    return (
+      this.all.find((tool) => tool.name === name) ??
+      this.all.find((tool) => sameName(tool.name, name))
+    );
+  }
+
+  findSpec(name: string): ToolSpec | undefined {
+    const tool = this.find(name);
+    if (tool) return this.spec(tool);
+    return sameName(USE_TOOL.name, name) ? USE_TOOL : undefined;
+  }
+
+  /** What a call means. Throws a message for the model if it names no tool. */
+  lookUp({ name, input }: Pick<ToolCall, 'name' | 'input'>): Lookup {
+    if (sameName(USE_TOOL.name, name)) return this.unwrap(input);
+    const tool = this.require(name);
+    return { tool, input: mendFor(this.spec(tool), input) };
+  }
+
+  /** Validates. Throws a message that shows the model the right form. */
+  parse(tool: Tool, input: JsonObject): unknown {
+    const parsed = tool.input.safeParse(input);
+    if (parsed.success) return parsed.data;
+    const faults = parsed.error.issues.map(
+      ({ path, message }) => `${path.join('.') || 'input'}: ${message}`,
+    );
+    const schema = JSON.stringify(this.spec(tool).parameters);
+    throw new Error(
+      `Invalid arguments for ${tool.name}. ${faults.join('; ')}.\nCall it again with arguments that fit: ${schema}`,
+    );
+  }
+
+  private unwrap(outer: JsonObject): Lookup {
+    const { name, input, ...beside } = mendFor(USE_TOOL, outer);
+    const tool = this.require(String(name ?? ''));
+    const inner =
+      input ?? (Object.keys(beside).length > 0 ? beside : undefined);
+    if (inner === undefined) {
+      return { description: JSON.stringify(this.spec(tool)) };
+    }
+    return { tool, input: mendFor(this.spec(tool), inner) };
+  }
+
+  private require(name: string): Tool {
+    const tool = this.find(name);
+    if (tool) return tool;
+    const names = this.all.map((one) => one.name).join(', ') || 'none';
+    throw new Error(`There is no tool "${name}". The tools are: ${names}.`);
+  }
+
+  private spec(tool: Tool): ToolSpec {
+    let spec = this.specs.get(tool);
+    if (!spec) {
+      const { name, description } = tool;
+      spec = { name, description, parameters: parametersOf(tool) };
+      this.specs.set(tool, spec);
+    }
+    return spec;
+  }
+}
+
+function mendFor(spec: ToolSpec, input: unknown): JsonObject {
+  return mend(input, spec.parameters as Schema) as JsonObject;
+}
+
+function sameName(known: string, given: string): boolean {
+  const bare = given.replace(/^functions[.:]/, '').replaceAll('_', '');
+  return known.replaceAll('_', '').toLowerCase() === bare.toLowerCase();
+}
+
+function parametersOf(tool: Tool): JsonObject {
+  const { $schema: _, ...schema } = toJSONSchema(tool.input, {
+    io: 'input',
+    unrepresentable: 'any',
+    // zod spells out the range of a safe integer, which only costs tokens.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER)
+        delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER)
+        delete jsonSchema.minimum;
+    },
+  });
+  return schema;
+}

@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import type { Extension } from '../agent/extension.ts';
+import { PathLocks } from '../agent/locks.ts';
+import { Session } from '../agent/session.ts';
+import { DEFAULT_IDENTITY } from '../agent/system-prompt.ts';
+import { Toolbox } from '../agent/toolbox.ts';
+import type { Host } from '../platform/host.ts';
+import { createHttpClient, type HttpClient } from '../platform/http.ts';
+import { realPath } from '../platform/paths.ts';
+import { makeTempDir } from '../platform/temp.ts';
+import type { Config } from '../services/config/index.ts';
+import { createProvider } from '../services/llm/index.ts';
+import type { Model } from '../services/llm/model.ts';
+import { Permissions } from '../services/permission/permissions.ts';
+import { SessionLog } from '../services/store/log.ts';
+import { createFeatures } from './features.ts';
+
+const DEFAULT_CONTEXT_WINDOW = 128_000;
+
+export interface SessionOptions {
+  cwd: string;
+  /** Whether a person is there to answer requests. */
+  attended: boolean;
+  maxReplies?: number;
+  /** In place of the configured model. */
+  model?: Model;
+}
+
+/** The features and the live sessions of one process. */
+export class App {
+  readonly host: Host;
+  readonly http: HttpClient;
+  private readonly extensions: Extension[];
+  private readonly locks = new PathLocks();
+  private readonly sessions = new Set<Session>();
+  private readonly stateDir: string;
+
+  constructor(
+    readonly config: Config,
+    more: readonly Extension[] = [],
+  ) {
+    const { home, installDir, dataDir, writable } = config.folders;
+    this.host = { home, installDir, dataDir, commandEnv: config.commandEnv() };
+    this.stateDir = writable ? realPath(dataDir) : makeTempDir('data');
+    this.http = createHttpClient({
+      env: config.env,
+      caFile: config.get((all) => all.caFile),
+    });
+    this.extensions = [...createFeatures(this.host, config), ...more];
+  }
+
+  openSession(options: SessionOptions): Session {
+    const { config, extensions, locks } = this;
+    const id = Bun.randomUUIDv7();
+    const cwd = realPath(options.cwd);
+    const outputDir = join(this.stateDir, 'output', id);
+    const mode = config.get((all) => all.permissions?.mode) ?? 'auto';
+    const session = new Session({
+      ...options,
+      id,
+      cwd,
+      outputDir,
+      extensions,
+      locks,
+      log: new SessionLog(),
+      model: options.model ?? this.configuredModel(),
+      tools: new Toolbox(extensions.flatMap(({ tools }) => tools ?? [])),
+      permissions: new Permissions(mode, cwd, outputDir),
+      identity: config.get((all) => all.systemPrompt) ?? DEFAULT_IDENTITY,
+    });
+    this.sessions.add(session);
+    return session;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.sessions].map((session) => session.close()));
+    await Promise.all(this.extensions.map((one) => one.dispose?.()));
+  }
+
+  private configuredModel(): Model {
+    const endpoint = this.config.endpoint();
+    return {
+      name: endpoint.model,
+      provider: createProvider(endpoint, this.http),
+      contextWindow: endpoint.contextWindow ?? DEFAULT_CONTEXT_WINDOW,
+    };
+  }
+}

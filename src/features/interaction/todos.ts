@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { defineTool } from '../../agent/tool.ts';
+import type { ChecklistItem } from '../../protocol/view.ts';
+
+export const todoWrite = defineTool({
+  name: 'TodoWrite',
+  description:
+    'Replace the todo list. Use for jobs of several steps; keep one in_progress.',
+  input: z.object({
+    todos: z.array(
+      z.object({
+        content: z.string(),
+        activeForm: z.string().optional(),
+        status: z.enum(['pending', 'in_progress', 'completed']),
+      }),
+    ),
+  }),
+  accesses: () => [],
+  run({ todos }, { session }) {
+    session.log.setState('todos', todos);
+    const items = todos.map(
+      ({ content, activeForm, status }): ChecklistItem => ({
+        text: (status === 'in_progress' && activeForm) || content,
+        status,
+      }),
+    );
+    const done = todos.filter(({ status }) => status === 'completed').length;
+    return {
+      content: `Todo list saved: ${done} of ${todos.length} completed.`,
+      view: { kind: 'checklist', items },
+    };
+  },
+});

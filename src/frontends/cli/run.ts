@@ -1,0 +1,75 @@
+import { mkdirSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { App, type SessionOptions } from '../../app/app.ts';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import { writeErr } from '../../platform/stdio.ts';
+import { loadConfig } from '../../services/config/index.ts';
+import type { Settings } from '../../services/config/schema.ts';
+import { runPrint } from '../print/index.ts';
+import { withPipedInput } from '../print/stdin.ts';
+import { type RunFlags, settingsOf } from './options.ts';
+
+const PRINT_MAX_REPLIES = 50;
+
+interface Start {
+  prompt: string;
+  settings: Settings;
+  session: Pick<SessionOptions, 'cwd' | 'model'>;
+}
+
+/** The command without a subcommand: talk to the agent. */
+export async function run(prompt: string, flags: RunFlags): Promise<number> {
+  const start = flags.demo ? await demoStart(flags) : ownStart(prompt, flags);
+  const config = await loadConfig(start.settings);
+  if (!config.folders.writable) {
+    writeErr(
+      `minicode: cannot write to ${config.folders.dataDir}, so nothing of this run is kept.`,
+    );
+  }
+  const app = new App(config);
+  try {
+    const session = app.openSession({
+      ...start.session,
+      attended: false,
+      maxReplies: flags.maxTurns ?? PRINT_MAX_REPLIES,
+    });
+    return await runPrint(session, {
+      prompt: flags.demo ? start.prompt : await withPipedInput(start.prompt),
+      format: flags.outputFormat,
+      logLevel: config.get((all) => all.logLevel),
+    });
+  } finally {
+    await app.close();
+  }
+}
+
+function ownStart(prompt: string, flags: RunFlags): Start {
+  return {
+    prompt,
+    settings: settingsOf(flags),
+    session: { cwd: workingFolder(flags.cwd) },
+  };
+}
+
+async function demoStart(flags: RunFlags): Promise<Start> {
+  const { DEMO_PROMPT, demoModel } = await import('../../app/demo/model.ts');
+  const { createDemoFolder } = await import('../../app/demo/project.ts');
+  writeErr(
+    'Demo: a scripted model drives the real tools in a scratch project.',
+  );
+  return {
+    prompt: DEMO_PROMPT,
+    settings: settingsOf({ permissionMode: 'full', ...flags, verbose: true }),
+    session: { cwd: createDemoFolder(), model: demoModel },
+  };
+}
+
+export function workingFolder(given = '.'): string {
+  try {
+    const folder = resolve(given);
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  } catch (error) {
+    throw new UsageError(`Cannot work in ${given}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,37 @@
+import { fstatSync } from 'node:fs';
+import { writeErr, writeOut, writeRaw } from '../../platform/stdio.ts';
+import type { TurnResult } from '../../protocol/event.ts';
+import { EXIT_CODES, toReport } from '../../protocol/report.ts';
+
+export const FORMATS = ['text', 'json', 'stream-json'] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** Writes a run's last words, and returns its exit code. */
+export function printResult(
+  format: Format,
+  turn: TurnResult,
+  sessionId?: string,
+): number {
+  const report = toReport(turn, sessionId);
+  if (format === 'json') printJson(report);
+  else if (format === 'stream-json') printJson({ type: 'result', ...report });
+  else if (turn.text) printAnswer(turn.text);
+  if (turn.error) writeErr(`minicode: ${turn.error}`);
+  return EXIT_CODES[turn.stopReason];
+}
+
+/** Also escapes what a terminal would obey, or a reader take for a line end. */
+export function printJson(value: unknown): void {
+  writeRaw(
+    JSON.stringify(value).replace(
+      /[\u007f-\u009f\u2028\u2029]/g,
+      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    ),
+  );
+}
+
+/** A file gets the model's exact text; a terminal may be behind any pipe. */
+function printAnswer(text: string): void {
+  if (fstatSync(1).isFile()) writeRaw(text);
+  else writeOut(text);
+}

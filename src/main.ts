@@ -1,0 +1,10 @@
+import { version } from '../package.json';
+
+const [first, ...rest] = process.argv.slice(2);
+
+if (rest.length === 0 && (first === '--version' || first === '-V')) {
+  console.log(version);
+} else {
+  const { main } = await import('./frontends/cli/main.ts');
+  process.exit(await main(process.argv.slice(2)));
+}

@@ -1,0 +1,31 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ancestors } from './paths.ts';
+
+/** The path of `folder/names…` in any letter case; the exact case wins. */
+export function findFile(
+  folder: string,
+  ...names: string[]
+): string | undefined {
+  const [name, ...rest] = names;
+  if (name === undefined) return folder;
+  const entries = listFolder(folder);
+  const found = entries.includes(name)
+    ? name
+    : entries.find((entry) => entry.toLowerCase() === name.toLowerCase());
+  return found && findFile(join(folder, found), ...rest);
+}
+
+/** The names in a folder; none if it is absent or closed to us. */
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** The root of the git repository that holds `folder`. */
+export function repositoryRoot(folder: string): string | undefined {
+  return ancestors(folder).find((dir) => existsSync(join(dir, '.git')));
+}

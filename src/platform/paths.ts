@@ -1,0 +1,48 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+
+const MAX_LINKS = 40;
+
+/** Whether `path` is `folder` or lies below it. Both are absolute. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/**
+ * Where a read or write of `path` would land: every symlink is followed, also
+ * a dangling one, and the part that does not exist yet is kept.
+ */
+export function realPath(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = dirname(path);
+    if (parent === path) return path;
+    const folder = realPath(parent, links);
+    const entry = join(folder, basename(path));
+    const target = links < MAX_LINKS ? linkTarget(entry) : undefined;
+    if (target === undefined) return entry;
+    // Not join(): it would fold `link/..` before the link is followed.
+    const next = isAbsolute(target) ? target : folder + sep + target;
+    return realPath(next, links + 1);
+  }
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** `folder` and each folder above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+export function withSlashes(path: string): string {
+  return path.replaceAll(sep, '/');
+}

@@ -1,0 +1,68 @@
+import { dirname, resolve } from 'node:path';
+import { UsageError } from '../../platform/errors.ts';
+import { findFile } from '../../platform/find-file.ts';
+import type { Folders } from '../../platform/folders.ts';
+import type { Environment } from '../../platform/host.ts';
+import { type Layer, type Settings, settingsSchema } from './schema.ts';
+import { childSchema, respell } from './schema-walk.ts';
+
+export const VARIABLES = {
+  baseUrl: 'MINICODE_BASE_URL',
+  apiKey: 'MINICODE_API_KEY',
+  model: 'MINICODE_MODEL',
+  provider: 'MINICODE_PROVIDER',
+  contextWindow: 'MINICODE_CONTEXT_WINDOW',
+} as const;
+
+/** Every source of settings, weakest first. */
+export async function loadLayers(
+  folders: Folders,
+  env: Environment,
+  flags: Settings,
+): Promise<Layer[]> {
+  return [
+    ...(folders.green ? await fileLayer('baked', folders.installDir) : []),
+    ...(await fileLayer('user', folders.dataDir)),
+    { kind: 'environment', settings: fromEnvironment(env) },
+    { kind: 'flags', settings: withoutUndefined(flags) },
+  ];
+}
+
+async function fileLayer(
+  kind: Layer['kind'],
+  folder: string,
+): Promise<Layer[]> {
+  const path = findFile(folder, 'config.json');
+  if (!path) return [];
+  const { readJsonFile } = await import('./json-file.ts');
+  const settings = await readJsonFile(path, settingsSchema);
+  settings.caFile &&= resolve(dirname(path), settings.caFile);
+  return [{ kind, path, settings: withoutUndefined(settings) }];
+}
+
+function fromEnvironment(env: Environment): Settings {
+  const entries = Object.entries(VARIABLES).flatMap(([key, variable]) => {
+    const text = env[variable]?.trim();
+    const schema = childSchema(settingsSchema, key);
+    if (!text || !schema) return [];
+    const parsed = schema.safeParse(respell(text, schema));
+    if (parsed.success) return [[key, parsed.data]];
+    throw new UsageError(`${variable}: ${parsed.error.issues[0]?.message}`);
+  });
+  return Object.fromEntries(entries);
+}
+
+function withoutUndefined<T extends object>(value: T): T {
+  const entries = Object.entries(value).filter(([, one]) => one !== undefined);
+  return Object.fromEntries(entries) as T;
+}
+
+/** The strongest layer's value for a setting. */
+export function strongest<T>(
+  layers: readonly Layer[],
+  pick: (settings: Settings) => T | undefined,
+): T | undefined {
+  return layers
+    .map(({ settings }) => pick(settings))
+    .findLast((one) => one !== undefined);
+}

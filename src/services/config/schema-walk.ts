@@ -1,0 +1,68 @@
+import type { ZodType } from 'zod';
+
+/** The fields of zod's public definitions that a walk needs. */
+interface Definition {
+  type: string;
+  innerType?: ZodType;
+  shape?: Record<string, ZodType>;
+  catchall?: ZodType;
+  valueType?: ZodType;
+  element?: ZodType;
+  entries?: Record<string, string>;
+}
+
+export interface KnownKeys {
+  names: string[];
+  /** Whether other keys are errors. */
+  closed: boolean;
+  /** The known key that `given` is a spelling of. */
+  spell(given: string): string | undefined;
+}
+
+function definitionOf(schema: ZodType | undefined): Definition | undefined {
+  const definition = schema?.def as Definition | undefined;
+  return definition?.innerType
+    ? definitionOf(definition.innerType)
+    : definition;
+}
+
+export function childSchema(
+  schema: ZodType | undefined,
+  key: string | number,
+): ZodType | undefined {
+  const definition = definitionOf(schema);
+  return (
+    definition?.shape?.[key] ?? definition?.valueType ?? definition?.element
+  );
+}
+
+export function knownKeys(schema: ZodType | undefined): KnownKeys | undefined {
+  const definition = definitionOf(schema);
+  if (!definition?.shape) return undefined;
+  const names = Object.keys(definition.shape);
+  return {
+    names,
+    closed: definition.catchall?.def.type === 'never',
+    spell: (given) => spelling(names, given),
+  };
+}
+
+/** Reads `"Plan"` as `plan` and `"4096"` as 4096, where the schema wants so. */
+export function respell(value: unknown, schema: ZodType | undefined): unknown {
+  if (typeof value !== 'string') return value;
+  const { type, entries } = definitionOf(schema) ?? {};
+  if (entries) return spelling(Object.values(entries), value) ?? value;
+  if (type === 'number' && /^\s*(0|[1-9]\d*)(\.\d{1,2})?\s*$/.test(value)) {
+    return Number(value);
+  }
+  if (type === 'boolean' && /^(true|false)$/i.test(value)) {
+    return value.toLowerCase() === 'true';
+  }
+  return value;
+}
+
+function spelling(names: string[], given: string): string | undefined {
+  const plain = (name: string): string =>
+    name.replace(/[-_\s]/g, '').toLowerCase();
+  return names.find((name) => plain(name) === plain(given));
+}

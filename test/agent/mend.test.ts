@@ -1,0 +1,65 @@
+import { expect, test } from 'bun:test';
+import fc from 'fast-check';
+import { mend } from '../../src/agent/mend.ts';
+
+const schema = {
+  type: 'object',
+  required: ['file_path'],
+  properties: {
+    file_path: { type: 'string' },
+    limit: { type: 'integer' },
+    replace_all: { type: 'boolean' },
+    status: { type: 'string', enum: ['in_progress', 'done'] },
+    edits: {
+      type: 'array',
+      items: { type: 'object', properties: { at: { type: 'number' } } },
+    },
+  },
+};
+
+test.each([
+  [{ limit: '2' }, { limit: 2 }],
+  [{ replace_all: 'False' }, { replace_all: false }],
+  [{ edits: '[{"at":"1"}]' }, { edits: [{ at: 1 }] }],
+  [{ edits: { at: 1 } }, { edits: [{ at: 1 }] }],
+  [{ file_path: 7 }, { file_path: '7' }],
+  [
+    { filePath: 'a', replaceAll: true },
+    { file_path: 'a', replace_all: true },
+  ],
+  [{ path: 'a' }, { file_path: 'a' }],
+  [{ status: 'In Progress' }, { status: 'in_progress' }],
+  [{ file_path: 'a', limit: null }, { file_path: 'a' }],
+])('mends %j', (given, meant) => {
+  expect(mend(given, schema)).toEqual(meant);
+});
+
+test.each([
+  [{ limit: '' }],
+  [{ limit: 'two' }],
+  [{ replace_all: 'maybe' }],
+  [{ file_path: 1.1 }],
+  [{ file_path: null }],
+  [{ file_path: '{"a":1}' }],
+  [{ file_path: 'a', path: 'b' }],
+])('leaves %j as it is', (given) => {
+  expect(mend(given, schema)).toEqual(given);
+});
+
+test('input that fits is never changed', () => {
+  const fitting = fc.record(
+    {
+      file_path: fc.oneof(fc.string(), fc.json()),
+      limit: fc.integer(),
+      replace_all: fc.boolean(),
+      edits: fc.array(fc.record({ at: fc.integer() })),
+    },
+    { requiredKeys: ['file_path'] },
+  );
+  fc.assert(
+    fc.property(fitting, (input) => {
+      expect(mend(input, schema)).toEqual(input);
+    }),
+    { seed: 1 },
+  );
+});
