@@ -17,6 +17,7 @@ export interface DecodedText extends TextFormat {
 export type Decoder = (bytes?: Uint8Array) => string;
 
 export const BOM = '\uFEFF';
+const BOM_BYTES = [0xef, 0xbb, 0xbf];
 
 export async function decodeText(bytes: Uint8Array): Promise<DecodedText> {
   const encoding = await detectEncoding(bytes);
@@ -60,13 +61,26 @@ export async function* decodeChunks(
   for await (const chunk of chunks) {
     // Plain ASCII says nothing yet about the rest of the file.
     if (!decode && (!isAscii(chunk) || chunk.includes(0))) {
-      decode = await createDecoder(await detectEncoding(chunk));
+      const encoding = startsUtf8(chunk)
+        ? 'utf-8'
+        : await detectEncoding(chunk);
+      decode = await createDecoder(encoding);
     }
     const text = decode ? decode(chunk) : new TextDecoder().decode(chunk);
     yield first && text.startsWith(BOM) ? text.slice(1) : text;
     first = false;
   }
   if (decode) yield decode();
+}
+
+/** Valid UTF-8, though its last character may go on in the next chunk. */
+function startsUtf8(chunk: Uint8Array): boolean {
+  try {
+    new TextDecoder('utf-8', { fatal: true }).decode(chunk, { stream: true });
+    return !chunk.includes(0);
+  } catch {
+    return false;
+  }
 }
 
 /** A BOM is decoded like any other character. */
@@ -96,18 +110,30 @@ async function detectEncoding(bytes: Uint8Array): Promise<string> {
   // UTF-16 without a BOM can pass for UTF-8, but for its zero bytes.
   const hasZero = bytes.includes(0);
   if (!hasZero && isUtf8(bytes)) return 'utf-8';
-  // jschardet reads only so far: show it the part that is not plain ASCII.
-  const start = hasZero ? 0 : bytes.findIndex((byte) => byte > 0x7f);
+  if (BOM_BYTES.every((byte, at) => bytes[at] === byte)) return 'utf-8';
   const { chardet } = await import('jschardet');
-  const { MODERN_WEB, LEGACY_ISO, DOS } = chardet.EncodingEra;
-  const found = chardet.detect(bytes.subarray(Math.max(0, start - 1000)), {
-    encodingEra: MODERN_WEB | LEGACY_ISO | DOS,
+  const found = chardet.detect(hasZero ? bytes : tellingLines(bytes), {
+    encodingEra: chardet.EncodingEra.MODERN_WEB,
   }).encoding;
   const name = found?.toLowerCase() ?? 'utf-8';
-  if (name === 'ascii' || name === 'utf-8-sig') return 'utf-8';
+  if (name === 'ascii') return 'utf-8';
   // These names leave the byte order to the BOM, and saving must keep it.
   if (name === 'utf-16' || name === 'utf-32') {
     return name + (bytes[0] === 0xff ? 'le' : 'be');
   }
   return name;
+}
+
+/**
+ * The lines that are not plain ASCII, or that declare an encoding. Shown a
+ * whole source file, jschardet takes the code for English, and so a few
+ * Chinese comments for accented letters.
+ */
+function tellingLines(bytes: Uint8Array): Uint8Array {
+  const lines = Buffer.from(bytes)
+    .toString('latin1')
+    .matchAll(/^.*(?:[\x80-\xff]|coding[:=]|charset=).*[\r\n]?/gm)
+    .take(2000)
+    .map(([line]) => line);
+  return Buffer.from([...lines].join(''), 'latin1');
 }

@@ -36,6 +36,20 @@ test('an encoding that shows only late in the file is found', async () => {
   expect((await decodeText(iconv.encode(text, 'gbk'))).text).toBe(text);
 });
 
+test.each([
+  ['gbk', '初始化数据库连接'],
+  ['big5', '計算所有訂單的總金額'],
+  ['shift_jis', '合計金額を計算する'],
+  ['euc-jp', '合計金額を計算する'],
+  ['euc-kr', '주문 합계를 계산합니다'],
+  ['koi8-r', 'вычисляет общую сумму'],
+  ['windows-1252', 'Größe der Datei prüfen'],
+])('one %s comment in English code is read', async (encoding, comment) => {
+  const code = 'const total = orders.reduce(addPrice, 0);\n'.repeat(100);
+  const text = `${code}// ${comment}\n${code}`;
+  expect((await decodeText(iconv.encode(text, encoding))).text).toBe(text);
+});
+
 test('a character that the encoding lacks is refused by name', async () => {
   const format = { encoding: 'windows-1252', bom: false };
   await expect(encodeText('café 😀', format)).rejects.toThrow('"😀"');

@@ -1,0 +1,38 @@
+import { realpath } from 'node:fs/promises';
+import type { ToolResult } from '../../agent/tool.ts';
+import { writeFileSafely } from '../../platform/safe-write.ts';
+import type { View } from '../../protocol/view.ts';
+import { type Document, fingerprint } from './document.ts';
+import { toLf } from './line-ends.ts';
+import { makePatch } from './patch.ts';
+import type { Target } from './target.ts';
+
+/** A write that is worked out in full, but not yet saved. */
+export interface Change {
+  target: Target;
+  /** Absent for a new file. */
+  before: Document | undefined;
+  after: Document;
+  /** For the model. */
+  summary: string;
+}
+
+export function viewOf({ target, before, after }: Change): View {
+  const patch = makePatch(toLf(before?.text ?? ''), toLf(after.text));
+  return { kind: 'diff', path: target.name, patch };
+}
+
+export async function save(change: Change): Promise<ToolResult> {
+  const { target, before, after } = change;
+  await writeFileSafely(target.path, after.bytes);
+  // An edit must not vouch for someone else's change that the model never saw.
+  const seen = await lastSeen(target);
+  if (!before?.text || (seen && seen === fingerprint(before))) {
+    target.seen.set(await realpath(target.path), fingerprint(after));
+  }
+  return { content: change.summary, view: viewOf(change) };
+}
+
+export async function lastSeen(target: Target): Promise<string | undefined> {
+  return target.seen.get(await realpath(target.path));
+}

@@ -1,0 +1,144 @@
+import type { ZodType } from 'zod';
+import {
+  defineExtension,
+  type Extension,
+  perSession,
+} from '../../agent/extension.ts';
+import { defineTool, type Tool, type ToolContext } from '../../agent/tool.ts';
+import type { Host } from '../../platform/host.ts';
+import type { Change } from './change.ts';
+import {
+  editInput,
+  globInput,
+  grepInput,
+  multiEditInput,
+  readInput,
+  writeInput,
+} from './inputs.ts';
+import { resolvePath, type Target } from './target.ts';
+
+interface Writer<Input>
+  extends Pick<Tool<Input>, 'name' | 'description' | 'deferred'> {
+  input: ZodType<Input>;
+  plan(input: Input, target: Target): Promise<Change>;
+}
+
+/** Only declarations load at start-up; each tool's code loads when it runs. */
+export function createFilesExtension(host: Host): Extension {
+  const seenBy = perSession(() => new Map<string, string>());
+  const locate = (given: string | undefined, context: ToolContext): Target => ({
+    path: resolvePath(given ?? '.', context.cwd, host.home),
+    name: given || '.',
+    seen: seenBy(context.session),
+  });
+
+  function writer<Input extends { file_path: string }>({
+    plan,
+    ...declaration
+  }: Writer<Input>): Tool<Input> {
+    return {
+      ...declaration,
+      title: (input) => input.file_path,
+      accesses: (input, context) => [
+        { kind: 'write', path: locate(input.file_path, context).path },
+      ],
+      async preview(input, context) {
+        const { viewOf } = await import('./change.ts');
+        return viewOf(await plan(input, locate(input.file_path, context)));
+      },
+      async run(input, context) {
+        const { save } = await import('./change.ts');
+        return save(await plan(input, locate(input.file_path, context)));
+      },
+    };
+  }
+
+  const read = defineTool({
+    name: 'Read',
+    description:
+      'Read a text file with line numbers, or list a folder. offset is the first line.',
+    input: readInput,
+    title: (input) => input.file_path,
+    accesses: (input, context) => [
+      { kind: 'read', path: locate(input.file_path, context).path },
+    ],
+    run: async (input, context) =>
+      (await import('./read.ts')).read(
+        input,
+        locate(input.file_path, context),
+        context,
+      ),
+  });
+
+  const write = writer({
+    name: 'Write',
+    description: 'Create a file, or replace one that you have Read.',
+    input: writeInput,
+    plan: async (input, target) =>
+      (await import('./write.ts')).planWrite(input.content, target),
+  });
+
+  const edit = writer({
+    name: 'Edit',
+    description:
+      'Replace exact text in a file. old_string must be unique unless replace_all. Leave out line numbers.',
+    input: editInput,
+    plan: async (input, target) =>
+      (await import('./edit.ts')).planEdits([input], target),
+  });
+
+  const multiEdit = writer({
+    name: 'MultiEdit',
+    description:
+      'Make several Edits to one file, each on the result of the last. If one fails, none applies.',
+    deferred: 'several Edits to one file, all or none',
+    input: multiEditInput,
+    plan: async (input, target) =>
+      (await import('./edit.ts')).planEdits(input.edits, target),
+  });
+
+  const glob = defineTool({
+    name: 'Glob',
+    description: 'Find files by pattern, such as **/*.ts. Skips ignored files.',
+    input: globInput,
+    title: searchTitle,
+    async accesses(input, context) {
+      const { globRoots } = await import('./glob.ts');
+      const roots = globRoots(input.pattern, locate(input.path, context).path);
+      return roots.map((path) => ({ kind: 'read', path }));
+    },
+    run: async (input, context) =>
+      (await import('./glob.ts')).glob(
+        input.pattern,
+        locate(input.path, context),
+        context,
+      ),
+  });
+
+  const grep = defineTool({
+    name: 'Grep',
+    description:
+      'Search file contents with a ripgrep regex. Shows matching lines by default. Skips ignored files.',
+    input: grepInput,
+    title: searchTitle,
+    accesses: (input, context) => [
+      { kind: 'read', path: locate(input.path, context).path },
+    ],
+    run: async (input, context) =>
+      (await import('./grep.ts')).grep(
+        input,
+        locate(input.path, context),
+        context,
+        host,
+      ),
+  });
+
+  return defineExtension({
+    name: 'files',
+    tools: [read, write, edit, multiEdit, glob, grep],
+  });
+}
+
+function searchTitle(input: { pattern: string; path?: string }): string {
+  return input.path ? `${input.pattern} in ${input.path}` : input.pattern;
+}

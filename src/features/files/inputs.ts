@@ -1,0 +1,55 @@
+import { z } from 'zod';
+
+// A refinement adds nothing to the JSON schema that every request carries.
+const count = z
+  .number()
+  .refine(
+    (n) => Number.isInteger(n) && n >= 0,
+    'must be a whole number, 0 or more',
+  )
+  .optional();
+const filled = z.string().refine((text) => text !== '', 'must not be empty');
+
+const replacement = z.object({
+  old_string: z.string(),
+  new_string: z.string(),
+  replace_all: z.boolean().optional(),
+});
+
+export const readInput = z.object({
+  file_path: filled,
+  offset: count,
+  limit: count,
+});
+
+export const writeInput = z.object({ file_path: filled, content: z.string() });
+
+export const editInput = z.object({ file_path: filled, ...replacement.shape });
+
+export const multiEditInput = z.object({
+  file_path: filled,
+  edits: z.array(replacement).min(1),
+});
+
+export const globInput = z.object({
+  pattern: filled,
+  path: z.string().optional(),
+});
+
+export const grepInput = z.object({
+  ...globInput.shape,
+  glob: z.string().optional(),
+  type: z.string().optional(),
+  output_mode: z.enum(['content', 'files_with_matches', 'count']).optional(),
+  '-i': z.boolean().optional(),
+  '-A': count,
+  '-B': count,
+  '-C': count,
+  multiline: z.boolean().optional(),
+  head_limit: count,
+  offset: count,
+});
+
+export type ReadInput = z.infer<typeof readInput>;
+export type Replacement = z.infer<typeof replacement>;
+export type GrepInput = z.infer<typeof grepInput>;

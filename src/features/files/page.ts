@@ -1,0 +1,54 @@
+import { clip } from './strings.ts';
+
+/** Room for the note that says how to go on. */
+const NOTE_ROOM = 400;
+
+/** Collects a run of lines that fits in one tool result. */
+export class Page {
+  readonly lines: string[] = [];
+  /** Set once a line did not fit. */
+  overflowed = false;
+  #room: number;
+
+  constructor(
+    resultLimit: number,
+    private readonly maxLines: number,
+    private toSkip = 0,
+  ) {
+    this.#room = Math.max(resultLimit - NOTE_ROOM, 100);
+  }
+
+  /** False when the page is full. The first line always fits, if clipped. */
+  add(line: string): boolean {
+    if (this.toSkip-- > 0) return true;
+    const fitted = this.lines.length ? line : clip(line, this.#room - 20);
+    this.#room -= fitted.length + 1;
+    this.overflowed ||= this.#room < 0 || this.lines.length === this.maxLines;
+    if (!this.overflowed) this.lines.push(fitted);
+    return !this.overflowed;
+  }
+
+  render(...notes: (string | false)[]): string {
+    const shown = notes.filter(Boolean).map((note) => `[${note}]`);
+    return [...this.lines, ...shown].join('\n');
+  }
+}
+
+/** Keeps the first `size` of any number of items, in bounded memory. */
+export class FirstByPath<Item extends { path: string }> {
+  total = 0;
+  #items: Item[] = [];
+
+  constructor(private readonly size: number) {}
+
+  add(item: Item): void {
+    this.total++;
+    if (this.#items.push(item) > 2 * this.size) this.#items = this.sorted();
+  }
+
+  sorted(): Item[] {
+    return this.#items
+      .sort((a, b) => (a.path < b.path ? -1 : 1))
+      .slice(0, this.size);
+  }
+}

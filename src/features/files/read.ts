@@ -1,0 +1,142 @@
+import { open, readdir, realpath } from 'node:fs/promises';
+import type { ToolContext } from '../../agent/tool.ts';
+import { decodeChunks } from '../../platform/text.ts';
+import { binaryError, MAX_EDIT_BYTES, newHasher } from './document.ts';
+import type { ReadInput } from './inputs.ts';
+import { mustExist } from './lookup.ts';
+import { Page } from './page.ts';
+import { clip, lineEnd, plural } from './strings.ts';
+import type { Target } from './target.ts';
+
+const DEFAULT_LINES = 2000;
+const MAX_LINE_LENGTH = 2000;
+const CHUNK_BYTES = 1 << 20;
+
+export async function read(
+  input: ReadInput,
+  target: Target,
+  context: ToolContext,
+): Promise<string> {
+  const stats = await mustExist(target);
+  const first = input.offset || 1;
+  const page = new Page(
+    context.session.resultLimit,
+    input.limit || DEFAULT_LINES,
+  );
+  const noun = stats.isDirectory() ? 'item' : 'line';
+  const total = stats.isDirectory()
+    ? await listFolder(target, first, page)
+    : await readLines(target, first, page, context.signal);
+  if (total === 0) return `[${target.name} is empty]`;
+  if (total !== undefined && first > total) {
+    throw new Error(
+      `offset is past the end: ${target.name} has ${plural(total, noun)}.`,
+    );
+  }
+  const next = first + page.lines.length;
+  const range = `${noun}s ${first}-${next - 1}${total ? ` of ${total}` : ''}`;
+  return page.render(
+    page.overflowed && `Showing ${range}. Read on with offset=${next}.`,
+  );
+}
+
+async function listFolder(
+  target: Target,
+  first: number,
+  page: Page,
+): Promise<number> {
+  const entries = await readdir(target.path, { withFileTypes: true });
+  const names = entries.map(
+    (entry) => entry.name + (entry.isDirectory() ? '/' : ''),
+  );
+  for (const name of names.sort().slice(first - 1)) if (!page.add(name)) break;
+  return names.length;
+}
+
+/**
+ * Fills the page, and reads on to count the lines and to hash the file for
+ * Write. A file too big for Write is left early, with no count.
+ */
+async function readLines(
+  target: Target,
+  first: number,
+  page: Page,
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const hasher = newHasher();
+  const tooBigToWrite = Bun.file(target.path).size > MAX_EDIT_BYTES;
+  const chunks = readChunks(target.path, (chunk) => {
+    signal.throwIfAborted();
+    if (!tooBigToWrite) hasher.update(chunk);
+  });
+  const lines = new LineCollector(first, page);
+  let sniffed = false;
+  for await (const text of decodeChunks(chunks)) {
+    if (!sniffed && text.includes('\0')) throw binaryError(target);
+    sniffed = true;
+    lines.push(text);
+    if (page.overflowed && tooBigToWrite) return undefined;
+  }
+  target.seen.set(await realpath(target.path), hasher.digest('hex'));
+  return lines.end();
+}
+
+/** Every chunk is the same buffer, filled anew. */
+async function* readChunks(
+  path: string,
+  onChunk: (chunk: Uint8Array) => void,
+): AsyncGenerator<Uint8Array> {
+  await using file = await open(path);
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (;;) {
+    const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);
+    if (bytesRead === 0) return;
+    const chunk = buffer.subarray(0, bytesRead);
+    onChunk(chunk);
+    yield chunk;
+  }
+}
+
+/** Counts all lines, but holds only the start of those that the page shows. */
+class LineCollector {
+  #number = 1;
+  #line = '';
+  #midLine = false;
+
+  constructor(
+    private readonly first: number,
+    private readonly page: Page,
+  ) {}
+
+  push(text: string): void {
+    for (let start = 0; start < text.length; ) {
+      const end = lineEnd(text, start);
+      if (this.#wanted() && this.#line.length <= MAX_LINE_LENGTH + 1) {
+        this.#line += text.slice(start, end);
+      }
+      this.#midLine = true;
+      if (end < text.length) this.#finishLine();
+      start = end + 1;
+    }
+  }
+
+  /** Returns the number of lines. */
+  end(): number {
+    if (this.#midLine) this.#finishLine();
+    return this.#number - 1;
+  }
+
+  #wanted(): boolean {
+    return this.#number >= this.first && !this.page.overflowed;
+  }
+
+  #finishLine(): void {
+    if (this.#wanted()) {
+      const text = clip(this.#line.replace(/\r$/, ''), MAX_LINE_LENGTH);
+      this.page.add(`${this.#number}\t${text}`);
+    }
+    this.#number++;
+    this.#line = '';
+    this.#midLine = false;
+  }
+}

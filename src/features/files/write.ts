@@ -1,0 +1,44 @@
+import { BOM } from '../../platform/text.ts';
+import { type Change, lastSeen } from './change.ts';
+import {
+  applySplices,
+  emptyDocument,
+  fingerprint,
+  loadDocument,
+} from './document.ts';
+import { toLf, toRawSplices } from './line-ends.ts';
+import type { Target } from './target.ts';
+
+export async function planWrite(
+  content: string,
+  target: Target,
+): Promise<Change> {
+  const before = await loadDocument(target);
+  // An empty file has nothing to lose.
+  if (before?.text) {
+    const seen = await lastSeen(target);
+    if (!seen) {
+      throw new Error(
+        `${target.name} exists. Read it before you replace it, or use Edit.`,
+      );
+    }
+    if (seen !== fingerprint(before)) {
+      throw new Error(
+        `${target.name} has changed since you read it. Read it again.`,
+      );
+    }
+  }
+  const base = before ?? emptyDocument();
+  const text = base.bom && content.startsWith(BOM) ? content.slice(1) : content;
+  const lf = toLf(base.text);
+  const whole = { start: 0, end: lf.length };
+  const splices = lf.includes('\n')
+    ? toRawSplices(base.text, lf, [{ ...whole, text: toLf(text) }])
+    : [{ ...whole, text }];
+  return {
+    target,
+    before,
+    after: await applySplices(base, splices),
+    summary: `${before ? 'Replaced' : 'Created'} ${target.name}.`,
+  };
+}
