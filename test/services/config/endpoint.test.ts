@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { withoutSecrets } from '../../../src/services/config/credentials.ts';
 import { resolveEndpoint } from '../../../src/services/config/endpoint.ts';
 
