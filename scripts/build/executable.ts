@@ -52,7 +52,7 @@ function rejectUnbundled({ inputs }: Metafile): void {
     imports
       .filter(
         ({ path, external }) =>
-          external && !isBuiltin(path) && !/^bun(:|$)/.test(path),
+          external && !isBuiltin(path) && !/^(\.|bun(:|$))/.test(path),
       )
       .map(({ path }) => `${file} imports ${path}`),
   );
