@@ -1,0 +1,15 @@
+import { _iterSSEMessages } from '@anthropic-ai/sdk/core/streaming';
+import type { Wire } from '../wire.ts';
+import { AnthropicReader } from './reader.ts';
+import { anthropicBody } from './request.ts';
+
+export const wire: Wire = {
+  path: (base) => `${base.replace(/\/v1(\/messages)?$/, '')}/v1/messages`,
+  headers: { 'anthropic-version': '2023-06-01' },
+  keyHeader: 'x-api-key',
+  defaultCap: 32_000,
+  body: anthropicBody,
+  decode: (response, controller) =>
+    _iterSSEMessages(response, controller, null),
+  reader: (draft) => new AnthropicReader(draft),
+};

@@ -1,0 +1,12 @@
+import { _iterSSEMessages } from 'openai/core/streaming';
+import type { Wire } from '../wire.ts';
+import { ChatReader } from './reader.ts';
+import { chatBody } from './request.ts';
+
+export const wire: Wire = {
+  path: (base) =>
+    `${base.replace(/\/chat\/completions$/, '')}/chat/completions`,
+  body: chatBody,
+  decode: _iterSSEMessages,
+  reader: (draft) => new ChatReader(draft),
+};

@@ -1,0 +1,158 @@
+import { type HttpClient, NetworkError } from '../../platform/http.ts';
+import {
+  type AssistantMessage,
+  callsOf,
+  type Origin,
+} from '../../protocol/message.ts';
+import {
+  type Concessions,
+  concede,
+  SMALLEST_USEFUL_CAP,
+  stopStreaming,
+} from './concessions.ts';
+import { classify, complaintOf, roomForReply } from './errors.ts';
+import { exchange, urlOf } from './exchange.ts';
+import { toTurns } from './history.ts';
+import { quirksOf } from './presets.ts';
+import { type Endpoint, ModelError, type ModelRequest } from './provider.ts';
+import { Draft } from './reply/draft.ts';
+import { finish } from './reply/finish.ts';
+import { type Outgoing, Refusal, type Wire } from './wire.ts';
+
+export interface Connection {
+  endpoint: Endpoint;
+  http: HttpClient;
+  wire: Wire;
+  concessions: Concessions;
+}
+
+/** What the attempts at one request have come to so far. */
+interface Tally {
+  retries: number;
+  /** Streams that closed in good order, but before the reply's end. */
+  unfinished: number;
+  /** The output cap that still fits in the window. */
+  room?: number;
+}
+
+const MAX_RETRIES = 5;
+const FIRST_WAIT_MS = 500;
+const LONGEST_WAIT_MS = 5 * 60_000;
+
+/** Makes attempts until one gives a reply or a failure that nothing cures. */
+export async function complete(
+  connection: Connection,
+  request: ModelRequest,
+): Promise<AssistantMessage> {
+  const { http, wire, endpoint } = connection;
+  const tally: Tally = { retries: 0, unfinished: 0 };
+  for (;;) {
+    const outgoing = prepare(connection, request, tally.room);
+    const draft = new Draft(request);
+    let failure: unknown;
+    try {
+      await exchange(http, wire, outgoing, draft);
+    } catch (error) {
+      failure = error;
+    }
+    const message = await finish(draft, request, originOf(endpoint));
+    if (request.signal.aborted) return { ...message, stop: 'cut' };
+    if (!failure && draft.ending) return message;
+
+    const error = toModelError(failure, connection);
+    // A model that is told of its broken call can write a smaller one.
+    if (error.kind === 'retry' && callsOf(message).length > 0) {
+      return { ...message, stop: 'cut' };
+    }
+    if (draft.parts.length > 0) request.onDelta?.({ kind: 'restart' });
+    const change = adapt(failure, error, outgoing, tally);
+    if (change) request.onNotice?.(change);
+    else await waitToRetry(error, request, ++tally.retries);
+  }
+}
+
+function originOf({ api, baseUrl, model }: Endpoint): Origin {
+  return { api, host: new URL(baseUrl).host, model };
+}
+
+function prepare(
+  { endpoint, wire, concessions }: Connection,
+  request: ModelRequest,
+  room: number | undefined,
+): Outgoing {
+  const quirks = quirksOf(endpoint);
+  const usual =
+    endpoint.maxOutputTokens ?? quirks.defaultCap ?? wire.defaultCap;
+  const caps = [usual, request.maxOutputTokens, concessions.cap, room].filter(
+    (cap) => cap !== undefined,
+  );
+  return {
+    endpoint,
+    quirks,
+    concessions,
+    request,
+    turns: toTurns(request.messages, originOf(endpoint), concessions),
+    stream: endpoint.stream && !concessions.noStream,
+    cap: caps.length > 0 ? Math.min(...caps) : undefined,
+  };
+}
+
+/** With no `failure`, the reply just stopped short. */
+function toModelError(
+  failure: unknown,
+  { endpoint, wire }: Connection,
+): ModelError {
+  const url = urlOf(endpoint, wire);
+  if (failure instanceof ModelError) return failure;
+  if (failure instanceof Refusal) return classify(failure, endpoint, url);
+  if (failure instanceof NetworkError) {
+    const kind = failure.fault === 'dropped' ? 'retry' : 'fatal';
+    return new ModelError(kind, failure.message);
+  }
+  return failure
+    ? new ModelError('fatal', `Cannot read ${url.host}'s reply: ${failure}`)
+    : new ModelError('retry', `The reply from ${url.host} broke off.`);
+}
+
+/** Changes the next attempt, if a change could cure this failure, and says how. */
+function adapt(
+  failure: unknown,
+  error: ModelError,
+  sent: Outgoing,
+  tally: Tally,
+): string | undefined {
+  if (!failure) return ++tally.unfinished > 2 ? stopStreaming(sent) : undefined;
+  if (!(failure instanceof Refusal)) return undefined;
+  const complaint = complaintOf(failure);
+  if (error.kind === 'overflow') {
+    const room = roomForReply(complaint) ?? 0;
+    const helps = room >= SMALLEST_USEFUL_CAP && room < (sent.cap ?? 0);
+    if (!helps) return undefined;
+    tally.room = room;
+    return `The context window has room for a reply of only ${room} tokens.`;
+  }
+  const unsupported = error.kind === 'retry' && /support/i.test(complaint);
+  if (error.kind !== 'fatal' && !unsupported) return undefined;
+  return concede(complaint, sent);
+}
+
+/** Throws `error` if waiting will not cure it. An abort ends the wait. */
+async function waitToRetry(
+  error: ModelError,
+  { signal, onNotice }: ModelRequest,
+  retry: number,
+): Promise<void> {
+  if (error.kind !== 'retry' || retry > MAX_RETRIES) throw error;
+  const backoff = FIRST_WAIT_MS * 2 ** (retry - 1) * (1 - Math.random() / 4);
+  const wait = error.details.retryAfterMs ?? backoff;
+  if (wait > LONGEST_WAIT_MS) {
+    const advice = `Try again in ${Math.ceil(wait / 60_000)} minutes.`;
+    throw new ModelError('quota', `${error.message} ${advice}`, error.details);
+  }
+  const seconds = (wait / 1000).toFixed(1);
+  onNotice?.(
+    `${error.message} (retry ${retry} of ${MAX_RETRIES} in ${seconds} s)`,
+  );
+  const { setTimeout } = await import('node:timers/promises');
+  await setTimeout(wait, undefined, { signal }).catch(() => {});
+}

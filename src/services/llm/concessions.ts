@@ -1,0 +1,161 @@
+import type { ImagePart, JsonObject } from '../../protocol/message.ts';
+import { isImage } from './history.ts';
+import type { Outgoing } from './wire.ts';
+
+/** What one server has turned out not to accept. */
+export interface Concessions {
+  noStream: boolean;
+  noCacheMarks: boolean;
+  /** Chat: the cap must be called `max_completion_tokens`. */
+  newCapField: boolean;
+  /** Anthropic: thinking takes a budget, as it did before adaptive thinking. */
+  thinkingBudget: boolean;
+  /** The highest output cap allowed. */
+  cap?: number;
+  omittedFields: Set<string>;
+  /** Signed reasoning that the server no longer takes back. */
+  staleReplays: WeakSet<JsonObject>;
+  /** One bad image must not cost the model all later ones. */
+  refusedImages: WeakSet<ImagePart>;
+}
+
+export function noConcessions(): Concessions {
+  return {
+    noStream: false,
+    noCacheMarks: false,
+    newCapField: false,
+    thinkingBudget: false,
+    omittedFields: new Set(),
+    staleReplays: new WeakSet(),
+    refusedImages: new WeakSet(),
+  };
+}
+
+/** Fields that only add something, and how a refusal of each reads. */
+const OPTIONAL_FIELDS: Record<string, RegExp> = {
+  stream_options: /stream_options|include_usage/,
+  tool_stream: /tool_stream/,
+  return_progress: /return_progress/,
+  prompt_cache_key: /prompt_cache_key/,
+  include: /encrypted content is not supported|['"`]include['"`]/i,
+};
+const STALE_REASONING =
+  /signature.{1,12}thinking|bound to a different conversation|invalid_encrypted_content|encrypted content.{0,200}(verified|decrypted)/i;
+const NO_IMAGES = /image|vision|multi-?modal|mmproj/i;
+export const SMALLEST_USEFUL_CAP = 1024;
+
+/** Gives way if `complaint` is its kind, and says how. None applies twice. */
+type Rule = (complaint: string, sent: Outgoing) => string | undefined;
+
+const RULES: Rule[] = [
+  dropStaleReasoning,
+  omitField,
+  renameCap,
+  lowerCap,
+  useThinkingBudget,
+  dropCacheMarks,
+  dropImages,
+  (complaint, sent) =>
+    /(?<!up|down)stream|\bSSE\b/i.test(complaint)
+      ? stopStreaming(sent)
+      : undefined,
+];
+
+/** Learns from a refused request. Returns a notice if it is worth sending anew. */
+export function concede(complaint: string, sent: Outgoing): string | undefined {
+  for (const rule of RULES) {
+    const notice = rule(complaint, sent);
+    if (notice) return notice;
+  }
+  return undefined;
+}
+
+export function stopStreaming(sent: Outgoing): string | undefined {
+  if (!sent.stream) return undefined;
+  sent.concessions.noStream = true;
+  return 'The server cannot stream, so replies will arrive whole.';
+}
+
+function dropStaleReasoning(
+  complaint: string,
+  { turns, concessions }: Outgoing,
+): string | undefined {
+  if (!STALE_REASONING.test(complaint)) return undefined;
+  const replays = turns
+    .flatMap((turn) => (turn.role === 'assistant' ? turn.parts : []))
+    .flatMap((part) =>
+      part.type === 'reasoning' && part.replay ? [part.replay] : [],
+    );
+  if (replays.length === 0) return undefined;
+  for (const replay of replays) concessions.staleReplays.add(replay);
+  return 'The server no longer accepts its earlier reasoning; going on without it.';
+}
+
+function omitField(complaint: string, sent: Outgoing): string | undefined {
+  const { omittedFields } = sent.concessions;
+  for (const [field, pattern] of Object.entries(OPTIONAL_FIELDS)) {
+    if (omittedFields.has(field) || !pattern.test(complaint)) continue;
+    omittedFields.add(field);
+    return `The server does not take "${field}"; leaving it out.`;
+  }
+  return undefined;
+}
+
+function renameCap(
+  complaint: string,
+  { concessions, cap }: Outgoing,
+): string | undefined {
+  const asked = /use .?max_completion_tokens/i.test(complaint);
+  if (!asked || !cap || concessions.newCapField) return undefined;
+  concessions.newCapField = true;
+  return 'The server wants "max_completion_tokens"; using that name.';
+}
+
+function lowerCap(
+  complaint: string,
+  { concessions, cap = 0 }: Outgoing,
+): string | undefined {
+  if (!/max_(completion_|output_)?tokens/.test(complaint)) return undefined;
+  const limit = (complaint.match(/(?<![\w-])\d+\b/g) ?? [])
+    .map(Number)
+    .find((number) => number >= SMALLEST_USEFUL_CAP && number < cap);
+  if (!limit) return undefined;
+  concessions.cap = limit;
+  return `This model writes at most ${limit} tokens a reply.`;
+}
+
+function useThinkingBudget(
+  complaint: string,
+  { concessions, endpoint }: Outgoing,
+): string | undefined {
+  const asked = endpoint.api === 'anthropic' && endpoint.reasoningEffort;
+  const refused = /adaptive|output_config|effort parameter/i.test(complaint);
+  if (!asked || !refused || concessions.thinkingBudget) return undefined;
+  concessions.thinkingBudget = true;
+  return 'This model takes a thinking budget in place of an effort.';
+}
+
+function dropCacheMarks(
+  complaint: string,
+  { concessions }: Outgoing,
+): string | undefined {
+  if (concessions.noCacheMarks || !complaint.includes('cache_control')) {
+    return undefined;
+  }
+  concessions.noCacheMarks = true;
+  return 'The server does not take "cache_control"; leaving it out.';
+}
+
+function dropImages(
+  complaint: string,
+  { concessions, request }: Outgoing,
+): string | undefined {
+  if (!NO_IMAGES.test(complaint)) return undefined;
+  const images = request.messages
+    .flatMap((message) => (message.role === 'assistant' ? [] : message.parts))
+    .filter(isImage)
+    .filter((image) => !concessions.refusedImages.has(image));
+  if (images.length === 0) return undefined;
+  for (const image of images) concessions.refusedImages.add(image);
+  return 'The server refused an image; going on without the images so far.';
+}

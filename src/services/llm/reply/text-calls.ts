@@ -1,0 +1,55 @@
+import type { DraftCall } from './draft.ts';
+import { type FindTool, FORMATS, type Found } from './text-formats.ts';
+
+const FENCE = /^[ \t]*(?<fence>`{3,}(?=[^`\n]*$)|~{3,})/;
+const INLINE_CODE = /(?<!`)(?<ticks>`+)[^`\n]+\k<ticks>/;
+/** Tags that only surround calls. */
+const WRAPPER =
+  /<\/?(?:minimax:)?tool_call>|<\/?function_calls>|<\/?｜DSML｜ ?\w*calls>|<｜tool▁calls?▁(?:begin|end)｜>|<\|python_tag\|>|\[TOOL_CALLS\](?:\s*\[)?/g;
+
+/**
+ * Finds the calls that a model wrote as text because its server did not parse
+ * them. Only real tools count, and code is quotation. `rest` is the prose.
+ */
+export function recoverCalls(
+  text: string,
+  findTool: FindTool,
+): { rest: string; calls: DraftCall[] } {
+  const starts = [FENCE, INLINE_CODE, ...FORMATS.map((f) => f.start)];
+  const next = new RegExp(starts.map((s) => s.source).join('|'), 'gm');
+  const calls: DraftCall[] = [];
+  const prose: string[] = [];
+  let proseStart = 0;
+  for (let match = next.exec(text); match; match = next.exec(text)) {
+    const { fence, ticks } = match.groups ?? {};
+    if (fence) next.lastIndex = fenceEnd(text, next.lastIndex, fence);
+    if (fence || ticks) continue;
+    const { call, end } = readCall(text, match.index, findTool);
+    next.lastIndex = Math.max(end, next.lastIndex);
+    if (!call) continue;
+    calls.push(call);
+    prose.push(text.slice(proseStart, match.index));
+    proseStart = end;
+  }
+  prose.push(text.slice(proseStart));
+  const rest = prose
+    .map((piece) => piece.replace(WRAPPER, '').trim())
+    .filter((piece) => !/^[\s,;[\]]*$/.test(piece));
+  return { rest: rest.join('\n\n'), calls };
+}
+
+function readCall(text: string, at: number, findTool: FindTool): Found {
+  for (const format of FORMATS) {
+    const start = new RegExp(format.start.source, 'my');
+    start.lastIndex = at;
+    const match = start.exec(text);
+    if (match) return format.read(text, match, findTool);
+  }
+  return { end: at };
+}
+
+function fenceEnd(text: string, from: number, fence: string): number {
+  const closing = new RegExp(`\\n[ \\t]*${fence}+[ \\t]*$`, 'gm');
+  closing.lastIndex = from;
+  return closing.test(text) ? closing.lastIndex : text.length;
+}

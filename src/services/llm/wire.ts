@@ -1,0 +1,57 @@
+import type { JsonObject } from '../../protocol/message.ts';
+import type { Concessions } from './concessions.ts';
+import type { Turn } from './history.ts';
+import type { Quirks } from './presets.ts';
+import type { Endpoint, ModelRequest } from './provider.ts';
+import type { Draft } from './reply/draft.ts';
+
+/** Everything that decides the body of one attempt. */
+export interface Outgoing {
+  endpoint: Endpoint;
+  quirks: Quirks;
+  concessions: Concessions;
+  request: ModelRequest;
+  turns: Turn[];
+  stream: boolean;
+  /** The output cap, in tokens. */
+  cap?: number;
+}
+
+/** Fills in a draft from what the server sends. */
+export interface Reader {
+  event(event: object): void;
+  /** Takes a reply that was not streamed; false if `body` is no such thing. */
+  whole(body: object): boolean;
+}
+
+/**
+ * One wire format. Each takes its types and its stream decoder from the
+ * vendor's SDK but leaves out the SDK's client, which is slow to load and sends
+ * headers from the environment to any host.
+ */
+export interface Wire {
+  /** The path to post to, given that of the base URL. */
+  path(base: string): string;
+  headers?: Record<string, string>;
+  /** Carries the key. Without one, the key is a Bearer token. */
+  keyHeader?: string;
+  /** For a format that demands an output cap. */
+  defaultCap?: number;
+  body(outgoing: Outgoing): object;
+  decode(
+    response: Response,
+    controller: AbortController,
+  ): AsyncIterable<{ event: string | null; data: string }>;
+  reader(draft: Draft): Reader;
+}
+
+/** A failure in the server's own words, before it is classified. */
+export class Refusal extends Error {
+  constructor(
+    readonly body: string | JsonObject,
+    /** Absent when the failure came inside a 200. */
+    readonly response?: Response,
+  ) {
+    super(typeof body === 'string' ? body : JSON.stringify(body));
+  }
+}
