@@ -16,7 +16,7 @@ export async function buildSystemPrompt(session: Session): Promise<string> {
   return [
     identity,
     session.tools.catalogue(),
-    `Working folder: ${session.cwd} (${process.platform})`,
+    `Working folder: ${session.cwd} (${process.platform}). Give paths relative to it.`,
     ...sections.map(({ text }) => text),
   ]
     .filter(Boolean)
