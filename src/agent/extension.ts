@@ -1,3 +1,4 @@
+import type { Access } from '../protocol/access.ts';
 import {
   note,
   type TextPart,
@@ -5,6 +6,7 @@ import {
   type ToolMessage,
 } from '../protocol/message.ts';
 import type { Session } from './session.ts';
+import type { SlashCommand } from './slash.ts';
 import type { Eventually, Tool } from './tool.ts';
 
 export interface BeforeTool {
@@ -18,6 +20,7 @@ export interface BeforeTool {
 export interface Extension {
   name: string;
   tools?: readonly Tool[];
+  commands?: readonly SlashCommand[];
   /** Added to the system prompt. Asked once a session, so it must not vary. */
   promptSection?(session: Session): Eventually<string | undefined>;
   /** What it returns joins the user's message as a note for the model. */
@@ -26,6 +29,11 @@ export interface Extension {
     call: ToolCall,
     session: Session,
   ): Eventually<BeforeTool | undefined>;
+  /**
+   * A permitted call is about to change things: write these paths (resolved,
+   * and locked), or run a command or tool that could touch anything.
+   */
+  beforeChange?(changes: readonly Access[], session: Session): Eventually<void>;
   /** What it returns joins the result as a note for the model. */
   afterTool?(
     call: ToolCall,
@@ -34,6 +42,10 @@ export interface Extension {
   ): Eventually<string | undefined>;
   /** What it returns goes to the model, and the turn goes on. */
   beforeStop?(session: Session): Eventually<string | undefined>;
+  /** Before the turn's first message is recorded. */
+  onTurnStart?(session: Session): Eventually<void>;
+  /** However the turn ended. */
+  onTurnEnd?(session: Session): Eventually<void>;
   onSessionEnd?(session: Session): Eventually<void>;
   dispose?(): Eventually<void>;
 }

@@ -43,6 +43,13 @@ export async function runTurn(
   session.emit({ type: 'turn_start' });
   const [stopReason, error] = await loop(session, turn).catch(endingOf);
   turn.open = false;
+  for (const extension of session.setup.extensions) {
+    try {
+      await extension.onTurnEnd?.(session);
+    } catch (failure) {
+      session.notify('warning', `${extension.name}: ${messageOf(failure)}`);
+    }
+  }
   // Words typed just before the end stay in the conversation.
   for (const text of turn.queued.splice(0)) {
     session.record({ role: 'user', parts: [{ type: 'text', text }] });
@@ -54,6 +61,7 @@ async function loop(session: Session, turn: Turn): Promise<Ending> {
   const { result, signal } = turn;
   const { maxReplies = Infinity, extensions } = session.setup;
   const stalls = new StallWatch();
+  for (const extension of extensions) await extension.onTurnStart?.(session);
 
   while (!signal.aborted) {
     if (result.replies >= maxReplies) {

@@ -93,6 +93,7 @@ async function prepare(
     callId: call.id,
     cwd: session.cwd,
     progress: (view) => show(job, view),
+    sandboxed: false,
     mayRead: () => true,
   };
   const job = { call, tool, input, context, title: tool.title?.(input) ?? '' };
@@ -114,6 +115,10 @@ async function execute(job: Job, accesses: Access[]): Promise<ToolMessage> {
   );
   const result = await session.setup.locks
     .hold(written, async () => {
+      const changes = accesses.filter(({ kind }) => kind !== 'read');
+      for (const extension of changes.length ? session.setup.extensions : []) {
+        await extension.beforeChange?.(changes, session);
+      }
       throwIfStopped(context.signal);
       return toMessage(call, await tool.run(input, context));
     })

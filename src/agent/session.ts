@@ -13,6 +13,8 @@ import type { Toolbox } from './toolbox.ts';
 export interface SessionSetup {
   id: string;
   cwd: string;
+  /** Where minicode keeps what it stores about this project. May not exist. */
+  projectDir: string;
   outputDir: string;
   log: SessionLog;
   model: Model;

@@ -12,6 +12,8 @@ export interface ToolContext {
   /** The session's working folder; relative paths start here. */
   cwd: string;
   signal: AbortSignal;
+  /** Whether a command must run in the sandbox. Known once it may run. */
+  sandboxed: boolean;
   /** Shows how a running call is getting on; each view replaces the last. */
   progress(view: View): void;
   /** False for a file that a search must leave out, such as a secret one. */

@@ -13,6 +13,7 @@ import { createProvider } from '../services/llm/index.ts';
 import type { Model } from '../services/llm/model.ts';
 import { Permissions } from '../services/permission/permissions.ts';
 import { SessionLog } from '../services/store/log.ts';
+import { projectFolder } from '../services/store/projects.ts';
 import { createFeatures } from './features.ts';
 
 const DEFAULT_CONTEXT_WINDOW = 128_000;
@@ -33,7 +34,8 @@ export class App {
   private readonly extensions: Extension[];
   private readonly locks = new PathLocks();
   private readonly sessions = new Set<Session>();
-  private readonly stateDir: string;
+  /** Where things are stored: the data folder, or a temp folder in its place. */
+  readonly stateDir: string;
 
   constructor(
     readonly config: Config,
@@ -60,6 +62,7 @@ export class App {
       id,
       cwd,
       outputDir,
+      projectDir: projectFolder(this.stateDir, cwd),
       extensions,
       locks,
       log: new SessionLog(),

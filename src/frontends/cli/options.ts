@@ -6,7 +6,6 @@ import { FORMATS, type Format } from '../print/output.ts';
 export interface RunFlags {
   print?: boolean;
   verbose?: boolean;
-  cwd?: string;
   outputFormat: Format;
   maxTurns?: number;
   model?: string;
@@ -19,7 +18,6 @@ export function addRunOptions(command: Command): Command {
   return command
     .option('-p, --print', 'run once and print the answer')
     .option('-v, --verbose', 'show each step on stderr')
-    .option('-d, --cwd <dir>', 'work in this folder (created if absent)')
     .addOption(
       new Option('--output-format <format>', 'what --print writes')
         .choices(FORMATS)

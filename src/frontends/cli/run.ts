@@ -1,7 +1,4 @@
-import { mkdirSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { App, type SessionOptions } from '../../app/app.ts';
-import { messageOf, UsageError } from '../../platform/errors.ts';
 import { writeErr } from '../../platform/stdio.ts';
 import { loadConfig } from '../../services/config/index.ts';
 import type { Settings } from '../../services/config/schema.ts';
@@ -47,7 +44,7 @@ function ownStart(prompt: string, flags: RunFlags): Start {
   return {
     prompt,
     settings: settingsOf(flags),
-    session: { cwd: workingFolder(flags.cwd) },
+    session: { cwd: process.cwd() },
   };
 }
 
@@ -62,14 +59,4 @@ async function demoStart(flags: RunFlags): Promise<Start> {
     settings: settingsOf({ permissionMode: 'full', ...flags, verbose: true }),
     session: { cwd: createDemoFolder(), model: demoModel },
   };
-}
-
-export function workingFolder(given = '.'): string {
-  try {
-    const folder = resolve(given);
-    mkdirSync(folder, { recursive: true });
-    return folder;
-  } catch (error) {
-    throw new UsageError(`Cannot work in ${given}: ${messageOf(error)}`);
-  }
 }

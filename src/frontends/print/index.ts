@@ -1,4 +1,7 @@
 import type { Session } from '../../agent/session.ts';
+import { outcomeText, runSlash } from '../../agent/slash.ts';
+import type { TurnResult } from '../../protocol/event.ts';
+import { emptyTurn } from '../../protocol/report.ts';
 import { type Format, printJson, printResult } from './output.ts';
 import { type LogLevel, reportProgress } from './progress.ts';
 
@@ -33,5 +36,12 @@ export async function runPrint(
       process.once(signal, () => process.exit(130));
     });
   }
-  return printResult(format, await session.run(prompt), session.id);
+  return printResult(format, await answer(session, prompt), session.id);
+}
+
+async function answer(session: Session, line: string): Promise<TurnResult> {
+  const outcome = await runSlash(session, line);
+  if (!outcome) return session.run(line);
+  if (outcome.prompt) return session.run(outcome.prompt);
+  return { ...emptyTurn('end_turn'), text: outcomeText(outcome) };
 }

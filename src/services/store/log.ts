@@ -5,10 +5,11 @@ import type { Message } from '../../protocol/message.ts';
 export class SessionLog {
   readonly messages: Message[] = [];
   private readonly values = new Map<string, unknown>();
+  /** Those that no rewind has taken back. */
+  private entries: Entry[] = [];
 
   append(entry: Entry): void {
-    if (entry.type === 'message') this.messages.push(entry.message);
-    else this.values.set(entry.key, entry.value);
+    this.apply(entry);
   }
 
   state<T>(key: string): T | undefined {
@@ -17,5 +18,26 @@ export class SessionLog {
 
   setState(key: string, value: unknown): void {
     this.append({ type: 'state', key, value });
+  }
+
+  private apply(entry: Entry): void {
+    if (entry.type === 'rewind') {
+      this.rewind(entry.keep);
+      return;
+    }
+    this.entries.push(entry);
+    if (entry.type === 'message') this.messages.push(entry.message);
+    else this.values.set(entry.key, entry.value);
+  }
+
+  private rewind(keep: number): void {
+    const { entries } = this;
+    this.entries = [];
+    this.messages.length = 0;
+    this.values.clear();
+    for (const entry of entries) {
+      if (this.messages.length === keep) break;
+      this.apply(entry);
+    }
   }
 }

@@ -1,0 +1,58 @@
+import { type View, viewText } from '../protocol/view.ts';
+import type { Session } from './session.ts';
+import type { Eventually } from './tool.ts';
+
+/** What a front end does after a slash command. */
+export interface Outcome {
+  /** To show the user, as plain text. */
+  text?: string;
+  views?: View[];
+  /** To send to the model, as if the user had typed it. */
+  prompt?: string;
+  /** The conversation to show from now on: another, or this one rewritten. */
+  session?: Session;
+}
+
+/** Defined once for every front end. To fail, throw an `Error` for the user. */
+export interface SlashCommand {
+  /** Without the slash. */
+  name: string;
+  aliases?: readonly string[];
+  /** Its arguments, such as `[focus]`. */
+  usage?: string;
+  description: string;
+  /** Safe while a turn is running. */
+  anytime?: boolean;
+  /** It may ask the user through `session.requests`. */
+  run(args: string, session: Session): Eventually<string | Outcome>;
+}
+
+export function slashCommands(session: Session): SlashCommand[] {
+  return session.setup.extensions.flatMap(({ commands }) => commands ?? []);
+}
+
+/** Resolves to nothing if `line` names no command, as a path would not. */
+export async function runSlash(
+  session: Session,
+  line: string,
+): Promise<Outcome | undefined> {
+  const [, name = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
+  if (!name) return undefined;
+  const command = slashCommands(session).find((one) =>
+    [one.name, ...(one.aliases ?? [])].some(
+      (known) => known.toLowerCase() === name.toLowerCase(),
+    ),
+  );
+  if (!command) return undefined;
+  if (session.busy && !command.anytime) {
+    throw new Error(
+      `/${name} has to wait for the end of the turn. Interrupt it, or try again then.`,
+    );
+  }
+  const outcome = await command.run(args, session);
+  return typeof outcome === 'string' ? { text: outcome } : outcome;
+}
+
+export function outcomeText({ text, views = [] }: Outcome): string {
+  return [...views.map(viewText), text].filter(Boolean).join('\n');
+}
