@@ -1,0 +1,247 @@
+import type { Hazard } from './analysis.ts';
+import { findOption, operands, possiblePaths, splitGit } from './options.ts';
+
+interface Reader {
+  /** Options that make it write or run things. */
+  escalates?: string;
+  /** Options that make it read more than its arguments name. */
+  strays?: string;
+  /** Finds any other argument that makes it write or run things. */
+  misuse?: (args: string[]) => string | undefined;
+  /** `none`: its arguments are not paths. `folder`: it may read the current folder too. */
+  reads?: 'none' | 'folder';
+  /** Its first operand is a pattern or script, unless one of these options is given. */
+  patternUnless?: string;
+}
+
+const GREP: Reader = {
+  strays: '-R -S --dereference-recursive',
+  reads: 'folder',
+  patternUnless: '-e -f --regexp --file --exclude-from',
+};
+const GIT_DIFF: Reader = {
+  escalates: '--output --ext-diff --textconv --show-signature --help',
+  strays: '-O',
+};
+const GIT_PLAIN: Reader = { escalates: '--help' };
+const CHECKSUM: Reader = { strays: '-c --check' };
+const TEST: Reader = { escalates: '-v -R' };
+
+const each = (names: string, reader: Reader): [string, Reader][] =>
+  names.split(' ').map((name) => [name, reader]);
+const otherThan =
+  (allowed: RegExp) =>
+  (args: string[]): string | undefined =>
+    args.find((arg) => !allowed.test(arg));
+const onlyVerbs = (allowed: RegExp): Reader => ({
+  ...GIT_DIFF,
+  misuse: ([verb = '']) => (allowed.test(verb) ? undefined : verb),
+});
+
+const READERS = new Map<string, Reader>([
+  ...each(
+    'echo true false : pwd whoami id uname basename dirname seq sleep tr which type nproc exit',
+    { reads: 'none' },
+  ),
+  ...each(
+    'cat head tail nl tac rev cut paste comm cmp stat realpath readlink od fold column df cd',
+    {},
+  ),
+  ...each('md5sum sha1sum sha256sum sha512sum shasum', CHECKSUM),
+  ...each('grep egrep fgrep', GREP),
+  ...each('test [', TEST),
+  [
+    'printf',
+    {
+      reads: 'none',
+      misuse: ([first = '']) =>
+        /^-v|%[^%a-z]*n/.test(first) ? first : undefined,
+    },
+  ],
+  ['ls', { strays: '-L --dereference', reads: 'folder' }],
+  ['wc', { strays: '--files0-from' }],
+  ['du', { strays: '-L -X --dereference --files0-from', reads: 'folder' }],
+  ['diff', { escalates: '-l --paginate', strays: '-r -X --recursive' }],
+  [
+    'file',
+    {
+      escalates: '-C -z -Z --compile --uncompress',
+      strays: '-f -m --files-from --magic-file',
+    },
+  ],
+  [
+    'sort',
+    {
+      escalates: '-o -T --output --compress-program --temporary-directory',
+      strays: '--files0-from',
+    },
+  ],
+  [
+    'uniq',
+    {
+      misuse: (args) =>
+        operands(args)[1] ?? args.slice(0, -1).find((arg) => !/^-./.test(arg)),
+    },
+  ],
+  ['tree', { escalates: '-o -R', strays: '-l', reads: 'folder' }],
+  [
+    'date',
+    {
+      misuse: otherThan(/^(\+.*|-[uR]|-I\w*|--utc|--iso-8601.*)$/),
+      reads: 'none',
+    },
+  ],
+  [
+    'sed',
+    {
+      escalates: '-i -I -f --in-place --file',
+      misuse: unsafeSedWord,
+      patternUnless: '-e --expression',
+    },
+  ],
+  [
+    'find',
+    {
+      escalates:
+        '-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls',
+      strays: '-L -follow -files0-from',
+      reads: 'folder',
+    },
+  ],
+  [
+    'rg',
+    {
+      escalates: '--pre --hostname-bin -z --search-zip',
+      strays: '-L --follow',
+      reads: 'folder',
+      patternUnless: '-e -f --regexp --files --ignore-file',
+    },
+  ],
+]);
+
+const GIT_READERS = new Map<string, Reader>([
+  ...each('diff log show shortlog rev-list diff-tree', GIT_DIFF),
+  ...each(
+    'status rev-parse describe merge-base ls-tree show-ref check-ignore',
+    GIT_PLAIN,
+  ),
+  ['ls-files', { ...GIT_PLAIN, strays: '-X' }],
+  ['blame', { ...GIT_DIFF, strays: '-S -O' }],
+  [
+    'cat-file',
+    {
+      escalates: '--textconv --filters --help',
+      strays: '--batch --batch-command',
+    },
+  ],
+  ['grep', { escalates: '-O --open-files-in-pager --textconv --help' }],
+  [
+    'branch',
+    {
+      misuse: otherThan(
+        /^(-[arv]+|--(all|remotes|verbose|list|show-current|merged|no-merged|no-color|sort=.*))$/,
+      ),
+    },
+  ],
+  ['tag', { misuse: otherThan(/^(-l|-n\d*|--list|--sort=.*)$/) }],
+  ['remote', { misuse: otherThan(/^(-v|--verbose)$/) }],
+  ['stash', onlyVerbs(/^(list|show)$/)],
+  ['worktree', onlyVerbs(/^list$/)],
+  ['reflog', onlyVerbs(/^(|show|-\d+|-n)$/)],
+]);
+
+const SED_ADDRESS = String.raw`(?:\d+|\$|\+\d+|/[^/\\[\n]*/)`;
+const SED_FIELD = String.raw`(?:[^/\\[\n]|\\.|\[[^/\\[\]\n]+\])*`;
+const SED_SAFE = new RegExp(
+  `^(?:${SED_ADDRESS}(?:,${SED_ADDRESS})?)?!?(?:[pdq=]|s/${SED_FIELD}/${SED_FIELD}/[gipI\\d]*)$`,
+);
+
+/** sed's language can write and run, so only printing, deleting and plain substitution pass. */
+function unsafeSedWord(args: string[]): string | undefined {
+  const option = args.find(
+    (arg) => arg.startsWith('-') && !/^(-[nErsuz]*e?|--quiet)$/.test(arg),
+  );
+  const scripts = args.filter(
+    (arg, at) =>
+      arg === operands(args)[0] || /^-\w*e$/.test(args[at - 1] ?? ''),
+  );
+  return (
+    option ??
+    scripts.find(
+      (script) =>
+        !script.split(';').every((step) => SED_SAFE.test(step.trim())),
+    )
+  );
+}
+
+export interface Reading {
+  /** The paths that it reads, if reading them is all that it does. */
+  reads?: string[];
+  hazards: Hazard[];
+}
+
+export function judgeReader(program: string, args: string[]): Reading {
+  return program === 'git'
+    ? judgeGit(args)
+    : judge(READERS.get(program), program, args);
+}
+
+function escalation(program: string, word: string): Hazard {
+  return {
+    kind: 'escalation',
+    reason: `${word} can make ${program} write or run things`,
+    words: [word],
+  };
+}
+
+function judge(
+  reader: Reader | undefined,
+  program: string,
+  args: string[],
+): Reading {
+  if (!reader) return { hazards: [] };
+  const risky = args.filter((arg) => findOption([arg], reader.escalates ?? ''));
+  if (risky.length > 0)
+    return { hazards: risky.map((word) => escalation(program, word)) };
+  const misuse = reader.misuse?.(args);
+  // `git branch NAME` is ordinary use of git, which a rule for git is meant to cover.
+  if (misuse !== undefined)
+    return { hazards: program === 'git' ? [] : [escalation(program, misuse)] };
+  if (findOption(args, reader.strays ?? '')) return { hazards: [] };
+  if (reader.reads === 'none') return { reads: [], hazards: [] };
+  const hasPattern =
+    reader.patternUnless && !findOption(args, reader.patternUnless);
+  const paths = possiblePaths(args).slice(
+    hasPattern && operands(args).length > 0 ? 1 : 0,
+  );
+  // BSD programs take all that follows the first operand as files, dashes or not.
+  const dashed = args.filter((arg) => /^-.*\/\.\.\//.test(arg));
+  return {
+    reads: [...paths, ...dashed, ...(reader.reads === 'folder' ? ['.'] : [])],
+    hazards: [],
+  };
+}
+
+function judgeGit(args: string[]): Reading {
+  const { own, subcommand, rest } = splitGit(args);
+  const reading = judge(GIT_READERS.get(subcommand), 'git', rest);
+  const risky = [
+    ...own.filter((arg) => /^(-c|--config-env|--exec-path)/.test(arg)),
+    ...rest.filter((arg) =>
+      findOption([arg], '--upload-pack --receive-pack --exec --extcmd'),
+    ),
+    ...(/^(rebase|difftool)$/.test(subcommand)
+      ? rest.filter((arg) => findOption([arg], '-x'))
+      : []),
+  ];
+  const hazards = [
+    ...reading.hazards,
+    ...risky.map((word) => escalation('git', word)),
+  ];
+  const plain =
+    risky.length === 0 &&
+    own.every((arg) => /^(--no-pager|-P|--no-optional-locks)$/.test(arg));
+  return plain && reading.reads
+    ? { reads: [...reading.reads, '.'], hazards }
+    : { hazards };
+}

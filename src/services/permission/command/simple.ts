@@ -1,0 +1,183 @@
+import { resolve } from 'node:path';
+import type { CommandPart } from './analysis.ts';
+import { destructiveHazards, findCatastrophe } from './destruction.ts';
+import type { Findings } from './findings.ts';
+import { possiblePaths, splitGit } from './options.ts';
+import { isFolder } from './paths.ts';
+import { judgeReader } from './readers.ts';
+import type { Argument } from './words.ts';
+import { commandsOfFind, isFixed, shellCode, unwrap } from './wrappers.ts';
+
+const CHANGES_SHELL =
+  /^(export|declare|typeset|local|readonly|unset|read|readarray|mapfile|getopts|shopt|hash|enable|popd|trap)$/;
+const HAS_SUBCOMMANDS =
+  /^(git|npm|pnpm|yarn|bun|deno|cargo|go|docker|kubectl|gh|pip3?|uv|poetry|dotnet|make|brew|apt(-get)?)$/;
+const RUNS_ANYTHING =
+  /^(.*sh|eval|python[\d.]*|node|perl|ruby|php|g?awk|npx|bunx|rm|env|sudo|xargs)$/;
+
+export interface Surroundings {
+  /** The next command runs only if this one succeeds. */
+  guarded: boolean;
+  walkLine: (line: string) => void;
+}
+
+/** Records one simple command, and the commands that it runs in turn. */
+export function judgeSimple(
+  words: Argument[],
+  found: Findings,
+  around: Surroundings,
+): void {
+  const text = spell(words);
+  const { command, spellings, plain } = peel(words, found);
+  const [name, ...args] = command;
+  if (!name) return;
+  const program = programName(name);
+  const texts = args.map((arg) => arg.text);
+  const values = args.flatMap((arg) => arg.values);
+  const reading = judgeReader(program, values);
+  const known = args.every((arg) => arg.known);
+  // Comparing folders follows the links in them.
+  const strays =
+    program === 'diff' &&
+    possiblePaths(values).some((path) => found.locate(path).some(isFolder));
+  const readOnly = plain && known && !strays && reading.reads !== undefined;
+  const hazards = [...destructiveHazards(program, values), ...reading.hazards];
+  if (program === 'git')
+    spellings.push(
+      ['git', ...texts.slice(splitGit(texts).own.length)].join(' '),
+    );
+  const exact = command.length < words.length || hazards.length > 0;
+  const pattern = exact ? text : suggestPattern(name.text, texts);
+  const part: CommandPart = {
+    text,
+    spellings: [...new Set(spellings)],
+    readOnly,
+    hazards,
+    pattern,
+  };
+  found.parts.push(part);
+  for (const path of reading.reads ?? possiblePaths(values))
+    found.note(readOnly ? 'reads' : 'named', path);
+  found.catastrophe ??= findCatastrophe(program, texts, found);
+  if (!known && /^(find|sed|sort|rg|rm|printf|test|\[)$/.test(program))
+    found.doubt(`an argument of ${program} is not known`);
+  if (!known && program === 'git' && !isCommitMessage(args))
+    found.doubt('an argument of git is not known');
+  followEffects(program, args, found, around);
+}
+
+/** Whether the only unknown words are values of `-m`, which cannot turn into options. */
+function isCommitMessage(args: Argument[]): boolean {
+  return args.every(
+    (arg, at) =>
+      arg.known || /^(-a?m|--message)$/.test(args[at - 1]?.text ?? ''),
+  );
+}
+
+function spell(words: Argument[]): string {
+  return words
+    .filter((word) => word.values.length > 0)
+    .map((word) => word.text)
+    .join(' ');
+}
+
+function programName(word: Argument): string {
+  return (word.text.split(/[\\/]/).at(-1) ?? '')
+    .toLowerCase()
+    .replace(/\.exe$/, '');
+}
+
+/** Takes off assignments and wrappers. `plain` says that they leave the command's meaning as it is. */
+function peel(
+  words: Argument[],
+  found: Findings,
+): { command: Argument[]; spellings: string[]; plain: boolean } {
+  const spellings: string[] = [];
+  let plain = true;
+  let command = words;
+  for (let name = command[0]; name; name = command[0]) {
+    found.spend(command.length);
+    spellings.push(spell(command));
+    const args = command.slice(1);
+    if (/^\w+\+?=/.test(name.text) && args.length > 0) {
+      plain = false;
+      command = args;
+      continue;
+    }
+    if (!isFixed(name) || /[*?]/.test(name.text))
+      found.hide(`the program ${name.text} is not known`);
+    const program = programName(name);
+    spellings.push(spell([{ ...name, text: program }, ...args]));
+    plain &&= program === name.text;
+    const wrapped = unwrap(program, args, found);
+    if (!wrapped) break;
+    plain &&= wrapped.transparent;
+    command = wrapped.inner;
+  }
+  return { command, spellings, plain };
+}
+
+function suggestPattern(program: string, args: string[]): string {
+  const whole = [program, ...args].join(' ');
+  if (RUNS_ANYTHING.test(program)) return whole;
+  if (!HAS_SUBCOMMANDS.test(program)) return `${program} *`;
+  const count =
+    /^(run|exec|x|dlx|compose)$/.test(args[0] ?? '') || program === 'gh'
+      ? 2
+      : 1;
+  const verbs = args.slice(0, count);
+  return verbs.length === count &&
+    verbs.every((verb) => /^\w[\w:.-]*$/.test(verb))
+    ? `${program} ${verbs.join(' ')} *`
+    : whole;
+}
+
+function followEffects(
+  program: string,
+  args: Argument[],
+  found: Findings,
+  around: Surroundings,
+): void {
+  if (program === 'cd' || program === 'pushd')
+    changeFolder(args, found, around.guarded);
+  if (CHANGES_SHELL.test(program))
+    found.doubt(`${program} can change what later commands do`);
+  if (
+    program === 'set' &&
+    !args.every((arg) => /^([-+][euxo]+|pipefail)$/.test(arg.text))
+  )
+    found.doubt('set can change what later commands do');
+  const before = found.folders;
+  for (const command of program === 'find' ? commandsOfFind(args) : []) {
+    found.descend(() => judgeSimple(command, found, around));
+  }
+  const code = shellCode(program, args, found);
+  if (!code.every(isFixed))
+    found.hide(`${program} runs text that is not known`);
+  if (code.length > 0) around.walkLine(spell(code));
+  if (found.folders !== before) found.mayBeIn(before);
+}
+
+function changeFolder(
+  args: Argument[],
+  found: Findings,
+  guarded: boolean,
+): void {
+  const target = args.length === 0 ? found.home : args.at(-1)?.text;
+  if (
+    !target ||
+    args.length > 1 ||
+    /^[-+]/.test(target) ||
+    !args.every(isFixed)
+  )
+    found.doubt('the folder after cd is not known');
+  if (!target) return;
+  const folders = found.folders.flatMap((folder) => {
+    const next = resolve(folder, target);
+    return guarded || isFolder(next) ? [next] : [next, folder];
+  });
+  // The shell falls back on the physical path when the logical one is missing.
+  const physical = target.includes('..') ? found.locate(target) : [];
+  found.folders = [];
+  found.mayBeIn([...folders, ...physical]);
+}
