@@ -1,0 +1,28 @@
+interface ChatRequest {
+  messages: { role: string }[];
+  tool_choice?: string;
+}
+
+/** Passes requests on to `origin`, but makes the first reply a tool call. */
+export function startForcingProxy(origin: string): Bun.Server<undefined> {
+  return Bun.serve({
+    hostname: '127.0.0.1',
+    port: 0,
+    // A CPU can read a prompt for minutes without sending a byte.
+    idleTimeout: 0,
+    async fetch(request): Promise<Response> {
+      const target = new URL(new URL(request.url).pathname, origin);
+      if (request.method === 'GET') return fetch(target);
+      const body = (await request.json()) as ChatRequest;
+      if (!body.messages.some(({ role }) => role === 'assistant')) {
+        body.tool_choice = 'required';
+      }
+      return fetch(target, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(body),
+        signal: request.signal,
+      });
+    },
+  });
+}
