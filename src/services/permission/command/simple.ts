@@ -63,10 +63,12 @@ export function judgeSimple(
     found.doubt(`an argument of ${program} is not known`);
   if (!known && program === 'git' && !isCommitMessage(args))
     found.doubt('an argument of git is not known');
+  if (program === 'cd' && command !== words)
+    found.doubt('a wrapped cd may or may not take effect');
   followEffects(program, args, found, around);
 }
 
-/** Whether the only unknown words are values of `-m`, which cannot turn into options. */
+/** Whether this is a commit whose only unknown words are its messages. */
 function isCommitMessage(args: Argument[]): boolean {
   return args.every(
     (arg, at) =>

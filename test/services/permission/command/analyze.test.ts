@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { analyzeCommand } from '../../../../src/services/permission/command/index.ts';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'command-')));
