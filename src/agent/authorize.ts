@@ -1,25 +1,120 @@
+import { head } from '../platform/clip.ts';
+import { messageOf } from '../platform/errors.ts';
 import type { Access } from '../protocol/access.ts';
+import type { Choice } from '../protocol/request.ts';
+import type { View } from '../protocol/view.ts';
+import { allow, type Verdict } from '../services/permission/verdict.ts';
 import type { Turn } from './loop.ts';
 import type { Job } from './pipeline.ts';
 
-/** Throws a message for the model unless the call may run. */
+/** Asks the user if need be. Throws a message for the model on a refusal. */
 export async function authorize(
-  { call, title, context }: Job,
+  job: Job,
   accesses: readonly Access[],
   turn: Turn,
-): Promise<void> {
-  const verdict = context.session.permissions.judge(accesses);
-  if (verdict.decision === 'allow') return;
-  const { reason } = verdict;
+): Promise<Verdict> {
+  const { session } = job.context;
+  const verdict = await session.permissions.judge(job.call.name, accesses);
+  if (verdict.decision === 'allow') return verdict;
+
+  const asks = verdict.decision === 'ask' && session.requests.attended;
+  const refusal = asks
+    ? await askUser(job, accesses, verdict)
+    : refuse(job, verdict);
+  if (!refusal) return allow();
+  const { name: tool, input } = job.call;
   turn.result.denied.push({
-    tool: call.name,
-    input: call.input,
-    reason,
-    rules: [],
+    tool,
+    input,
+    reason: verdict.reason,
+    rules: verdict.rules,
   });
+  throw new Error(refusal);
+}
+
+function refuse(
+  { call, title, context }: Job,
+  { decision, reason, rules }: Verdict,
+): string {
+  const flags = rules.map(
+    (rule) => `--allow '${rule.replaceAll("'", "'\\''")}'`,
+  );
+  const cure = flags.length > 0 ? ` To permit it: ${flags.join(' ')}` : '';
   context.session.notify(
     'warning',
-    `Refused ${call.name}(${title}): ${reason}.`,
+    `Refused ${call.name} ${head(title, 200)}: ${reason}.${cure}`,
   );
-  throw new Error(`Permission denied: ${reason}.`);
+  const unasked =
+    decision === 'ask' ? ', and nobody is here to approve it' : '';
+  return `Permission denied: ${reason}${unasked}. Do not try to get round this; go on without it, and tell the user what you needed.`;
+}
+
+/** Resolves to nothing if the user agrees. */
+async function askUser(
+  job: Job,
+  accesses: readonly Access[],
+  verdict: Verdict,
+): Promise<string | undefined> {
+  const { session, signal, callId } = job.context;
+  const { permissions } = session;
+  const answer = await session.requests.ask(
+    {
+      title:
+        `${job.call.name} ${head(job.title.split('\n')[0] ?? '', 200)}`.trim(),
+      detail: `Needs approval: ${verdict.reason}.`,
+      view: await preview(job, accesses),
+      choices: choicesFor(verdict),
+      callId,
+    },
+    signal,
+  );
+  if (answer === 'unanswered') return 'Not run: the user did not approve it.';
+  if (answer.choice === 'no') {
+    return answer.text?.trim()
+      ? `The user refused this call, and said: ${answer.text}`
+      : 'The user refused this call. Do not try it another way; ask what they want instead.';
+  }
+  if (answer.choice === 'file' && verdict.edit)
+    permissions.granted.files.add(verdict.edit);
+  if (answer.choice === 'edits') permissions.granted.allEdits = true;
+  if (answer.choice === 'always') {
+    await permissions
+      .allowFromNowOn(verdict.rules)
+      .catch((error) =>
+        session.notify(
+          'warning',
+          `The rule holds for this session only: ${messageOf(error)}`,
+        ),
+      );
+  }
+  return undefined;
+}
+
+async function preview(
+  { tool, input, call, context }: Job,
+  accesses: readonly Access[],
+): Promise<View> {
+  if (tool.preview) return tool.preview(input, context);
+  const run = accesses.find((access) => access.kind === 'run');
+  return run
+    ? { kind: 'terminal', command: run.command, output: '' }
+    : { kind: 'text', text: JSON.stringify(call.input, null, 2) };
+}
+
+function choicesFor({ edit, rules }: Verdict): Choice[] {
+  const forEdits = [
+    { id: 'file', label: 'Yes, this file for this turn' },
+    { id: 'edits', label: 'Yes, all edits for this turn' },
+  ];
+  const always = {
+    id: 'always',
+    label: 'Yes, from now on',
+    detail: rules.join(', '),
+  };
+  return [
+    { id: 'once', label: 'Yes, once' },
+    ...(edit ? forEdits : []),
+    ...(rules.length > 0 ? [always] : []),
+    { id: 'no', label: 'No, and tell the model why', takesText: true },
+  ];
 }

@@ -34,7 +34,7 @@ export async function runCalls(
   const running: Promise<ToolMessage>[] = [];
   const drain = async (): Promise<void> => {
     for (const pending of running.splice(0)) {
-      const result = await spill(session, await pending);
+      const result = await spill(session, session.setup.redact(await pending));
       session.record(result);
       results.push(result);
     }
@@ -52,9 +52,12 @@ export async function runCalls(
         accesses.length > 0 && accesses.every(({ kind }) => kind === 'read');
       if (!onlyReads) await drain();
       show(job);
-      await authorize(job, accesses, turn);
+      const verdict = await authorize(job, accesses, turn);
+      job.context.sandboxed = verdict.sandboxed ?? false;
       running.push(
-        execute(job, accesses).catch((error) => failure(call, error)),
+        execute(job, verdict.readOnly ? [] : changesIn(accesses)).catch(
+          (error) => failure(call, error),
+        ),
       );
       if (!onlyReads) await drain();
     } catch (error) {
@@ -94,28 +97,32 @@ async function prepare(
     cwd: session.cwd,
     progress: (view) => show(job, view),
     sandboxed: false,
-    mayRead: () => true,
+    mayRead: (path) => session.permissions.mayRead(path),
   };
   const job = { call, tool, input, context, title: tool.title?.(input) ?? '' };
   return job;
 }
 
 async function accessesOf({ tool, input, context }: Job): Promise<Access[]> {
-  if (!tool.accesses) return [{ kind: 'opaque' }];
-  return (await tool.accesses(input, context)).map((access) =>
-    'path' in access ? { ...access, path: realPath(access.path) } : access,
-  );
+  return tool.accesses?.(input, context) ?? [{ kind: 'opaque' }];
 }
 
-async function execute(job: Job, accesses: Access[]): Promise<ToolMessage> {
+function changesIn(accesses: readonly Access[]): Access[] {
+  return accesses
+    .filter(({ kind }) => kind !== 'read' && kind !== 'reach')
+    .map((access) =>
+      'path' in access ? { ...access, path: realPath(access.path) } : access,
+    );
+}
+
+async function execute(job: Job, changes: Access[]): Promise<ToolMessage> {
   const { call, tool, input, context } = job;
   const { session } = context;
-  const written = accesses.flatMap((access) =>
+  const written = changes.flatMap((access) =>
     access.kind === 'write' ? [access.path] : [],
   );
   const result = await session.setup.locks
     .hold(written, async () => {
-      const changes = accesses.filter(({ kind }) => kind !== 'read');
       for (const extension of changes.length ? session.setup.extensions : []) {
         await extension.beforeChange?.(changes, session);
       }

@@ -1,5 +1,6 @@
 import type { Level, SessionEvent, TurnResult } from '../protocol/event.ts';
 import type { Message } from '../protocol/message.ts';
+import type { Redact } from '../services/config/redact.ts';
 import type { Model } from '../services/llm/model.ts';
 import type { Permissions } from '../services/permission/permissions.ts';
 import type { SessionLog } from '../services/store/log.ts';
@@ -23,6 +24,8 @@ export interface SessionSetup {
   extensions: readonly Extension[];
   /** Shared by all sessions of the process. */
   locks: PathLocks;
+  /** Hides minicode's keys. */
+  redact: Redact;
   /** The opening of the system prompt. */
   identity: string;
   /** Whether a person is there to answer requests. */

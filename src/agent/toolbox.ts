@@ -28,18 +28,27 @@ export type Lookup =
 export class Toolbox {
   private readonly specs = new Map<Tool, ToolSpec>();
 
-  constructor(readonly all: readonly Tool[]) {}
+  /** `hides` keeps a tool out of the prompt, though a call still finds it. */
+  constructor(
+    readonly all: readonly Tool[],
+    private readonly hides: (name: string) => boolean,
+  ) {}
+
+  get offered(): Tool[] {
+    return this.all.filter(({ name }) => !this.hides(name));
+  }
 
   /** What each request declares. */
   declared(): ToolSpec[] {
-    const common = this.all.filter((tool) => !tool.deferred);
+    const { offered } = this;
+    const common = offered.filter((tool) => !tool.deferred);
     const specs = common.map((tool) => this.spec(tool));
-    return common.length < this.all.length ? [...specs, USE_TOOL] : specs;
+    return common.length < offered.length ? [...specs, USE_TOOL] : specs;
   }
 
   /** The prompt's lines for the deferred tools. */
   catalogue(): string {
-    const lines = this.all
+    const lines = this.offered
       .filter((tool) => tool.deferred)
       .map((tool) => `- ${tool.name}: ${tool.deferred}`);
     return lines.length > 0
@@ -94,7 +103,7 @@ export class Toolbox {
   private require(name: string): Tool {
     const tool = this.find(name);
     if (tool) return tool;
-    const names = this.all.map((one) => one.name).join(', ') || 'none';
+    const names = this.offered.map((one) => one.name).join(', ') || 'none';
     throw new Error(`There is no tool "${name}". The tools are: ${names}.`);
   }
 

@@ -1,7 +1,9 @@
 import type { Extension } from '../agent/extension.ts';
+import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
 import { createFilesExtension } from '../features/files/index.ts';
 import { createInstructionsExtension } from '../features/instructions/index.ts';
 import { interaction } from '../features/interaction/index.ts';
+import { safety } from '../features/safety/index.ts';
 import { createShellExtension } from '../features/shell/index.ts';
 import type { Host } from '../platform/host.ts';
 import type { Config } from '../services/config/index.ts';
@@ -12,6 +14,8 @@ export function createFeatures(host: Host, config: Config): Extension[] {
     createFilesExtension(host),
     createShellExtension(host, { shell: config.get((all) => all.shell) }),
     interaction,
+    createCheckpointsExtension(host),
+    safety,
     createInstructionsExtension(host, config.env.MINICODE_AGENT_INSTRUCTIONS),
   ];
 }

@@ -16,7 +16,10 @@ export async function agent({
   ...rest
 }) {
   const box = machine({ script: [], ...rest });
-  const app = new App(await loadConfig(flags, box.env), extensions);
+  const app = new App(
+    await loadConfig(flags, box.env, options?.cwd ?? box.cwd),
+    extensions,
+  );
   const session = await app.openSession({
     cwd: box.cwd,
     attended: Boolean(answer),

@@ -1,9 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Settings } from '../../services/config/schema.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
+import { isRule, RULE_HELP } from '../../services/permission/rule.ts';
 import { FORMATS, type Format } from '../print/output.ts';
 
-export interface RunFlags {
+export interface PermissionFlags {
+  permissionMode?: Mode;
+  allow?: string[];
+  deny?: string[];
+  tools?: string[];
+}
+
+export interface RunFlags extends PermissionFlags {
   print?: boolean;
   verbose?: boolean;
   outputFormat: Format;
@@ -11,11 +19,10 @@ export interface RunFlags {
   model?: string;
   provider?: string;
   demo?: boolean;
-  permissionMode?: Mode;
 }
 
 export function addRunOptions(command: Command): Command {
-  return command
+  command
     .option('-p, --print', 'run once and print the answer')
     .option('-v, --verbose', 'show each step on stderr')
     .addOption(
@@ -30,12 +37,29 @@ export function addRunOptions(command: Command): Command {
     )
     .option('--model <name>', 'the model to use')
     .option('--provider <name>', 'a preset, or a key of "providers"')
-    .option('--demo', 'watch a scripted model fix a bug in a scratch project')
+    .option('--demo', 'watch a scripted model fix a bug in a scratch project');
+  return addPermissionOptions(command);
+}
+
+export function addPermissionOptions(command: Command): Command {
+  return command
     .addOption(
       new Option('--permission-mode <mode>', 'what may run unasked').choices(
         MODES,
       ),
+    )
+    .option('--allow <rule>', 'allow calls, as in "Bash(npm test *)"', addRule)
+    .option('--deny <rule>', 'refuse calls; both may repeat', addRule)
+    .option(
+      '--tools <names>',
+      'offer only these, as in Read,Grep',
+      (text) => text.match(/[^\s,]+/g) ?? [],
     );
+}
+
+function addRule(rule: string, earlier: string[] = []): string[] {
+  if (isRule(rule)) return [...earlier, rule];
+  throw new InvalidArgumentError(RULE_HELP);
 }
 
 /** The flags that are also settings. */
@@ -44,7 +68,11 @@ export function settingsOf(flags: RunFlags): Settings {
     model: flags.model,
     provider: flags.provider,
     logLevel: flags.verbose ? 'debug' : undefined,
-    permissions: { mode: flags.permissionMode },
+    permissions: {
+      mode: flags.permissionMode,
+      allow: flags.allow,
+      deny: flags.deny,
+    },
   };
 }
 

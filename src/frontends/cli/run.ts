@@ -17,7 +17,17 @@ interface Start {
 /** The command without a subcommand: talk to the agent. */
 export async function run(prompt: string, flags: RunFlags): Promise<number> {
   const start = flags.demo ? await demoStart(flags) : ownStart(prompt, flags);
-  const config = await loadConfig(start.settings);
+  const config = await loadConfig(
+    start.settings,
+    { ...process.env },
+    start.session.cwd,
+  );
+  const untrusted = config.project.untrustedFiles();
+  if (untrusted.length > 0) {
+    writeErr(
+      `minicode: not trusted, so only its deny and ask rules apply: ${untrusted.slice(0, 3).join(', ')}. Read it, then run "minicode trust".`,
+    );
+  }
   if (!config.folders.writable) {
     writeErr(
       `minicode: cannot write to ${config.folders.dataDir}, so nothing of this run is kept.`,
@@ -28,6 +38,7 @@ export async function run(prompt: string, flags: RunFlags): Promise<number> {
     const session = app.openSession({
       ...start.session,
       attended: false,
+      tools: flags.tools,
       maxReplies: flags.maxTurns ?? PRINT_MAX_REPLIES,
     });
     return await runPrint(session, {
@@ -50,13 +61,19 @@ function ownStart(prompt: string, flags: RunFlags): Start {
 
 async function demoStart(flags: RunFlags): Promise<Start> {
   const { DEMO_PROMPT, demoModel } = await import('../../app/demo/model.ts');
-  const { createDemoFolder } = await import('../../app/demo/project.ts');
+  const { createDemoFolder, DEMO_PROJECT } = await import(
+    '../../app/demo/project.ts'
+  );
   writeErr(
     'Demo: a scripted model drives the real tools in a scratch project.',
   );
   return {
     prompt: DEMO_PROMPT,
-    settings: settingsOf({ permissionMode: 'full', ...flags, verbose: true }),
+    settings: settingsOf({
+      ...flags,
+      verbose: true,
+      allow: [`Bash(${DEMO_PROJECT.testCommand})`],
+    }),
     session: { cwd: createDemoFolder(), model: demoModel },
   };
 }

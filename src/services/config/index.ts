@@ -1,14 +1,17 @@
 import { type Folders, locateFolders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
-import { withoutSecrets } from './credentials.ts';
+import { realPath } from '../../platform/paths.ts';
+import { knownSecrets, withoutSecrets } from './credentials.ts';
 import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
 import { loadLayers, strongest } from './layers.ts';
+import { Project } from './project.ts';
 import type { Layer, Settings } from './schema.ts';
 
 /** The settings in force, and where each came from. */
 export class Config {
   constructor(
     readonly folders: Folders,
+    readonly project: Project,
     readonly env: Environment,
     /** Weakest first. */
     readonly layers: readonly Layer[],
@@ -16,6 +19,16 @@ export class Config {
 
   get<T>(pick: (settings: Settings) => T | undefined): T | undefined {
     return strongest(this.layers, pick);
+  }
+
+  /** A list that every layer adds to, weakest first. */
+  all<T>(pick: (settings: Settings) => readonly T[] | undefined): T[] {
+    return this.layers.flatMap(({ settings }) => pick(settings) ?? []);
+  }
+
+  /** Every key that minicode knows of. */
+  secrets(): string[] {
+    return knownSecrets(this.layers, this.env);
   }
 
   /** Throws a `UsageError` that says what is missing. */
@@ -32,7 +45,10 @@ export class Config {
 export async function loadConfig(
   flags: Settings = {},
   env: Environment = { ...process.env },
+  cwd: string = process.cwd(),
 ): Promise<Config> {
   const folders = locateFolders(env);
-  return new Config(folders, env, await loadLayers(folders, env, flags));
+  const project = new Project(realPath(cwd), folders);
+  const layers = await loadLayers(folders, project, env, flags);
+  return new Config(folders, project, env, layers);
 }

@@ -1,9 +1,16 @@
 import { dirname, resolve } from 'node:path';
+import type { ZodType } from 'zod';
 import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
-import { type Layer, type Settings, settingsSchema } from './schema.ts';
+import type { Project } from './project.ts';
+import {
+  type Layer,
+  type Settings,
+  settingsSchema,
+  untrustedSchema,
+} from './schema.ts';
 import { childSchema, respell } from './schema-walk.ts';
 
 export const VARIABLES = {
@@ -17,12 +24,22 @@ export const VARIABLES = {
 /** Every source of settings, weakest first. */
 export async function loadLayers(
   folders: Folders,
+  project: Project,
   env: Environment,
   flags: Settings,
 ): Promise<Layer[]> {
+  const baked = folders.green
+    ? findFile(folders.installDir, 'config.json')
+    : undefined;
+  const projectSchema = project.trusted ? settingsSchema : untrustedSchema;
   return [
-    ...(folders.green ? await fileLayer('baked', folders.installDir) : []),
-    ...(await fileLayer('user', folders.dataDir)),
+    ...(await fileLayer('baked', baked)),
+    ...(await fileLayer('user', findFile(folders.dataDir, 'config.json'))),
+    ...(await fileLayer(
+      'project',
+      project.find('.minicode', 'config.json'),
+      projectSchema,
+    )),
     { kind: 'environment', settings: fromEnvironment(env) },
     { kind: 'flags', settings: withoutUndefined(flags) },
   ];
@@ -30,12 +47,12 @@ export async function loadLayers(
 
 async function fileLayer(
   kind: Layer['kind'],
-  folder: string,
+  path: string | undefined,
+  schema: ZodType<Settings> = settingsSchema,
 ): Promise<Layer[]> {
-  const path = findFile(folder, 'config.json');
   if (!path) return [];
   const { readJsonFile } = await import('./json-file.ts');
-  const settings = await readJsonFile(path, settingsSchema);
+  const settings = await readJsonFile(path, schema);
   settings.caFile &&= resolve(dirname(path), settings.caFile);
   return [{ kind, path, settings: withoutUndefined(settings) }];
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { MODES } from '../permission/modes.ts';
+import { isRule, RULE_HELP } from '../permission/rule.ts';
 
 const name = z.string().trim().min(1);
 const count = z.number().int().positive();
@@ -10,6 +11,8 @@ const url = z
     (text) => /^https?:\/\//i.test(text) && URL.canParse(text),
     'expected an address that starts with http:// or https://',
   );
+
+const rules = z.array(z.string().refine(isRule, RULE_HELP)).optional();
 
 /** What can be said of a server: at the top level, or under `providers`. */
 const server = {
@@ -38,7 +41,20 @@ export const settingsSchema = z.strictObject({
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
   caFile: name.optional(),
   shell: name.optional(),
-  permissions: z.strictObject({ mode: z.enum(MODES).optional() }).optional(),
+  sandbox: z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional(),
+  permissions: z
+    .strictObject({
+      mode: z.enum(MODES).optional(),
+      allow: rules,
+      ask: rules,
+      deny: rules,
+    })
+    .optional(),
+});
+
+/** What even an untrusted project may say: it can only narrow permissions. */
+export const untrustedSchema = z.object({
+  permissions: z.object({ ask: rules, deny: rules }).optional(),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

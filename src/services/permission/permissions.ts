@@ -1,38 +1,134 @@
-import { isInside } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
-
+import { judgeRead, judgeWrite, objectToRead } from './judge-path.ts';
 import type { Mode } from './modes.ts';
+import type { Places } from './places.ts';
+import { matchesHost, type Rule, type RuleList } from './rule.ts';
+import { Rulebook, type RuleTexts } from './rulebook.ts';
+import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
 
-export type Verdict =
-  { decision: 'allow' } | { decision: 'deny'; reason: string };
+/** What the user has approved until the turn ends. */
+interface Grants {
+  allEdits: boolean;
+  files: Set<string>;
+}
+
+/** All that a judgement of one access goes by. */
+export interface Situation {
+  mode: Mode;
+  places: Places;
+  book: Rulebook;
+  granted: Grants;
+  /** An allow rule gives the bare name of the tool that is being called. */
+  toolAllowed: boolean;
+  hasSandbox(): Promise<boolean>;
+}
+
+export interface PermissionSetup {
+  mode: Mode;
+  places: Places;
+  rules: RuleTexts;
+  hasSandbox(): Promise<boolean>;
+  /** Stores allow rules for the project's later sessions. */
+  saveRules(rules: readonly string[]): Promise<void>;
+}
 
 /** Decides what a session's tool calls may touch. */
 export class Permissions {
-  constructor(
-    readonly mode: Mode,
-    private readonly project: string,
-    private readonly outputDir: string,
-  ) {}
+  mode: Mode;
+  readonly places: Places;
+  readonly book: Rulebook;
+  readonly granted: Grants = { allEdits: false, files: new Set() };
 
-  /** Paths in `accesses` have had their symlinks resolved. */
-  judge(accesses: readonly Access[]): Verdict {
-    if (this.mode === 'full' || accesses.every((one) => this.allows(one))) {
-      return { decision: 'allow' };
-    }
+  constructor(private readonly setup: PermissionSetup) {
+    this.mode = setup.mode;
+    this.places = setup.places;
+    this.book = new Rulebook(setup.rules, setup.places);
+  }
+
+  async judge(tool: string, accesses: readonly Access[]): Promise<Verdict> {
+    const situation = this.situation(Boolean(this.bareRule('allow', tool)));
+    const verdicts = await Promise.all(
+      accesses.map((access) => judgeAccess(tool, access, situation)),
+    );
+    const objection = this.book.objection((list) => this.bareRule(list, tool));
+    return strictest(objection ? [objection, ...verdicts] : verdicts);
+  }
+
+  /** A tool that is denied outright is not offered to the model. */
+  hides(tool: string): boolean {
+    return Boolean(this.bareRule('deny', tool));
+  }
+
+  /** Whether a search may show a file that it comes across. */
+  mayRead(path: string): boolean {
+    // Even `full` keeps secrets out of a search that did not ask for them.
+    return !objectToRead([path], { ...this.situation(false), mode: 'auto' });
+  }
+
+  async allowFromNowOn(rules: readonly string[]): Promise<void> {
+    this.book.add('allow', rules);
+    await this.setup.saveRules(rules);
+  }
+
+  endTurn(): void {
+    this.granted.allEdits = false;
+    this.granted.files.clear();
+  }
+
+  private bareRule(list: RuleList, tool: string): Rule | undefined {
+    return this.book.about(list, tool).find(({ specifier }) => !specifier);
+  }
+
+  private situation(toolAllowed: boolean): Situation {
+    const { mode, places, book, granted } = this;
     return {
-      decision: 'deny',
-      reason:
-        'only files inside the project may be used without --permission-mode full',
+      mode,
+      places,
+      book,
+      granted,
+      toolAllowed,
+      hasSandbox: this.setup.hasSandbox,
     };
   }
+}
 
-  private allows(access: Access): boolean {
-    if (access.kind === 'write') {
-      return this.mode === 'auto' && isInside(this.project, access.path);
-    }
-    return (
-      access.kind === 'read' &&
-      [this.project, this.outputDir].some((dir) => isInside(dir, access.path))
-    );
+async function judgeAccess(
+  tool: string,
+  access: Access,
+  situation: Situation,
+): Promise<Verdict> {
+  switch (access.kind) {
+    case 'read':
+      return judgeRead(access.path, situation);
+    case 'write':
+      return judgeWrite(access.path, situation);
+    case 'run':
+      return (await import('./judge-command.ts')).judgeCommand(
+        access,
+        situation,
+      );
+    case 'reach':
+      return judgeReach(access.url, situation);
+    case 'opaque':
+      if (situation.mode === 'plan')
+        return deny('plan mode runs no tool that could change things');
+      return situation.mode === 'full' || situation.toolAllowed
+        ? allow()
+        : ask('it could do anything', tool);
   }
+}
+
+function judgeReach(
+  url: string,
+  { mode, book, toolAllowed }: Situation,
+): Verdict {
+  const find = (list: RuleList): Rule | undefined =>
+    book.about(list, 'WebFetch').find((rule) => matchesHost(rule, url));
+  const objection = book.objection(find);
+  if (objection) return objection;
+  if (mode === 'full' || toolAllowed || find('allow'))
+    return allow({ readOnly: true });
+  if (mode === 'plan') return deny('plan mode connects to nothing');
+  const host = URL.parse(url)?.hostname;
+  return ask(`it connects to ${host}`, `WebFetch(domain:${host})`);
 }

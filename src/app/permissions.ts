@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import type { Host } from '../platform/host.ts';
+import { realPath } from '../platform/paths.ts';
+import type { Config } from '../services/config/index.ts';
+import { Permissions } from '../services/permission/permissions.ts';
+import { readRecord, writeRecord } from '../services/store/record.ts';
+
+interface Where {
+  cwd: string;
+  projectDir: string;
+  outputDir: string;
+  attended: boolean;
+}
+
+/** A session's permissions: the configured ones, and what the user approved. */
+export function createPermissions(
+  config: Config,
+  { sandbox }: Host,
+  { cwd, projectDir, outputDir, attended }: Where,
+): Permissions {
+  const { home, dataDir, installDir, green } = config.folders;
+  const approvedFile = join(projectDir, 'approved.json');
+  const approved = (): string[] =>
+    readRecord<{ allow: string[] }>(approvedFile)?.allow ?? [];
+  return new Permissions({
+    mode:
+      config.get((all) => all.permissions?.mode) ?? (attended ? 'ask' : 'auto'),
+    rules: {
+      allow: [...config.all((all) => all.permissions?.allow), ...approved()],
+      ask: config.all((all) => all.permissions?.ask),
+      deny: config.all((all) => all.permissions?.deny),
+    },
+    places: {
+      cwd,
+      root: config.project.root,
+      home: home && realPath(home),
+      dataDir: realPath(dataDir),
+      greenDir: green ? realPath(installDir) : undefined,
+      readable: [outputDir],
+    },
+    hasSandbox: async () => (await sandbox.kind(cwd)) !== undefined,
+    saveRules: (rules) =>
+      writeRecord(approvedFile, {
+        allow: [...new Set([...approved(), ...rules])],
+      }),
+  });
+}

@@ -1,0 +1,52 @@
+import type { Extension } from '../../agent/extension.ts';
+import type { SlashCommand } from '../../agent/slash.ts';
+import { REDACTED } from '../../services/config/redact.ts';
+import { MODES, type Mode } from '../../services/permission/modes.ts';
+
+const PLAN_NOTE =
+  '[Plan mode: read and think, but change nothing. Answer with a plan.]';
+const WORK_NOTE = '[Plan mode has ended: you may change things now.]';
+
+/** Tells the user and the model what permissions and hidden keys mean. */
+export const safety: Extension = {
+  name: 'safety',
+  commands: [permissionsCommand()],
+  onPrompt(_prompt, { log, permissions }) {
+    const planning = permissions.mode === 'plan';
+    if (planning === (log.state('planning') ?? false)) return undefined;
+    log.setState('planning', planning);
+    return planning ? PLAN_NOTE : WORK_NOTE;
+  },
+  beforeTool({ name, input }) {
+    // Saving the stand-in for a key would lose the key.
+    if (!/Write|Edit/.test(name) || !JSON.stringify(input).includes(REDACTED))
+      return undefined;
+    return {
+      deny: `${REDACTED} stands for a key that you cannot see. Use Edit, on other text.`,
+    };
+  },
+  onTurnEnd: ({ permissions }) => permissions.endTurn(),
+};
+
+function permissionsCommand(): SlashCommand {
+  return {
+    name: 'permissions',
+    usage: `[${MODES.join('|')}]`,
+    description: 'show the mode and the rules, or change the mode',
+    anytime: true,
+    run(args, { permissions }) {
+      if (args) permissions.mode = modeNamed(args);
+      const lists = Object.entries(permissions.book.rules).map(
+        ([list, rules]) =>
+          `${list}: ${rules.map(({ text }) => text).join(', ') || '(none)'}`,
+      );
+      return [`mode: ${permissions.mode}`, ...lists].join('\n');
+    },
+  };
+}
+
+function modeNamed(name: string): Mode {
+  const mode = MODES.find((one) => one === name.toLowerCase());
+  if (mode) return mode;
+  throw new Error(`The modes are: ${MODES.join(', ')}.`);
+}

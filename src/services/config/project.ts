@@ -1,0 +1,122 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { UsageError } from '../../platform/errors.ts';
+import {
+  findFile,
+  listFolder,
+  repositoryRoot,
+} from '../../platform/find-file.ts';
+import type { Folders } from '../../platform/folders.ts';
+import {
+  ancestors,
+  isInside,
+  realPath,
+  withSlashes,
+} from '../../platform/paths.ts';
+import { projectFolder } from '../store/projects.ts';
+import { readRecord, writeRecord } from '../store/record.ts';
+
+const MARKERS = /^(\.minicode|\.claude|\.agents|\.mcp\.json)$/i;
+/** What can run code or widen permissions, and so is trusted by content. */
+const GUARDED = [
+  ['.minicode', 'config.json'],
+  ['.minicode', 'mcp.json'],
+  ['.minicode', 'hooks'],
+  ['.minicode', 'plugins'],
+  ['.mcp.json'],
+  ['.claude', 'settings.json'],
+  ['.claude', 'settings.local.json'],
+  ['.claude', 'hooks'],
+];
+const MAX_FILES = 5000;
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
+
+interface TrustRecord {
+  /** SHA-256 by relative path; `null` once trust is withdrawn. */
+  files: Record<string, string> | null;
+}
+
+/** A project's own configuration, and whether the user has trusted it. */
+export class Project {
+  /** The nearest folder in the repository that has any; else the working one. */
+  readonly root: string;
+  /** The guarded files, as they were when this was made. */
+  readonly files: Record<string, string> = {};
+  readonly trusted: boolean;
+  private readonly own: boolean;
+  private readonly accepted: TrustRecord['files'] = null;
+
+  constructor(
+    cwd: string,
+    private readonly folders: Folders,
+  ) {
+    const found = findRoot(cwd, folders);
+    this.root = found ?? cwd;
+    this.own = found !== undefined;
+    if (this.own) {
+      for (const names of GUARDED) this.hashAll(this.find(...names));
+      this.accepted = readRecord<TrustRecord>(this.recordPath())?.files ?? null;
+    }
+    this.trusted = this.accepted !== null && this.untrustedFiles().length === 0;
+  }
+
+  /** A file or folder of the project's own configuration, trusted or not. */
+  find(...names: string[]): string | undefined {
+    return this.own ? findFile(this.root, ...names) : undefined;
+  }
+
+  /** The guarded files that are new or changed since the user's consent. */
+  untrustedFiles(): string[] {
+    return Object.keys(this.files).filter(
+      (name) => this.files[name] !== this.accepted?.[name],
+    );
+  }
+
+  /** Takes effect for configuration that is loaded afterwards. */
+  setTrusted(trusted: boolean): Promise<void> {
+    return writeRecord(this.recordPath(), {
+      files: trusted ? this.files : null,
+    });
+  }
+
+  private recordPath(): string {
+    return join(projectFolder(this.folders.dataDir, this.root), 'trust.json');
+  }
+
+  private hashAll(
+    path: string | undefined,
+    budget = { left: MAX_FILES },
+  ): void {
+    const stats = path && statSync(path, { throwIfNoEntry: false });
+    if (!path || !stats) return;
+    if (--budget.left < 0 || stats.size > MAX_FILE_BYTES) {
+      throw new UsageError(
+        `${path} is past the limit for a project's configuration: ${MAX_FILES} files of 64 MiB each.`,
+      );
+    }
+    if (stats.isFile()) {
+      this.files[withSlashes(relative(this.root, path))] = Bun.SHA256.hash(
+        readFileSync(path),
+        'hex',
+      );
+    } else {
+      for (const name of listFolder(path))
+        this.hashAll(join(path, name), budget);
+    }
+  }
+}
+
+function findRoot(cwd: string, { home, dataDir }: Folders): string | undefined {
+  const top = repositoryRoot(cwd) ?? cwd;
+  // What is in the home folder is the user's own, not a project's.
+  const personal = (folder: string): boolean =>
+    (home !== undefined && folder === realPath(home)) ||
+    join(folder, '.minicode') === dataDir;
+  return ancestors(cwd)
+    .filter((folder) => isInside(top, folder))
+    .find(
+      (folder) =>
+        listFolder(folder).some((name) => MARKERS.test(name)) &&
+        !personal(folder),
+    );
+}

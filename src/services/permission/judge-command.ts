@@ -1,0 +1,196 @@
+import { basename } from 'node:path';
+import { isInside } from '../../platform/paths.ts';
+import type { Access } from '../../protocol/access.ts';
+import type {
+  CommandAnalysis,
+  CommandPart,
+  Hazard,
+} from './command/analysis.ts';
+import { analyzeCommand } from './command/index.ts';
+import { objectionTo, objectToRead } from './judge-path.ts';
+import type { Situation } from './permissions.ts';
+import { exposes } from './places.ts';
+import { literal, matchesCommand, type Rule } from './rule.ts';
+import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
+
+type Run = Extract<Access, { kind: 'run' }>;
+
+export async function judgeCommand(
+  run: Run,
+  situation: Situation,
+): Promise<Verdict> {
+  const line = new Line(run, situation);
+  const objections = line.objections();
+  const verdict = await line.byMode();
+  return objections.length > 0 ? strictest([...objections, verdict]) : verdict;
+}
+
+/** One command line, held against the rules and the mode. */
+class Line {
+  private readonly text: string;
+  private readonly analysis: CommandAnalysis;
+  private readonly allowRules: Rule[];
+  /** A rule gives this very line, and so names all that is in it. */
+  private readonly spelledOut: boolean;
+
+  constructor(
+    private readonly run: Run,
+    private readonly situation: Situation,
+  ) {
+    this.text = run.command.trim();
+    this.analysis = analyzeCommand(run.command, run.dialect, situation.places);
+    this.allowRules = situation.book.about('allow', 'Bash');
+    this.spelledOut = this.allowRules.some(
+      ({ specifier }) => specifier === literal(this.text),
+    );
+  }
+
+  /** What holds whether or not there is a sandbox, or a general allow rule. */
+  objections(): Verdict[] {
+    const { analysis, situation } = this;
+    const { book } = situation;
+    if (analysis.catastrophe) {
+      return [
+        deny(`it would wipe ${analysis.catastrophe}, which no mode permits`),
+      ];
+    }
+    const spellings = [
+      this.text,
+      ...analysis.parts.flatMap((part) => part.spellings),
+    ];
+    const restricted =
+      book.about('deny', 'Bash').length + book.about('ask', 'Bash').length > 0;
+    const mayChange = analysis.named.filter(
+      (path) => !analysis.reads.includes(path),
+    );
+    const guardedEdit = objectionTo('Edit', mayChange, situation);
+    return [
+      book.objection((list) =>
+        book
+          .about(list, 'Bash')
+          .find((rule) => spellings.some((one) => matchesCommand(rule, one))),
+      ),
+      objectionTo('Edit', analysis.writes, situation),
+      guardedEdit &&
+        !this.spelledOut &&
+        ask(
+          `it may change a file, and ${guardedEdit.reason}`,
+          this.exactRule(),
+        ),
+      restricted &&
+        analysis.hidesPrograms &&
+        !this.spelledOut &&
+        ask(
+          'it hides what it runs from the deny and ask rules',
+          this.exactRule(),
+        ),
+      ...analysis.named.map((path) => this.objectionToNaming(path)),
+      ...(situation.mode === 'full'
+        ? []
+        : analysis.parts.map((part) => this.objectionToPart(part))),
+    ].filter((verdict) => typeof verdict === 'object');
+  }
+
+  async byMode(): Promise<Verdict> {
+    const { mode, places, hasSandbox } = this.situation;
+    const { parts, writes, unclear } = this.analysis;
+    const readOnly =
+      !unclear && writes.length === 0 && parts.every((part) => part.readOnly);
+    if (mode === 'full') return allow({ readOnly });
+    if ((readOnly || mode !== 'plan') && this.isAllowedByRules())
+      return allow({ readOnly });
+
+    const exposed = exposes(places.cwd, places);
+    const harmless = readOnly && this.readsOnlyProject();
+    if (mode === 'plan' && !harmless) {
+      return deny('plan mode runs only commands that read inside the project');
+    }
+    if (this.run.unsandboxed)
+      return ask('it would run outside the sandbox', ...this.neededRules());
+    const sandboxed =
+      (harmless || mode === 'auto') && !exposed && (await hasSandbox());
+    if (harmless || sandboxed) return allow({ sandboxed, readOnly });
+    const lack = exposed
+      ? "the project holds the home folder or minicode's own, so no sandbox can guard them"
+      : 'there is no sandbox to run it in';
+    const reason = readOnly
+      ? 'it reads outside the project'
+      : 'it is not known to be read-only';
+    return ask(mode === 'auto' ? lack : reason, ...this.neededRules());
+  }
+
+  private objectionToNaming(path: string): Verdict | undefined {
+    const objection = objectToRead([path], this.situation);
+    if (!objection?.rules.length) return objection;
+    const named = this.allowRules.some(
+      (rule) =>
+        rule.specifier?.includes(basename(path)) &&
+        this.analysis.parts.some((part) => matchesCommand(rule, part.text)),
+    );
+    return named || this.spelledOut ? undefined : objection;
+  }
+
+  private objectionToPart(part: CommandPart): Verdict | undefined {
+    const hazard = part.hazards.find(
+      (one) => one.kind === 'destructive' && !this.covers(part, [one]),
+    );
+    if (!hazard || this.spelledOut) return undefined;
+    return ask(`it ${hazard.reason}`, this.exactRule());
+  }
+
+  private isAllowedByRules(): boolean {
+    if (this.spelledOut || this.allowRules.some(({ specifier }) => !specifier))
+      return true;
+    const { parts, writes, unclear } = this.analysis;
+    const rest = parts.filter((part) => !this.covers(part, part.hazards));
+    return (
+      !unclear &&
+      writes.length === 0 &&
+      rest.length < parts.length &&
+      rest.every((part) => part.readOnly) &&
+      (rest.length === 0 || this.readsOnlyProject())
+    );
+  }
+
+  private covers(part: CommandPart, hazards: readonly Hazard[]): boolean {
+    const wanted = hazards.flatMap(({ words }) => words);
+    return this.allowRules.some((rule) => {
+      const words = rule.specifier?.replace(/:\*$/, '').split(/[\s*=]+/) ?? [];
+      const exact = rule.specifier === literal(part.text);
+      return (
+        exact ||
+        (matchesCommand(rule, part.text) &&
+          wanted.every((word) => words.includes(word)))
+      );
+    });
+  }
+
+  private readsOnlyProject(): boolean {
+    const { places } = this.situation;
+    const open = [places.cwd, ...places.readable];
+    return this.analysis.reads.every(
+      (path) =>
+        open.some((folder) => isInside(folder, path)) && !exposes(path, places),
+    );
+  }
+
+  private neededRules(): string[] {
+    const { parts, writes, unclear } = this.analysis;
+    const needed = parts.filter(
+      (part) => !part.readOnly && !this.covers(part, part.hazards),
+    );
+    const plain =
+      !unclear &&
+      writes.length === 0 &&
+      needed.length > 0 &&
+      this.readsOnlyProject() &&
+      needed.every((part) => part.hazards.length === 0);
+    return plain
+      ? [...new Set(needed.map((part) => `Bash(${part.pattern})`))]
+      : [this.exactRule()];
+  }
+
+  private exactRule(): string {
+    return `Bash(${literal(this.text)})`;
+  }
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { isInside, realPath } from '../../platform/paths.ts';
+import { specifierFor } from './path-rule.ts';
+import type { Situation } from './permissions.ts';
+import { controlAt, holdsKeys, secretAt } from './places.ts';
+import type { Family } from './rulebook.ts';
+import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
+
+export function judgeRead(given: string, situation: Situation): Verdict {
+  const { mode, places, book, toolAllowed } = situation;
+  const path = realPath(given);
+  const objection = objectToRead([given, path], situation);
+  if (objection) return objection;
+  const open = [places.cwd, ...places.readable].some((dir) =>
+    isInside(dir, path),
+  );
+  if (
+    open ||
+    mode === 'full' ||
+    toolAllowed ||
+    book.forPath('allow', 'Read', path)
+  ) {
+    return allow({ readOnly: true });
+  }
+  if (mode === 'plan') return deny('plan mode reads only inside the project');
+  return ask('it reads outside the project', ruleFor('Read', path, situation));
+}
+
+/** What stands against reading a file that goes by these `names`, the real one last. */
+export function objectToRead(
+  names: string[],
+  situation: Situation,
+): Verdict | undefined {
+  const { mode, places, book } = situation;
+  const path = names.at(-1) ?? '';
+  if (holdsKeys(path, places)) return deny("that file holds minicode's keys");
+  const objection = objectionTo('Read', names, situation);
+  if (objection || mode === 'full') return objection;
+  const secret = names.findLast((name) => secretAt(name, places));
+  const guarded = secret && secretAt(secret, places);
+  if (!guarded || book.names('Read', secret, guarded)) return undefined;
+  return ask(`${secret} may hold secrets`, ruleFor('Read', secret, situation));
+}
+
+export function judgeWrite(given: string, situation: Situation): Verdict {
+  const path = realPath(given);
+  const names = [given, path];
+  const verdict =
+    objectionTo('Edit', names, situation) ?? judgeEdit(given, path, situation);
+  // An edit's errors and its diff show what the file holds.
+  const reading = existsSync(path) && objectToRead(names, situation);
+  return reading ? strictest([verdict, reading]) : verdict;
+}
+
+function judgeEdit(given: string, path: string, situation: Situation): Verdict {
+  const { mode, places, book, toolAllowed, granted } = situation;
+  if (mode === 'full') return allow();
+  if (mode === 'plan') return deny('plan mode changes nothing');
+  const rule = ruleFor('Edit', path, situation);
+  const control = controlAt(path, places) ?? controlAt(given, places);
+  if (control) {
+    return book.names('Edit', path, control)
+      ? allow()
+      : ask(`it changes ${control}, which configures git or minicode`, rule);
+  }
+  if (toolAllowed || book.forPath('allow', 'Edit', path)) return allow();
+  if (!isInside(places.cwd, path))
+    return ask('it writes outside the project', rule);
+  if (mode === 'auto' || granted.allEdits || granted.files.has(path))
+    return allow();
+  return { ...ask('it changes a file', rule), edit: path };
+}
+
+export function objectionTo(
+  family: Family,
+  paths: readonly string[],
+  { book }: Situation,
+): Verdict | undefined {
+  return book.objection((list) =>
+    paths.map((path) => book.forPath(list, family, path)).find(Boolean),
+  );
+}
+
+function ruleFor(family: Family, path: string, { places }: Situation): string {
+  return `${family}(${specifierFor(path, places.cwd)})`;
+}

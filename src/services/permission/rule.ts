@@ -1,0 +1,87 @@
+/** `Tool` or `Tool(specifier)`, as Claude Code writes it. */
+export interface Rule {
+  text: string;
+  /** In lower case. */
+  tool: string;
+  specifier?: string;
+}
+
+export type RuleList = 'allow' | 'ask' | 'deny';
+export type Rules = Record<RuleList, Rule[]>;
+
+const FORM = /^([\w*.-]+)\s*(?:\((.+)\))?$/s;
+export const RULE_HELP =
+  'expected Tool or Tool(pattern), such as Bash(npm test *)';
+
+/** Tools whose path rules are those of another. */
+const FAMILY: Readonly<Record<string, string>> = {
+  write: 'edit',
+  multiedit: 'edit',
+  notebookedit: 'edit',
+  glob: 'read',
+  grep: 'read',
+};
+
+export function isRule(text: string): boolean {
+  return FORM.test(text.trim());
+}
+
+export function parseRule(given: string): Rule {
+  const text = given.trim();
+  const [, name = '', inner] = FORM.exec(text) ?? [];
+  const tool = name.toLowerCase();
+  const specifier = inner?.trim();
+  if (!specifier || specifier === '*') return { text, tool };
+  return { text, tool: FAMILY[tool] ?? tool, specifier };
+}
+
+/** Whether `rule` speaks of this tool; `mcp__server` covers all its tools. */
+export function isAbout(rule: Rule, toolName: string): boolean {
+  const name = toolName.toLowerCase();
+  return (
+    matchesWildcard(rule.tool, name) ||
+    (rule.tool.startsWith('mcp__') && name.startsWith(`${rule.tool}__`))
+  );
+}
+
+/** `git log *` and `git log:*` are prefixes that end at a word's end. */
+export function matchesCommand(
+  { specifier = '*' }: Rule,
+  command: string,
+): boolean {
+  const pattern = specifier.replace(/:\*$/, ' *');
+  return (
+    matchesWildcard(pattern, command) ||
+    (pattern.endsWith(' *') && matchesWildcard(pattern.slice(0, -2), command))
+  );
+}
+
+export function matchesHost({ specifier = '*' }: Rule, url: string): boolean {
+  const host = URL.parse(url)?.hostname.replace(/\.$/, '') ?? '';
+  return matchesWildcard(
+    specifier.toLowerCase().replace(/^domain:\s*/, ''),
+    host,
+  );
+}
+
+/** A pattern that matches `text` alone. */
+export function literal(text: string): string {
+  return text.replaceAll('*', '\\*');
+}
+
+/** `*` is any text, and `\*` a star. */
+function matchesWildcard(pattern: string, text: string): boolean {
+  const [first = '', ...rest] = pattern
+    .split(/(?<!\\)\*/)
+    .map((piece) => piece.replaceAll('\\*', '*'));
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  if (!text.startsWith(first)) return false;
+  let at = first.length;
+  for (const piece of rest) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return text.length - last.length >= at && text.endsWith(last);
+}
