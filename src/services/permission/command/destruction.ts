@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import type { Hazard } from './analysis.ts';
 import type { Findings } from './findings.ts';
@@ -38,7 +39,11 @@ const DESTRUCTIVE: [
   ['git worktree', '-f --force', "can discard a worktree's changes"],
 ];
 
-export function destructiveHazards(program: string, args: string[]): Hazard[] {
+export function destructiveHazards(
+  program: string,
+  args: string[],
+  found: Findings,
+): Hazard[] {
   const { subcommand, rest } =
     program === 'git' ? splitGit(args) : { subcommand: '', rest: args };
   if (
@@ -53,6 +58,15 @@ export function destructiveHazards(program: string, args: string[]): Hazard[] {
     !findOption(rest, '-W --worktree')
   )
     return [];
+  const restored = subcommand === 'checkout' && checkedOutFile(rest, found);
+  if (restored)
+    return [
+      {
+        kind: 'destructive',
+        reason: 'discards uncommitted changes',
+        words: [restored],
+      },
+    ];
   const name = `${program} ${subcommand}`.trim();
   return DESTRUCTIVE.flatMap(([command, trigger, reason]): Hazard[] => {
     if (command !== name) return [];
@@ -64,6 +78,15 @@ export function destructiveHazards(program: string, args: string[]): Hazard[] {
         : rest.find((arg) => trigger.test(arg));
     return word ? [{ kind: 'destructive', reason, words: [word] }] : [];
   });
+}
+
+/** Without `--`, only the disk tells a file from a branch. */
+function checkedOutFile(args: string[], found: Findings): string | undefined {
+  if (findOption(args, '-b -B -f --force') || args.includes('--'))
+    return undefined;
+  return operands(args).find((arg) =>
+    found.locate(arg).some((path) => existsSync(path)),
+  );
 }
 
 /** What the command would wipe, if that is a disk, the root or the home folder. Globs in `args` are unexpanded. */

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, sep } from 'node:path';
 
 const MAX_LINKS = 40;
@@ -52,4 +52,11 @@ export function isFolder(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+export function isInBareRepository(folder: string): boolean {
+  if (existsSync(join(folder, '.git'))) return false;
+  const head = join(folder, 'HEAD');
+  if (existsSync(head) && !isFolder(head)) return true;
+  return dirname(folder) !== folder && isInBareRepository(dirname(folder));
 }

@@ -40,7 +40,7 @@ const onlyVerbs = (allowed: RegExp): Reader => ({
 
 const READERS = new Map<string, Reader>([
   ...each(
-    'echo true false : pwd whoami id uname basename dirname seq sleep tr which type nproc exit',
+    'echo true false : pwd whoami id uname basename dirname seq sleep tr which type command nproc exit',
     { reads: 'none' },
   ),
   ...each(
@@ -161,9 +161,9 @@ function unsafeSedWord(args: string[]): string | undefined {
   const option = args.find(
     (arg) => arg.startsWith('-') && !/^(-[nErsuz]*e?|--quiet)$/.test(arg),
   );
+  const [first] = operands(args);
   const scripts = args.filter(
-    (arg, at) =>
-      arg === operands(args)[0] || /^-\w*e$/.test(args[at - 1] ?? ''),
+    (arg, at) => arg === first || /^-\w*e$/.test(args[at - 1] ?? ''),
   );
   return (
     option ??

@@ -3,7 +3,7 @@ import type { CommandPart } from './analysis.ts';
 import { destructiveHazards, findCatastrophe } from './destruction.ts';
 import type { Findings } from './findings.ts';
 import { possiblePaths, splitGit } from './options.ts';
-import { isFolder } from './paths.ts';
+import { isFolder, isInBareRepository } from './paths.ts';
 import { judgeReader } from './readers.ts';
 import type { Argument } from './words.ts';
 import { commandsOfFind, isFixed, shellCode, unwrap } from './wrappers.ts';
@@ -36,12 +36,15 @@ export function judgeSimple(
   const values = args.flatMap((arg) => arg.values);
   const reading = judgeReader(program, values);
   const known = args.every((arg) => arg.known);
-  // Comparing folders follows the links in them.
-  const strays =
-    program === 'diff' &&
-    possiblePaths(values).some((path) => found.locate(path).some(isFolder));
-  const readOnly = plain && known && !strays && reading.reads !== undefined;
-  const hazards = [...destructiveHazards(program, values), ...reading.hazards];
+  const readOnly =
+    plain &&
+    known &&
+    reading.reads !== undefined &&
+    !isMisledByFiles(program, values, found);
+  const hazards = [
+    ...destructiveHazards(program, values, found),
+    ...reading.hazards,
+  ];
   if (program === 'git')
     spellings.push(
       ['git', ...texts.slice(splitGit(texts).own.length)].join(' '),
@@ -70,9 +73,25 @@ export function judgeSimple(
 
 /** Whether this is a commit whose only unknown words are its messages. */
 function isCommitMessage(args: Argument[]): boolean {
-  return args.every(
-    (arg, at) =>
-      arg.known || /^(-a?m|--message)$/.test(args[at - 1]?.text ?? ''),
+  return (
+    args[0]?.text === 'commit' &&
+    args.every(
+      (arg, at) =>
+        arg.known || /^(-a?m|--message)$/.test(args[at - 1]?.text ?? ''),
+    )
+  );
+}
+
+/** diff follows links in folders. A project can ship a bare repository, whose settings make git run programs. */
+function isMisledByFiles(
+  program: string,
+  args: string[],
+  found: Findings,
+): boolean {
+  if (program === 'git') return found.locate('.').some(isInBareRepository);
+  return (
+    program === 'diff' &&
+    possiblePaths(args).some((path) => found.locate(path).some(isFolder))
   );
 }
 

@@ -25,12 +25,12 @@ export function walkLine(line: string, found: Findings): void {
 function visit(node: SyntaxNode, found: Findings, guarded = false): void {
   found.descend(() => {
     if (node.type === 'AndOr') return visitChain(node, found);
+    const before = found.folders;
     if (node.type === 'Redirected') {
       for (const child of [...node.redirects, node.command])
         visit(child, found);
-      return;
+      return found.mayBeIn(before);
     }
-    const before = found.folders;
     inspect(node, found);
     forEachChild(node, (child) => {
       visit(child, found);
@@ -76,6 +76,10 @@ function inspect(node: SyntaxNode, found: Findings): void {
     case 'CommandExpansion':
     case 'ProcessSubstitution':
       if (!node.script) found.hide('a substitution cannot be read');
+      break;
+    case 'AnsiCQuoted':
+      if (node.text.includes("\\'"))
+        found.hide('shells disagree on where its quotes end');
       break;
     case 'Redirect':
       judgeRedirect(node, found);
@@ -181,8 +185,23 @@ function judgeCommand(
       ];
     },
   );
+  const redirects = command.redirects.filter(
+    (redirect) => redirect.type === 'Redirect',
+  );
+  // To dash, `a &> file b` is two commands.
+  const lastWord = command.args.at(-1) ?? command.name;
+  if (
+    redirects.some(
+      ({ operator, pos }) => operator.startsWith('&') && pos < lastWord.pos,
+    )
+  )
+    found.hide('shells disagree on words after &>');
+  const before = found.folders;
   judgeSimple(words, found, {
     guarded,
     walkLine: (line) => walkLine(line, found),
   });
+  // A redirection that fails skips its command.
+  if (!guarded && redirects.some(({ target }) => target?.value !== '/dev/null'))
+    found.mayBeIn(before);
 }

@@ -80,7 +80,9 @@ function judgeWords(
   const removal = REMOVERS.test(program) ? removalHazards(args) : [];
   const hazards = [
     ...removal,
-    ...(git ? [...destructiveHazards(program, args), ...git.hazards] : []),
+    ...(git
+      ? [...destructiveHazards(program, args, found), ...git.hazards]
+      : []),
   ];
   if (/^(format|format-volume|clear-disk)$/.test(program))
     found.catastrophe ??= 'a disk';

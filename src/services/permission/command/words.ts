@@ -34,9 +34,10 @@ export function expandWord(word: Word, found: Findings): Argument[] {
     ? joinParts(word.parts, false, found)
     : bare(word.text);
   return expandBraces(source, found).map((choice) => {
-    const pattern = found.home
-      ? choice.replace(/^~(?=\/|$)/, () => protect(found.home ?? ''))
-      : choice;
+    const pattern =
+      found.home && /^[~{]/.test(word.text)
+        ? choice.replace(/^~(?=\/|$)/, () => protect(found.home ?? ''))
+        : choice;
     const text = unprotect(pattern);
     if (!known || /^~|\{[^{}]*\.\.|^\w+=~/.test(unprotected(pattern)))
       return { ...literal(text), known: false };

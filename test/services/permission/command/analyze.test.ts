@@ -16,7 +16,9 @@ import { analyzeCommand } from '../../../../src/services/permission/command/inde
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'command-')));
 const cwd = join(home, 'project');
 mkdirSync(join(cwd, 'sub'), { recursive: true });
-for (const name of ['a.md', '.env']) writeFileSync(join(cwd, name), '');
+mkdirSync(join(cwd, 'bare'));
+for (const name of ['a.md', '.env', 'bare/HEAD'])
+  writeFileSync(join(cwd, name), '');
 symlinkSync(home, join(cwd, 'out'), 'junction');
 afterAll(() => rmSync(home, { recursive: true }));
 
@@ -75,6 +77,10 @@ test.each([
   'cat <<E\n$(touch m)\nE',
   'echo $[x]',
   'cat o*/x',
+  'nice cd sub; cat ../x',
+  'cd sub < nope; cat ../x',
+  'ls &>/dev/null touch m',
+  'cd bare && git status',
   'echo "',
 ])('asks: %s', (line) => expect(runsUnasked(line)).toBe(false));
 
@@ -98,6 +104,7 @@ test.each([
   'git push origin +main',
   'find . -delete',
   'git clean -fd',
+  'git checkout HEAD a.md',
 ])('is destructive: %s', (line) => {
   expect(analyze(line).parts[0]?.hazards[0]?.kind).toBe('destructive');
   expect(analyze(line).catastrophe).toBeUndefined();
