@@ -1,3 +1,5 @@
+import type { Sandbox } from './sandbox/index.ts';
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** What features may know of the machine. They never read `process.env`. */
@@ -9,4 +11,5 @@ export interface Host {
   /** The folder that holds `vendor/`: the green folder, or the checkout. */
   installDir: string;
   dataDir: string;
+  sandbox: Sandbox;
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 interface ProcessRow {
@@ -73,6 +73,24 @@ export function liveGroups(roots: number[]): number[] {
     for (const child of children.get(pid) ?? []) members.add(child);
   }
   return [...new Set([...members].map((row) => row.group))];
+}
+
+/** Whether anything that this process started, or adopted, still runs. */
+export function hasDescendants(): boolean {
+  const list = `/proc/self/task/${process.pid}/children`;
+  if (existsSync(list) && readFileSync(list, 'latin1') === '') return false;
+  return childGroups().length > 0;
+}
+
+export function killDescendants(): void {
+  for (const group of liveGroups(childGroups())) signalGroup(group, 'SIGKILL');
+}
+
+/** The groups of this process's detached children. Known only on Linux. */
+function childGroups(): number[] {
+  if (process.platform !== 'linux') return [];
+  const children = readProc().filter((row) => row.parent === process.pid);
+  return children.map((row) => row.group);
 }
 
 function readProc(): ProcessRow[] {

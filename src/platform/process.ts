@@ -29,7 +29,7 @@ export interface RunningProcess {
   killNow(): void;
 }
 
-type OnOutput = (chunk: Uint8Array) => void;
+export type OnOutput = (chunk: Uint8Array) => void;
 
 /** How long to read on after an exit, when a child holds the pipe open. */
 const DRAIN_MS = 50;

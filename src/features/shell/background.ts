@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool.ts';
+import type { Sandbox } from '../../platform/sandbox/index.ts';
 import type { Jobs } from './jobs.ts';
 import { report } from './report.ts';
 
 // Neither tool has accesses: each reaches only what its own session started.
 
-export function bashOutputTool(jobs: Jobs): Tool {
+export function bashOutputTool(jobs: Jobs, sandbox: Sandbox): Tool {
   return defineTool({
     name: 'BashOutput',
     deferred: 'new output of a background command',
@@ -22,7 +23,7 @@ export function bashOutputTool(jobs: Jobs): Tool {
     accesses: () => [],
     run({ bash_id, filter }, { session }) {
       const job = jobs.find(bash_id, session);
-      return report(job, session, {
+      return report(job, session, sandbox, {
         status: job.status,
         filter: filter ? new RegExp(filter) : undefined,
       });

@@ -6,7 +6,8 @@ import {
   type ToolContext,
   type ToolResult,
 } from '../../agent/tool.ts';
-import type { Environment } from '../../platform/host.ts';
+import type { Host } from '../../platform/host.ts';
+import type { Sandbox } from '../../platform/sandbox/index.ts';
 import { type Shell, shellLaunch } from '../../platform/shell.ts';
 import type { Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
@@ -22,7 +23,7 @@ const MAX_COMMAND_BYTES = 128 * 1024 - 1;
 export function bashTool(
   jobs: Jobs,
   shellOf: (session: Session) => Shell,
-  env: Environment,
+  { commandEnv: env, sandbox }: Host,
 ): Tool {
   return defineTool({
     name: 'Bash',
@@ -43,28 +44,36 @@ export function bashTool(
         .optional()
         .describe(`ms, default ${DEFAULT_TIMEOUT_MS}`),
       run_in_background: z.boolean().optional(),
+      unsandboxed: z.boolean().optional(),
     }),
     title: ({ command }) => command,
-    accesses: ({ command }, { session }) => [
-      { kind: 'run', command, dialect: shellOf(session).dialect },
+    accesses: ({ command, unsandboxed }, { session }) => [
+      { kind: 'run', command, dialect: shellOf(session).dialect, unsandboxed },
     ],
-    run({ command, timeout, run_in_background }, context) {
+    async run({ command, timeout, run_in_background }, context) {
       const { session, cwd, signal } = context;
+      const inside = context.sandboxed
+        ? await sandbox.enter(session)
+        : undefined;
       signal.throwIfAborted();
       const launch = shellLaunch(shellOf(session), command, { cwd, env });
-      const job = jobs.start(command, launch, session);
+      const job = jobs.start(command, launch, session, inside);
       if (timeout) job.limitTime(Math.min(timeout, MAX_TIMEOUT_MS));
       if (run_in_background) {
         const id = jobs.remember(job, session);
         return `Started as ${id}. Read it with BashOutput(bash_id), end it with KillShell(shell_id).`;
       }
       if (!timeout) job.limitTime(DEFAULT_TIMEOUT_MS);
-      return waitFor(job, context);
+      return waitFor(job, context, sandbox);
     },
   });
 }
 
-async function waitFor(job: Job, context: ToolContext): Promise<ToolResult> {
+async function waitFor(
+  job: Job,
+  context: ToolContext,
+  sandbox: Sandbox,
+): Promise<ToolResult> {
   const interrupt = (): Promise<void> => job.stop('Interrupted');
   context.signal.addEventListener('abort', interrupt);
   const stopShowing = showProgress(job, context);
@@ -72,8 +81,10 @@ async function waitFor(job: Job, context: ToolContext): Promise<ToolResult> {
   stopShowing();
   context.signal.removeEventListener('abort', interrupt);
   job.stopCollecting();
-  if (job.succeeded) return report(job, context.session, {});
-  const result = await report(job, context.session, { status: job.status });
+  if (job.succeeded) return report(job, context.session, sandbox, {});
+  const result = await report(job, context.session, sandbox, {
+    status: job.status,
+  });
   return { ...result, isError: true };
 }
 

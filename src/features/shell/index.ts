@@ -4,6 +4,7 @@ import { chooseShell } from '../../platform/shell.ts';
 import { bashOutputTool, killShellTool } from './background.ts';
 import { bashTool } from './bash.ts';
 import { Jobs } from './jobs.ts';
+import { announceUndone } from './sandbox-notes.ts';
 
 export function createShellExtension(
   host: Host,
@@ -17,8 +18,8 @@ export function createShellExtension(
   return {
     name: 'shell',
     tools: [
-      bashTool(jobs, shellOf, env),
-      bashOutputTool(jobs),
+      bashTool(jobs, shellOf, host),
+      bashOutputTool(jobs, host.sandbox),
       killShellTool(jobs),
     ],
     promptSection(session) {
@@ -29,7 +30,10 @@ export function createShellExtension(
         return `The Bash tool cannot run. ${(error as Error).message}`;
       }
     },
-    onSessionEnd: (session) => jobs.end(session),
+    async onSessionEnd(session) {
+      await jobs.end(session);
+      announceUndone(await host.sandbox.leave(session), session);
+    },
     dispose: () => jobs.end(),
   };
 }

@@ -4,11 +4,13 @@ import {
   type RunningProcess,
   startProcess,
 } from '../../platform/process.ts';
+import type { StartProcess } from '../../platform/sandbox/index.ts';
 import { Output } from './output.ts';
 
 /** One command: its processes, its unread output and how it ended. */
 export class Job {
   readonly command: string;
+  readonly sandboxed: boolean;
   readonly process: RunningProcess;
   /** Settles when the shell has exited and any stop has run its course. */
   readonly finished: Promise<void>;
@@ -20,11 +22,17 @@ export class Job {
   #stop: { reason: string; done: Promise<void> } | undefined;
   #collecting = true;
 
-  constructor(command: string, launch: Launch, outputDir: string) {
+  constructor(
+    command: string,
+    launch: Launch,
+    outputDir: string,
+    startInSandbox?: StartProcess,
+  ) {
+    this.sandboxed = startInSandbox !== undefined;
     this.command = command;
     this.#outputDir = outputDir;
     this.#output = new Output(outputDir);
-    this.process = startProcess(launch, (chunk) => {
+    this.process = (startInSandbox ?? startProcess)(launch, (chunk) => {
       if (!this.#collecting) return;
       this.#output.write(chunk);
       this.onOutput?.();

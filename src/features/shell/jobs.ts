@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Launch } from '../../platform/process.ts';
+import type { StartProcess } from '../../platform/sandbox/index.ts';
 import { Job } from './job.ts';
 
 /** Owns every command's processes, so that none outlives its session. */
@@ -14,12 +15,17 @@ export class Jobs {
     for (const job of this.#live.keys()) job.process.killNow();
   };
 
-  start(command: string, launch: Launch, session: Session): Job {
+  start(
+    command: string,
+    launch: Launch,
+    session: Session,
+    startInSandbox?: StartProcess,
+  ): Job {
     // Otherwise the error would say that the shell is missing.
     if (!statSync(launch.cwd, { throwIfNoEntry: false })) {
       throw new Error(`The working folder ${launch.cwd} no longer exists.`);
     }
-    const job = new Job(command, launch, session.outputDir);
+    const job = new Job(command, launch, session.outputDir, startInSandbox);
     if (this.#live.size === 0) process.on('exit', this.#killAllNow);
     this.#live.set(job, session);
     void job.process.gone.then(() => {

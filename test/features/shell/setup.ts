@@ -2,28 +2,33 @@ import { afterEach } from 'bun:test';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createShellExtension } from '../../../src/features/shell/index.ts';
+import { createSandbox } from '../../../src/platform/sandbox/index.ts';
 import { tempDir } from '../../support/temp.ts';
 
 /** Returns a maker of sessions with the shell tools, ended after each test. */
 export function useShell() {
   const made = [];
   afterEach(() => Promise.all(made.splice(0).map((each) => each.dispose())));
-  return ({ files, shell } = {}) => {
-    const cwd = tempDir(files);
-    const outputDir = join(cwd, 'output');
-    const session = { id: 's', cwd, outputDir, resultLimit: 2000 };
+  return ({ files, shell, setting = 'off', cwd = tempDir(files) } = {}) => {
+    const dataDir = tempDir({ key: 'SECRET' });
+    const home = tempDir({ '.ssh/id': 'SECRET', '.netrc': 'SECRET', notes: 'plain' });
+    const outputDir = join(setting === 'off' ? cwd : dataDir, 'output');
+    const events = [];
+    const session = { id: 's', cwd, outputDir, resultLimit: 2000, emit: (event) => events.push(event) };
     const commandEnv = { PATH: process.env.PATH, GIVEN: 'yes', PAGER: 'less' };
-    const extension = createShellExtension({ commandEnv }, { shell });
-    made.push(extension);
+    const host = { commandEnv, home, dataDir, installDir: home };
+    const sandbox = createSandbox({ ...host, secretPaths: [], setting });
+    const extension = createShellExtension({ ...host, sandbox }, { shell });
+    made.push(extension, { dispose: sandbox.close });
     const call = async (name, input, context) => {
       const tool = extension.tools.find((each) => each.name === name);
       const { signal } = new AbortController();
       const base = { session, cwd, callId: 'c', signal, progress() {} };
-      return tool.run(tool.input.parse(input), { ...base, ...context });
+      return tool.run(tool.input.parse(input), { ...base, sandboxed: setting !== 'off', ...context });
     };
     const bash = (command, input, context) =>
       call('Bash', { command, ...input }, context);
-    return { extension, session, cwd, outputDir, call, bash };
+    return { extension, session, cwd, outputDir, call, bash, home, dataDir, events, sandbox };
   };
 }
 

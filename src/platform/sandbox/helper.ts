@@ -1,0 +1,118 @@
+import type { Exit, Launch, OnOutput, RunningProcess } from '../process.ts';
+import { killTree } from '../process-tree.ts';
+import { decode, encode, type News, type Order } from './messages.ts';
+
+const START_MS = 5000;
+/** Longer than a tree gets between SIGTERM and SIGKILL. */
+const KILL_MS = 3000;
+
+interface Command {
+  onOutput: OnOutput;
+  exited: PromiseWithResolvers<Exit>;
+  killed: PromiseWithResolvers<void>;
+  gone: PromiseWithResolvers<void>;
+}
+
+/** minicode's end of the line to the process inside a sandbox. */
+export class Helper {
+  /** Rejects with the backend's own words if it cannot start. */
+  readonly ready: Promise<void>;
+  readonly ended: Promise<void>;
+  alive = true;
+  /** Whether no process runs inside, other than the helper. */
+  idle = true;
+  readonly #child: Bun.Subprocess<'pipe', 'pipe', 'pipe'>;
+  readonly #commands = new Map<number, Command>();
+  #lastId = 0;
+
+  constructor(argv: string[]) {
+    this.#child = Bun.spawn(argv, {
+      cwd: '/',
+      env: {},
+      detached: true,
+      stdio: ['pipe', 'pipe', 'pipe'],
+    });
+    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const timer = setTimeout(() => this.killNow(), START_MS);
+    this.ready = promise.finally(() => clearTimeout(timer));
+    this.ended = this.#listen(resolve).then(async () => {
+      const words = (await this.#child.stderr.text()).trim();
+      reject(new Error(words || 'it did not start'));
+    });
+  }
+
+  start(launch: Launch, onOutput: OnOutput): RunningProcess {
+    if (!this.alive) throw new Error('The sandbox has ended. Try again.');
+    const id = ++this.#lastId;
+    const command: Command = {
+      onOutput,
+      exited: Promise.withResolvers(),
+      killed: Promise.withResolvers(),
+      gone: Promise.withResolvers(),
+    };
+    this.#commands.set(id, command);
+    this.idle = false;
+    this.#send({ type: 'start', id, launch });
+    return {
+      exited: command.exited.promise,
+      gone: command.gone.promise,
+      kill: () => this.#kill(id, command),
+      killNow: () => this.killNow(),
+    };
+  }
+
+  /** Ends the helper and everything inside. */
+  killNow(): void {
+    if (this.alive) killTree(this.#child.pid);
+    this.alive = false;
+  }
+
+  async #kill(id: number, { killed, gone }: Command): Promise<void> {
+    if (!this.#commands.has(id)) return;
+    this.#send({ type: 'kill', id });
+    const timer = setTimeout(() => this.killNow(), KILL_MS);
+    await Promise.race([killed.promise, gone.promise]);
+    clearTimeout(timer);
+  }
+
+  #send(order: Order): void {
+    const { stdin } = this.#child;
+    const write = async (): Promise<unknown> =>
+      Promise.all([stdin.write(encode(order)), stdin.flush()]);
+    write().catch(() => this.killNow());
+  }
+
+  async #listen(onReady: () => void): Promise<void> {
+    try {
+      for await (const news of decode<News>(this.#child.stdout)) {
+        if (news.type === 'ready') onReady();
+        else this.#deliver(news);
+      }
+    } catch {
+      // A helper that talks nonsense is ended like one that fell silent.
+    }
+    this.killNow();
+    await this.#child.exited;
+    this.idle = true;
+    for (const { exited, gone } of this.#commands.values()) {
+      exited.resolve({ code: 137, signal: 'SIGKILL' });
+      gone.resolve();
+    }
+    this.#commands.clear();
+  }
+
+  #deliver(news: Exclude<News, { type: 'ready' }>): void {
+    const command = this.#commands.get(news.id);
+    if (!command) return;
+    if (news.type === 'output') {
+      command.onOutput(Buffer.from(news.base64, 'base64'));
+    }
+    if (news.type === 'exited') command.exited.resolve(news.exit);
+    if (news.type === 'killed') command.killed.resolve();
+    if (news.type === 'gone') {
+      this.#commands.delete(news.id);
+      this.idle = news.idle && this.#commands.size === 0;
+      command.gone.resolve();
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import { dlopen, ptr } from 'bun:ffi';
+
+/** Linux's numbers for each call, on x64 and on arm64. */
+const NUMBERS = {
+  ioctl: [16, 29],
+  socket: [41, 198],
+  socketpair: [53, 199],
+  capset: [126, 91],
+  prctl: [157, 167],
+  mount: [165, 40],
+  add_key: [248, 217],
+  request_key: [249, 218],
+  keyctl: [250, 219],
+  unshare: [272, 97],
+  seccomp: [317, 277],
+  io_uring_setup: [425, 425],
+  landlock_create_ruleset: [444, 444],
+  landlock_add_rule: [445, 445],
+  landlock_restrict_self: [446, 446],
+} as const;
+
+export type Call = keyof typeof NUMBERS;
+type Argument = number | NodeJS.TypedArray;
+
+export function callNumber(name: Call): number {
+  return NUMBERS[name][process.arch === 'arm64' ? 1 : 0];
+}
+
+export function cString(text: string): Buffer {
+  return Buffer.from(`${text}\0`);
+}
+
+/** The system calls that Bun has no API for. */
+export class Kernel {
+  readonly libc = dlopen('libc.so.6', {
+    syscall: {
+      args: ['i64', 'i64', 'i64', 'i64', 'i64', 'i64'],
+      returns: 'int',
+    },
+    fork: { returns: 'int' },
+    execv: { args: ['ptr', 'ptr'], returns: 'int' },
+    waitpid: { args: ['int', 'ptr', 'int'], returns: 'int' },
+    _exit: { args: ['int'] },
+  }).symbols;
+
+  /** Negative if it failed. */
+  call(name: Call, ...args: Argument[]): number {
+    const [a = 0, b = 0, c = 0, d = 0, e = 0] = args.map((arg) =>
+      typeof arg === 'number' ? arg : ptr(arg),
+    );
+    return this.libc.syscall(callNumber(name), a, b, c, d, e);
+  }
+
+  must(name: Call, ...args: Argument[]): number {
+    const result = this.call(name, ...args);
+    if (result < 0) throw new Error(`the kernel refused ${name}`);
+    return result;
+  }
+
+  /** Keeps what daemonises in this process's tree, where it can be ended. */
+  adoptOrphans(): void {
+    const PR_SET_CHILD_SUBREAPER = 36;
+    this.must('prctl', PR_SET_CHILD_SUBREAPER, 1);
+  }
+
+  forbidNewPrivileges(): void {
+    const PR_SET_NO_NEW_PRIVS = 38;
+    this.must('prctl', PR_SET_NO_NEW_PRIVS, 1);
+  }
+}

@@ -1,0 +1,65 @@
+import { ptr } from 'bun:ffi';
+import { type Call, callNumber, type Kernel } from './kernel.ts';
+
+type Instruction = [code: number, ifTrue: number, ifFalse: number, k: number];
+
+export const FAMILY = { unix: 1, inet: 2, inet6: 10, netlink: 16 };
+const [LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN] = [32, 84, 21, 53, 6];
+const [NUMBER, ARCH, FIRST_ARGUMENT, SECOND_ARGUMENT] = [0, 4, 16, 24];
+const [SOCK_STREAM, SOCK_SEQPACKET] = [1, 5];
+const X32_CALLS = 0x4000_0000;
+const ALLOW: Instruction = [RETURN, 0, 0, 0x7fff_0000];
+const EPERM: Instruction = [RETURN, 0, 0, 0x5_0001];
+/** A ring can open sockets unseen, and key rings hold credentials. */
+const FORBIDDEN: Call[] = [
+  'io_uring_setup',
+  'keyctl',
+  'add_key',
+  'request_key',
+];
+
+function when(value: number, body: Instruction[]): Instruction[] {
+  return [[IF_EQUAL, 0, body.length, value], ...body];
+}
+
+function only(values: number[]): Instruction[] {
+  return [...values.flatMap((value) => when(value, [ALLOW])), EPERM];
+}
+
+/** Lets every thread, and all children, open sockets of these families only. */
+export function limitSockets(kernel: Kernel, families: number[]): void {
+  // One of a pair of datagram sockets can still send to any path.
+  const pairs: Instruction[] = families.includes(FAMILY.unix)
+    ? [ALLOW]
+    : [
+        [LOAD, 0, 0, SECOND_ARGUMENT],
+        [AND, 0, 0, 0xf],
+        ...only([SOCK_STREAM, SOCK_SEQPACKET]),
+      ];
+  install(kernel, [
+    [LOAD, 0, 0, ARCH],
+    [IF_EQUAL, 1, 0, process.arch === 'arm64' ? 0xc000_00b7 : 0xc000_003e],
+    EPERM,
+    [LOAD, 0, 0, NUMBER],
+    [IF_AT_LEAST, 0, 1, X32_CALLS],
+    EPERM,
+    ...FORBIDDEN.flatMap((name) => when(callNumber(name), [EPERM])),
+    ...when(callNumber('socketpair'), pairs),
+    ...when(callNumber('socket'), [
+      [LOAD, 0, 0, FIRST_ARGUMENT],
+      ...only(families),
+    ]),
+    ALLOW,
+  ]);
+}
+
+function install(kernel: Kernel, program: Instruction[]): void {
+  const [SET_MODE_FILTER, ALL_THREADS] = [1, 1];
+  const code = new Uint32Array(
+    program.flatMap(([op, yes, no, k]) => [op | (yes << 16) | (no << 24), k]),
+  );
+  const header = BigUint64Array.from([program.length, ptr(code)], BigInt);
+  if (kernel.call('seccomp', SET_MODE_FILTER, ALL_THREADS, header) !== 0) {
+    throw new Error('the kernel refused the seccomp filter');
+  }
+}
