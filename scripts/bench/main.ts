@@ -2,15 +2,23 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import { type Agent, minicode } from './agent.ts';
 import { type Benchmark, measureAll } from './benchmark.ts';
+import { checkpoint } from './benchmarks/checkpoint.ts';
 import { memory } from './benchmarks/memory.ts';
 import { oneShot } from './benchmarks/one-shot.ts';
 import { request } from './benchmarks/request.ts';
+import { sandboxedStep } from './benchmarks/sandboxed-step.ts';
 import { step } from './benchmarks/step.ts';
 import { pickByName, runScript, withCompiledOffline } from './launch.ts';
 import { findPeers } from './peers.ts';
 import { formatFigure, formatTable } from './table.ts';
 
-const BENCHMARKS: readonly Benchmark[] = [oneShot, step, memory, request];
+const BENCHMARKS: readonly Benchmark[] = [
+  oneShot,
+  step,
+  memory,
+  request,
+  checkpoint,
+];
 
 interface Row {
   cells: string[];

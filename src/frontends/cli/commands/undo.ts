@@ -1,3 +1,28 @@
 import type { Command } from 'commander';
+import { App } from '../../../app/app.ts';
+import { describe } from '../../../features/checkpoints/report.ts';
+import { Store } from '../../../features/checkpoints/store.ts';
+import { lastTurn, undoTurns } from '../../../features/checkpoints/undo.ts';
+import { realPath } from '../../../platform/paths.ts';
+import { writeOut, writeRaw } from '../../../platform/stdio.ts';
+import { loadConfig } from '../../../services/config/index.ts';
+import { projectFolder } from '../../../services/store/projects.ts';
 
-export function define(_command: Command): void {}
+export function define(command: Command): void {
+  command
+    .option('--force', 'also restore files that have changed since the turn')
+    .option('--json', 'print the result as JSON')
+    .action(undo);
+}
+
+async function undo(flags: { force?: true; json?: true }): Promise<void> {
+  const { stateDir, host } = new App(await loadConfig());
+  const root = realPath(process.cwd());
+  const store = new Store(root, projectFolder(stateDir, root), host);
+  const report = await undoTurns(store, lastTurn(store), async () =>
+    flags.force ? 'overwrite' : 'later',
+  );
+  if (flags.json) writeRaw(JSON.stringify(report));
+  else writeOut(describe(report));
+  process.exitCode = report.ok ? 0 : 1;
+}

@@ -1,0 +1,82 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { structuredPatch } from 'diff';
+import { decodeText } from '../../platform/text.ts';
+import type { View } from '../../protocol/view.ts';
+import { namesOf } from './report.ts';
+import {
+  type Change,
+  type FileState,
+  isSame,
+  type State,
+  stateNow,
+} from './state.ts';
+import type { Store } from './store.ts';
+
+const MAX_BYTES = 2 << 20;
+const TIME_LIMIT_MS = 500;
+
+/** From each `before` to what is there now. */
+export async function diffViews(
+  store: Store,
+  changes: Change[],
+): Promise<View[]> {
+  const views: View[] = [];
+  for (const { path, before } of changes) {
+    const now = stateNow(store.root, path);
+    if (isSame(before, now)) continue;
+    const patch = patchOf(
+      await textIn(before, (state) => store.content(state)),
+      await textIn(now, () => readFileSync(join(store.root, path))),
+    );
+    views.push(
+      patch
+        ? { kind: 'diff', path, patch }
+        : {
+            kind: 'text',
+            text: `${namesOf([path])}: ${label(before)} → ${label(now)}`,
+          },
+    );
+  }
+  return views;
+}
+
+async function textIn(
+  state: State,
+  read: (state: FileState) => Buffer | undefined,
+): Promise<string | undefined> {
+  if (state.kind === 'absent') return '';
+  const bytes = state.kind === 'file' && state.size <= MAX_BYTES && read(state);
+  if (!bytes) return undefined;
+  const text = (await decodeText(bytes).catch(() => undefined))?.text;
+  return text?.includes('\0') ? undefined : text;
+}
+
+function patchOf(
+  before: string | undefined,
+  after: string | undefined,
+): string | undefined {
+  if (before === undefined || after === undefined) return undefined;
+  return structuredPatch('', '', before, after, '', '', {
+    context: 3,
+    timeout: TIME_LIMIT_MS,
+  })
+    ?.hunks.flatMap((hunk) => [
+      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+      ...hunk.lines,
+    ])
+    .join('\n');
+}
+
+function range(start: number, count: number): string {
+  return `${count === 0 ? start - 1 : start},${count}`;
+}
+
+function label(state: State): string {
+  if (state.kind === 'file')
+    return `${state.size} bytes, mode ${state.mode.toString(8)}`;
+  if (state.kind === 'folder') return `folder, mode ${state.mode.toString(8)}`;
+  return state.kind === 'link'
+    ? `link to ${namesOf([state.target])}`
+    : state.kind;
+}

@@ -1,0 +1,69 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { repositoryRoot } from '../../platform/find-file.ts';
+import { ancestors, isInside, withSlashes } from '../../platform/paths.ts';
+
+/** The ignore files that bear on one folder. */
+export interface Rules {
+  /** Nearest first. */
+  levels: { folder: string; matcher: Ignore }[];
+  /** Differs whenever the rules do. */
+  signature: string;
+}
+
+/** The rules that a project inherits from the repository around it. */
+export function outerRules(root: string): Rules {
+  const none: Rules = { levels: [], signature: '' };
+  const top = repositoryRoot(root);
+  if (!top) return none;
+  const rules = ancestors(root)
+    .slice(1)
+    .filter((folder) => isInside(top, folder))
+    .reduceRight(
+      (outer, folder) => withRules(outer, folder),
+      withRules(none, top, '.git/info/exclude'),
+    );
+  // Whoever works in an ignored folder still wants it covered.
+  return root !== top && isIgnored(rules, root, true) ? none : rules;
+}
+
+export function withRules(
+  outer: Rules,
+  folder: string,
+  name = '.gitignore',
+): Rules {
+  const text = readRules(join(folder, name));
+  if (!text) return outer;
+  const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(
+    text,
+  );
+  return {
+    levels: [{ folder, matcher }, ...outer.levels],
+    signature: String(Bun.hash(`${outer.signature}\0${text}`)),
+  };
+}
+
+export function isIgnored(
+  rules: Rules,
+  file: string,
+  isFolder: boolean,
+): boolean {
+  for (const { folder, matcher } of rules.levels) {
+    const { ignored, unignored } = matcher.test(
+      withSlashes(relative(folder, file)) + (isFolder ? '/' : ''),
+    );
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+function readRules(file: string): string {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile()
+      ? readFileSync(file, 'utf8')
+      : '';
+  } catch {
+    return '';
+  }
+}

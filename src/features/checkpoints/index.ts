@@ -1,0 +1,113 @@
+import { type Extension, perSession } from '../../agent/extension.ts';
+import type { Session } from '../../agent/session.ts';
+import type { SlashCommand } from '../../agent/slash.ts';
+import { messageOf } from '../../platform/errors.ts';
+import type { Host } from '../../platform/host.ts';
+import { textOf } from '../../protocol/message.ts';
+import { HAS_CHECKPOINTS, turnMark } from './marks.ts';
+import type { Recorder } from './recorder.ts';
+import type { Store } from './store.ts';
+
+interface Tracking {
+  /** How many messages came before this turn. */
+  index: number;
+  recorder?: Promise<Recorder>;
+  warned: Set<string>;
+}
+
+const COMMANDS = [
+  { name: 'undo', description: 'Restore the files that the last turn changed' },
+  {
+    name: 'rewind',
+    usage: '[turns]',
+    description: 'Go back several turns, in files and conversation',
+  },
+  { name: 'diff', description: 'Show what this session has changed' },
+] as const;
+
+/** Until a turn changes something, no other module of this feature loads. */
+export function createCheckpointsExtension(host: Host): Extension {
+  const trackingOf = perSession(
+    (): Tracking => ({ index: 0, warned: new Set() }),
+  );
+
+  function warnOnce(session: Session, topic: string, text: string): void {
+    const { warned } = trackingOf(session);
+    if (!warned.has(topic)) session.notify('warning', text);
+    warned.add(topic);
+  }
+
+  /** A store that fails must not stop the work. */
+  function warnOfFailure(session: Session, error: unknown): undefined {
+    warnOnce(
+      session,
+      'store',
+      `Checkpoints are failing, so undo may miss changes: ${messageOf(error)}`,
+    );
+  }
+
+  async function startRecording(session: Session): Promise<Recorder> {
+    const { Recorder } = await import('./recorder.ts');
+    const { titleOf } = await import('./report.ts');
+    const { index } = trackingOf(session);
+    const prompt = titleOf(
+      textOf(session.log.messages[index] ?? { parts: [] }),
+    );
+    if (!session.log.state(HAS_CHECKPOINTS))
+      session.log.setState(HAS_CHECKPOINTS, true);
+    return new Recorder(
+      await openStore(host, session),
+      { session: session.id, index, prompt },
+      (text) => warnOnce(session, 'coverage', text),
+    );
+  }
+
+  return {
+    name: 'checkpoints',
+    commands: COMMANDS.map(
+      (command): SlashCommand => ({
+        ...command,
+        async run(args, session) {
+          const commands = await import('./commands.ts');
+          return commands[command.name](
+            await openStore(host, session),
+            session,
+            args,
+          );
+        },
+      }),
+    ),
+    onTurnStart(session) {
+      const index = session.log.messages.length;
+      trackingOf(session).index = index;
+      session.log.setState(turnMark(index), true);
+    },
+    async onPrompt(_prompt, session) {
+      if (!session.log.state(HAS_CHECKPOINTS)) return undefined;
+      const { takeNotice } = await import('./notices.ts');
+      return openStore(host, session)
+        .then((store) => takeNotice(store, session.id))
+        .catch((error) => warnOfFailure(session, error));
+    },
+    async beforeChange(changes, session) {
+      if (changes.every(({ kind }) => kind === 'reach')) return;
+      const tracking = trackingOf(session);
+      tracking.recorder ??= startRecording(session);
+      await tracking.recorder
+        .then((recorder) => recorder.before(changes))
+        .catch((error) => warnOfFailure(session, error));
+    },
+    async onTurnEnd(session) {
+      const tracking = trackingOf(session);
+      await tracking.recorder
+        ?.then((recorder) => recorder.finish())
+        .catch((error) => warnOfFailure(session, error));
+      tracking.recorder = undefined;
+    },
+  };
+}
+
+async function openStore(host: Host, session: Session): Promise<Store> {
+  const { Store } = await import('./store.ts');
+  return new Store(session.cwd, session.setup.projectDir, host);
+}

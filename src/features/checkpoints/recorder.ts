@@ -1,0 +1,108 @@
+import { dirname, join, relative } from 'node:path';
+import { isInside, realPath, withSlashes } from '../../platform/paths.ts';
+import type { Access } from '../../protocol/access.ts';
+import { pruneIfDue } from './prune.ts';
+import { namesOf } from './report.ts';
+import { Scan } from './scan.ts';
+import { closeTurn, HEARTBEAT_MS } from './settle.ts';
+import type { Snapshot } from './snapshot.ts';
+import {
+  isCovered,
+  isGitName,
+  parentsOf,
+  type State,
+  stateNow,
+} from './state.ts';
+import { type Store, type TurnRecord, touch } from './store.ts';
+
+/** Saves what one turn is about to change, on disk before it happens. */
+export class Recorder {
+  private readonly id = Bun.randomUUIDv7();
+  private readonly edits = new Map<string, State>();
+  private scanned = false;
+  private snapshot?: { id: string; content: Snapshot };
+  private readonly heartbeat: Timer;
+
+  constructor(
+    private readonly store: Store,
+    private readonly turn: Pick<TurnRecord, 'session' | 'index' | 'prompt'>,
+    private readonly warn: (text: string) => void,
+  ) {
+    this.heartbeat = setInterval(
+      () => touch(store.turnFile(this.id)),
+      HEARTBEAT_MS,
+    ).unref();
+  }
+
+  before(accesses: readonly Access[]): void {
+    const {
+      snapshot,
+      edits: { size },
+    } = this;
+    for (const access of accesses) {
+      if (access.kind === 'write') this.coverFile(access.path);
+      else if (access.kind !== 'reach') this.coverProject();
+    }
+    if (this.snapshot !== snapshot || this.edits.size > size)
+      this.store.saveTurn(this.record());
+  }
+
+  finish(): void {
+    clearInterval(this.heartbeat);
+    if (!this.snapshot && this.edits.size === 0) return;
+    this.store.saveTurn(closeTurn(this.store, this.record()));
+    pruneIfDue(this.store);
+  }
+
+  private record(): TurnRecord {
+    const open = {
+      pid: process.pid,
+      snapshot: this.snapshot?.id,
+      edits: [...this.edits],
+    };
+    return { ...this.turn, id: this.id, open, changes: [], uncovered: [] };
+  }
+
+  private coverFile(file: string): void {
+    const { root } = this.store;
+    const path = withSlashes(relative(root, file));
+    if (!path || !isInside(root, file) || path.split('/').some(isGitName))
+      return;
+    for (const one of [...parentsOf(path), path]) {
+      if (!this.edits.has(one)) this.edits.set(one, this.stateAtStart(one));
+    }
+  }
+
+  /** A command may have changed the file already; the snapshot knows. */
+  private stateAtStart(path: string): State {
+    const { store } = this;
+    const known = this.snapshot?.content.entry(path).state;
+    if (known && isCovered(known)) return known;
+    const state = stateNow(store.root, path);
+    return state.kind === 'file'
+      ? store.keep(join(store.root, path), state)
+      : state;
+  }
+
+  private coverProject(): void {
+    if (this.scanned) return;
+    this.scanned = true;
+    const { root, host } = this.store;
+    if (
+      dirname(root) === root ||
+      (host.home && isInside(root, realPath(host.home)))
+    ) {
+      this.warn(
+        'Undo does not cover what commands change in a home or root folder. Edits by file tools are covered.',
+      );
+      return;
+    }
+    const scan = new Scan(this.store);
+    this.snapshot = { id: scan.run(), content: scan.snapshot };
+    if (scan.missed.length > 0) {
+      this.warn(
+        `Undo does not cover what commands do to these (too much to copy, or unreadable): ${namesOf(scan.missed)}.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { messageOf } from '../../platform/errors.ts';
+import {
+  type Change,
+  isSame,
+  parentsOf,
+  type State,
+  stateNow,
+  statOf,
+} from './state.ts';
+import { type Store, setMode } from './store.ts';
+
+export interface Failure {
+  path: string;
+  reason: string;
+}
+
+/** Copies what is about to be replaced, under names that any disk takes. */
+export function keepReplaced(
+  store: Store,
+  changes: Change[],
+  folder: string,
+): void {
+  const index = changes.map(({ path }, at) => {
+    const state = stateNow(store.root, path);
+    if (state.kind === 'unknown')
+      throw new Error(
+        `Cannot read ${JSON.stringify(path)} to keep a copy of it.`,
+      );
+    if (state.kind !== 'file') return { path, state };
+    const copy = `${at}-${basename(path)
+      .replace(/[^\w.-]|\.$/g, '_')
+      .slice(-80)}`;
+    mkdirSync(folder, { recursive: true });
+    copyFileSync(join(store.root, path), join(folder, copy));
+    return { path, state, copy };
+  });
+  store.write(join(folder, 'index.json'), JSON.stringify(index, null, 2));
+}
+
+/** Puts back each `before`. `changes` is sorted, so parents come first. */
+export function restore(store: Store, changes: Change[]): Failure[] {
+  const failures = new Map<string, string>();
+  const pass = (order: Change[], step: (change: Change) => void): void => {
+    for (const change of order) {
+      try {
+        if (!failures.has(change.path)) step(change);
+      } catch (error) {
+        failures.set(change.path, messageOf(error));
+      }
+    }
+  };
+  pass(changes.toReversed(), (change) => clear(store.root, change));
+  pass(changes, (change) => put(store, change));
+  // Last, since a folder's mode may forbid writing in it.
+  pass(changes.toReversed(), ({ path, before }) => {
+    if (before.kind === 'folder') setMode(join(store.root, path), before.mode);
+  });
+  return [...failures].map(([path, reason]) => ({ path, reason }));
+}
+
+/** Removes what a rename cannot replace. */
+function clear(root: string, { path, before }: Change): void {
+  const now = stateNow(root, path);
+  const file = join(root, path);
+  if (now.kind === 'absent' || now.kind === before.kind) return;
+  if (now.kind !== 'folder') {
+    if (before.kind === 'absent' || before.kind === 'folder') unlinkSync(file);
+  } else if (before.kind !== 'absent' || readdirSync(file).length === 0) {
+    // A new folder stays if it holds files that are not the turn's to remove.
+    rmdirSync(file);
+  }
+}
+
+function put(store: Store, { path, before }: Change): void {
+  const { root } = store;
+  if (before.kind === 'absent' || isSame(before, stateNow(root, path))) return;
+  for (const parent of parentsOf(path)) makeFolder(join(root, parent));
+  const file = join(root, path);
+  if (before.kind === 'folder') {
+    makeFolder(file);
+    return;
+  }
+  const temp = join(dirname(file), `.minicode-${Bun.randomUUIDv7()}`);
+  try {
+    create(store, temp, before);
+    renameSync(temp, file);
+  } finally {
+    rmSync(temp, { force: true });
+  }
+}
+
+function create(store: Store, file: string, state: State): void {
+  if (state.kind === 'link') symlinkSync(state.target, file);
+  if (state.kind !== 'file') return;
+  const content = store.content(state);
+  if (!content)
+    throw new Error(
+      state.inGit ? 'git no longer has its content' : 'its copy is gone',
+    );
+  writeFileSync(file, content, { mode: state.mode });
+  setMode(file, state.mode);
+}
+
+/** Fails on a symlink, which could lead out of the project. */
+function makeFolder(folder: string): void {
+  if (!statOf(folder)?.isDirectory()) mkdirSync(folder);
+}

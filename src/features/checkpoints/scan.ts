@@ -1,0 +1,184 @@
+import { readdirSync, type Stats } from 'node:fs';
+import { join, sep } from 'node:path';
+import { realPath } from '../../platform/paths.ts';
+import { isSecretFile } from '../../services/permission/secret-files.ts';
+import { isIgnored, outerRules, type Rules, withRules } from './ignored.ts';
+import { type Entry, type FolderRow, Snapshot } from './snapshot.ts';
+import { childPath, isGitName, type State, stateOf, statOf } from './state.ts';
+import { readJson, type Store } from './store.ts';
+
+const MIB = 1 << 20;
+const MAX_BYTES = 256 * MIB;
+/** Extra room for small files, so that data cannot crowd out the source. */
+const SMALL_FILE_RESERVE = 64 * MIB;
+const MAX_ENTRIES = 300_000;
+const TIME_LIMIT_MS = 10_000;
+/** Up to here, copying is quicker than asking git what it holds. */
+const COPIES_BEFORE_GIT = 100;
+
+type Found = [name: string, stats: Stats | undefined];
+
+export function latestSnapshotId(store: Store): string | undefined {
+  return readJson(join(store.dir, 'latest.json'));
+}
+
+/** One walk of the project, which reads only what changed since the last. */
+export class Scan {
+  readonly snapshot: Snapshot;
+  /** Files and folders that did not fit the limits, or could not be read. */
+  readonly missed: string[] = [];
+  private readonly previous: Snapshot;
+  private readonly previousId: string | undefined;
+  private readonly dataDir: string;
+  private readonly started = Date.now();
+  private bytes = 0;
+  private entries = 0;
+  private copies = 0;
+
+  constructor(private readonly store: Store) {
+    this.snapshot = new Snapshot(store);
+    this.previousId = latestSnapshotId(store);
+    this.previous = Snapshot.load(store, this.previousId);
+    this.dataDir = realPath(store.host.dataDir);
+  }
+
+  /** Breadth first, so that a limit cuts off the depths. Returns the id. */
+  run(): string {
+    const { store } = this;
+    const queue: [string, Rules][] = [['', outerRules(store.root)]];
+    for (const [folder, outer] of queue) {
+      const dir = join(store.root, folder);
+      const found = this.exhausted ? undefined : list(dir);
+      if (!found) {
+        this.missed.push(`${folder || '.'}/`);
+        continue;
+      }
+      const rules = withRules(outer, dir);
+      const row = this.rowOf(folder, found, rules);
+      this.entries += found.length;
+      this.snapshot.folders.set(folder, row);
+      for (const name of row.missed) this.missed.push(childPath(folder, name));
+      for (const name of row.subfolders)
+        queue.push([childPath(folder, name), rules]);
+    }
+    const id = this.snapshot.save();
+    if (id !== this.previousId)
+      store.write(join(store.dir, 'latest.json'), JSON.stringify(id));
+    return id;
+  }
+
+  private get exhausted(): boolean {
+    return (
+      this.entries > MAX_ENTRIES || Date.now() - this.started > TIME_LIMIT_MS
+    );
+  }
+
+  private rowOf(folder: string, found: Found[], rules: Rules): FolderRow {
+    const signature = this.signatureOf(found, rules);
+    const known = this.previous.folders.get(folder);
+    if (
+      signature &&
+      known?.signature === signature &&
+      known.missed.length === 0
+    ) {
+      this.bytes += known.bytes;
+      return known;
+    }
+    const bytesBefore = this.bytes;
+    const entries = found.map(([name, stats]): [string, Entry] => [
+      name,
+      this.entryOf(childPath(folder, name), stats, rules),
+    ]);
+    const named = (kind: State['kind']): string[] =>
+      entries
+        .filter(([, { state }]) => state.kind === kind)
+        .map(([name]) => name);
+    return {
+      listing: this.store.putJson(entries),
+      signature,
+      subfolders: named('folder'),
+      bytes: this.bytes - bytesBefore,
+      missed: named('unknown'),
+    };
+  }
+
+  private signatureOf(found: Found[], rules: Rules): string {
+    const numbers = new Float64Array(found.length * 5);
+    for (const [at, [, stats]] of found.entries()) {
+      if (!stats || this.isFresh(stats)) return '';
+      numbers.set(stampOf(stats), at * 5);
+    }
+    const names = found.map(([name]) => name).join('/');
+    return `${Bun.hash(numbers)}-${Bun.hash(rules.signature + names)}`;
+  }
+
+  /** FAT counts in steps of two seconds; others in ticks of the clock. */
+  private isFresh(stats: Stats): boolean {
+    const step = stats.mtimeMs % 1000 === 0 ? 2100 : 30;
+    return (
+      !stats.isDirectory() &&
+      Math.max(stats.mtimeMs, stats.ctimeMs) > this.started - step
+    );
+  }
+
+  private entryOf(path: string, stats: Stats | undefined, rules: Rules): Entry {
+    if (!stats) return { state: { kind: 'unknown' }, stamp: '' };
+    const file = join(this.store.root, path);
+    if (
+      file === this.dataDir ||
+      isSecretFile(file) ||
+      isIgnored(rules, file, stats.isDirectory())
+    ) {
+      return { state: { kind: 'skipped' }, stamp: '' };
+    }
+    const stamp = stampOf(stats).join();
+    const known = this.previous.entry(path);
+    const unchanged =
+      known.stamp === stamp && !known.fresh && known.state.kind === 'file';
+    const state = unchanged
+      ? known.state
+      : this.capture(file, stats, known.state);
+    if (state.kind === 'file' && !state.inGit) this.bytes += state.size;
+    return { state, stamp, ...(this.isFresh(stats) && { fresh: true }) };
+  }
+
+  private capture(file: string, stats: Stats, known: State): State {
+    const { store } = this;
+    const room = MAX_BYTES + (stats.size < MIB ? SMALL_FILE_RESERVE : 0);
+    const fits = this.bytes + stats.size <= room;
+    const hopeless =
+      stats.size > MAX_BYTES ||
+      this.exhausted ||
+      (!fits && known.kind === 'unknown');
+    if (stats.isFile() && hopeless) return { kind: 'unknown' };
+    const state = stateOf(file, stats);
+    if (state.kind !== 'file') return state;
+    if (known.kind === 'file' && known.id === state.id)
+      return { ...known, mode: state.mode };
+    const askGit = ++this.copies > COPIES_BEFORE_GIT || state.size > MIB;
+    if (askGit && store.git.holds(state.id)) return { ...state, inGit: true };
+    if (!fits) return { kind: 'unknown' };
+    try {
+      return store.keep(file, state);
+    } catch (error) {
+      if (statOf(file)) throw error;
+      return { kind: 'absent' };
+    }
+  }
+}
+
+/** A folder's dates follow its entries, which have stamps of their own. */
+function stampOf(stats: Stats): number[] {
+  const { mode, size, mtimeMs, ctimeMs, ino } = stats;
+  return stats.isDirectory() ? [mode] : [mode, size, mtimeMs, ctimeMs, ino];
+}
+
+function list(dir: string): Found[] | undefined {
+  try {
+    return readdirSync(dir)
+      .filter((name) => !isGitName(name))
+      .map((name) => [name, statOf(dir + sep + name)]);
+  } catch {
+    return undefined;
+  }
+}

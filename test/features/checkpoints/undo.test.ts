@@ -1,0 +1,212 @@
+import { expect, test } from 'bun:test';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as fc from 'fast-check';
+import { runSlash } from '../../../src/agent/slash.ts';
+import { Recorder } from '../../../src/features/checkpoints/recorder.ts';
+import { Store } from '../../../src/features/checkpoints/store.ts';
+import { lastTurn, undoTurns } from '../../../src/features/checkpoints/undo.ts';
+import { agent } from '../../support/agent.ts';
+import { call } from '../../support/minicode.ts';
+import { tempDir, writeFiles } from '../../support/temp.ts';
+
+const flags = { permissions: { mode: 'full' } };
+const write = (file_path, content) => call('Write', { file_path, content });
+
+function project(files) {
+  const [root, dataDir] = [tempDir(files), tempDir()];
+  const store = () =>
+    new Store(root, dataDir, { dataDir, commandEnv: process.env });
+  const warnings = [];
+  const turn = (work) => {
+    const recorder = new Recorder(
+      store(),
+      { session: 's', index: 0, prompt: 'p' },
+      (text) => warnings.push(text),
+    );
+    recorder.before([{ kind: 'opaque' }]);
+    work();
+    recorder.finish();
+  };
+  const undo = () => undoTurns(store(), lastTurn(store()), async () => 'later');
+  return { root, store, turn, undo, warnings };
+}
+
+function tree(dir) {
+  return fs
+    .readdirSync(dir)
+    .sort()
+    .map((name) => {
+      const file = join(dir, name);
+      const stats = fs.lstatSync(file);
+      if (stats.isSymbolicLink()) return [name, fs.readlinkSync(file)];
+      return [
+        name,
+        stats.mode,
+        stats.isDirectory() ? tree(file) : fs.readFileSync(file, 'hex'),
+      ];
+    });
+}
+
+function apply(root, { kind, names, bytes, mode }) {
+  let file = root;
+  for (const name of names) {
+    if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) {
+      fs.rmSync(file, { force: true });
+      fs.mkdirSync(file);
+    }
+    file = join(file, name);
+  }
+  const isFile = fs.lstatSync(file, { throwIfNoEntry: false })?.isFile();
+  if (kind !== 'file' || !isFile)
+    fs.rmSync(file, { recursive: true, force: true });
+  if (kind === 'file') fs.writeFileSync(file, bytes);
+  if (kind === 'folder') fs.mkdirSync(file);
+  if (kind === 'link') fs.symlinkSync(dirname(file), file);
+  if (kind === 'file' || kind === 'folder') fs.chmodSync(file, mode);
+}
+
+test.skipIf(process.platform === 'win32')(
+  'undo restores any sequence of changes byte for byte (POSIX names)',
+  async () => {
+    const steps = fc.array(
+      fc.record({
+        kind: fc.constantFrom('file', 'file', 'folder', 'link', 'remove'),
+        names: fc.array(fc.constantFrom('a', 'a b:\n', '__proto__', '-文\\'), {
+          minLength: 1,
+          maxLength: 3,
+        }),
+        bytes: fc.uint8Array({ maxLength: 3 }),
+        mode: fc.constantFrom(0o700, 0o755),
+      }),
+    );
+    await fc.assert(
+      fc.asyncProperty(
+        steps,
+        fc.array(steps, { maxLength: 3 }),
+        async (start, turns) => {
+          const { root, turn, undo } = project();
+          for (const step of start) apply(root, step);
+          const history = [];
+          for (const changes of turns) {
+            const before = tree(root);
+            turn(() => {
+              for (const step of changes) apply(root, step);
+            });
+            if (!Bun.deepEquals(before, tree(root))) history.unshift(before);
+          }
+          for (const before of history) {
+            expect((await undo()).ok).toBe(true);
+            expect(tree(root)).toEqual(before);
+          }
+          expect((await undo()).turns).toEqual([]);
+        },
+      ),
+      { seed: 3, numRuns: 60 },
+    );
+  },
+);
+
+test('a change of ignore rules loses nothing, and secrets are not copied', async () => {
+  const { root, turn, undo, store } = project({
+    '.gitignore': 'out/\n',
+    'out/x': 'mine',
+    'src/a': 'a',
+    '.env': 'KEY=hush',
+  });
+  const before = tree(root);
+  turn(() => writeFiles(root, { '.gitignore': 'src/\n', 'src/a': 'b' }));
+  await undo();
+  expect(tree(root)).toEqual(before);
+  expect(JSON.stringify(tree(store().dir))).not.toContain(
+    Buffer.from('hush').toString('hex'),
+  );
+});
+
+test('a file past the limit is named', async () => {
+  const { root, turn, undo, warnings } = project({ big: '' });
+  fs.truncateSync(join(root, 'big'), 300 << 20);
+  turn(() => fs.rmSync(join(root, 'big')));
+  expect(warnings[0]).toContain('big');
+  expect((await undo()).uncovered).toEqual(['big']);
+});
+
+test.skipIf(!Bun.which('git'))(
+  'git lends only identical bytes, and runs nothing (needs git)',
+  async () => {
+    const files = Array.from({ length: 300 }, (_, n) => [
+      `src/${n}`,
+      n % 2 ? `${n}\r\n` : `${n}\n`,
+    ]);
+    const { root, turn, undo, store } = project({
+      ...Object.fromEntries(files),
+      '.gitattributes': '* text filter=x\n',
+    });
+    const git = (...args) => Bun.spawnSync(['git', ...args], { cwd: root });
+    git('init');
+    git('add', '.');
+    git('-c', 'user.name=t', '-c', 'user.email=t@t', 'commit', '-m', 'x');
+    for (const key of ['filter.x.clean', 'filter.x.smudge', 'core.fsmonitor'])
+      git('config', key, 'touch ran');
+    const before = tree(root);
+    turn(() => fs.rmSync(join(root, 'src'), { recursive: true }));
+    expect(
+      store()
+        .turns()[0]
+        .changes.some((change) => change.before.inGit),
+    ).toBe(true);
+    await undo();
+    expect(tree(root)).toEqual(before);
+  },
+);
+
+test('pruning drops old turns and their copies only', async () => {
+  const { root, turn, undo, store } = project({ a: '1' });
+  turn(() => writeFiles(root, { a: '2' }));
+  const { id } = store().turns()[0].changes[0].before;
+  for (const name of fs.readdirSync(store().dir, { recursive: true }))
+    fs.utimesSync(join(store().dir, name), 9, 9);
+  turn(() => writeFiles(root, { a: '3' }));
+  expect(fs.existsSync(store().objectFile(id))).toBe(false);
+  await undo();
+  expect(fs.readFileSync(join(root, 'a'), 'utf8')).toBe('2');
+  expect((await undo()).turns).toEqual([]);
+});
+
+test('/diff, /undo and /rewind, with an ignored file and an edit by the user', async () => {
+  await using box = await agent({
+    flags,
+    files: { '.gitignore': 'out/\n' },
+    script: [write('out/a', 'a\n'), 'ok', write('b', 'b\n'), 'ok', 'ok'],
+    answer: ({ choices }) => (choices[0].id === 'keep' ? 'keep' : '3'),
+  });
+  const { session } = box;
+  await session.run('first');
+  await session.run('second');
+  expect((await runSlash(session, '/diff')).views).toContainEqual({
+    kind: 'diff',
+    path: 'b',
+    patch: '@@ -0,0 +1,1 @@\n+b',
+  });
+  writeFiles(box.cwd, { c: 'mine' });
+  await runSlash(session, '/undo');
+  await session.run('third');
+  expect(session.log.messages.at(-2).parts[0].text).toContain(
+    'undid earlier changes to: b.',
+  );
+  await expect(runSlash(session, '/rewind 9')).rejects.toThrow('1 to 3');
+  expect((await runSlash(session, '/rewind')).text).toEndWith('first');
+  expect(session.log.messages).toEqual([]);
+  expect(fs.readdirSync(box.cwd).sort()).toEqual(['.gitignore', 'c']);
+});
+
+test('a broken store warns once, and the work goes on', async () => {
+  await using box = await agent({
+    flags,
+    script: [write('a', 'a'), write('b', 'b'), 'ok'],
+  });
+  writeFiles(box.session.setup.projectDir, { checkpoints: '' });
+  await box.session.run('go');
+  expect(await box.read('b')).toBe('b');
+  expect(box.events.filter(({ type }) => type === 'notice')).toHaveLength(1);
+});
