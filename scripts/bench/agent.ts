@@ -23,7 +23,7 @@ export function minicode(executable: string, home: string): Agent {
     name: 'minicode',
     home,
     launch: (modelUrl) => ({
-      argv: [executable, '--permission-mode', 'full', '-p'],
+      argv: [executable, '-p'],
       env: {
         MINICODE_BASE_URL: modelUrl,
         MINICODE_MODEL: 'scripted',

@@ -60,11 +60,7 @@ async function runMinicode(
   const home = join(scratch, 'home');
   const config = { ...CONFIG, baseUrl: `${origin}/v1` };
   await Bun.write(join(home, 'config.json'), JSON.stringify(config));
-  const options = [
-    '--output-format=stream-json',
-    '--permission-mode=full',
-    `--max-turns=${MAX_TURNS}`,
-  ];
+  const options = ['--output-format=stream-json', `--max-turns=${MAX_TURNS}`];
   return Bun.spawn([executable, '-p', ...options, prompt], {
     cwd: project,
     env: { PATH: process.env.PATH, HOME: home, MINICODE_HOME: home },

@@ -3,6 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import fastGlob, { type Entry, type FileSystemAdapter } from 'fast-glob';
 import type { ToolContext } from '../../agent/tool.ts';
+import { isInside, withSlashes } from '../../platform/paths.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import { mustExist } from './lookup.ts';
 import { FirstByPath, Page } from './page.ts';
@@ -54,8 +55,11 @@ export async function glob(
   context.signal.throwIfAborted();
   if (found.total === 0) return noFiles(pattern);
   const page = new Page(context.session.resultLimit, MAX_FILES);
+  // A short path would seem to start from a search folder that is elsewhere.
+  const inProject = isInside(context.cwd, target.path);
   for (const { path } of found.sorted()) {
-    page.add(displayPath(resolve(target.path, path), context.cwd));
+    const whole = resolve(target.path, path);
+    page.add(inProject ? displayPath(whole, context.cwd) : withSlashes(whole));
   }
   return page.render(
     found.total > page.lines.length &&

@@ -46,3 +46,13 @@ test('the todo list is kept and shown', async () => {
     { text: 'Testing', status: 'in_progress' },
   ]);
 });
+
+test('the third identical call comes with a reminder', async () => {
+  const same = call('Think', { thought: 't' });
+  await using a = await agent({ script: [same, same, same, 'ok'] });
+  await a.session.run('go');
+  const reminded = a.server.requests.map(({ lastResult }) =>
+    /same call/.test(lastResult),
+  );
+  expect(reminded).toEqual([false, false, false, true]);
+});

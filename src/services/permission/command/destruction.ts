@@ -76,7 +76,9 @@ export function destructiveHazards(
       typeof trigger === 'string'
         ? findOption(rest, trigger)
         : rest.find((arg) => trigger.test(arg));
-    return word ? [{ kind: 'destructive', reason, words: [word] }] : [];
+    // Removal is all that `rm` does, so a rule for it names any removal.
+    const words = [program === 'rm' ? program : (word ?? '')];
+    return word ? [{ kind: 'destructive', reason, words }] : [];
   });
 }
 
