@@ -185,12 +185,14 @@ class Line {
       needed.length > 0 &&
       this.readsOnlyProject() &&
       needed.every((part) => part.hazards.length === 0);
-    return plain
-      ? [...new Set(needed.map((part) => `Bash(${part.pattern})`))]
-      : [this.exactRule()];
+    return plain ? [...new Set(needed.map(ruleFor))] : [this.exactRule()];
   }
 
   private exactRule(): string {
     return `Bash(${literal(this.text)})`;
   }
+}
+
+function ruleFor({ pattern, text }: CommandPart): string {
+  return `Bash(${pattern === text ? literal(text) : pattern})`;
 }

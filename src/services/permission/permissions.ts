@@ -1,3 +1,4 @@
+import { realPath } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
 import { judgeRead, judgeWrite, objectToRead } from './judge-path.ts';
 import type { Mode } from './modes.ts';
@@ -62,7 +63,10 @@ export class Permissions {
   /** Whether a search may show a file that it comes across. */
   mayRead(path: string): boolean {
     // Even `full` keeps secrets out of a search that did not ask for them.
-    return !objectToRead([path], { ...this.situation(false), mode: 'auto' });
+    return !objectToRead([path, realPath(path)], {
+      ...this.situation(false),
+      mode: 'auto',
+    });
   }
 
   async allowFromNowOn(rules: readonly string[]): Promise<void> {
