@@ -3,6 +3,7 @@ import { join, sep } from 'node:path';
 import { realPath } from '../../platform/paths.ts';
 import { isSecretFile } from '../../services/permission/secret-files.ts';
 import { isIgnored, outerRules, type Rules, withRules } from './ignored.ts';
+import { Signatures } from './signatures.ts';
 import { type Entry, type FolderRow, Snapshot } from './snapshot.ts';
 import { childPath, isGitName, type State, stateOf, statOf } from './state.ts';
 import { readJson, type Store } from './store.ts';
@@ -46,16 +47,16 @@ export class Scan {
   run(): string {
     const { store } = this;
     const queue: [string, Rules][] = [['', outerRules(store.root)]];
+    using signatures = new Signatures(store.root, this.previous, this.started);
     for (const [folder, outer] of queue) {
-      const dir = join(store.root, folder);
-      const found = this.exhausted ? undefined : list(dir);
-      if (!found) {
+      const rules = withRules(outer, join(store.root, folder));
+      const row =
+        !this.exhausted && this.rowOf(folder, signatures.of(folder), rules);
+      if (!row) {
         this.missed.push(`${folder || '.'}/`);
         continue;
       }
-      const rules = withRules(outer, dir);
-      const row = this.rowOf(folder, found, rules);
-      this.entries += found.length;
+      this.entries += row.entries;
       this.snapshot.folders.set(folder, row);
       for (const name of row.missed) this.missed.push(childPath(folder, name));
       for (const name of row.subfolders)
@@ -73,8 +74,12 @@ export class Scan {
     );
   }
 
-  private rowOf(folder: string, found: Found[], rules: Rules): FolderRow {
-    const signature = this.signatureOf(found, rules);
+  private rowOf(
+    folder: string,
+    stamps: bigint,
+    rules: Rules,
+  ): FolderRow | undefined {
+    const signature = stamps ? `${stamps}-${rules.signature}` : '';
     const known = this.previous.folders.get(folder);
     if (
       signature &&
@@ -84,6 +89,8 @@ export class Scan {
       this.bytes += known.bytes;
       return known;
     }
+    const found = list(join(this.store.root, folder));
+    if (!found) return undefined;
     const bytesBefore = this.bytes;
     const entries = found.map(([name, stats]): [string, Entry] => [
       name,
@@ -96,20 +103,11 @@ export class Scan {
     return {
       listing: this.store.putJson(entries),
       signature,
+      entries: found.length,
       subfolders: named('folder'),
       bytes: this.bytes - bytesBefore,
       missed: named('unknown'),
     };
-  }
-
-  private signatureOf(found: Found[], rules: Rules): string {
-    const numbers = new Float64Array(found.length * 5);
-    for (const [at, [, stats]] of found.entries()) {
-      if (!stats || this.isFresh(stats)) return '';
-      numbers.set(stampOf(stats), at * 5);
-    }
-    const names = found.map(([name]) => name).join('/');
-    return `${Bun.hash(numbers)}-${Bun.hash(rules.signature + names)}`;
   }
 
   /** FAT counts in steps of two seconds; others in ticks of the clock. */

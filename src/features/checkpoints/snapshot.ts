@@ -14,6 +14,7 @@ export interface FolderRow {
   listing: string;
   /** Of every name and stamp in it; empty if those cannot be relied on. */
   signature: string;
+  entries: number;
   subfolders: string[];
   /** Of its files that the store holds. */
   bytes: number;

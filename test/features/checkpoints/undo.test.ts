@@ -210,3 +210,17 @@ test('a broken store warns once, and the work goes on', async () => {
   expect(await box.read('b')).toBe('b');
   expect(box.events.filter(({ type }) => type === 'notice')).toHaveLength(1);
 });
+
+test('a project large enough for two threads misses no change', async () => {
+  const names = Array.from({ length: 10_000 }, (_, n) => `${n % 100}/${n}`);
+  const files = (list, text) =>
+    Object.fromEntries(list.map((name) => [name, text]));
+  const { root, turn, undo } = project(files(names, 'a'));
+  const changed = names.slice(0, 100).filter((_, n) => n % 3 === 0);
+  await Bun.sleep(50);
+  turn(() => {
+    writeFiles(root, files(changed, 'b'));
+    Bun.sleepSync(50);
+  });
+  expect((await undo()).restored).toEqual(changed.sort());
+});
