@@ -2,7 +2,7 @@ import type { Extension } from '../agent/extension.ts';
 import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
 import { createFilesExtension } from '../features/files/index.ts';
 import { createInstructionsExtension } from '../features/instructions/index.ts';
-import { interaction } from '../features/interaction/index.ts';
+import { createInteractionExtension } from '../features/interaction/index.ts';
 import { safety } from '../features/safety/index.ts';
 import { createShellExtension } from '../features/shell/index.ts';
 import type { Host } from '../platform/host.ts';
@@ -13,7 +13,7 @@ export function createFeatures(host: Host, config: Config): Extension[] {
   return [
     createFilesExtension(host),
     createShellExtension(host, { shell: config.get((all) => all.shell) }),
-    interaction,
+    createInteractionExtension(),
     createCheckpointsExtension(host),
     safety,
     createInstructionsExtension(host, config.env.MINICODE_AGENT_INSTRUCTIONS),
