@@ -77,9 +77,14 @@ export function liveGroups(roots: number[]): number[] {
 
 /** Whether anything that this process started, or adopted, still runs. */
 export function hasDescendants(): boolean {
+  return childIds()?.length !== 0 && childGroups().length > 0;
+}
+
+/** Zombies too. Undefined where the system keeps no such list. */
+export function childIds(): number[] | undefined {
   const list = `/proc/self/task/${process.pid}/children`;
-  if (existsSync(list) && readFileSync(list, 'latin1') === '') return false;
-  return childGroups().length > 0;
+  if (!existsSync(list)) return undefined;
+  return readFileSync(list, 'latin1').split(' ').filter(Boolean).map(Number);
 }
 
 export function killDescendants(): void {

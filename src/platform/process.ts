@@ -39,7 +39,7 @@ const WATCH_MS = 1000;
 export function startProcess(
   launch: Launch,
   onOutput: OnOutput,
-): RunningProcess {
+): RunningProcess & { pid: number } {
   const { child, streams, release } = spawn(launch);
   const readers = streams.map((stream) => stream.getReader());
   let open = true;
@@ -67,6 +67,7 @@ export function startProcess(
   });
 
   return {
+    pid: child.pid,
     exited,
     gone,
     async kill(): Promise<void> {

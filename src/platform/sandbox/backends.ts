@@ -11,7 +11,7 @@ export interface Backend {
 }
 
 /** What a helper process does: see `helper-main.ts`. */
-export type Role = 'jail' | 'serve' | 'seal-and-serve';
+export type Role = 'watch' | 'jail' | 'serve' | 'seal-and-serve';
 
 export function helperArgv(role: Role, plan: Plan): string[] {
   const compiled = Bun.main.startsWith('/$bunfs/');
@@ -40,7 +40,14 @@ export function backends(
       argv.push(...helperArgv('seal-and-serve', plan));
       found.push({ kind: 'bubblewrap', argv });
     }
-    found.push({ kind: 'landlock', argv: helperArgv('jail', plan) });
+    const argv = helperArgv('watch', plan);
+    // A process with threads, as Bun is, cannot enter a user namespace itself.
+    const unshare = findProgram('unshare', { env: commandEnv, cwd: project });
+    if (unshare && process.getuid?.() !== 0) {
+      const entered = [unshare, '--map-current-user', '--keep-caps', ...argv];
+      found.push({ kind: 'landlock', argv: entered });
+    }
+    found.push({ kind: 'landlock', argv });
   }
   return found.filter(({ kind }) => setting === 'auto' || setting === kind);
 }
@@ -64,6 +71,8 @@ function bubblewrapArguments({ writable, hidden, readable }: Plan): string[] {
     ...mounts.flatMap(({ args }) => args),
     ...folders.flatMap((path) => ['--remount-ro', path]),
     ...['--unshare-net', '--unshare-pid', '--unshare-ipc', '--unshare-uts'],
+    // So that no command can kill the helper, or outlive it.
+    '--as-pid-1',
     ...['--cap-drop', 'ALL'],
     // Root often works in a project that belongs to somebody else.
     ...(process.getuid?.() === 0 ? ['--cap-add', 'CAP_DAC_OVERRIDE'] : []),

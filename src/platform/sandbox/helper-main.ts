@@ -1,12 +1,15 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import { type Launch, type RunningProcess, startProcess } from '../process.ts';
-import { hasDescendants, killDescendants } from '../process-tree.ts';
-import { jail, seal } from './jail.ts';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Launch, startProcess } from '../process.ts';
+import { childIds, hasDescendants, killDescendants } from '../process-tree.ts';
+import { jail, seal, watch } from './jail.ts';
 import { Kernel } from './kernel.ts';
 import { decode, encode, type News, type Order } from './messages.ts';
 import type { Plan } from './plan.ts';
 
-type Running = Map<number, RunningProcess>;
+const REAP_MS = 200;
+
+type Running = Map<number, ReturnType<typeof startProcess>>;
 
 /** The process that lives in a sandbox and starts its commands. */
 export async function helperMain([role, json]: string[]): Promise<number> {
@@ -14,6 +17,7 @@ export async function helperMain([role, json]: string[]): Promise<number> {
     const plan: Plan = JSON.parse(json ?? '');
     if (role === 'seal-and-serve') seal(plan);
     if (role === 'jail') jail(plan);
+    if (role === 'watch') watch(plan);
     else await serve(plan);
     return 0;
   } catch (error) {
@@ -33,8 +37,8 @@ function tell(news: News): void {
 
 /** Returns when minicode dies. */
 async function serve(plan: Plan): Promise<void> {
-  if (process.platform === 'linux') new Kernel().adoptOrphans();
   const running: Running = new Map();
+  if (process.platform === 'linux') actAsInit(running);
   tell({ type: 'ready' });
   for await (const order of decode<Order>(Bun.stdin.stream())) {
     if (order.type === 'start') void run(order.id, order.launch, running);
@@ -43,7 +47,23 @@ async function serve(plan: Plan): Promise<void> {
   for (const child of running.values()) child.killNow();
   killDescendants();
   // Only a dead minicode closes the input, so nobody else will tidy up.
-  rmSync(plan.temp, { recursive: true, force: true });
+  // The folder itself belongs to its parent, which is read-only here.
+  for (const name of readdirSync(plan.temp)) {
+    rmSync(join(plan.temp, name), { recursive: true, force: true });
+  }
+}
+
+/** Adopts orphans, and reaps them: a zombie would still answer `kill -0`. */
+function actAsInit(running: Running): void {
+  const WNOHANG = 1;
+  const kernel = new Kernel();
+  kernel.adoptOrphans();
+  setInterval(() => {
+    const own = [...running.values()].map(({ pid }) => pid);
+    for (const pid of childIds() ?? []) {
+      if (!own.includes(pid)) kernel.call('wait4', pid, 0, WNOHANG);
+    }
+  }, REAP_MS);
 }
 
 async function run(
@@ -56,11 +76,13 @@ async function run(
   try {
     const child = startProcess(launch, output);
     running.set(id, child);
-    tell({ type: 'exited', id, exit: await child.exited });
+    const exit = await child.exited;
+    const idle = process.platform === 'linux' && !hasDescendants();
+    tell({ type: 'exited', id, exit, idle });
     await child.gone;
   } catch (error) {
     output(Buffer.from((error as Error).message));
-    tell({ type: 'exited', id, exit: { code: 126 } });
+    tell({ type: 'exited', id, exit: { code: 126 }, idle: false });
   }
   running.delete(id);
   tell({ type: 'gone', id, idle: running.size === 0 && !hasDescendants() });

@@ -107,11 +107,11 @@ export class Helper {
     if (news.type === 'output') {
       command.onOutput(Buffer.from(news.base64, 'base64'));
     }
+    if ('idle' in news) this.idle = news.idle && this.#commands.size === 1;
     if (news.type === 'exited') command.exited.resolve(news.exit);
     if (news.type === 'killed') command.killed.resolve();
     if (news.type === 'gone') {
       this.#commands.delete(news.id);
-      this.idle = news.idle && this.#commands.size === 0;
       command.gone.resolve();
     }
   }

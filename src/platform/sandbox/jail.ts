@@ -1,5 +1,4 @@
 import { ptr } from 'bun:ffi';
-import { writeFileSync } from 'node:fs';
 import { killDescendants } from '../process-tree.ts';
 import { helperArgv } from './backends.ts';
 import { cString, Kernel } from './kernel.ts';
@@ -7,38 +6,32 @@ import { ABI, landlockAbi, READ, READ_WRITE, Ruleset } from './landlock.ts';
 import { holds, type Plan } from './plan.ts';
 import { FAMILY, limitSockets } from './seccomp.ts';
 
-const [NEW_MOUNTS, NEW_IPC] = [0x2_0000, 0x800_0000];
-const [NEW_USER, NEW_NET] = [0x1000_0000, 0x4000_0000];
+const [NEW_MOUNTS, NEW_IPC, NEW_NET] = [0x2_0000, 0x800_0000, 0x4000_0000];
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/tty'];
 const NETWORK = [FAMILY.inet, FAMILY.inet6, FAMILY.netlink];
 
-/** The Landlock backend: runs the serving helper confined, and outlasts it. */
-export function jail(plan: Plan): void {
+/** The Landlock backend. Stays outside, to end what a killed helper leaves. */
+export function watch(plan: Plan): void {
   const exposed = plan.hidden.find((path) =>
     plan.writable.some((folder) => holds(folder, path)),
   );
   if (exposed) throw new Error(`it cannot hide ${exposed} in the project`);
-  const kernel = new Kernel();
-  kernel.adoptOrphans();
-  // Only a process with one thread may enter a user namespace. Bun has several,
-  // but its forked copy has one, and does little before it is replaced.
-  const child = kernel.libc.fork();
-  if (child < 0) throw new Error('the kernel refused fork');
-  if (child === 0) becomeHelper(kernel, plan);
-  kernel.libc.waitpid(child, null, 0);
+  new Kernel().adoptOrphans();
+  Bun.spawnSync(helperArgv('jail', plan), {
+    stdio: ['inherit', 'inherit', 'inherit'],
+    env: {},
+  });
   killDescendants();
 }
 
-function becomeHelper(kernel: Kernel, plan: Plan): void {
-  try {
-    confine(kernel, plan);
-    const words = helperArgv('serve', plan).map(cString);
-    const argv = BigUint64Array.from([...words.map((w) => ptr(w)), 0], BigInt);
-    kernel.libc.execv(cString(process.execPath), argv);
-  } catch (error) {
-    writeFileSync(2, (error as Error).message);
-  }
-  kernel.libc._exit(1);
+/** Confines this thread, then becomes the helper, which sheds the others. */
+export function jail(plan: Plan): never {
+  const kernel = new Kernel();
+  confine(kernel, plan);
+  const words = helperArgv('serve', plan).map(cString);
+  const argv = BigUint64Array.from([...words.map((w) => ptr(w)), 0], BigInt);
+  kernel.libc.execv(cString(process.execPath), argv);
+  throw new Error(`it cannot run ${words[0]}`);
 }
 
 function confine(kernel: Kernel, plan: Plan): void {
@@ -75,20 +68,9 @@ export function seal(plan: Plan): void {
 
 /** Whether the process now has a network of its own, with only a loopback. */
 function enterNamespaces(kernel: Kernel): boolean {
-  const [uid, gid] = [process.geteuid?.(), process.getegid?.()];
-  const flags = NEW_NET | NEW_MOUNTS | NEW_IPC | (uid === 0 ? 0 : NEW_USER);
-  if (kernel.call('unshare', flags) < 0) return false;
-  try {
-    if (uid !== 0) {
-      writeFileSync('/proc/self/setgroups', 'deny');
-      writeFileSync('/proc/self/uid_map', `${uid} ${uid} 1`);
-      writeFileSync('/proc/self/gid_map', `${gid} ${gid} 1`);
-    }
-    raiseLoopback(kernel);
-    return true;
-  } catch {
-    return false; // AppArmor may grant a namespace, but no rights in it.
-  }
+  if (kernel.call('unshare', NEW_NET | NEW_MOUNTS | NEW_IPC) < 0) return false;
+  raiseLoopback(kernel);
+  return true;
 }
 
 function raiseLoopback(kernel: Kernel): void {

@@ -6,6 +6,7 @@ const NUMBERS = {
   socket: [41, 198],
   socketpair: [53, 199],
   capset: [126, 91],
+  wait4: [61, 260],
   prctl: [157, 167],
   mount: [165, 40],
   add_key: [248, 217],
@@ -37,10 +38,7 @@ export class Kernel {
       args: ['i64', 'i64', 'i64', 'i64', 'i64', 'i64'],
       returns: 'int',
     },
-    fork: { returns: 'int' },
     execv: { args: ['ptr', 'ptr'], returns: 'int' },
-    waitpid: { args: ['int', 'ptr', 'int'], returns: 'int' },
-    _exit: { args: ['int'] },
   }).symbols;
 
   /** Negative if it failed. */

@@ -8,9 +8,9 @@ export type Order =
 export type News =
   | { type: 'ready' }
   | { type: 'output'; id: number; base64: string }
-  | { type: 'exited'; id: number; exit: Exit }
   | { type: 'killed'; id: number }
   /** `idle`: no process is left in the whole sandbox. */
+  | { type: 'exited'; id: number; exit: Exit; idle: boolean }
   | { type: 'gone'; id: number; idle: boolean };
 
 export function encode(message: Order | News): string {

@@ -11,10 +11,20 @@ export function useShell() {
   afterEach(() => Promise.all(made.splice(0).map((each) => each.dispose())));
   return ({ files, shell, setting = 'off', cwd = tempDir(files) } = {}) => {
     const dataDir = tempDir({ key: 'SECRET' });
-    const home = tempDir({ '.ssh/id': 'SECRET', '.netrc': 'SECRET', notes: 'plain' });
+    const home = tempDir({
+      '.ssh/id': 'SECRET',
+      '.netrc': 'SECRET',
+      notes: 'plain',
+    });
     const outputDir = join(setting === 'off' ? cwd : dataDir, 'output');
     const events = [];
-    const session = { id: 's', cwd, outputDir, resultLimit: 2000, emit: (event) => events.push(event) };
+    const session = {
+      id: 's',
+      cwd,
+      outputDir,
+      resultLimit: 2000,
+      emit: (event) => events.push(event),
+    };
     const commandEnv = { PATH: process.env.PATH, GIVEN: 'yes', PAGER: 'less' };
     const host = { commandEnv, home, dataDir, installDir: home };
     const sandbox = createSandbox({ ...host, secretPaths: [], setting });
@@ -24,11 +34,26 @@ export function useShell() {
       const tool = extension.tools.find((each) => each.name === name);
       const { signal } = new AbortController();
       const base = { session, cwd, callId: 'c', signal, progress() {} };
-      return tool.run(tool.input.parse(input), { ...base, sandboxed: setting !== 'off', ...context });
+      return tool.run(tool.input.parse(input), {
+        ...base,
+        sandboxed: setting !== 'off',
+        ...context,
+      });
     };
     const bash = (command, input, context) =>
       call('Bash', { command, ...input }, context);
-    return { extension, session, cwd, outputDir, call, bash, home, dataDir, events, sandbox };
+    return {
+      extension,
+      session,
+      cwd,
+      outputDir,
+      call,
+      bash,
+      home,
+      dataDir,
+      events,
+      sandbox,
+    };
   };
 }
 
