@@ -15,6 +15,7 @@ import { formatFigure, formatTable } from './table.ts';
 const BENCHMARKS: readonly Benchmark[] = [
   oneShot,
   step,
+  sandboxedStep,
   memory,
   request,
   checkpoint,
