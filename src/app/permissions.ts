@@ -38,7 +38,7 @@ export function createPermissions(
       greenDir: green ? realPath(installDir) : undefined,
       readable: [outputDir],
     },
-    hasSandbox: async () => (await sandbox.kind(cwd)) !== undefined,
+    hasSandbox: async () => (await sandbox.kind(cwd, outputDir)) !== undefined,
     saveRules: (rules) =>
       writeRecord(approvedFile, {
         allow: [...new Set([...approved(), ...rules])],
