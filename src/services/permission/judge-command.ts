@@ -107,8 +107,11 @@ class Line {
     }
     if (this.run.unsandboxed)
       return ask('it would run outside the sandbox', ...this.neededRules());
-    const sandboxed =
-      (harmless || mode === 'auto') && !exposed && (await hasSandbox());
+    // Even to read, git runs what the repository's configuration names.
+    const confine = harmless
+      ? parts.some(({ text }) => /^git\b/.test(text))
+      : mode === 'auto';
+    const sandboxed = confine && !exposed && (await hasSandbox());
     if (harmless || sandboxed) return allow({ sandboxed, readOnly });
     const lack = exposed
       ? "the project holds the home folder or minicode's own, so no sandbox can guard them"

@@ -82,6 +82,7 @@ const TABLE = [
   ['write .git/hooks/pre-commit', 'ask ask deny allow'],
   ['write .MiniCode/config.json', 'ask ask deny allow'],
   ['run cd sub && git status', 'sandbox sandbox sandbox allow'],
+  ['run cat a.txt', 'allow allow allow allow'],
   ['run npm test', 'ask sandbox deny allow'],
   ['run echo x > m', 'ask sandbox deny allow'],
   ['run cat away/notes.txt', 'ask sandbox deny allow'],
