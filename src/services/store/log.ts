@@ -1,9 +1,10 @@
-import type { Entry } from '../../protocol/entry.ts';
+import type { Compaction, Entry } from '../../protocol/entry.ts';
 import type { Message } from '../../protocol/message.ts';
 
 /** A session's entries, and what follows from them. */
 export class SessionLog {
   readonly messages: Message[] = [];
+  compaction: Compaction | undefined;
   private readonly values = new Map<string, unknown>();
   /** Those that no rewind has taken back. */
   private entries: Entry[] = [];
@@ -27,6 +28,7 @@ export class SessionLog {
     }
     this.entries.push(entry);
     if (entry.type === 'message') this.messages.push(entry.message);
+    else if (entry.type === 'compaction') this.compaction = entry;
     else this.values.set(entry.key, entry.value);
   }
 
@@ -35,6 +37,7 @@ export class SessionLog {
     this.entries = [];
     this.messages.length = 0;
     this.values.clear();
+    this.compaction = undefined;
     for (const entry of entries) {
       if (this.messages.length === keep) break;
       this.apply(entry);
