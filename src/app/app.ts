@@ -1,3 +1,4 @@
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Extension } from '../agent/extension.ts';
 import { PathLocks } from '../agent/locks.ts';
@@ -15,12 +16,16 @@ import type { Config } from '../services/config/index.ts';
 import { createRedactor } from '../services/config/redact.ts';
 import { createProvider } from '../services/llm/index.ts';
 import type { Model } from '../services/llm/model.ts';
-import { SessionLog } from '../services/store/log.ts';
 import { projectFolder } from '../services/store/projects.ts';
+import { SessionStore } from '../services/store/sessions.ts';
+import type { StoredLog } from '../services/store/stored-log.ts';
 import { createFeatures } from './features.ts';
+import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
 import { createPermissions } from './permissions.ts';
 
 const DEFAULT_CONTEXT_WINDOW = 128_000;
+
+const DAY_MS = 86_400_000;
 
 export interface SessionOptions {
   cwd: string;
@@ -31,6 +36,14 @@ export interface SessionOptions {
   tools?: readonly string[];
   /** In place of the configured model. */
   model?: Model;
+  /** Without it the session is a new one. */
+  from?: SessionSource;
+}
+
+interface Live {
+  options: Omit<SessionOptions, 'from'>;
+  store: SessionStore;
+  log: StoredLog;
 }
 
 /** The features and the live sessions of one process. */
@@ -39,13 +52,16 @@ export class App {
   readonly http: HttpClient;
   private readonly extensions: Extension[];
   private readonly locks = new PathLocks();
-  private readonly sessions = new Set<Session>();
+  private readonly sessions = new Map<Session, Live>();
+  private readonly stores = new Map<string, SessionStore>();
   /** Where things are stored: the data folder, or a temp folder in its place. */
   readonly stateDir: string;
 
   constructor(
     readonly config: Config,
     more: readonly Extension[] = [],
+    /** Stores nothing in the data folder. */
+    private readonly ephemeral = false,
   ) {
     const { home, installDir, dataDir, writable } = config.folders;
     const machine = {
@@ -62,7 +78,8 @@ export class App {
       setting: config.get((all) => all.sandbox),
     });
     this.host = { ...machine, sandbox };
-    this.stateDir = writable ? realPath(dataDir) : makeTempDir('data');
+    this.stateDir =
+      writable && !ephemeral ? realPath(dataDir) : makeTempDir('data');
     this.http = createHttpClient({
       env: config.env,
       caFile: config.get((all) => all.caFile),
@@ -70,19 +87,80 @@ export class App {
     this.extensions = [...createFeatures(this.host, config), ...more];
   }
 
-  openSession(options: SessionOptions): Session {
+  sessionStore(folder: string): SessionStore {
+    const cwd = realPath(folder);
+    let store = this.stores.get(cwd);
+    if (!store) {
+      const redact = createRedactor(this.config.secrets());
+      store = new SessionStore(this.stateDir, cwd, redact);
+      this.stores.set(cwd, store);
+      if (this.ephemeral) this.borrowApprovals(cwd, store.projectDir);
+    }
+    return store;
+  }
+
+  /** The caller shows `session.log.problems` to the user. */
+  async openSession({ from, ...options }: SessionOptions): Promise<Session> {
+    const model = options.model ?? this.configuredModel();
+    const store = this.sessionStore(options.cwd);
+    const log = openLog(store, from);
+    const open = this.liveSessions().find((session) => session.log === log);
+    if (open) return open;
+    try {
+      const live = { options, store, log };
+      const session = this.createSession(live, model);
+      tellOfMoves(log, { cwd: session.cwd, projectDir: store.projectDir });
+      const days = this.config.get((all) => all.keepSessionsDays);
+      if (days) store.prune(days * DAY_MS);
+      log.report = (text) => session.notify('warning', text);
+      this.sessions.set(session, live);
+      return session;
+    } catch (error) {
+      store.close(log);
+      throw error;
+    }
+  }
+
+  liveSessions(): Session[] {
+    return [...this.sessions.keys()];
+  }
+
+  optionsOf(session: Session): Live['options'] {
+    const live = this.sessions.get(session);
+    if (!live) throw new Error(`Session ${session.id} is closed.`);
+    return live.options;
+  }
+
+  async closeSession(session: Session): Promise<void> {
+    const live = this.sessions.get(session);
+    if (!live) return;
+    try {
+      await session.close();
+    } finally {
+      this.sessions.delete(session);
+      live.store.close(live.log);
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.liveSessions().map((one) => this.closeSession(one)));
+    await Promise.all(this.extensions.map((one) => one.dispose?.()));
+    await this.host.sandbox.close();
+  }
+
+  private createSession({ options, store, log }: Live, model: Model): Session {
     const { config, extensions, locks } = this;
-    const id = Bun.randomUUIDv7();
+    const { id } = log;
+    const { projectDir } = store;
     const cwd = realPath(options.cwd);
-    const outputDir = join(this.stateDir, 'output', id);
-    const projectDir = projectFolder(this.stateDir, cwd);
+    const outputDir = store.outputDir(id);
     const permissions = createPermissions(config, this.host, {
       ...options,
       cwd,
       projectDir,
       outputDir,
     });
-    const session = new Session({
+    return new Session({
       ...options,
       id,
       cwd,
@@ -92,21 +170,20 @@ export class App {
       redact: createRedactor(config.secrets()),
       extensions,
       locks,
-      log: new SessionLog(),
-      model: options.model ?? this.configuredModel(),
+      log,
+      model,
       tools: new Toolbox(this.pickTools(options.tools), (name) =>
         permissions.hides(name),
       ),
       identity: config.get((all) => all.systemPrompt) ?? DEFAULT_IDENTITY,
     });
-    this.sessions.add(session);
-    return session;
   }
 
-  async close(): Promise<void> {
-    await Promise.all([...this.sessions].map((session) => session.close()));
-    await Promise.all(this.extensions.map((one) => one.dispose?.()));
-    await this.host.sandbox.close();
+  /** Rules approved earlier hold; those approved now go with the temp folder. */
+  private borrowApprovals(cwd: string, projectDir: string): void {
+    const kept = projectFolder(realPath(this.host.dataDir), cwd);
+    const file = join(kept, 'approved.json');
+    if (existsSync(file)) cpSync(file, join(projectDir, 'approved.json'));
   }
 
   private pickTools(names: readonly string[] | undefined): Tool[] {

@@ -1,8 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { SessionSource } from '../../app/open-log.ts';
 import type { Settings } from '../../services/config/schema.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
 import { isRule, RULE_HELP } from '../../services/permission/rule.ts';
 import { FORMATS, type Format } from '../print/output.ts';
+
+/** The value of a bare `--resume`: a front end that can ask shows a picker. */
+export const PICK_SESSION = true;
 
 export interface PermissionFlags {
   permissionMode?: Mode;
@@ -19,6 +23,11 @@ export interface RunFlags extends PermissionFlags {
   model?: string;
   provider?: string;
   demo?: boolean;
+  continue?: boolean;
+  resume?: string | typeof PICK_SESSION;
+  fork?: string;
+  session?: string;
+  ephemeral?: boolean;
 }
 
 export function addRunOptions(command: Command): Command {
@@ -38,7 +47,32 @@ export function addRunOptions(command: Command): Command {
     .option('--model <name>', 'the model to use')
     .option('--provider <name>', 'a preset, or a key of "providers"')
     .option('--demo', 'watch a scripted model fix a bug in a scratch project');
-  return addPermissionOptions(command);
+  return addPermissionOptions(addSessionOptions(command));
+}
+
+function addSessionOptions(command: Command): Command {
+  const sources = [
+    new Option('-c, --continue', "go on with this project's latest session"),
+    new Option('--resume [id]', 'go on with a session, by its id or name'),
+    new Option('--fork <id>', 'go on in a copy of a session'),
+    new Option('--session <name>', 'open or create a named session'),
+  ];
+  const names = sources.map((option) => option.name());
+  for (const option of sources) {
+    const others = names.filter((name) => name !== option.name());
+    command.addOption(option.conflicts([...others, 'ephemeral', 'demo']));
+  }
+  return command.option('--ephemeral', 'store nothing in the data folder');
+}
+
+/** With nobody to pick, a bare `--resume` means the latest. */
+export function sourceOf(flags: RunFlags): SessionSource | undefined {
+  const { resume, fork, session } = flags;
+  if (flags.continue || resume === PICK_SESSION) return { kind: 'continue' };
+  if (resume !== undefined) return { kind: 'resume', id: resume };
+  if (fork !== undefined) return { kind: 'fork', id: fork };
+  if (session !== undefined) return { kind: 'named', name: session };
+  return undefined;
 }
 
 export function addPermissionOptions(command: Command): Command {

@@ -4,7 +4,7 @@ import { loadConfig } from '../../services/config/index.ts';
 import type { Settings } from '../../services/config/schema.ts';
 import { runPrint } from '../print/index.ts';
 import { withPipedInput } from '../print/stdin.ts';
-import { type RunFlags, settingsOf } from './options.ts';
+import { type RunFlags, settingsOf, sourceOf } from './options.ts';
 
 const PRINT_MAX_REPLIES = 50;
 
@@ -17,6 +17,7 @@ interface Start {
 /** The command without a subcommand: talk to the agent. */
 export async function run(prompt: string, flags: RunFlags): Promise<number> {
   const start = flags.demo ? await demoStart(flags) : ownStart(prompt, flags);
+  const ephemeral = Boolean(flags.ephemeral || flags.demo);
   const config = await loadConfig(
     start.settings,
     { ...process.env },
@@ -28,19 +29,22 @@ export async function run(prompt: string, flags: RunFlags): Promise<number> {
       `minicode: not trusted, so only its deny and ask rules apply: ${untrusted.slice(0, 3).join(', ')}. Read it, then run "minicode trust".`,
     );
   }
-  if (!config.folders.writable) {
+  if (!config.folders.writable && !ephemeral) {
     writeErr(
       `minicode: cannot write to ${config.folders.dataDir}, so nothing of this run is kept.`,
     );
   }
-  const app = new App(config);
+  const app = new App(config, [], ephemeral);
   try {
-    const session = app.openSession({
+    const session = await app.openSession({
       ...start.session,
+      from: sourceOf(flags),
       attended: false,
       tools: flags.tools,
       maxReplies: flags.maxTurns ?? PRINT_MAX_REPLIES,
     });
+    for (const problem of session.log.problems)
+      writeErr(`minicode: ${problem}`);
     return await runPrint(session, {
       prompt: flags.demo ? start.prompt : await withPipedInput(start.prompt),
       format: flags.outputFormat,

@@ -40,6 +40,7 @@ export const settingsSchema = z.strictObject({
   systemPrompt: z.string().optional(),
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
   caFile: name.optional(),
+  keepSessionsDays: count.optional(),
   shell: name.optional(),
   sandbox: z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional(),
   permissions: z

@@ -1,16 +1,40 @@
 import type { Compaction, Entry } from '../../protocol/entry.ts';
 import type { Message } from '../../protocol/message.ts';
 
+type Mark = Extract<Entry, { type: 'compaction' | 'state' }>;
+
 /** A session's entries, and what follows from them. */
 export class SessionLog {
-  readonly messages: Message[] = [];
+  /** Those before `compaction.start` may have been emptied: see `history`. */
+  readonly messages: Message[];
+  /** What the user should be told of how the session was opened. */
+  readonly problems: string[];
   compaction: Compaction | undefined;
   private readonly values = new Map<string, unknown>();
-  /** Those that no rewind has taken back. */
-  private entries: Entry[] = [];
+  /** Those that no rewind has taken back; `at` messages came before each. */
+  private marks: { at: number; mark: Mark }[] = [];
+
+  /** Starts empty, or as a copy of `source`. */
+  constructor(source?: SessionLog) {
+    this.messages = source?.messages.slice() ?? [];
+    this.problems = source?.problems.slice() ?? [];
+    this.setMarks(source?.marks.slice() ?? []);
+  }
 
   append(entry: Entry): void {
-    this.apply(entry);
+    if (entry.type === 'message') this.messages.push(entry.message);
+    else if (entry.type === 'rewind') {
+      this.messages.splice(entry.keep);
+      this.setMarks(this.marks.filter(({ at }) => at < entry.keep));
+    } else {
+      this.marks.push({ at: this.messages.length, mark: entry });
+      this.applyMark(entry);
+    }
+  }
+
+  /** Every message, whole. */
+  history(): Message[] {
+    return [...this.messages];
   }
 
   state<T>(key: string): T | undefined {
@@ -21,26 +45,15 @@ export class SessionLog {
     this.append({ type: 'state', key, value });
   }
 
-  private apply(entry: Entry): void {
-    if (entry.type === 'rewind') {
-      this.rewind(entry.keep);
-      return;
-    }
-    this.entries.push(entry);
-    if (entry.type === 'message') this.messages.push(entry.message);
-    else if (entry.type === 'compaction') this.compaction = entry;
-    else this.values.set(entry.key, entry.value);
+  private applyMark(mark: Mark): void {
+    if (mark.type === 'compaction') this.compaction = mark;
+    else this.values.set(mark.key, mark.value);
   }
 
-  private rewind(keep: number): void {
-    const { entries } = this;
-    this.entries = [];
-    this.messages.length = 0;
+  private setMarks(marks: SessionLog['marks']): void {
+    this.marks = marks;
     this.values.clear();
     this.compaction = undefined;
-    for (const entry of entries) {
-      if (this.messages.length === keep) break;
-      this.apply(entry);
-    }
+    for (const { mark } of this.marks) this.applyMark(mark);
   }
 }

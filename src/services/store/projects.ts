@@ -1,6 +1,140 @@
-import { join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { listFolder } from '../../platform/find-file.ts';
+import { withSlashes } from '../../platform/paths.ts';
+import { type Fingerprint, fingerprintOf, likeness } from './fingerprint.ts';
+import { readJson, replaceJson } from './small-files.ts';
 
-/** The folder that holds what minicode stores about the project at `cwd`. */
+const RECORD = 'project.json';
+/** Leads from a path to the folder of the project that has moved there. */
+const POINTER = '.moved';
+const SAME_PLACE_SHARE = 0.5;
+const MOVED_SHARE = 0.75;
+
+interface Place {
+  path: string;
+  /** Stays the same when data folder and project are on one stick. */
+  fromData: string;
+  device?: number;
+  /** Inode and time of creation, where the file system keeps them. */
+  birth?: string;
+}
+
+type Identity = Place & Fingerprint;
+
+/**
+ * The folder that holds what minicode stores about the project at `cwd`, even
+ * if that was stored when the project was elsewhere. Writes nothing.
+ */
 export function projectFolder(stateDir: string, cwd: string): string {
-  return join(stateDir, 'projects', Bun.SHA256.hash(cwd, 'hex').slice(0, 16));
+  const all = join(stateDir, 'projects');
+  const own = join(all, keyOf(cwd));
+  const here = placeOf(stateDir, cwd);
+  const pointer = readJson<string>(own + POINTER);
+  const usual = pointer ? join(all, basename(pointer)) : own;
+  const last = identityIn(usual);
+  if (last && isSameFolder(last, here)) return usual;
+
+  const now = { ...here, ...fingerprintOf(cwd) };
+  if (last?.path === cwd && isStillThere(last, now)) return usual;
+  return findMoved(stateDir, now) ?? unclaimed(own);
+}
+
+/** Notes in `folder`, which must exist, how to recognise the project later. */
+export function rememberProject(
+  stateDir: string,
+  cwd: string,
+  folder: string,
+): void {
+  if (!existsSync(cwd)) return;
+  const own = join(stateDir, 'projects', keyOf(cwd));
+  const now = { ...placeOf(stateDir, cwd), ...fingerprintOf(cwd) };
+  if (JSON.stringify(identityIn(folder)) === JSON.stringify(now)) return;
+  replaceJson(join(folder, RECORD), now);
+  if (folder !== own || existsSync(own + POINTER)) {
+    replaceJson(own + POINTER, basename(folder));
+  }
+}
+
+/** By the strongest evidence there is; a tie is no answer. */
+function findMoved(stateDir: string, now: Identity): string | undefined {
+  const all = join(stateDir, 'projects');
+  const known = listFolder(all).flatMap((name) => {
+    const was = identityIn(join(all, name));
+    return was ? { folder: join(all, name), was } : [];
+  });
+  const tests = [
+    (was: Identity) => isSameFolder(was, now),
+    (was: Identity) =>
+      (was.fromData === now.fromData || was.path === now.path) &&
+      isStillThere(was, now),
+    (was: Identity) => hasSameContent(was, now) && hasLeft(stateDir, was),
+  ];
+  for (const test of tests) {
+    const [found, rival] = known.filter(({ was }) => test(was));
+    if (found && !rival) return found.folder;
+  }
+  return undefined;
+}
+
+function isSameFolder(was: Place, now: Place): boolean {
+  return was.birth !== undefined && was.birth === now.birth;
+}
+
+/** Whether the folder in a project's place can be taken for that project. */
+function isStillThere(was: Identity, now: Identity): boolean {
+  if (was.git && was.git === now.git) return true;
+  const { names, contents } = likeness(was, now);
+  if (contents >= SAME_PLACE_SHARE) return true;
+  if (was.git && now.git) return false;
+  const remade =
+    was.birth &&
+    now.birth &&
+    was.path === now.path &&
+    was.device === now.device;
+  if (isBlank(was)) return !remade || isBlank(now);
+  return !remade && names >= SAME_PLACE_SHARE;
+}
+
+function hasSameContent(was: Identity, now: Identity): boolean {
+  if (was.git || now.git) return was.git === now.git;
+  return likeness(was, now).contents >= MOVED_SHARE;
+}
+
+/** While the original is in its place, a folder like it is only a copy. */
+function hasLeft(stateDir: string, was: Identity): boolean {
+  return [was.path, join(stateDir, was.fromData)].every((path) => {
+    if (!existsSync(path)) return true;
+    const there = { ...placeOf(stateDir, path), ...fingerprintOf(path) };
+    return !isSameFolder(was, there) && !isStillThere(was, there);
+  });
+}
+
+function isBlank({ files }: Fingerprint): boolean {
+  return Object.keys(files).length === 0;
+}
+
+function unclaimed(own: string): string {
+  let folder = own;
+  for (let n = 2; identityIn(folder); n++) folder = `${own}-${n}`;
+  return folder;
+}
+
+function placeOf(stateDir: string, path: string): Place {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return {
+    path,
+    fromData: withSlashes(relative(stateDir, path)),
+    device: stats?.dev,
+    birth: stats?.birthtimeMs ? `${stats.ino}@${stats.birthtimeMs}` : undefined,
+  };
+}
+
+function identityIn(folder: string): Identity | undefined {
+  const identity = readJson<Identity>(join(folder, RECORD));
+  return identity?.files ? identity : undefined;
+}
+
+function keyOf(cwd: string): string {
+  return Bun.SHA256.hash(cwd, 'hex').slice(0, 16);
 }

@@ -1,0 +1,83 @@
+import { UsageError } from '../../platform/errors.ts';
+import type { Entry } from '../../protocol/entry.ts';
+import { SessionLog } from './log.ts';
+import { fillGaps, lostMessage } from './repair.ts';
+
+const VERSION = 1;
+
+/** What a list of sessions shows. */
+export interface Labels {
+  title?: string;
+  name?: string;
+  archived?: boolean;
+}
+
+/** `at` counts the messages before an entry, and so reveals a lost line. */
+type Line =
+  (Entry & { at: number }) | ({ type: 'header'; version: number } & Labels);
+
+export function headerLine(labels: Labels): string {
+  return `${JSON.stringify({ type: 'header', version: VERSION, ...labels })}\n`;
+}
+
+export function entryLine(entry: Entry, at: number): string {
+  return `${JSON.stringify({ at, ...entry })}\n`;
+}
+
+export function parseHeader(text: string): Labels {
+  const line = parseLine(text.split('\n', 1)[0] ?? '');
+  return line?.type === 'header' ? line : {};
+}
+
+/** Loads the good lines; every message keeps the index that it had. */
+export function parseLog(id: string, text: string): SessionLog {
+  const log = new SessionLog();
+  let damaged = 0;
+  for (const raw of text.split('\n')) {
+    if (raw.includes('\0')) damaged++;
+    // A power cut leaves NULs in place of data, and whole lines next to them.
+    for (const piece of raw.split(/\0+/)) {
+      const line = parseLine(piece);
+      if (line?.type === 'header') checkVersion(id, line.version);
+      else if (line && line.at <= text.length) {
+        if (line.at < log.messages.length) {
+          log.append({ type: 'rewind', keep: line.at });
+        }
+        while (log.messages.length < line.at) log.messages.push(lostMessage());
+        log.append(line);
+      } else if (piece === raw && raw.trim()) damaged++;
+    }
+  }
+  fillGaps(log.messages);
+  if (damaged > 0) {
+    log.problems.push(
+      `Session ${id} has ${damaged} damaged ${damaged === 1 ? 'line' : 'lines'}; all the rest was loaded.`,
+    );
+  }
+  return log;
+}
+
+function checkVersion(id: string, version: number): void {
+  if (version === VERSION) return;
+  throw new UsageError(
+    `A newer minicode wrote session ${id} (format ${version}; this one reads ${VERSION}). Update minicode to open it.`,
+  );
+}
+
+function parseLine(text: string): Line | undefined {
+  try {
+    const line: Line = JSON.parse(text.trim());
+    return isSound(line) ? line : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isSound(line: Line): boolean {
+  if (line.type === 'header') return Number.isInteger(line.version);
+  if (!Number.isInteger(line.at) || line.at < 0) return false;
+  if (line.type === 'message') return Array.isArray(line.message.parts);
+  if (line.type === 'compaction') return line.start <= line.at;
+  if (line.type === 'rewind') return line.keep >= 0;
+  return line.type === 'state';
+}

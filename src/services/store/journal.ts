@@ -1,0 +1,112 @@
+import {
+  closeSync,
+  existsSync,
+  fdatasyncSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  writeSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf } from '../../platform/errors.ts';
+import { Lock } from './lock.ts';
+
+const CANNOT_SYNC = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
+
+/** Another process has written to the file, or has the right to. */
+export class TakenOver extends Error {}
+
+/**
+ * An append-only file with one writer. It is open only during a write, so a
+ * stick can be unmounted; and text is kept until it is synced, so a write that
+ * failed, or that a pulled stick forgot, is made again.
+ */
+export class Journal {
+  readonly lock: Lock;
+  private exists = false;
+  private locked = false;
+  private syncedBytes = 0;
+  private unsynced: Buffer[] = [];
+  /** How much of `unsynced` is in the file; unknown after a failure. */
+  private written: { lines: number; bytes: number } | undefined;
+
+  constructor(readonly path: string) {
+    this.lock = new Lock(`${path}.lock`);
+  }
+
+  /** False if another process is writing the file. */
+  claim(): boolean {
+    this.locked ||= this.lock.take();
+    return this.locked;
+  }
+
+  /** Reads the file, and makes the next record start a line after it. */
+  load(): string {
+    const bytes = readFileSync(this.path);
+    this.exists = true;
+    this.syncedBytes = bytes.length;
+    this.written = { lines: 0, bytes: 0 };
+    const text = bytes.toString();
+    if (!text.endsWith('\n')) this.add('\n');
+    return text;
+  }
+
+  add(text: string): void {
+    this.unsynced.push(Buffer.from(text));
+  }
+
+  /** All that was loaded and added, whether or not it has been written. */
+  text(): string {
+    const synced =
+      this.syncedBytes > 0
+        ? [readFileSync(this.path).subarray(0, this.syncedBytes)]
+        : [];
+    return Buffer.concat([...synced, ...this.unsynced]).toString();
+  }
+
+  write(sync: boolean): void {
+    if (this.unsynced.length === 0) return;
+    const before = this.written;
+    this.written = undefined;
+    const file = this.open();
+    try {
+      const { lines, bytes } = before ?? { lines: 0, bytes: 0 };
+      const end = this.syncedBytes + bytes;
+      if (before && fstatSync(file).size !== end) throw new TakenOver();
+      const data = Buffer.concat(this.unsynced.slice(lines));
+      for (let at = 0; at < data.length; ) {
+        at += writeSync(file, data, at, data.length - at, end + at);
+      }
+      if (sync) {
+        syncFile(file);
+        this.syncedBytes = end + data.length;
+        this.unsynced = [];
+      }
+      this.written = {
+        lines: this.unsynced.length,
+        bytes: end + data.length - this.syncedBytes,
+      };
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  private open(): number {
+    if (!this.claim() || !this.lock.isMine()) {
+      if (existsSync(dirname(this.path))) throw new TakenOver();
+      throw new Error('its folder is gone');
+    }
+    const file = openSync(this.path, this.exists ? 'r+' : 'wx', 0o600);
+    this.exists = true;
+    return file;
+  }
+}
+
+/** Some FAT drivers cannot sync. */
+function syncFile(file: number): void {
+  try {
+    fdatasyncSync(file);
+  } catch (error) {
+    if (!CANNOT_SYNC.includes(codeOf(error) ?? '')) throw error;
+  }
+}

@@ -1,0 +1,248 @@
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import type { Redact } from '../config/redact.ts';
+import {
+  changeLabels,
+  filesOf,
+  listSessions,
+  logPath,
+  type SessionInfo,
+} from './catalog.ts';
+import { headerLine, type Labels, parseHeader, parseLog } from './format.ts';
+import { Journal } from './journal.ts';
+import type { SessionLog } from './log.ts';
+import { projectFolder, rememberProject } from './projects.ts';
+import { missingResults } from './repair.ts';
+import { type Shelf, StoredLog, titleFrom } from './stored-log.ts';
+
+export type { SessionInfo };
+
+/** Lower case, and without the letters that look like digits. */
+const ID_ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+const ID_LENGTH = 8;
+
+/** The stored sessions of one project. */
+export class SessionStore {
+  readonly projectDir: string;
+  private readonly dir: string;
+  private readonly device: number | undefined;
+  private readonly live = new Set<StoredLog>();
+  private readonly shelf: Shelf;
+
+  constructor(
+    private readonly stateDir: string,
+    private readonly cwd: string,
+    redact: Redact,
+  ) {
+    this.projectDir = projectFolder(stateDir, cwd);
+    this.dir = join(this.projectDir, 'sessions');
+    this.device = statSync(stateDir, { throwIfNoEntry: false })?.dev;
+    this.shelf = {
+      redact,
+      prepare: () => this.prepare(),
+      copy: (id, text) => this.copy(id, text),
+    };
+  }
+
+  /** Newest first. */
+  list(): SessionInfo[] {
+    return listSessions(this.dir);
+  }
+
+  /** By id, by name, or by the start of an id. */
+  find(query: string): SessionInfo {
+    const wanted = query.trim().toLowerCase();
+    const all = this.list();
+    const exact =
+      all.find(({ id }) => id === wanted) ??
+      all.find((one) => answersTo(one, wanted));
+    if (exact) return exact;
+    const matches = all.filter(({ id }) => wanted && id.startsWith(wanted));
+    if (matches[0] && matches.length === 1) return matches[0];
+    const ids = matches.slice(0, 5).map(({ id }) => id);
+    throw new UsageError(
+      ids.length > 0
+        ? `Several sessions start with "${query}", such as ${ids.join(', ')}.`
+        : `This project has no session "${query}". "minicode sessions list" shows those it has.`,
+    );
+  }
+
+  /** A copy in memory: what is appended to it is not stored. */
+  read(id: string): SessionLog {
+    return parseLog(id, this.textOf(id));
+  }
+
+  update(id: string, { title, archived }: Omit<Labels, 'name'>): void {
+    const changes = {
+      ...(title !== undefined && {
+        title: titleFrom(this.shelf.redact(title)),
+      }),
+      ...(archived !== undefined && { archived }),
+    };
+    const log = this.liveLog(id);
+    if (log) Object.assign(log.labels, changes);
+    if (log && !log.started) return;
+    changeLabels(log ? logPath(this.dir, id) : this.find(id).path, changes);
+  }
+
+  /** Deletes, with their output, the closed sessions unused for that long. */
+  prune(olderThanMs: number): SessionInfo[] {
+    const limit = Date.now() - olderThanMs;
+    const old = this.list().filter(
+      ({ id, updatedAt, path }) =>
+        updatedAt < limit &&
+        !this.liveLog(id) &&
+        !new Journal(path).lock.isHeld(),
+    );
+    for (const { id, path } of old) {
+      for (const file of [this.outputDir(id), ...filesOf(path)]) {
+        rmSync(file, { recursive: true, force: true });
+      }
+    }
+    return old;
+  }
+
+  outputDir(id: string): string {
+    return join(this.projectDir, 'output', id);
+  }
+
+  /** The id of the session that answers to `name`, even if it is still empty. */
+  named(name: string): string | undefined {
+    const log = [...this.live].find(({ labels }) => answersTo(labels, name));
+    return (log ?? this.list().find((one) => answersTo(one, name)))?.id;
+  }
+
+  liveLog(id: string): StoredLog | undefined {
+    return [...this.live].find((log) => log.id === id);
+  }
+
+  create(name?: string): StoredLog {
+    const id = newId();
+    const journal = new Journal(logPath(this.dir, id));
+    return this.adopt(new StoredLog(id, { name }, journal, this.shelf));
+  }
+
+  /** Gives a fork if the session is not free to be written. */
+  resume({ id, path, name, archived }: SessionInfo): StoredLog {
+    const journal = new Journal(path);
+    const obstacle = claim(journal);
+    if (obstacle) {
+      const fork = this.fork(id);
+      fork.problems.push(
+        `Session ${id} ${obstacle}, so this one goes on in a fork, ${fork.id}.`,
+      );
+      return fork;
+    }
+    try {
+      const source = parseLog(id, journal.load());
+      if (archived) changeLabels(path, { archived: false });
+      return this.adopt(
+        new StoredLog(id, { name }, journal, this.shelf, source),
+      );
+    } catch (error) {
+      journal.lock.release();
+      throw error;
+    }
+  }
+
+  fork(from: string): StoredLog {
+    if (this.liveLog(from)?.started === false) return this.create();
+    const text = this.textOf(from);
+    // Refuses a newer format before anything is copied.
+    parseLog(from, text.split('\n', 1)[0] ?? '');
+    const { id, journal } = this.copy(from, text);
+    const source = parseLog(id, journal.text());
+    const log = new StoredLog(id, {}, journal, this.shelf, source);
+    log.save();
+    return this.adopt(log);
+  }
+
+  close(log: StoredLog): void {
+    if (this.live.delete(log)) log.close();
+  }
+
+  private adopt(log: StoredLog): StoredLog {
+    for (const message of missingResults(log.messages)) {
+      log.append({ type: 'message', message });
+    }
+    this.live.add(log);
+    return log;
+  }
+
+  private textOf(id: string): string {
+    return this.liveLog(id)?.text() ?? readFileSync(this.find(id).path, 'utf8');
+  }
+
+  /** A fork has its own copy of the output, and so outlives its parent. */
+  private copy(from: string, text: string): ReturnType<Shelf['copy']> {
+    const id = newId();
+    const journal = new Journal(logPath(this.dir, id));
+    const title =
+      this.list().find((one) => one.id === from)?.title ??
+      parseHeader(text).title;
+    const entries = text.replace(/^\{"type":"header".*?\}\r?\n/s, '');
+    const moved = this.copyOutput(from, id)
+      ? entries.replace(/(?<=output(?:\/|\\\\))\w+/g, (folder) =>
+          folder === from ? id : folder,
+        )
+      : entries;
+    journal.add(headerLine({ title }) + moved);
+    if (!moved.endsWith('\n')) journal.add('\n');
+    return { id, journal };
+  }
+
+  private copyOutput(from: string, to: string): boolean {
+    if (!existsSync(this.outputDir(from))) return false;
+    try {
+      cpSync(this.outputDir(from), this.outputDir(to), { recursive: true });
+      return true;
+    } catch {
+      // A full disk: saving the log will report it.
+      return false;
+    }
+  }
+
+  private prepare(): void {
+    if (!existsSync(this.dir)) {
+      // Where a stick was, nothing may be made on the disk beneath it.
+      const mounted =
+        statSync(this.stateDir).dev === this.device ||
+        existsSync(join(this.stateDir, 'projects'));
+      if (!mounted) throw new Error('its disk is gone');
+      mkdirSync(this.dir, { recursive: true, mode: 0o700 });
+    }
+    try {
+      rememberProject(this.stateDir, this.cwd, this.projectDir);
+    } catch {
+      // The conversation matters more, and may still fit on a full disk.
+    }
+  }
+}
+
+/** Why the journal cannot be had, if it cannot. */
+function claim(journal: Journal): string | undefined {
+  try {
+    return journal.claim() ? undefined : 'is open in another minicode';
+  } catch (error) {
+    return `cannot be locked (${messageOf(error)})`;
+  }
+}
+
+function answersTo({ name, archived }: Labels, wanted: string): boolean {
+  return !archived && name?.toLowerCase() === wanted.toLowerCase();
+}
+
+function newId(): string {
+  return Array.from(
+    { length: ID_LENGTH },
+    () => ID_ALPHABET[Math.floor(Math.random() * ID_ALPHABET.length)],
+  ).join('');
+}
