@@ -14,6 +14,8 @@ export interface Benchmark {
   title: string;
   rounds: number;
   target: Target;
+  /** The peers are not measured. */
+  alone?: boolean;
   /** Why it cannot run on this machine, if it cannot. */
   obstacle?(): string | undefined;
   /** Takes one sample. Throws if the agent did not do the work. */

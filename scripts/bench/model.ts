@@ -9,12 +9,14 @@ export type Reply = string | { calls: Call[] };
 
 export interface ModelRequest {
   bytes: number;
+  tools: string[];
   /** The text of the newest tool result in the request. */
   lastResult?: string;
 }
 
 export interface ModelServer extends Disposable {
   url: string;
+  requests: ModelRequest[];
 }
 
 type Script = (request: ModelRequest, index: number) => Reply | undefined;

@@ -4,8 +4,8 @@ import type { Access } from '../protocol/access.ts';
 import type { Choice } from '../protocol/request.ts';
 import type { View } from '../protocol/view.ts';
 import { allow, type Verdict } from '../services/permission/verdict.ts';
-import type { Turn } from './loop.ts';
 import type { Job } from './pipeline.ts';
+import type { Turn } from './turn.ts';
 
 /** Asks the user if need be. Throws a message for the model on a refusal. */
 export async function authorize(
@@ -21,7 +21,7 @@ export async function authorize(
   const refusal = asks
     ? await askUser(job, accesses, verdict)
     : refuse(job, verdict);
-  if (!refusal) return allow();
+  if (!refusal) return allow({ writes: verdict.writes });
   const { name: tool, input } = job.call;
   turn.result.denied.push({
     tool,

@@ -40,6 +40,11 @@ export interface Extension {
     result: ToolMessage,
     session: Session,
   ): Eventually<string | undefined>;
+  /** What it returns stays in the context, word for word. */
+  beforeCompaction?(
+    session: Session,
+    trigger: 'auto' | 'manual',
+  ): Eventually<string | undefined>;
   /** What it returns goes to the model, and the turn goes on. */
   beforeStop?(session: Session): Eventually<string | undefined>;
   /** Before the turn's first message is recorded. */

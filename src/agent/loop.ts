@@ -1,67 +1,22 @@
-import { messageOf, UsageError } from '../platform/errors.ts';
-import type { StopReason, TurnResult } from '../protocol/event.ts';
+import type { TurnResult } from '../protocol/event.ts';
 import {
   type AssistantMessage,
-  addUsage,
   callsOf,
   note,
   textOf,
 } from '../protocol/message.ts';
-import { emptyTurn } from '../protocol/report.ts';
 import { collectNotes } from './extension.ts';
 import { runCalls } from './pipeline.ts';
 import { askModel } from './reply.ts';
 import type { Session } from './session.ts';
 import { StallWatch } from './stall.ts';
+import { type Ending, INTERRUPTED, type Turn } from './turn.ts';
 
-/** All that happens from a prompt to the final answer. */
-export class Turn {
-  readonly result = emptyTurn('end_turn');
-  /** Input that the model has not seen yet. */
-  readonly queued: string[];
-  /** Whether the loop would still take more input. */
-  open = true;
-  private readonly controller = new AbortController();
-  readonly signal = this.controller.signal;
-
-  constructor(prompt: string) {
-    this.queued = [prompt];
-  }
-
-  stop(): void {
-    this.open = false;
-    this.controller.abort();
-  }
-}
-
-type Ending = [reason: StopReason, error?: string];
-
-export async function runTurn(
-  session: Session,
-  turn: Turn,
-): Promise<TurnResult> {
-  session.emit({ type: 'turn_start' });
-  const [stopReason, error] = await loop(session, turn).catch(endingOf);
-  turn.open = false;
-  for (const extension of session.setup.extensions) {
-    try {
-      await extension.onTurnEnd?.(session);
-    } catch (failure) {
-      session.notify('warning', `${extension.name}: ${messageOf(failure)}`);
-    }
-  }
-  // Words typed just before the end stay in the conversation.
-  for (const text of turn.queued.splice(0)) {
-    session.record({ role: 'user', parts: [{ type: 'text', text }] });
-  }
-  return { ...turn.result, stopReason, error };
-}
-
-async function loop(session: Session, turn: Turn): Promise<Ending> {
+/** The one loop: it goes on while there are calls or input. */
+export async function converse(session: Session, turn: Turn): Promise<Ending> {
   const { result, signal } = turn;
   const { maxReplies = Infinity, extensions } = session.setup;
   const stalls = new StallWatch();
-  for (const extension of extensions) await extension.onTurnStart?.(session);
 
   while (!signal.aborted) {
     if (result.replies >= maxReplies) {
@@ -71,7 +26,7 @@ async function loop(session: Session, turn: Turn): Promise<Ending> {
       ];
     }
     await takeInput(session, turn);
-    const reply = await askModel(session, signal);
+    const reply = await askModel(session, turn);
     keepReply(session, result, reply);
 
     const calls = callsOf(reply);
@@ -87,7 +42,7 @@ async function loop(session: Session, turn: Turn): Promise<Ending> {
     if (notes.length > 0) session.record({ role: 'user', parts: notes });
     else if (turn.queued.length === 0) return ['end_turn'];
   }
-  return ['interrupted', 'Interrupted.'];
+  return INTERRUPTED;
 }
 
 async function takeInput(session: Session, turn: Turn): Promise<void> {
@@ -107,11 +62,5 @@ function keepReply(
   if (reply.stop === 'cut' && reply.parts.length === 0) return;
   result.replies++;
   result.text = textOf(reply);
-  if (reply.usage) result.usage = addUsage(result.usage, reply.usage);
   if (reply.parts.length > 0) session.record(reply);
-}
-
-function endingOf(error: unknown): Ending {
-  const reason = error instanceof UsageError ? 'config_error' : 'error';
-  return [reason, messageOf(error)];
 }

@@ -1,14 +1,15 @@
 import { messageOf } from '../platform/errors.ts';
-import { realPath } from '../platform/paths.ts';
+import { realPath, shortPath } from '../platform/paths.ts';
 import type { Access } from '../protocol/access.ts';
-import type { ToolCall, ToolMessage } from '../protocol/message.ts';
+import { note, type ToolCall, type ToolMessage } from '../protocol/message.ts';
 import type { View } from '../protocol/view.ts';
+import type { Verdict } from '../services/permission/verdict.ts';
 import { authorize } from './authorize.ts';
 import { collectNotes } from './extension.ts';
-import type { Turn } from './loop.ts';
 import type { Session } from './session.ts';
-import { spill } from './spill.ts';
+import { Spiller } from './spill.ts';
 import type { Tool, ToolContext, ToolResult } from './tool.ts';
+import type { Turn } from './turn.ts';
 
 /** A call that names a real tool and has valid arguments. */
 export interface Job {
@@ -32,9 +33,11 @@ export async function runCalls(
 ): Promise<ToolMessage[]> {
   const results: ToolMessage[] = [];
   const running: Promise<ToolMessage>[] = [];
+  const spiller = new Spiller(session, calls.length);
   const drain = async (): Promise<void> => {
     for (const pending of running.splice(0)) {
-      const result = await spill(session, session.setup.redact(await pending));
+      const whole = session.setup.redact(await pending);
+      const result = await spiller.fit(whole);
       session.record(result);
       results.push(result);
     }
@@ -52,12 +55,15 @@ export async function runCalls(
         accesses.length > 0 && accesses.every(({ kind }) => kind === 'read');
       if (!onlyReads) await drain();
       show(job);
-      const verdict = await authorize(job, accesses, turn);
-      job.context.sandboxed = verdict.sandboxed ?? false;
+      const verdict = await authorize(job, accesses, turn).catch((error) =>
+        failure(job.call, error),
+      );
+      const result =
+        'role' in verdict
+          ? Promise.resolve(verdict)
+          : execute(job, accesses, verdict);
       running.push(
-        execute(job, verdict.readOnly ? [] : changesIn(accesses)).catch(
-          (error) => failure(call, error),
-        ),
+        result.then((message) => ({ ...message, title: job.title })),
       );
       if (!onlyReads) await drain();
     } catch (error) {
@@ -115,25 +121,45 @@ function changesIn(accesses: readonly Access[]): Access[] {
     );
 }
 
-async function execute(job: Job, changes: Access[]): Promise<ToolMessage> {
-  const { call, tool, input, context } = job;
+/** Never rejects: a failure is the result. */
+async function execute(
+  job: Job,
+  accesses: readonly Access[],
+  verdict: Verdict,
+): Promise<ToolMessage> {
+  const { call, context } = job;
   const { session } = context;
+  context.sandboxed = verdict.sandboxed ?? false;
+  const changes = verdict.readOnly ? [] : changesIn(accesses);
   const written = changes.flatMap((access) =>
     access.kind === 'write' ? [access.path] : [],
   );
   const result = await session.setup.locks
-    .hold(written, async () => {
-      for (const extension of changes.length ? session.setup.extensions : []) {
-        await extension.beforeChange?.(changes, session);
-      }
-      throwIfStopped(context.signal);
-      return toMessage(call, await tool.run(input, context));
-    })
+    .hold(written, () => run(job, changes))
     .catch((error) => failure(call, error));
   const notes = await collectNotes(session.setup.extensions, (extension) =>
     extension.afterTool?.(call, result, session),
+  ).catch((error) => [note(messageOf(error))]);
+  const changed = [...written, ...(verdict.writes ?? [])].map((path) =>
+    shortPath(path, session.cwd),
   );
-  return { ...result, parts: [...result.parts, ...notes] };
+  return {
+    ...result,
+    parts: [...result.parts, ...notes],
+    changed: result.isError || changed.length === 0 ? undefined : changed,
+  };
+}
+
+async function run(
+  { call, tool, input, context }: Job,
+  changes: readonly Access[],
+): Promise<ToolMessage> {
+  const { session, signal } = context;
+  for (const extension of changes.length > 0 ? session.setup.extensions : []) {
+    await extension.beforeChange?.(changes, session);
+  }
+  throwIfStopped(signal);
+  return toMessage(call, await tool.run(input, context));
 }
 
 function show({ call, title, context }: Job, view?: View): void {

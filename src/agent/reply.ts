@@ -1,18 +1,65 @@
-import type { AssistantMessage } from '../protocol/message.ts';
+import {
+  type AssistantMessage,
+  addUsage,
+  callsOf,
+  noUsage,
+} from '../protocol/message.ts';
+import { truncatedWindow } from '../services/context/truncation.ts';
+import { ModelError, type ModelRequest } from '../services/llm/provider.ts';
+import { type Effort, RAISE_WINDOW } from './context.ts';
 import type { Session } from './session.ts';
 
+const MAX_SHRINKS = 4;
+
+/** Gets a reply from a model that has read the whole context. */
 export async function askModel(
   session: Session,
-  signal: AbortSignal,
+  effort: Effort,
 ): Promise<AssistantMessage> {
-  return session.model.provider.complete({
-    system: await session.systemPrompt(),
-    messages: session.log.messages,
+  const { context } = session;
+  await context.fit(effort);
+  for (let shrinks = 0; ; shrinks++) {
+    try {
+      const reply = await attempt(session, effort);
+      // The results of these calls will be cut to fit the window.
+      if (callsOf(reply).length > 0)
+        await context.learnWindow(effort.signal, true);
+      return reply;
+    } catch (error) {
+      const overflowed =
+        error instanceof ModelError && error.kind === 'overflow';
+      if (!overflowed || shrinks === MAX_SHRINKS) throw error;
+      session.notify('warning', error.message);
+      await context.shrinkTo(error.details.contextWindow, effort);
+    }
+  }
+}
+
+async function attempt(
+  session: Session,
+  { signal, result }: Effort,
+): Promise<AssistantMessage> {
+  const sections = await session.promptSections();
+  const request: ModelRequest = {
+    system: sections.map(({ text }) => text).join('\n\n'),
+    messages: session.context.messages(),
     tools: session.tools.declared(),
     findTool: (name) => session.tools.findSpec(name),
     cacheKey: session.id,
     signal,
     onDelta: (delta) => session.emit({ type: 'delta', delta }),
     onNotice: (text) => session.notify('warning', text),
-  });
+  };
+  const expected = session.context.read().tokens;
+  const reply = await session.model.provider.complete(request);
+  result.usage = addUsage(result.usage, reply.usage ?? noUsage());
+
+  const contextWindow = truncatedWindow(request, reply, expected);
+  if (!contextWindow) return reply;
+  session.emit({ type: 'delta', delta: { kind: 'restart' } });
+  throw new ModelError(
+    'overflow',
+    `The server truncated the prompt: it read ${reply.usage?.input} of about ${expected} tokens. Going on with a context window of ${contextWindow}. ${RAISE_WINDOW}`,
+    { contextWindow },
+  );
 }

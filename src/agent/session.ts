@@ -1,15 +1,18 @@
 import type { Level, SessionEvent, TurnResult } from '../protocol/event.ts';
 import type { Message } from '../protocol/message.ts';
 import type { Redact } from '../services/config/redact.ts';
+import { resultLimit } from '../services/context/budget.ts';
 import type { Model } from '../services/llm/model.ts';
 import type { Permissions } from '../services/permission/permissions.ts';
 import type { SessionLog } from '../services/store/log.ts';
+import { ContextKeeper } from './context.ts';
 import type { Extension } from './extension.ts';
 import type { PathLocks } from './locks.ts';
-import { runTurn, Turn } from './loop.ts';
+import { converse } from './loop.ts';
 import { Requests } from './requests.ts';
-import { buildSystemPrompt } from './system-prompt.ts';
+import { buildSystemPrompt, type PromptSection } from './system-prompt.ts';
 import type { Toolbox } from './toolbox.ts';
+import { runTurn, Turn, type TurnWork } from './turn.ts';
 
 export interface SessionSetup {
   id: string;
@@ -34,8 +37,6 @@ export interface SessionSetup {
   maxReplies?: number;
 }
 
-const MAX_RESULT_CHARS = 50_000;
-
 /** One conversation: commands come in as method calls, events go out. */
 export class Session {
   readonly id: string;
@@ -47,10 +48,11 @@ export class Session {
   readonly tools: Toolbox;
   readonly permissions: Permissions;
   readonly requests: Requests;
+  readonly context: ContextKeeper;
   model: Model;
 
   private readonly listeners = new Set<(event: SessionEvent) => void>();
-  private system?: string;
+  private system?: PromptSection[];
   private running?: { turn: Turn; done: Promise<TurnResult> };
 
   constructor(readonly setup: SessionSetup) {
@@ -61,19 +63,20 @@ export class Session {
     this.tools = setup.tools;
     this.permissions = setup.permissions;
     this.model = setup.model;
+    this.context = new ContextKeeper(this);
     this.requests = new Requests(setup.attended, (event) => this.emit(event));
   }
 
   /** Characters a result may have before the pipeline spills it. */
   get resultLimit(): number {
-    return MAX_RESULT_CHARS;
+    return resultLimit(this.model.contextWindow);
   }
 
   get busy(): boolean {
     return this.running !== undefined;
   }
 
-  async systemPrompt(): Promise<string> {
+  async promptSections(): Promise<PromptSection[]> {
     this.system ??= await buildSystemPrompt(this);
     return this.system;
   }
@@ -89,8 +92,21 @@ export class Session {
       turn.queued.push(prompt);
       return done;
     }
-    const turn = new Turn(prompt);
-    const done = runTurn(this, turn).then((result) => {
+    return this.start(new Turn([prompt]), (turn) => converse(this, turn));
+  }
+
+  /** Does other work as a turn: it can be interrupted, and prompts wait. */
+  perform(work: (turn: Turn) => Promise<void>): Promise<TurnResult> {
+    if (this.running) return this.running.done.then(() => this.perform(work));
+    const turn = new Turn([]);
+    turn.open = false;
+    return this.start(turn, () => work(turn).then(() => ['end_turn']));
+  }
+
+  private start(turn: Turn, work: TurnWork): Promise<TurnResult> {
+    // Deferred, so that listeners of the first event find the session busy.
+    const done = Promise.resolve().then(async () => {
+      const result = await runTurn(this, turn, work);
       this.running = undefined;
       this.emit({ type: 'turn_end', result });
       return result;

@@ -2,20 +2,50 @@ import { join } from 'node:path';
 import { head, tail } from '../platform/clip.ts';
 import { messageOf } from '../platform/errors.ts';
 import { type ToolMessage, textOf } from '../protocol/message.ts';
+import { batchLimit } from '../services/context/budget.ts';
+import { charsFor } from '../services/context/tokens.ts';
 import type { Session } from './session.ts';
 
 /** Left for the line that says where the rest is. */
 const POINTER_CHARS = 400;
 
+/** The least that a result keeps, however many others there are. */
+const LEAST_CHARS = 2 * POINTER_CHARS;
+
+/** Shares out the room that the results of one reply have. */
+export class Spiller {
+  private left: number;
+
+  constructor(
+    private readonly session: Session,
+    private waiting: number,
+  ) {
+    this.left = batchLimit(session.model.contextWindow);
+  }
+
+  async fit(result: ToolMessage): Promise<ToolMessage> {
+    const { session } = this;
+    const whole = textOf(result);
+    const share = this.left - --this.waiting * LEAST_CHARS;
+    // A Chinese character takes the room of several English ones.
+    const byTokens = charsFor(whole, session.model.contextWindow / 4);
+    const limit = Math.max(
+      LEAST_CHARS,
+      Math.min(session.resultLimit, share, byTokens),
+    );
+    this.left -= Math.min(whole.length, limit);
+    return whole.length <= limit ? result : spill(session, result, limit);
+  }
+}
+
 /** Stores a long result whole, and leaves its head, its tail and the path. */
-export async function spill(
+async function spill(
   session: Session,
   result: ToolMessage,
-  limit = session.resultLimit,
+  limit: number,
 ): Promise<ToolMessage> {
   const whole = textOf(result);
-  if (whole.length <= limit) return result;
-  const name = `${Bun.hash(result.callId).toString(36)}.txt`;
+  const name = `${Bun.hash(whole).toString(36)}.txt`;
   const path = join(session.outputDir, name);
   const where = await Bun.write(path, whole).then(
     () => `Read or Grep the whole of it: ${path}`,

@@ -46,3 +46,8 @@ export function ancestors(folder: string): string[] {
 export function withSlashes(path: string): string {
   return path.replaceAll(sep, '/');
 }
+
+/** Relative inside `folder`, absolute outside it; with forward slashes. */
+export function shortPath(path: string, folder: string): string {
+  return withSlashes(isInside(folder, path) ? relative(folder, path) : path);
+}

@@ -24,6 +24,8 @@ export interface Digest {
 }
 
 export interface Compaction {
+  /** How many messages there were when it was made. */
+  at: number;
   /** The index of the first message that is still in the context. */
   start: number;
   /** Old tool output is snipped in the messages before this index. */

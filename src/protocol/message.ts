@@ -73,6 +73,10 @@ export interface ToolMessage {
   name: string;
   parts: ContentPart[];
   isError: boolean;
+  /** The call's subject in one line, such as a path or a command. */
+  title?: string;
+  /** The files that it wrote, as far as they are known. */
+  changed?: string[];
   /** For the screen; the model never sees it. */
   view?: View;
 }

@@ -11,6 +11,7 @@ export const checkpoint: Benchmark = {
   name: 'checkpoint',
   title: 'What 50,000 files in git add to a turn that changes one, ms',
   rounds: 5,
+  alone: true,
   target: atMost(300),
   obstacle: () => (Bun.which('git') ? undefined : 'it needs git'),
   measure: measureCheckpoint,

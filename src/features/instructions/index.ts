@@ -17,7 +17,7 @@ export function createInstructionsExtension(
   choice: string | undefined,
 ): Extension {
   return {
-    name: 'instructions',
+    name: 'instructions (AGENTS.md)',
     async promptSection(session) {
       if (choice && SWITCHED_OFF.test(choice)) return undefined;
       const paths = choice
@@ -26,6 +26,7 @@ export function createInstructionsExtension(
       const sections = await Promise.all([...new Set(paths)].map(readSection));
       return sections.filter(Boolean).join('\n\n');
     },
+    beforeCompaction: () => `[Today is ${localDate(new Date())}]`,
     onPrompt(_prompt, { log }) {
       const today = localDate(new Date());
       if (log.state('date') === today) return undefined;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Session } from '../../agent/session.ts';
 import { defineTool } from '../../agent/tool.ts';
 import type { ChecklistItem } from '../../protocol/view.ts';
 
@@ -31,3 +32,10 @@ export const todoWrite = defineTool({
     };
   },
 });
+
+/** The current list, for a model that can no longer see its own call. */
+export function todoList({ log }: Session): string | undefined {
+  const todos = log.state<{ content: string; status: string }[]>('todos') ?? [];
+  const lines = todos.map(({ content, status }) => `- [${status}] ${content}`);
+  return lines.length > 0 ? `## Todo list\n${lines.join('\n')}` : undefined;
+}

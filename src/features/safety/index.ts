@@ -25,6 +25,8 @@ export const safety: Extension = {
       deny: `${REDACTED} stands for a key that you cannot see. Use Edit, on other text.`,
     };
   },
+  beforeCompaction: ({ permissions }) =>
+    permissions.mode === 'plan' ? PLAN_NOTE : undefined,
   onTurnEnd: ({ permissions }) => permissions.endTurn(),
 };
 

@@ -1,6 +1,7 @@
 import type { HttpClient } from '../../platform/http.ts';
 import { complete } from './complete.ts';
 import { noConcessions } from './concessions.ts';
+import { DEFAULT_CONTEXT_WINDOW, type Model } from './model.ts';
 import type { Api, Endpoint, Provider } from './provider.ts';
 import type { Wire } from './wire.ts';
 
@@ -18,5 +19,24 @@ export function createProvider(endpoint: Endpoint, http: HttpClient): Provider {
       const { wire } = await WIRES[endpoint.api]();
       return complete({ endpoint, http, wire, concessions }, request);
     },
+  };
+}
+
+export function createModel(
+  endpoint: Endpoint & { contextWindow?: number },
+  http: HttpClient,
+): Model {
+  const model = {
+    name: endpoint.model,
+    provider: createProvider(endpoint, http),
+  };
+  if (endpoint.contextWindow)
+    return { ...model, contextWindow: endpoint.contextWindow };
+  return {
+    ...model,
+    contextWindow: DEFAULT_CONTEXT_WINDOW,
+    windowSource: 'default',
+    askWindow: async (signal) =>
+      (await import('./catalog.ts')).askWindow(endpoint, http, signal),
   };
 }

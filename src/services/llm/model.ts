@@ -1,9 +1,15 @@
 import type { Provider } from './provider.ts';
 
+export const DEFAULT_CONTEXT_WINDOW = 128_000;
+
 /** The model that a session talks to. */
 export interface Model {
   name: string;
   provider: Provider;
-  /** In tokens. */
+  /** In tokens. Corrected when the server shows it to be wrong. */
   contextWindow: number;
+  /** Where `contextWindow` comes from; the configuration, if absent. */
+  windowSource?: 'default' | 'server' | 'correction';
+  /** Asks the server for its window. */
+  askWindow?(signal: AbortSignal): Promise<number | undefined>;
 }

@@ -21,14 +21,14 @@ export async function judgeCommand(
 ): Promise<Verdict> {
   const line = new Line(run, situation);
   const objections = line.objections();
-  const verdict = await line.byMode();
+  const verdict = { ...(await line.byMode()), writes: line.analysis.writes };
   return objections.length > 0 ? strictest([...objections, verdict]) : verdict;
 }
 
 /** One command line, held against the rules and the mode. */
 class Line {
   private readonly text: string;
-  private readonly analysis: CommandAnalysis;
+  readonly analysis: CommandAnalysis;
   private readonly allowRules: Rule[];
   /** A rule gives this very line, and so names all that is in it. */
   private readonly spelledOut: boolean;

@@ -8,6 +8,8 @@ export interface Verdict {
   sandboxed?: boolean;
   /** For an allowed command: it changes nothing. */
   readOnly?: boolean;
+  /** The files that a command's redirections write. */
+  writes?: string[];
   /** Only an ordinary edit of this project file is being asked about. */
   edit?: string;
 }
@@ -32,6 +34,7 @@ export function strictest(verdicts: readonly Verdict[]): Verdict {
   const [first] = asks;
   if (!first) {
     return allow({
+      writes: verdicts.flatMap(({ writes }) => writes ?? []),
       sandboxed: verdicts.some(({ sandboxed }) => sandboxed),
       readOnly: verdicts.every(({ readOnly }) => readOnly),
     });

@@ -1,0 +1,57 @@
+import { messageOf, UsageError } from '../platform/errors.ts';
+import type { StopReason, TurnResult } from '../protocol/event.ts';
+import { emptyTurn } from '../protocol/report.ts';
+import type { Session } from './session.ts';
+
+/** All that happens from a prompt to the final answer. */
+export class Turn {
+  readonly result = emptyTurn('end_turn');
+  /** Whether the loop would still take more input. */
+  open = true;
+  private readonly controller = new AbortController();
+  readonly signal = this.controller.signal;
+
+  /** `queued` is input that the model has not seen yet. */
+  constructor(readonly queued: string[]) {}
+
+  stop(): void {
+    this.open = false;
+    this.controller.abort();
+  }
+}
+
+export type Ending = [reason: StopReason, error?: string];
+export type TurnWork = (turn: Turn) => Promise<Ending>;
+
+export const INTERRUPTED: Ending = ['interrupted', 'Interrupted.'];
+
+/** Does a turn's work between its hooks, and turns any failure into a result. */
+export async function runTurn(
+  session: Session,
+  turn: Turn,
+  work: TurnWork,
+): Promise<TurnResult> {
+  const { extensions } = session.setup;
+  let ending: Ending;
+  try {
+    session.emit({ type: 'turn_start' });
+    for (const extension of extensions) await extension.onTurnStart?.(session);
+    ending = await work(turn);
+  } catch (error) {
+    const reason = error instanceof UsageError ? 'config_error' : 'error';
+    ending = turn.signal.aborted ? INTERRUPTED : [reason, messageOf(error)];
+  }
+  turn.open = false;
+  // Words typed just before the end stay in the conversation.
+  for (const text of turn.queued.splice(0)) {
+    session.record({ role: 'user', parts: [{ type: 'text', text }] });
+  }
+  for (const extension of extensions) {
+    try {
+      await extension.onTurnEnd?.(session);
+    } catch (error) {
+      session.notify('warning', `${extension.name}: ${messageOf(error)}`);
+    }
+  }
+  return { ...turn.result, stopReason: ending[0], error: ending[1] };
+}

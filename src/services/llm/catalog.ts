@@ -1,0 +1,129 @@
+import type { HttpClient } from '../../platform/http.ts';
+import { presets } from './presets.ts';
+import type { Endpoint } from './provider.ts';
+
+const ASK_TIMEOUT_MS = 3000;
+
+interface Listed {
+  id?: string;
+  max_model_len?: number;
+  context_length?: number;
+  max_input_tokens?: number;
+  token_limits?: { context_window?: number };
+}
+
+interface Loaded {
+  name?: string;
+  key?: string;
+  context_length?: number;
+  loaded_instances?: { id?: string; config?: { context_length?: number } }[];
+}
+
+/** The fields of all the servers' answers that matter here. */
+interface Answer {
+  data?: Listed[];
+  models?: Loaded[];
+  default_generation_settings?: { n_ctx?: number };
+}
+
+interface Source {
+  /** The preset of the one server that has it. */
+  only?: string;
+  url(endpoint: Endpoint): URL;
+  window(answer: Answer, model: string): unknown;
+}
+
+/** Each gives the window in force, which can be far below the model's own. */
+const SOURCES: readonly Source[] = [
+  {
+    only: 'llamacpp',
+    url: (endpoint) => besideApi(endpoint, 'props'),
+    window: (answer) => answer.default_generation_settings?.n_ctx,
+  },
+  {
+    only: 'ollama',
+    url: (endpoint) => besideApi(endpoint, 'api/ps'),
+    window: ({ models }, model) =>
+      models?.find(({ name }) => name === model || name === `${model}:latest`)
+        ?.context_length,
+  },
+  {
+    only: 'lmstudio',
+    url: (endpoint) => besideApi(endpoint, 'api/v1/models'),
+    window: ({ models }, model) =>
+      models?.flatMap(({ key, loaded_instances: all = [] }) =>
+        all.filter(({ id }) => key === model || id === model),
+      )[0]?.config?.context_length,
+  },
+  {
+    url: modelsUrl,
+    window({ data }, model) {
+      const one = data?.find(({ id }) => id === model);
+      return (
+        one?.max_model_len ??
+        one?.context_length ??
+        one?.max_input_tokens ??
+        one?.token_limits?.context_window
+      );
+    },
+  },
+];
+
+/** Resolves to nothing if the server does not say. */
+export async function askWindow(
+  endpoint: Endpoint,
+  http: HttpClient,
+  signal?: AbortSignal,
+): Promise<number | undefined> {
+  const known = endpoint.preset && !presets[endpoint.preset]?.local;
+  const limit = AbortSignal.any([
+    AbortSignal.timeout(ASK_TIMEOUT_MS),
+    ...(signal ? [signal] : []),
+  ]);
+  const answers = SOURCES.filter(({ only }) => !(only && known)).map(
+    async (source) => {
+      const response = await get(source.url(endpoint), endpoint, http, limit);
+      return source.window((await response.json()) as Answer, endpoint.model);
+    },
+  );
+  for (const answer of answers.map((one) => one.catch(() => undefined))) {
+    const window = await answer;
+    if (typeof window === 'number' && window >= 512) return window;
+  }
+  return undefined;
+}
+
+function get(
+  url: URL,
+  endpoint: Endpoint,
+  http: HttpClient,
+  signal: AbortSignal,
+): Promise<Response> {
+  const { apiKey, api, bearer, preset = '' } = endpoint;
+  const anthropic = api === 'anthropic';
+  const keyHeader =
+    !bearer && (anthropic ? 'x-api-key' : presets[preset]?.keyHeader);
+  const headers = {
+    ...(anthropic && { 'anthropic-version': '2023-06-01' }),
+    ...(apiKey &&
+      (keyHeader
+        ? { [keyHeader]: apiKey }
+        : { authorization: `Bearer ${apiKey}` })),
+    ...endpoint.headers,
+  };
+  return http.fetch(url, { headers, signal });
+}
+
+function modelsUrl(endpoint: Endpoint): URL {
+  if (endpoint.api === 'anthropic') return besideApi(endpoint, 'v1/models');
+  const url = new URL(endpoint.baseUrl);
+  url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, '/models');
+  return url;
+}
+
+/** Local servers keep their own routes beside `/v1`, not under it. */
+function besideApi({ baseUrl }: Endpoint, route: string): URL {
+  const url = new URL(baseUrl);
+  url.pathname = url.pathname.replace(/(\/v1)?\/*$/, `/${route}`);
+  return url;
+}
