@@ -14,7 +14,7 @@ import { createSandbox } from '../platform/sandbox/index.ts';
 import { makeTempDir } from '../platform/temp.ts';
 import type { Config } from '../services/config/index.ts';
 import { createRedactor } from '../services/config/redact.ts';
-import { createProvider } from '../services/llm/index.ts';
+import { createModel } from '../services/llm/index.ts';
 import type { Model } from '../services/llm/model.ts';
 import { projectFolder } from '../services/store/projects.ts';
 import { SessionStore } from '../services/store/sessions.ts';
@@ -22,8 +22,6 @@ import type { StoredLog } from '../services/store/stored-log.ts';
 import { createFeatures } from './features.ts';
 import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
 import { createPermissions } from './permissions.ts';
-
-const DEFAULT_CONTEXT_WINDOW = 128_000;
 
 const DAY_MS = 86_400_000;
 
@@ -84,7 +82,7 @@ export class App {
       env: config.env,
       caFile: config.get((all) => all.caFile),
     });
-    this.extensions = [...createFeatures(this.host, config), ...more];
+    this.extensions = [...createFeatures(this), ...more];
   }
 
   sessionStore(folder: string): SessionStore {
@@ -202,11 +200,6 @@ export class App {
   }
 
   private configuredModel(): Model {
-    const endpoint = this.config.endpoint();
-    return {
-      name: endpoint.model,
-      provider: createProvider(endpoint, this.http),
-      contextWindow: endpoint.contextWindow ?? DEFAULT_CONTEXT_WINDOW,
-    };
+    return createModel(this.config.endpoint(), this.http);
   }
 }

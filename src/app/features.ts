@@ -1,21 +1,29 @@
 import type { Extension } from '../agent/extension.ts';
 import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
+import { context } from '../features/context/index.ts';
 import { createFilesExtension } from '../features/files/index.ts';
 import { createInstructionsExtension } from '../features/instructions/index.ts';
 import { createInteractionExtension } from '../features/interaction/index.ts';
 import { safety } from '../features/safety/index.ts';
+import { createSessionsExtension } from '../features/sessions/index.ts';
 import { createShellExtension } from '../features/shell/index.ts';
-import type { Host } from '../platform/host.ts';
-import type { Config } from '../services/config/index.ts';
+import type { App } from './app.ts';
 
 /** The one list of features. Tools and prompt sections keep this order. */
-export function createFeatures(host: Host, config: Config): Extension[] {
+export function createFeatures(app: App): Extension[] {
+  const { host, config } = app;
   return [
     createFilesExtension(host),
     createShellExtension(host, { shell: config.get((all) => all.shell) }),
     createInteractionExtension(),
     createCheckpointsExtension(host),
+    createSessionsExtension({
+      store: (cwd) => app.sessionStore(cwd),
+      open: (like, from) => app.openSession({ ...app.optionsOf(like), from }),
+      close: (session) => app.closeSession(session),
+    }),
     safety,
+    context,
     createInstructionsExtension(host, config.env.MINICODE_AGENT_INSTRUCTIONS),
   ];
 }

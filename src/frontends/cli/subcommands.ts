@@ -9,6 +9,11 @@ interface Subcommand {
 
 export const SUBCOMMANDS: readonly Subcommand[] = [
   {
+    name: 'sessions',
+    summary: "list, show, export or prune this project's sessions",
+    load: () => import('./commands/sessions.ts'),
+  },
+  {
     name: 'trust',
     summary: "let this project's own configuration take effect",
     load: () => import('./commands/trust.ts'),

@@ -1,5 +1,5 @@
 import type { Session } from '../../agent/session.ts';
-import { outcomeText, runSlash } from '../../agent/slash.ts';
+import { type Outcome, outcomeText, runSlash } from '../../agent/slash.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import { emptyTurn } from '../../protocol/report.ts';
 import { type Format, printJson, printResult } from './output.ts';
@@ -18,6 +18,21 @@ export async function runPrint(
   session: Session,
   { prompt, format, logLevel = 'warn' }: PrintOptions,
 ): Promise<number> {
+  let current = session;
+  watch(current, format, logLevel);
+  for (const signal of STOP_SIGNALS) {
+    process.once(signal, () => {
+      current.interrupt();
+      process.once(signal, () => process.exit(130));
+    });
+  }
+  const outcome = (await runSlash(session, prompt)) ?? { prompt };
+  current = outcome.session ?? session;
+  if (current !== session) watch(current, format, logLevel);
+  return printResult(format, await answer(current, outcome), current.id);
+}
+
+function watch(session: Session, format: Format, logLevel: LogLevel): void {
   session.subscribe(reportProgress(logLevel));
   if (format === 'stream-json') {
     printJson({
@@ -30,18 +45,9 @@ export async function runPrint(
       if (event.type !== 'turn_end') printJson(event);
     });
   }
-  for (const signal of STOP_SIGNALS) {
-    process.once(signal, () => {
-      session.interrupt();
-      process.once(signal, () => process.exit(130));
-    });
-  }
-  return printResult(format, await answer(session, prompt), session.id);
 }
 
-async function answer(session: Session, line: string): Promise<TurnResult> {
-  const outcome = await runSlash(session, line);
-  if (!outcome) return session.run(line);
+async function answer(session: Session, outcome: Outcome): Promise<TurnResult> {
   if (outcome.prompt) return session.run(outcome.prompt);
   return { ...emptyTurn('end_turn'), text: outcomeText(outcome) };
 }

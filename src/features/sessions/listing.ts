@@ -1,0 +1,33 @@
+import { head, printable } from '../../platform/clip.ts';
+import type { SessionInfo } from '../../services/store/sessions.ts';
+
+const TITLE_CHARS = 72;
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, ' ').trim();
+}
+
+export function labelOf({ name, title }: SessionInfo): string {
+  const label = head(title, TITLE_CHARS) || '(untitled)';
+  return oneLine(name ? `[${name}] ${label}` : label);
+}
+
+/** Local time, as `2026-01-31 09:05`. */
+export function timeOf({ updatedAt }: SessionInfo): string {
+  const date = new Date(updatedAt);
+  date.setTime(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return date.toISOString().slice(0, 16).replace('T', ' ');
+}
+
+export function listSessions(
+  sessions: readonly SessionInfo[],
+  currentId?: string,
+): string {
+  const lines = sessions.map((one) => {
+    const columns = [one.id, timeOf(one), labelOf(one)];
+    if (one.archived) columns.push('(archived)');
+    if (one.id === currentId) columns.push('(current)');
+    return columns.join('  ');
+  });
+  return lines.join('\n') || 'No sessions.';
+}
