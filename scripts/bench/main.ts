@@ -3,9 +3,11 @@ import { makeTempDir } from '../../src/platform/temp.ts';
 import { type Agent, minicode } from './agent.ts';
 import { type Benchmark, measureAll } from './benchmark.ts';
 import { checkpoint } from './benchmarks/checkpoint.ts';
+import { longRunMemory, longRunTime } from './benchmarks/long-run.ts';
 import { memory } from './benchmarks/memory.ts';
 import { oneShot } from './benchmarks/one-shot.ts';
 import { request } from './benchmarks/request.ts';
+import { resume } from './benchmarks/resume.ts';
 import { sandboxedStep } from './benchmarks/sandboxed-step.ts';
 import { step } from './benchmarks/step.ts';
 import { pickByName, runScript, withCompiledOffline } from './launch.ts';
@@ -19,6 +21,9 @@ const BENCHMARKS: readonly Benchmark[] = [
   memory,
   request,
   checkpoint,
+  resume,
+  longRunTime,
+  longRunMemory,
 ];
 
 interface Row {
@@ -31,9 +36,17 @@ async function measureRow(
   benchmark: Benchmark,
   agents: readonly Agent[],
 ): Promise<Row> {
-  const figures = await measureAll(benchmark, agents);
+  const figures = await measureAll(
+    benchmark,
+    benchmark.alone ? agents.slice(0, 1) : agents,
+  );
   const [own = Number.NaN, ...peers] = figures;
-  const cells = [benchmark.title, ...figures.map(formatFigure)];
+  const cells = [
+    benchmark.title,
+    ...agents.map((_, at) =>
+      figures[at] === undefined ? '' : formatFigure(figures[at]),
+    ),
+  ];
   const { target } = benchmark;
   const limit = target.limit(peers);
   if (limit === undefined) {

@@ -107,7 +107,7 @@ export class App {
     try {
       const live = { options, store, log };
       const session = this.createSession(live, model);
-      tellOfMoves(log, { cwd: session.cwd, projectDir: store.projectDir });
+      tellOfMoves(log, session.setup);
       const days = this.config.get((all) => all.keepSessionsDays);
       if (days) store.prune(days * DAY_MS);
       log.report = (text) => session.notify('warning', text);
@@ -136,6 +136,8 @@ export class App {
       await session.close();
     } finally {
       this.sessions.delete(session);
+      // A rewind to the start takes back the record of the folders too.
+      tellOfMoves(live.log, session.setup);
       live.store.close(live.log);
     }
   }

@@ -69,7 +69,7 @@ export function tellOfMoves(log: SessionLog, now: Folders): void {
     const parts = [note(`${moves.join(' ')} Adjust earlier paths to match.`)];
     log.append({ type: 'message', message: { role: 'user', parts } });
   }
-  log.setState('folders', now);
+  log.setState('folders', { cwd: now.cwd, projectDir: now.projectDir });
 }
 
 function checkName(given: string): string {
