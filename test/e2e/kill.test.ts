@@ -52,7 +52,11 @@ async function killRepeatedly(moments) {
 
 test(`${KILLS} kills lose no finished message`, async () => {
   greenFolder();
-  const moments = fc.sample(fc.noBias(fc.nat(30)), { seed: 4, numRuns: KILLS });
+  const moments = await fc.sample(fc.noBias(fc.nat(30)), {
+    seed: 4,
+    numRuns: KILLS,
+  });
+  expect(moments).toHaveLength(KILLS);
   const lane = async () => {
     while (moments.length > 0) {
       await killRepeatedly(moments.splice(0, KILLS_PER_SESSION));

@@ -49,6 +49,7 @@ function storeSession(home: string): void {
   const start = MESSAGES - IN_CONTEXT;
   log.append({
     type: 'compaction',
+    at: MESSAGES,
     start,
     snipBefore: start,
     digest: {

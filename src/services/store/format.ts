@@ -12,16 +12,16 @@ export interface Labels {
   archived?: boolean;
 }
 
-/** `at` counts the messages before an entry, and so reveals a lost line. */
+/** `after` counts the messages before an entry, and so reveals a lost line. */
 type Line =
-  (Entry & { at: number }) | ({ type: 'header'; version: number } & Labels);
+  (Entry & { after: number }) | ({ type: 'header'; version: number } & Labels);
 
 export function headerLine(labels: Labels): string {
   return `${JSON.stringify({ type: 'header', version: VERSION, ...labels })}\n`;
 }
 
-export function entryLine(entry: Entry, at: number): string {
-  return `${JSON.stringify({ at, ...entry })}\n`;
+export function entryLine(entry: Entry, after: number): string {
+  return `${JSON.stringify({ after, ...entry })}\n`;
 }
 
 export function parseHeader(text: string): Labels {
@@ -39,11 +39,12 @@ export function parseLog(id: string, text: string): SessionLog {
     for (const piece of raw.split(/\0+/)) {
       const line = parseLine(piece);
       if (line?.type === 'header') checkVersion(id, line.version);
-      else if (line && line.at <= text.length) {
-        if (line.at < log.messages.length) {
-          log.append({ type: 'rewind', keep: line.at });
+      else if (line && line.after <= text.length) {
+        if (line.after < log.messages.length) {
+          log.append({ type: 'rewind', keep: line.after });
         }
-        while (log.messages.length < line.at) log.messages.push(lostMessage());
+        while (log.messages.length < line.after)
+          log.messages.push(lostMessage());
         log.append(line);
       } else if (piece === raw && raw.trim()) damaged++;
     }
@@ -75,9 +76,9 @@ function parseLine(text: string): Line | undefined {
 
 function isSound(line: Line): boolean {
   if (line.type === 'header') return Number.isInteger(line.version);
-  if (!Number.isInteger(line.at) || line.at < 0) return false;
+  if (!Number.isInteger(line.after) || line.after < 0) return false;
   if (line.type === 'message') return Array.isArray(line.message.parts);
-  if (line.type === 'compaction') return line.start <= line.at;
+  if (line.type === 'compaction') return line.start <= line.after;
   if (line.type === 'rewind') return line.keep >= 0;
   return line.type === 'state';
 }

@@ -37,8 +37,8 @@ test('a torn end, NULs and U+2028 cost no good line', () => {
   store.close(log);
   const info = store.find(log.id.slice(0, 3));
   const text = fs.readFileSync(info.path, 'utf8');
-  const holed = text.replace('{"at":1', `${'\0'.repeat(300)}{"at":1`);
-  fs.writeFileSync(info.path, `${holed}{"at":2,"ty`);
+  const holed = text.replace('{"after":1', `${'\0'.repeat(300)}{"after":1`);
+  fs.writeFileSync(info.path, `${holed}{"after":2,"ty`);
   const again = store.resume(info);
   expect(again.problems).toEqual([expect.stringContaining('2 damaged lines')]);
   say(again, 'd');
@@ -46,7 +46,7 @@ test('a torn end, NULs and U+2028 cost no good line', () => {
   expect(texts(store.read(log.id))).toEqual(['a\u2028b', 'c', 'd']);
 });
 
-test('whichever lines are lost, indexes hold and calls are paired', () => {
+test('whichever lines are lost, indexes hold and calls are paired', async () => {
   const { store, log } = setup();
   for (let turn = 0; turn < 4; turn++) {
     const ids = ['a', 'b', 'c'].slice(0, turn).map((id) => id + turn);
@@ -75,7 +75,7 @@ test('whichever lines are lost, indexes hold and calls are paired', () => {
       }
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('a newer format is refused and left as it is', () => {
@@ -97,7 +97,7 @@ test('compaction frees old replies; history and rewind bring them back', () => {
     say(log, `a${n}`, 'assistant');
   }
   const last = log.messages[3];
-  log.append({ type: 'compaction', start: 3, snipBefore: 3 });
+  log.append({ type: 'compaction', at: 4, start: 3, snipBefore: 3 });
   expect(log.messages.map(textOf)).toEqual(['q1', '', 'q2', 'a2']);
   expect(log.messages[3]).toBe(last);
   expect(texts(log)).toEqual(['q1', 'a1', 'q2', 'a2']);
