@@ -58,8 +58,6 @@ export class App {
   constructor(
     readonly config: Config,
     more: readonly Extension[] = [],
-    /** Stores nothing in the data folder. */
-    private readonly ephemeral = false,
   ) {
     const { home, installDir, dataDir, writable } = config.folders;
     const machine = {
@@ -76,8 +74,7 @@ export class App {
       setting: config.get((all) => all.sandbox),
     });
     this.host = { ...machine, sandbox };
-    this.stateDir =
-      writable && !ephemeral ? realPath(dataDir) : makeTempDir('data');
+    this.stateDir = writable ? realPath(dataDir) : makeTempDir('data');
     this.http = createHttpClient({
       env: config.env,
       caFile: config.get((all) => all.caFile),
@@ -92,7 +89,8 @@ export class App {
       const redact = createRedactor(this.config.secrets());
       store = new SessionStore(this.stateDir, cwd, redact);
       this.stores.set(cwd, store);
-      if (this.ephemeral) this.borrowApprovals(cwd, store.projectDir);
+      if (!this.config.folders.writable)
+        this.borrowApprovals(cwd, store.projectDir);
     }
     return store;
   }

@@ -20,7 +20,8 @@ export interface Folders {
   writable: boolean;
 }
 
-export function locateFolders(env: Environment): Folders {
+/** An `ephemeral` run reads the data folder, and neither makes nor writes it. */
+export function locateFolders(env: Environment, ephemeral = false): Folders {
   const installDir = Bun.isStandaloneExecutable
     ? dirname(process.execPath)
     : resolve(import.meta.dir, '../..');
@@ -29,14 +30,17 @@ export function locateFolders(env: Environment): Folders {
   const inHome = home && join(home, '.minicode');
   const inFolder = join(installDir, 'data');
   const use = (dataDir: string): Folders => {
-    const writable = prepare(dataDir);
+    const writable = !ephemeral && prepare(dataDir);
     return { installDir, green, home, dataDir, writable };
   };
 
   if (env.MINICODE_HOME) return use(resolve(env.MINICODE_HOME));
   if (green) {
     const own = use(inFolder);
-    return own.writable || !inHome || !existsSync(inHome) ? own : use(inHome);
+    const usable = ephemeral
+      ? canWrite(existsSync(inFolder) ? inFolder : installDir)
+      : own.writable;
+    return usable || !inHome || !existsSync(inHome) ? own : use(inHome);
   }
   if (inHome) return use(inHome);
   return { installDir, green, home, dataDir: inFolder, writable: false };
@@ -64,7 +68,15 @@ function homeFolder(): string | undefined {
 function prepare(dataDir: string): boolean {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    accessSync(dataDir, constants.W_OK);
+    return canWrite(dataDir);
+  } catch {
+    return false;
+  }
+}
+
+function canWrite(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
     return true;
   } catch {
     return false;

@@ -46,7 +46,7 @@ test.each([
   expect(mend(given, schema)).toEqual(given);
 });
 
-test('input that fits is never changed', () => {
+test('input that fits is never changed', async () => {
   const fitting = fc.record(
     {
       file_path: fc.oneof(fc.string(), fc.json()),
@@ -56,7 +56,7 @@ test('input that fits is never changed', () => {
     },
     { requiredKeys: ['file_path'] },
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fitting, (input) => {
       expect(mend(input, schema)).toEqual(input);
     }),

@@ -1,5 +1,11 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
-import { cpSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { call, executable, machine, until } from '../support/minicode.ts';
 import { tempDir } from '../support/temp.ts';
@@ -143,3 +149,11 @@ test.skipIf(!canMount)(
     expect(lastSent(box)).toContain('long '.repeat(4000));
   },
 );
+
+test('an ephemeral run does not even make the data folder', async () => {
+  using m = machine({ script: ['ok'] });
+  const MINICODE_HOME = `${m.home}/absent`;
+  await m.prompt('go', ['--ephemeral'], { env: { MINICODE_HOME } });
+  expect(m.server.requests).toHaveLength(1);
+  expect(existsSync(MINICODE_HOME)).toBe(false);
+});

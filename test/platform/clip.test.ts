@@ -2,11 +2,11 @@ import { expect, test } from 'bun:test';
 import * as fc from 'fast-check';
 import { head, printable, tail } from '../../src/platform/clip.ts';
 
-test('cuts keep as many whole characters as fit', () => {
+test('cuts keep as many whole characters as fit', async () => {
   const character = fc.constantFrom(
     ...['a', '中', '😀', '👨‍👩‍👧', '🇨🇳', '👍🏽', 'e\u0301', '\r\n'],
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(character), fc.nat(30), (parts, chars) => {
       const fits = (text) => text.length <= chars;
       const cuts = [...parts.keys(), parts.length];

@@ -31,7 +31,7 @@ function replay(events, transcript = new Transcript()) {
   return transcript;
 }
 
-test("a turn's events give the same finished items as its messages", () => {
+test("a turn's events give the same finished items as its messages", async () => {
   const step = fc.record({
     chunks: fc.array(fc.string()),
     retried: fc.boolean(),
@@ -47,7 +47,7 @@ test("a turn's events give the same finished items as its messages", () => {
       ...ids.map((id, index) => result(id, failures[index])),
     ];
   };
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step), (steps) => {
       const events = [
         message('user', [text('go')]),

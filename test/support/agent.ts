@@ -17,7 +17,7 @@ export async function agent({
 }) {
   const box = machine({ script: [], ...rest });
   const app = new App(
-    await loadConfig(flags, box.env, options?.cwd ?? box.cwd),
+    await loadConfig(flags, { env: box.env, cwd: options?.cwd ?? box.cwd }),
     extensions,
   );
   const session = await app.openSession({

@@ -18,11 +18,10 @@ interface Start {
 export async function run(prompt: string, flags: RunFlags): Promise<number> {
   const start = flags.demo ? await demoStart(flags) : ownStart(prompt, flags);
   const ephemeral = Boolean(flags.ephemeral || flags.demo);
-  const config = await loadConfig(
-    start.settings,
-    { ...process.env },
-    start.session.cwd,
-  );
+  const config = await loadConfig(start.settings, {
+    cwd: start.session.cwd,
+    ephemeral,
+  });
   const untrusted = config.project.untrustedFiles();
   if (untrusted.length > 0) {
     writeErr(
@@ -34,7 +33,7 @@ export async function run(prompt: string, flags: RunFlags): Promise<number> {
       `minicode: cannot write to ${config.folders.dataDir}, so nothing of this run is kept.`,
     );
   }
-  const app = new App(config, [], ephemeral);
+  const app = new App(config);
   try {
     const session = await app.openSession({
       ...start.session,

@@ -42,12 +42,22 @@ export class Config {
   }
 }
 
+export interface Surroundings {
+  env?: Environment;
+  cwd?: string;
+  /** Nothing is stored in the data folder. */
+  ephemeral?: boolean;
+}
+
 export async function loadConfig(
   flags: Settings = {},
-  env: Environment = { ...process.env },
-  cwd: string = process.cwd(),
+  {
+    env = { ...process.env },
+    cwd = process.cwd(),
+    ephemeral,
+  }: Surroundings = {},
 ): Promise<Config> {
-  const folders = locateFolders(env);
+  const folders = locateFolders(env, ephemeral);
   const project = new Project(realPath(cwd), folders);
   const layers = await loadLayers(folders, project, env, flags);
   return new Config(folders, project, env, layers);

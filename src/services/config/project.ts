@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
 import {
   findFile,
@@ -13,7 +13,7 @@ import {
   realPath,
   withSlashes,
 } from '../../platform/paths.ts';
-import { projectFolder } from '../store/projects.ts';
+import { projectFolder, rememberProject } from '../store/projects.ts';
 import { readRecord, writeRecord } from '../store/record.ts';
 
 const MARKERS = /^(\.minicode|\.claude|\.agents|\.mcp\.json)$/i;
@@ -73,14 +73,17 @@ export class Project {
   }
 
   /** Takes effect for configuration that is loaded afterwards. */
-  setTrusted(trusted: boolean): Promise<void> {
-    return writeRecord(this.recordPath(), {
-      files: trusted ? this.files : null,
-    });
+  async setTrusted(trusted: boolean): Promise<void> {
+    const path = this.recordPath();
+    await writeRecord(path, { files: trusted ? this.files : null });
+    rememberProject(realPath(this.folders.dataDir), this.root, dirname(path));
   }
 
   private recordPath(): string {
-    return join(projectFolder(this.folders.dataDir, this.root), 'trust.json');
+    return join(
+      projectFolder(realPath(this.folders.dataDir), this.root),
+      'trust.json',
+    );
   }
 
   private hashAll(

@@ -45,6 +45,18 @@ export class SessionLog {
     this.append({ type: 'state', key, value });
   }
 
+  /** Frees superseded compactions, which only a rewind would need. */
+  protected forgetOldCompactions(): void {
+    this.marks = this.marks.filter(
+      ({ mark }) => mark.type !== 'compaction' || mark === this.compaction,
+    );
+  }
+
+  /** Takes back from a stored copy what was freed. */
+  protected recallMarks(stored: SessionLog): void {
+    this.setMarks(stored.marks);
+  }
+
   private applyMark(mark: Mark): void {
     if (mark.type === 'compaction') this.compaction = mark;
     else this.values.set(mark.key, mark.value);

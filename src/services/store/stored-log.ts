@@ -66,16 +66,10 @@ export class StoredLog extends SessionLog {
 
   /** If the disk is away, emptied messages stay empty. */
   override history(): Message[] {
-    if (this.slimmed === 0) return super.history();
-    try {
-      const stored = parseLog(this.id, this.text()).messages;
-      return this.messages.map((message, index) =>
-        index < this.slimmed ? (stored[index] ?? message) : message,
-      );
-    } catch (error) {
-      this.report(`Cannot read this session's start: ${messageOf(error)}`);
-      return super.history();
-    }
+    const stored = this.reread()?.messages ?? [];
+    return this.messages.map((message, index) =>
+      index < this.slimmed ? (stored[index] ?? message) : message,
+    );
   }
 
   text(): string {
@@ -148,6 +142,7 @@ export class StoredLog extends SessionLog {
   /** Frees the replies and results that have left the context. */
   private slim(): void {
     const start = this.compaction?.start ?? 0;
+    if (start > this.slimmed) this.forgetOldCompactions();
     for (; this.slimmed < start; this.slimmed++) {
       const message = this.messages[this.slimmed];
       if (!message || message.role === 'user') continue;
@@ -157,8 +152,20 @@ export class StoredLog extends SessionLog {
   }
 
   private restore(): void {
-    Object.assign(this.messages, this.history());
+    const stored = this.reread();
+    if (!stored) return;
+    Object.assign(this.messages, stored.messages.slice(0, this.slimmed));
+    this.recallMarks(stored);
     this.slimmed = 0;
+  }
+
+  private reread(): SessionLog | undefined {
+    try {
+      return this.slimmed > 0 ? parseLog(this.id, this.text()) : undefined;
+    } catch (error) {
+      this.report(`Cannot read this session's start: ${messageOf(error)}`);
+      return undefined;
+    }
   }
 }
 

@@ -133,13 +133,13 @@ test('a preview shows the diff and changes nothing', async () => {
   expect(text()).toBe(before);
 });
 
-test('a patch turns the old text into the new', () => {
+test('a patch turns the old text into the new', async () => {
   const text = fc.string({
     unit: fc.constantFrom('a', 'b\n', '\n', '😀', '😁'),
     maxLength: 30,
     size: 'max',
   });
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, text, text, (head, a, b, tail) => {
       fc.pre(a !== b);
       const patch = makePatch(head + a + tail, head + b + tail);

@@ -48,8 +48,8 @@ function conversation(text) {
   ];
 }
 
-test('no text becomes a script, a resource or a script link in the page', () => {
-  fc.assert(
+test('no text becomes a script, a resource or a script link in the page', async () => {
+  await fc.assert(
     fc.property(awkward, (text) => {
       expect(renderSession('html', text, conversation(text))).not.toMatch(
         /<script|<img|<a href|<!--/i,
@@ -59,8 +59,8 @@ test('no text becomes a script, a resource or a script link in the page', () => 
   );
 });
 
-test('no text swallows the rest of the Markdown, or becomes HTML', () => {
-  fc.assert(
+test('no text swallows the rest of the Markdown, or becomes HTML', async () => {
+  await fc.assert(
     fc.property(awkward, (text) => {
       const html = Bun.markdown.html(
         renderSession('md', text, conversation(text)),

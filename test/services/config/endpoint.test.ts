@@ -87,7 +87,7 @@ test("a vendor's variable goes to that vendor alone", () => {
   ).toBeUndefined();
 });
 
-test("no project settings send the user's keys to the project's address", () => {
+test("no project settings send the user's keys to the project's address", async () => {
   const maybe = (record) => fc.record(record, { requiredKeys: [] });
   const provider = fc.constantFrom('own', 'openai', 'azure');
   const theirs = {
@@ -113,7 +113,7 @@ test("no project settings send the user's keys to the project's address", () => 
   );
   const env = { OPENAI_API_KEY: 'secret', AZURE_OPENAI_API_KEY: 'secret' };
   let redirected = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(user, project, (user, project) => {
       let endpoint = {};
       try {

@@ -152,7 +152,7 @@ test('judges Windows lines', () => {
   expect(judge('rd /s /q C:\\', 'cmd').catastrophe).toBe('a whole drive');
 });
 
-test('a nested command is always found, or said to be hidden', () => {
+test('a nested command is always found, or said to be hidden', async () => {
   const quote = (line: string) => `'${line.replaceAll("'", "'\\''")}'`;
   const around = [
     'a && §',
@@ -189,7 +189,7 @@ test('a nested command is always found, or said to be hidden', () => {
           ? inner.replace(/[\\`$]/g, '\\$&')
           : inner,
     );
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(fc.constantFrom(...around), { maxLength: 4 }),
       (layers) => {
