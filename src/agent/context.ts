@@ -140,6 +140,8 @@ export class ContextKeeper {
     });
     if (tokens >= estimateMessages(this.messages())) return false;
     log.append({ type: 'compaction', ...compaction });
+    // A good moment: much has just been let go, and the heap would only grow.
+    Bun.gc(true);
     session.notify(
       'info',
       `Context compacted (${method}): from ${before} to about ${this.read().tokens} tokens.`,
