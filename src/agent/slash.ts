@@ -11,6 +11,8 @@ export interface Outcome {
   prompt?: string;
   /** The conversation to show from now on: another, or this one rewritten. */
   session?: Session;
+  /** For the front end that owns the terminal: end, or run the wizard. */
+  action?: 'exit' | 'setup';
 }
 
 /** Defined once for every front end. To fail, throw an `Error` for the user. */

@@ -9,6 +9,16 @@ interface Subcommand {
 
 export const SUBCOMMANDS: readonly Subcommand[] = [
   {
+    name: 'setup',
+    summary: 'choose a model, and prove that it works',
+    load: () => import('./commands/setup.ts'),
+  },
+  {
+    name: 'doctor',
+    summary: 'check the configuration, the model and the machine',
+    load: () => import('./commands/doctor.ts'),
+  },
+  {
     name: 'sessions',
     summary: "list, show, export or prune this project's sessions",
     load: () => import('./commands/sessions.ts'),

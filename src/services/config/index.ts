@@ -1,6 +1,7 @@
 import { type Folders, locateFolders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import { realPath } from '../../platform/paths.ts';
+import type { Language } from '../../protocol/language.ts';
 import { knownSecrets, withoutSecrets } from './credentials.ts';
 import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
 import { loadLayers, strongest } from './layers.ts';
@@ -24,6 +25,20 @@ export class Config {
   /** A list that every layer adds to, weakest first. */
   all<T>(pick: (settings: Settings) => readonly T[] | undefined): T[] {
     return this.layers.flatMap(({ settings }) => pick(settings) ?? []);
+  }
+
+  /** The setting, else the locale's. */
+  language(): Language {
+    const { LC_ALL, LC_MESSAGES, LANG } = this.env;
+    // Windows sets none of the variables.
+    const system = (): string =>
+      process.platform === 'win32'
+        ? new Intl.DateTimeFormat().resolvedOptions().locale
+        : '';
+    const locale = LC_ALL || LC_MESSAGES || LANG || system();
+    return (
+      this.get((all) => all.language) ?? (/^zh/i.test(locale) ? 'zh' : 'en')
+    );
   }
 
   /** Every key that minicode knows of. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { LANGUAGES } from '../../protocol/language.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
 
@@ -28,6 +29,7 @@ const server = {
   topP: z.number().min(0).max(1).optional(),
   reasoningEffort: name.optional(),
   stream: z.boolean().optional(),
+  toolCalls: z.enum(['native', 'text']).optional(),
 };
 
 const providerSchema = z.strictObject({ ...server, preset: name.optional() });
@@ -39,6 +41,9 @@ export const settingsSchema = z.strictObject({
   providers: z.record(z.string(), providerSchema).optional(),
   systemPrompt: z.string().optional(),
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
+  language: z.enum(LANGUAGES).optional(),
+  theme: z.enum(['auto', 'dark', 'light']).optional(),
+  fullscreen: z.boolean().optional(),
   caFile: name.optional(),
   keepSessionsDays: count.optional(),
   shell: name.optional(),

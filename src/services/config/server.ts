@@ -108,6 +108,7 @@ const SERVER_KEYS = [
   'topP',
   'reasoningEffort',
   'stream',
+  'toolCalls',
 ] as const satisfies (keyof Server)[];
 
 /** Fills in what a preset knows. */

@@ -1,11 +1,13 @@
 import type { HttpClient } from '../../platform/http.ts';
 import { presets } from './presets.ts';
-import type { Endpoint } from './provider.ts';
+import { type Endpoint, ModelError } from './provider.ts';
 
 const ASK_TIMEOUT_MS = 3000;
+const LIST_TIMEOUT_MS = 10_000;
 
 interface Listed {
   id?: string;
+  status?: unknown;
   max_model_len?: number;
   context_length?: number;
   max_input_tokens?: number;
@@ -91,6 +93,31 @@ export async function askWindow(
     if (typeof window === 'number' && window >= 512) return window;
   }
   return undefined;
+}
+
+/** The names of the server's models. A `ModelError` carries the status. */
+export async function listModels(
+  endpoint: Endpoint,
+  http: HttpClient,
+  signal: AbortSignal = AbortSignal.timeout(LIST_TIMEOUT_MS),
+): Promise<string[]> {
+  const url = modelsUrl(endpoint);
+  const response = await get(url, endpoint, http, signal);
+  const answer = (await response.json().catch(() => undefined)) as
+    | Answer
+    | undefined;
+  const { status } = response;
+  if (!response.ok || !Array.isArray(answer?.data)) {
+    const kind = status === 401 || status === 403 ? 'auth' : 'fatal';
+    throw new ModelError(
+      kind,
+      `${url.origin}${url.pathname} answered ${status}, with no list of models.`,
+      { status },
+    );
+  }
+  return answer.data.flatMap(({ id, status }) =>
+    id && status !== 'Shutdown' ? id.replace(/^models\//, '') : [],
+  );
 }
 
 function get(

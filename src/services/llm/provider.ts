@@ -19,6 +19,8 @@ export interface Endpoint {
   bearer?: boolean;
   headers?: Record<string, string>;
   stream: boolean;
+  /** `text` is for a server that cannot take tools in the request. */
+  toolCalls?: 'native' | 'text';
   temperature?: number;
   topP?: number;
   maxOutputTokens?: number;
