@@ -1,0 +1,48 @@
+import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui';
+import { breakLines, clean, wrap } from './text.ts';
+import type { Look } from './view.ts';
+
+const FOLDED_LINES = 3;
+
+/** Which lines of a text stay in sight. */
+export type Keep = 'first' | 'last' | 'all';
+
+/** Dim output. Folded, each line takes one row, and hidden ones are counted. */
+export function drawFolded(
+  text: string,
+  keep: Keep,
+  width: number,
+  look: Look,
+): string[] {
+  const { dim } = look.theme;
+  const body = text.trimEnd().replace(/^\n+/, '');
+  if (!body) return [];
+  if (keep === 'all') return breakLines(clean(body), width).map(dim);
+  const lines = body.split('\n');
+  const kept = (
+    keep === 'first' ? lines.slice(0, FOLDED_LINES) : lines.slice(-FOLDED_LINES)
+  ).map(clean);
+  const rows = kept.map((line) => dim(shorten(line, width)));
+  const hidden = lines.length - kept.length;
+  if (hidden === 0 && kept.every((line) => visibleWidth(line) <= width)) {
+    return rows;
+  }
+  const hint = drawHint(hidden, width, look);
+  return keep === 'first' ? [...rows, ...hint] : [...hint, ...rows];
+}
+
+export function drawHint(
+  hidden: number,
+  width: number,
+  { theme, t }: Look,
+): string[] {
+  const count = t(hidden === 1 ? '+1 line' : `+${hidden} lines`);
+  const hint = `… ${hidden ? `${count} · ` : ''}${t('Ctrl+O to expand')}`;
+  return wrap(hint, width).map(theme.dim);
+}
+
+/** One row of unstyled text. */
+export function shorten(line: string, width: number): string {
+  // The library ends a cut line with a reset, which would end our style too.
+  return Bun.stripANSI(truncateToWidth(line, width, '…'));
+}
