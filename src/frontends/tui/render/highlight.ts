@@ -1,8 +1,14 @@
-import type { HLJSApi, LanguageFn } from 'highlight.js';
 import { plain, type Style, type Theme } from './theme.ts';
 
+/** What we use of highlight.js, whose own types would bring in the DOM's. */
+interface Library {
+  getLanguage(name: string): unknown;
+  registerLanguage(name: string, grammar: unknown): void;
+  highlight(code: string, options: { language: string }): { value: string };
+}
+
 /** By the names that fences use, the grammar's own first. Each loads on use. */
-const GRAMMARS: Record<string, () => LanguageFn> = {
+const GRAMMARS: Record<string, () => unknown> = {
   'bash sh shell zsh': () => require('highlight.js/lib/languages/bash'),
   'c h': () => require('highlight.js/lib/languages/c'),
   'cpp c++ cc hpp': () => require('highlight.js/lib/languages/cpp'),
@@ -48,7 +54,7 @@ export function highlight(code: string, fence: string, theme: Theme): string[] {
     [];
   if (!names || !grammar) return code.split('\n');
   const [language = ''] = names.split(' ');
-  const library: HLJSApi = require('highlight.js/lib/core');
+  const library: Library = require('highlight.js/lib/core');
   if (!library.getLanguage(language)) {
     library.registerLanguage(language, grammar());
   }

@@ -1,4 +1,3 @@
-import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui';
 import { tail } from '../../../platform/clip.ts';
 import type { Translate } from '../../../protocol/language.ts';
 import type {
@@ -9,7 +8,7 @@ import type {
 import type { View } from '../../../protocol/view.ts';
 import { drawCall } from './call.ts';
 import { ReplyPainter } from './markdown.ts';
-import { clean, hang, wrap } from './text.ts';
+import { clean, fit, hang, wrap } from './text.ts';
 import type { Theme } from './theme.ts';
 import { drawView, type Look } from './view.ts';
 
@@ -51,17 +50,13 @@ export function createRenderer(theme: Theme, t: Translate): Renderer {
   }
 
   return {
-    item: (item, width, state) => fit(['', ...draw(item, width, state)], width),
+    item(item, width, state): string[] {
+      const lines = ['', ...draw(item, width, state)];
+      // A reply is fitted piece by piece, and not again with each frame.
+      return item.kind === 'text' && width >= 4 ? lines : fit(lines, width);
+    },
     view: (view, width) => fit(drawView(view, width, look), width),
   };
-}
-
-/** For a terminal narrower than a margin: a wider line would crash the UI. */
-function fit(lines: string[], width: number): string[] {
-  if (width >= 20) return lines;
-  return lines.map((line) =>
-    visibleWidth(line) > width ? truncateToWidth(line, width, '') : line,
-  );
 }
 
 function drawPrompt(

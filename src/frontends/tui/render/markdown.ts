@@ -1,7 +1,7 @@
 import { Markdown, type MarkdownTheme } from '@earendil-works/pi-tui';
 import { highlight } from './highlight.ts';
 import { firstPiece } from './pieces.ts';
-import { clean } from './text.ts';
+import { clean, fit } from './text.ts';
 import { plain, type Theme } from './theme.ts';
 
 const NUMERIC_ENTITY = /&#(x[\da-f]+|\d+);/gi;
@@ -50,10 +50,11 @@ export class ReplyPainter {
   private drawPiece(source: string, { fence, width }: Settled): string[] {
     const text = clean(fence ? `${fence}\n${source}` : source);
     this.component.setText(text.trimEnd().replace(NUMERIC_ENTITY, disarm));
-    return this.component
+    const lines = this.component
       .render(width)
       .slice(fence ? 1 : 0)
       .map((line) => line.replaceAll(WORD_JOINER, '').trimEnd());
+    return fit(lines, width);
   }
 }
 

@@ -1,4 +1,8 @@
-import { visibleWidth, wrapTextWithAnsi } from '@earendil-works/pi-tui';
+import {
+  truncateToWidth,
+  visibleWidth,
+  wrapTextWithAnsi,
+} from '@earendil-works/pi-tui';
 import { printable } from '../../../platform/clip.ts';
 
 const TAB = '    ';
@@ -46,6 +50,13 @@ export function breakLine(line: string, width: number): string[] {
 
 export function breakLines(text: string, width: number): string[] {
   return text.split('\n').flatMap((line) => breakLine(line, width));
+}
+
+/** The last resort, where a margin or one character is wider than the screen. */
+export function fit(lines: readonly string[], width: number): string[] {
+  return lines.map((line) =>
+    visibleWidth(line) > width ? truncateToWidth(line, width, '') : line,
+  );
 }
 
 /** Puts `mark` before the first line, and aligns the others under its text. */
