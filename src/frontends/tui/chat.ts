@@ -1,0 +1,103 @@
+import type { Session } from '../../agent/session.ts';
+import { type Outcome, runSlash } from '../../agent/slash.ts';
+import { messageOf } from '../../platform/errors.ts';
+import type { Level, SessionEvent } from '../../protocol/event.ts';
+import { Activity } from './activity.ts';
+import { Feed } from './feed.ts';
+import type { Look } from './look.ts';
+import type { Display } from './screen/display.ts';
+import { Status } from './status.ts';
+import { oneLine } from './text.ts';
+
+export type Ending = 'exit' | 'setup';
+
+/** `/word` and nothing more in the first word: `/etc/hosts` is a path. */
+const COMMAND = /^\/[\p{L}\p{N}_:-]+(?=\s|$)/u;
+
+/** The current session: what the user sends goes in, its events come out. */
+export class Chat {
+  readonly feed: Feed;
+  readonly activity: Activity;
+  readonly status: Status;
+  private unsubscribe?: () => void;
+
+  constructor(
+    public session: Session,
+    private readonly display: Display,
+    private readonly look: Look,
+    home: string,
+    readonly end: (ending: Ending) => void,
+  ) {
+    this.feed = new Feed(display, look);
+    this.activity = new Activity(look, () => display.refresh());
+    this.status = new Status(look, home);
+  }
+
+  open(notices: string[] = []): void {
+    const { session, display } = this;
+    this.unsubscribe = session.subscribe((event) => this.apply(event));
+    this.feed.replay(session);
+    for (const text of notices) this.tell('warning', text);
+    this.status.measure(session);
+    session.context.fixedShares().then(
+      () => {
+        this.status.measure(this.session);
+        display.refresh();
+      },
+      (error) => this.tell('error', messageOf(error)),
+    );
+  }
+
+  close(): void {
+    this.unsubscribe?.();
+    this.activity.stop();
+  }
+
+  /** Takes a line as it was typed: a command, `!` and a shell line, or a prompt. */
+  async submit(line: string): Promise<void> {
+    const command = line.replace(/^!/, '/shell ');
+    const [name] = COMMAND.exec(command) ?? [];
+    if (!name) return this.send(line);
+    const { theme } = this.look;
+    this.display.append(this.look.text(`› ${oneLine(line)}`, theme.dim));
+    try {
+      const outcome = await runSlash(this.session, command);
+      if (outcome) this.follow(outcome);
+      else this.tell('error', `There is no command ${name}. /help lists them.`);
+    } catch (error) {
+      this.tell('error', messageOf(error));
+    }
+    this.status.measure(this.session);
+    this.display.refresh();
+  }
+
+  /** Starts a turn, or steers the running one. */
+  send(prompt: string): void {
+    if (this.session.busy) this.feed.queued.push(prompt);
+    void this.session.run(prompt);
+  }
+
+  tell(level: Level, text: string): void {
+    this.feed.apply({ type: 'notice', level, text });
+  }
+
+  private follow({ session, views = [], text, prompt, action }: Outcome): void {
+    if (session) {
+      this.close();
+      this.session = session;
+      this.open();
+    }
+    this.display.append(...views.map((view) => this.look.view(view)));
+    if (text) this.display.append(this.look.text(text));
+    if (prompt) this.send(prompt);
+    if (action) this.end(action);
+  }
+
+  private apply(event: SessionEvent): void {
+    this.feed.apply(event);
+    this.activity.apply(event);
+    if (event.type === 'message' || event.type === 'turn_end')
+      this.status.measure(this.session);
+    this.display.refresh();
+  }
+}

@@ -1,0 +1,103 @@
+import type { Session } from '../../agent/session.ts';
+import type { SessionEvent, TurnResult } from '../../protocol/event.ts';
+import { type Item, itemsOf, Transcript } from '../../protocol/transcript.ts';
+import type { ChecklistItem } from '../../protocol/view.ts';
+import type { Look } from './look.ts';
+import { type Display, MORE_EXISTS } from './screen/display.ts';
+import { type Block, remembered } from './screen/frame.ts';
+import { lastOf, oneLine } from './text.ts';
+
+/** About three screens. */
+const REPLAYED_ITEMS = 30;
+
+/** Turns a session's events into the transcript, and keeps what is pending. */
+export class Feed {
+  /** Sent during a turn, and not yet seen by the model. */
+  queued: string[] = [];
+  todos: ChecklistItem[] = [];
+  private transcript = new Transcript();
+  private readonly liveBlocks = new WeakMap<Item, Block>();
+
+  constructor(
+    private readonly display: Display,
+    private readonly look: Look,
+  ) {}
+
+  /** Starts over, with the end of a session's history. */
+  replay(session: Session): void {
+    const { display, look } = this;
+    const { theme, t } = look;
+    const items = itemsOf(session.log.history());
+    this.transcript = new Transcript();
+    this.queued = [];
+    this.todos = [];
+    for (const item of items) this.track(item);
+    const title = theme.bold(theme.accent('minicode'));
+    const hint = theme.dim(t('/ commands · @ files · ? keys'));
+    display.restart();
+    display.append(() => ['', `${title}  ${hint}`]);
+    if (items.length > REPLAYED_ITEMS)
+      display.append(look.text(MORE_EXISTS, theme.dim));
+    display.append(
+      ...lastOf(items, REPLAYED_ITEMS).map((one) => look.item(one)),
+    );
+  }
+
+  apply(event: SessionEvent): void {
+    this.transcript.apply(
+      event.type === 'notice'
+        ? { ...event, text: this.look.t(event.text) }
+        : event,
+    );
+    for (const item of this.transcript.finished.splice(0)) {
+      this.track(item);
+      this.display.append(this.look.item(item));
+    }
+    if (event.type === 'turn_end') this.report(event.result);
+  }
+
+  /** A call that `asking` names is left to its dialog. */
+  live(asking?: string): Block[] {
+    return this.transcript.live
+      .filter((item) => item.kind !== 'call' || item.id !== asking)
+      .map((item) => {
+        const block =
+          this.liveBlocks.get(item) ?? remembered(this.look.item(item, true));
+        this.liveBlocks.set(item, block);
+        return block;
+      });
+  }
+
+  /** The next todos and the queued messages, in a few lines. */
+  pendingLines(): string[] {
+    const { theme, t } = this.look;
+    const open = this.todos.filter(({ status }) => status !== 'completed');
+    const count = `${this.todos.length - open.length}/${this.todos.length}`;
+    return [
+      ...(open.length > 0 ? [theme.dim(`  ${t('Todos')} ${count}`)] : []),
+      ...open
+        .slice(0, 4)
+        .map(({ status, text }) =>
+          status === 'in_progress'
+            ? theme.accent(`  ▸ ${oneLine(text)}`)
+            : theme.dim(`  ○ ${oneLine(text)}`),
+        ),
+      ...lastOf(this.queued, 3).map((text) =>
+        theme.dim(`  ↳ ${t('Queued')}: ${oneLine(text.slice(0, 300))}`),
+      ),
+    ];
+  }
+
+  private track(item: Item): void {
+    if (item.kind === 'call' && item.view?.kind === 'checklist')
+      this.todos = item.view.items;
+    if (item.kind === 'user' && item.text === this.queued[0])
+      this.queued.shift();
+  }
+
+  private report({ stopReason, error }: TurnResult): void {
+    this.queued = [];
+    const level = stopReason === 'interrupted' ? 'warning' : 'error';
+    if (error) this.apply({ type: 'notice', level, text: error });
+  }
+}

@@ -1,0 +1,62 @@
+import type { Session } from '../../agent/session.ts';
+import type { App } from '../../app/app.ts';
+import type { Translate } from '../../protocol/language.ts';
+import { Chat, type Ending } from './chat.ts';
+import { Dialogs } from './dialogs.ts';
+import { Composer } from './input/composer.ts';
+import { Keyboard } from './input/keyboard.ts';
+import { compose } from './layout.ts';
+import { Look } from './look.ts';
+import { Display } from './screen/display.ts';
+import { Tty } from './screen/tty.ts';
+
+export interface TuiOptions {
+  app: App;
+  session: Session;
+  /** Sent at once. */
+  prompt?: string;
+  /** Runs /resume first. */
+  pickSession?: boolean;
+  notices: string[];
+  t: Translate;
+}
+
+export interface TuiResult {
+  /** The current one, which a command may have switched. */
+  session: Session;
+  action: Ending;
+  exitCode?: number;
+}
+
+/** Owns the terminal until the user leaves, or asks for the wizard. */
+export async function runTui(options: TuiOptions): Promise<TuiResult> {
+  const { app, session, prompt, pickSession, notices, t } = options;
+  const { config, host } = app;
+  const ended = Promise.withResolvers<Ending>();
+  const look = new Look(config, t);
+  const tty = new Tty();
+  const display = new Display(tty, look, {
+    fullscreen: config.get((all) => all.fullscreen) ?? false,
+    frame: (size) => compose({ look, chat, composer, dialogs, keyboard }, size),
+  });
+  const chat = new Chat(session, display, look, host.home, ended.resolve);
+  const dialogs = new Dialogs(chat, look);
+  const composer = new Composer({ chat, look, host, tty, display });
+  const keyboard = new Keyboard({ chat, composer, dialogs, display, tty });
+
+  tty.open(display, (key) => keyboard.press(key));
+  try {
+    chat.open(notices);
+    display.paint();
+    void (async () => {
+      if (pickSession) await chat.submit('/resume');
+      if (prompt) chat.send(prompt);
+    })();
+    const action = await ended.promise;
+    return { session: chat.session, action };
+  } finally {
+    chat.close();
+    display.finish();
+    tty.close();
+  }
+}

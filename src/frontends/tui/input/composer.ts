@@ -1,0 +1,148 @@
+import { Editor } from '@earendil-works/pi-tui/dist/components/editor.js';
+import type { TUI } from '@earendil-works/pi-tui/dist/tui.js';
+import { messageOf } from '../../../platform/errors.ts';
+import type { Host } from '../../../platform/host.ts';
+import type { Chat } from '../chat.ts';
+import type { Look } from '../look.ts';
+import type { Display } from '../screen/display.ts';
+import type { Tty } from '../screen/tty.ts';
+import { Completion } from './completion.ts';
+import { History } from './history.ts';
+import { isKey } from './keys.ts';
+import { HistorySearch } from './search.ts';
+
+/** Stands for a tab while it is in the editor. */
+const TAB = '⭾';
+
+interface Parts {
+  chat: Chat;
+  look: Look;
+  host: Host;
+  tty: Tty;
+  display: Display;
+}
+
+/** The draft: its editor, history and completion. */
+export class Composer {
+  private readonly editor: Editor;
+  private readonly history: History;
+  private search?: HistorySearch;
+
+  constructor(private readonly parts: Parts) {
+    const { chat, look, host } = parts;
+    const { projectDir, redact } = chat.session.setup;
+    this.editor = createEditor(parts);
+    this.history = new History(projectDir, redact);
+    for (const entry of this.history.entries)
+      this.editor.addToHistory(plain(entry));
+    this.editor.setAutocompleteProvider(
+      new Completion(() => chat.session, host, look.t),
+    );
+    this.editor.onSubmit = (text) => this.submit(text.replaceAll(TAB, '\t'));
+  }
+
+  get empty(): boolean {
+    return !this.search && this.editor.getText() === '';
+  }
+
+  /** A menu or a search is open, which Esc closes. */
+  get choosing(): boolean {
+    return this.search !== undefined || this.editor.isShowingAutocomplete();
+  }
+
+  press(key: string): void {
+    if (this.search) this.search.press(key);
+    else if (isKey(key, 'ctrl+r')) this.startSearch();
+    else if (isKey(key, 'ctrl+g')) void this.editOutside();
+    else if (isKey(key, 'alt+enter', 'ctrl+j'))
+      this.editor.insertTextAtCursor('\n');
+    else this.editor.handleInput(key);
+  }
+
+  /** Empties the draft. The up arrow brings it back. */
+  discard(): void {
+    this.editor.addToHistory(this.editor.getExpandedText());
+    this.editor.setText('');
+  }
+
+  lines(width: number, focused: boolean): string[] {
+    const { look } = this.parts;
+    if (this.search) return this.search.lines(look, width);
+    this.editor.focused = focused;
+    const prompt = look.theme.accent('›');
+    return this.editor
+      .render(Math.max(4, width - 2))
+      .filter((line) => line !== '')
+      .map(
+        (line, row) =>
+          `${row ? ' ' : prompt} ${line.replaceAll(TAB, ' ').replaceAll('\t', '   ')}`,
+      );
+  }
+
+  private submit(text: string): void {
+    if (!text) return;
+    const { chat } = this.parts;
+    this.editor.addToHistory(text);
+    void chat.submit(text);
+    try {
+      this.history.add(text);
+    } catch (error) {
+      chat.tell(
+        'warning',
+        `The input history was not saved: ${messageOf(error)}`,
+      );
+    }
+  }
+
+  private startSearch(): void {
+    this.search = new HistorySearch(this.history.entries, (found) => {
+      this.search = undefined;
+      if (found === undefined) return;
+      this.discard();
+      this.editor.setText(found);
+    });
+  }
+
+  private async editOutside(): Promise<void> {
+    const { chat, host, tty, display } = this.parts;
+    try {
+      const { editText } = await import('./external-editor.ts');
+      const draft = this.editor.getExpandedText().replaceAll(TAB, '\t');
+      this.editor.setText(
+        await tty.lend(() => editText(draft, host.commandEnv)),
+      );
+    } catch (error) {
+      chat.tell('error', messageOf(error));
+    }
+    display.refresh();
+  }
+}
+
+function createEditor({ look, tty, display }: Parts): Editor {
+  // All that the editor uses of pi-tui's own screen.
+  const screen = {
+    requestRender: () => display.refreshNow(),
+    get terminal() {
+      return tty.size;
+    },
+  };
+  // Full-width rules would wrap on a resize. Only their "↑ 3 more" is kept.
+  const borderColor = (rule: string): string => {
+    const note = rule.replaceAll('─', '').trim();
+    return note && look.theme.dim(note);
+  };
+  const editor = new Editor(
+    screen as unknown as TUI,
+    { ...look.theme.editor, borderColor },
+    { autocompleteMaxVisible: 8 },
+  );
+  // pi-tui turns tabs into spaces, which would break a pasted Makefile.
+  Object.assign(editor, {
+    normalizeText: (text: string) => plain(text).replaceAll('\t', TAB),
+  });
+  return editor;
+}
+
+function plain(text: string): string {
+  return text.replace(/\r\n?/g, '\n').replace(/(?![\n\t])\p{Cc}/gu, '');
+}

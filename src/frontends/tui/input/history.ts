@@ -1,0 +1,45 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Redact } from '../../../services/config/redact.ts';
+import { readJson, replaceJson } from '../../../services/store/small-files.ts';
+import { lastOf } from '../text.ts';
+
+const VERSION = 1;
+const MAX_ENTRIES = 500;
+/** Longer input is a paste, which the session's log already holds. */
+const MAX_ENTRY_CHARS = 4000;
+
+/** What was typed in a project, oldest first. */
+export class History {
+  entries: string[];
+  private readonly path: string;
+
+  constructor(
+    private readonly folder: string,
+    private readonly redact: Redact,
+  ) {
+    this.path = join(folder, 'input-history.json');
+    this.entries = this.read() ?? [];
+  }
+
+  add(text: string): void {
+    if (text.length > MAX_ENTRY_CHARS) return;
+    // Read again, since another terminal may have added its own.
+    const stored = this.read();
+    const entry = this.redact(text);
+    const others = (stored ?? this.entries).filter((one) => one !== entry);
+    this.entries = lastOf([...others, entry], MAX_ENTRIES);
+    if (!stored) return;
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    replaceJson(this.path, { version: VERSION, entries: this.entries });
+  }
+
+  /** Nothing if a newer minicode wrote the file, which is then left alone. */
+  private read(): string[] | undefined {
+    const file = readJson<{ version?: number; entries?: unknown }>(this.path);
+    if ((file?.version ?? VERSION) > VERSION) return undefined;
+    return Array.isArray(file?.entries)
+      ? file.entries.filter((entry) => typeof entry === 'string')
+      : [];
+  }
+}
