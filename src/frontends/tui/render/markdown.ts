@@ -1,7 +1,7 @@
 import { Markdown, type MarkdownTheme } from '@earendil-works/pi-tui';
 import { highlight } from './highlight.ts';
 import { firstPiece } from './pieces.ts';
-import { clean, fit } from './text.ts';
+import { breakLines, clean, fit } from './text.ts';
 import { plain, type Theme } from './theme.ts';
 
 const NUMERIC_ENTITY = /&#(x[\da-f]+|\d+);/gi;
@@ -49,12 +49,21 @@ export class ReplyPainter {
 
   private drawPiece(source: string, { fence, width }: Settled): string[] {
     const text = clean(fence ? `${fence}\n${source}` : source);
-    this.component.setText(text.trimEnd().replace(NUMERIC_ENTITY, disarm));
-    const lines = this.component
-      .render(width)
+    const lines = this.layOut(text.trimEnd(), width)
       .slice(fence ? 1 : 0)
       .map((line) => line.replaceAll(WORD_JOINER, '').trimEnd());
     return fit(lines, width);
+  }
+
+  private layOut(text: string, width: number): readonly string[] {
+    this.component.setText(text.replace(NUMERIC_ENTITY, disarm));
+    try {
+      return this.component.render(width);
+    } catch (error) {
+      // A model stuck on `>` nests quotes deeper than the parser's stack.
+      if (!(error instanceof RangeError)) throw error;
+      return [...breakLines(text, width), ''];
+    }
   }
 }
 

@@ -210,3 +210,9 @@ test('a long reply has each line once, streamed or whole', () => {
     `\n${'A paragraph.\n\n'.repeat(600)}─── py\n${code}\n───\n\nEnd.`,
   );
 });
+
+test('Markdown too deep to parse is shown as it is', () => {
+  const text = '>'.repeat(12_000);
+  const lines = renderer().item(reply(text), 60, {});
+  expect(lines.map((line) => line.slice(2)).join('')).toBe(text);
+});
