@@ -1,9 +1,14 @@
 import { messageOf } from '../platform/errors.ts';
 import { realPath, shortPath } from '../platform/paths.ts';
 import type { Access } from '../protocol/access.ts';
-import { note, type ToolCall, type ToolMessage } from '../protocol/message.ts';
+import {
+  type JsonObject,
+  note,
+  type ToolCall,
+  type ToolMessage,
+} from '../protocol/message.ts';
 import type { View } from '../protocol/view.ts';
-import type { Verdict } from '../services/permission/verdict.ts';
+import { allow, type Verdict } from '../services/permission/verdict.ts';
 import { authorize } from './authorize.ts';
 import { collectNotes } from './extension.ts';
 import type { Session } from './session.ts';
@@ -21,8 +26,36 @@ export interface Job {
   context: ToolContext;
 }
 
+interface Manner {
+  /** Takes each result as it is ready. By default it joins the conversation. */
+  deliver?(result: ToolMessage): void;
+  /** The user gave the call, so it needs no permission. */
+  byUser?: boolean;
+}
+
+/** Runs one call that no reply made. Its result stays out of the conversation. */
+export async function callTool(
+  session: Session,
+  turn: Turn,
+  name: string,
+  input: JsonObject,
+  manner?: Manner,
+): Promise<ToolMessage> {
+  const call: ToolCall = {
+    type: 'call',
+    id: `own_${Bun.randomUUIDv7('base64url')}`,
+    name,
+    input,
+  };
+  const [result] = await runCalls(session, turn, [call], {
+    deliver() {},
+    ...manner,
+  });
+  return result as ToolMessage;
+}
+
 /**
- * Runs one reply's calls, and records exactly one result for each, in call
+ * Runs one reply's calls, and gives exactly one result for each, in call
  * order. Neighbouring reads run together; anything else runs alone, so that it
  * sees what the calls before it did.
  */
@@ -30,6 +63,7 @@ export async function runCalls(
   session: Session,
   turn: Turn,
   calls: readonly ToolCall[],
+  { deliver = (result) => session.record(result), byUser }: Manner = {},
 ): Promise<ToolMessage[]> {
   const results: ToolMessage[] = [];
   const running: Promise<ToolMessage>[] = [];
@@ -38,7 +72,7 @@ export async function runCalls(
     for (const pending of running.splice(0)) {
       const whole = session.setup.redact(await pending);
       const result = await spiller.fit(whole);
-      session.record(result);
+      deliver(result);
       results.push(result);
     }
   };
@@ -55,9 +89,11 @@ export async function runCalls(
         accesses.length > 0 && accesses.every(({ kind }) => kind === 'read');
       if (!onlyReads) await drain();
       show(job);
-      const verdict = await authorize(job, accesses, turn).catch((error) =>
-        failure(job.call, error),
-      );
+      const verdict = byUser
+        ? allow()
+        : await authorize(job, accesses, turn).catch((error) =>
+            failure(job.call, error),
+          );
       const result =
         'role' in verdict
           ? Promise.resolve(verdict)

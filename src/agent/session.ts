@@ -33,6 +33,8 @@ export interface SessionSetup {
   identity: string;
   /** Whether a person is there to answer requests. */
   attended: boolean;
+  /** Whether that person is at this machine's own terminal. */
+  atTerminal?: boolean;
   /** Model replies allowed for one prompt. */
   maxReplies?: number;
 }

@@ -25,6 +25,8 @@ export interface SlashCommand {
   description: string;
   /** Safe while a turn is running. */
   anytime?: boolean;
+  /** It bypasses permissions, so only a person at the terminal may use it. */
+  personal?: boolean;
   /** It may ask the user through `session.requests`. */
   run(args: string, session: Session): Eventually<string | Outcome>;
 }
@@ -46,6 +48,9 @@ export async function runSlash(
     ),
   );
   if (!command) return undefined;
+  if (command.personal && !session.setup.atTerminal) {
+    throw new Error(`/${name} works only in the terminal UI.`);
+  }
   if (session.busy && !command.anytime) {
     throw new Error(
       `/${name} has to wait for the end of the turn. Interrupt it, or try again then.`,

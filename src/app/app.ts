@@ -29,6 +29,8 @@ export interface SessionOptions {
   cwd: string;
   /** Whether a person is there to answer requests. */
   attended: boolean;
+  /** Whether that person is at this machine's own terminal. */
+  atTerminal?: boolean;
   maxReplies?: number;
   /** Limits the tools to these names. */
   tools?: readonly string[];

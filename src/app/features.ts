@@ -1,4 +1,5 @@
 import type { Extension } from '../agent/extension.ts';
+import { createBasicsExtension } from '../features/basics/index.ts';
 import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
 import { context } from '../features/context/index.ts';
 import { createFilesExtension } from '../features/files/index.ts';
@@ -22,6 +23,7 @@ export function createFeatures(app: App): Extension[] {
       open: (like, from) => app.openSession({ ...app.optionsOf(like), from }),
       close: (session) => app.closeSession(session),
     }),
+    createBasicsExtension(app),
     safety,
     context,
     createInstructionsExtension(host, config.env.MINICODE_AGENT_INSTRUCTIONS),

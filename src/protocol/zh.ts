@@ -1,4 +1,118 @@
 import type { Phrases } from './language.ts';
 
+const APPROVALS: Phrases = {
+  'Yes, once': '允许一次',
+  'Yes, this file for this turn': '本轮允许修改此文件',
+  'Yes, all edits for this turn': '本轮允许所有修改',
+  'Yes, from now on': '以后都允许',
+  'No, and tell the model why': '拒绝，并告诉模型原因',
+  'Type an answer': '输入回答',
+  'Needs approval: {0}.': '需要批准：{0}。',
+  'it changes a file': '会修改文件',
+  'it reads outside the project': '会读取项目之外的内容',
+  'it writes outside the project': '会写入项目之外',
+  'it is not known to be read-only': '无法确定它是只读的',
+  'it would run outside the sandbox': '将在沙箱之外运行',
+  'there is no sandbox to run it in': '没有可用的沙箱',
+  'it could do anything': '它可能执行任何操作',
+  'it connects to {0}': '会连接 {0}',
+  '{0} may hold secrets': '{0} 可能含有机密',
+  'it changes {0}, which configures git or minicode':
+    '会修改 {0}，这是 git 或 minicode 的配置',
+  'the rule {0} asks about it': '规则 {0} 要求询问',
+  'the rule {0} denies it': '规则 {0} 禁止此操作',
+  'plan mode changes nothing': '计划模式不做任何修改',
+  'Refused {0}: {1}.': '已拒绝 {0}：{1}。',
+};
+
+const COMMANDS: Phrases = {
+  '/{0} – {1}': '/{0} – {1}',
+  'list the commands': '列出所有命令',
+  "list the model's tools": '列出模型可用的工具',
+  'show the session, the model and the usage': '显示会话、模型和用量',
+  'switch the model, or set one up': '切换或配置模型',
+  'show replies as they are written, or whole': '流式显示回复，或一次显示',
+  'show where settings are read from': '显示配置文件的位置',
+  'leave minicode': '退出 minicode',
+  'run a command yourself; "!" does the same': '自己运行一条命令；也可以用“!”',
+  'show the mode and the rules, or change the mode':
+    '显示权限模式和规则，或切换模式',
+  'summarise the conversation to free the context window':
+    '总结对话以释放上下文窗口',
+  'show what fills the context window': '显示上下文窗口的占用',
+  'restore the files that the last turn changed': '还原上一轮修改的文件',
+  'go back several turns, in files and conversation': '将文件和对话回退几轮',
+  'show what this session has changed': '显示本会话的修改',
+  'archive this session and start another': '归档本会话并新建一个',
+  'go on with another session': '继续另一个会话',
+  'give this session a title': '给本会话起个标题',
+  'go on in a copy of this session': '在本会话的副本中继续',
+  'switch to a named session, creating it if need be':
+    '切换到命名会话，没有则新建',
+  "list this project's sessions": '列出本项目的会话',
+  'list the archived sessions': '列出已归档的会话',
+  'go on with an archived session': '继续一个已归档的会话',
+  "show a tool call's whole output": '显示一次工具调用的完整输出',
+  'save this session as Markdown or a web page':
+    '将本会话保存为 Markdown 或网页',
+};
+
+const REPORTS: Phrases = {
+  'Session: {0}': '会话：{0}',
+  'Folder: {0}': '目录：{0}',
+  'Model: {0}': '模型：{0}',
+  'Server: {0}': '服务器：{0}',
+  'Mode: {0}': '模式：{0}',
+  'Context: {0} of {1} tokens ({2})': '上下文：{0} / {1} 个 token（{2}）',
+  'Tokens: {0} in ({1} cached), {2} out':
+    '用量：输入 {0}（缓存 {1}），输出 {2}',
+  'Data folder: {0}': '数据目录：{0}',
+  'Project settings: {0}': '项目配置：{0}',
+  'Your settings: {0}': '个人配置：{0}',
+  'Baked settings: {0}': '内置配置：{0}',
+  '{0} (absent)': '{0}（不存在）',
+  '{0} (not trusted)': '{0}（未信任）',
+  'Which model?': '使用哪个模型？',
+  'This session now uses {0}. To keep it, use /model config.':
+    '本会话现在使用 {0}。如需保存，请用 /model config。',
+  'Streaming is on.': '流式输出已开启。',
+  'Streaming is off.': '流式输出已关闭。',
+  'Interrupted.': '已中断。',
+  'Go on with which session?': '继续哪个会话？',
+  'Renamed to "{0}".': '已重命名为“{0}”。',
+  'Already in that session.': '已经在该会话中。',
+  'Nothing to undo.': '没有可撤销的修改。',
+  'Nothing to rewind.': '没有可回退的内容。',
+  'Nothing was rewound.': '未回退。',
+  'Go back to before which prompt?': '回退到哪条消息之前？',
+  'Went back to before this prompt:': '已回退到这条消息之前：',
+  'This session has changed no files.': '本会话没有修改文件。',
+  'These files have changed since. Restore them anyway?':
+    '这些文件之后又被改过。仍要还原吗？',
+  'No, keep them as they are': '不，保持现状',
+  'Yes, and save a copy of them': '还原，并保存一份副本',
+  Cancel: '取消',
+  'There is nothing to compact.': '没有可压缩的内容。',
+  'Compacted: the context is now about {0} tokens.':
+    '已压缩：上下文现约 {0} 个 token。',
+  'Context compacted ({0}): from {1} to about {2} tokens.':
+    '上下文已压缩（{0}）：从 {1} 减到约 {2} 个 token。',
+  'snipped old output': '裁剪旧输出',
+  'collapsed finished steps': '折叠已完成的步骤',
+  summarised: '已总结',
+  'Demo: a scripted model drives the real tools in a scratch project.':
+    '演示：由脚本模型在临时项目中驱动真实的工具。',
+  'Not trusted, so only its deny and ask rules apply: {0}. Read it, then run "minicode trust".':
+    '未信任，因此只有其中的 deny 和 ask 规则生效：{0}。请先阅读，再运行“minicode trust”。',
+  'Cannot write to {0}, so nothing of this run is kept.':
+    '无法写入 {0}，本次运行不会保存任何内容。',
+  'Cannot reach {0}: {1}. Check the address, and that the server is running.':
+    '无法连接 {0}：{1}。请检查地址，并确认服务器正在运行。',
+};
+
 /** What sessions say to people, for every front end. */
-export const SESSION_PHRASES: Phrases = {};
+export const SESSION_PHRASES: Phrases = {
+  ...APPROVALS,
+  ...COMMANDS,
+  ...REPORTS,
+};

@@ -16,13 +16,13 @@ interface Tracking {
 }
 
 const COMMANDS = [
-  { name: 'undo', description: 'Restore the files that the last turn changed' },
+  { name: 'undo', description: 'restore the files that the last turn changed' },
   {
     name: 'rewind',
     usage: '[turns]',
-    description: 'Go back several turns, in files and conversation',
+    description: 'go back several turns, in files and conversation',
   },
-  { name: 'diff', description: 'Show what this session has changed' },
+  { name: 'diff', description: 'show what this session has changed' },
 ] as const;
 
 /** Until a turn changes something, no other module of this feature loads. */

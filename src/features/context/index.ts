@@ -6,13 +6,13 @@ export const context: Extension = {
     {
       name: 'compact',
       usage: '[focus]',
-      description: 'Summarise the conversation to free the context window',
+      description: 'summarise the conversation to free the context window',
       run: async (focus, session) =>
         (await import('./commands.ts')).compact(focus, session),
     },
     {
       name: 'context',
-      description: 'Show what fills the context window',
+      description: 'show what fills the context window',
       anytime: true,
       run: async (_, session) =>
         (await import('./commands.ts')).describe(session),

@@ -4,6 +4,7 @@ import { chooseShell } from '../../platform/shell.ts';
 import { bashOutputTool, killShellTool } from './background.ts';
 import { bashTool } from './bash.ts';
 import { Jobs } from './jobs.ts';
+import { shellCommand } from './own-command.ts';
 import { announceUndone } from './sandbox-notes.ts';
 
 export function createShellExtension(
@@ -22,6 +23,7 @@ export function createShellExtension(
       bashOutputTool(jobs, host.sandbox),
       killShellTool(jobs),
     ],
+    commands: [shellCommand],
     promptSection(session) {
       try {
         return `The Bash tool runs ${shellOf(session).name}; use its syntax.`;

@@ -33,4 +33,9 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     summary: 'restore what the last turn changed in this project',
     load: () => import('./commands/undo.ts'),
   },
+  {
+    name: 'completion',
+    summary: 'print a completion script: bash, zsh, fish or powershell',
+    load: () => import('./commands/completion.ts'),
+  },
 ];

@@ -46,9 +46,10 @@ export class Config {
     return knownSecrets(this.layers, this.env);
   }
 
-  /** Throws a `UsageError` that says what is missing. */
-  endpoint(): ChosenEndpoint {
-    return resolveEndpoint(this.layers, this.env);
+  /** `choice` overrides all. Throws a `UsageError` that says what is missing. */
+  endpoint(choice?: Settings): ChosenEndpoint {
+    const chosen: Layer[] = choice ? [{ kind: 'flags', settings: choice }] : [];
+    return resolveEndpoint([...this.layers, ...chosen], this.env);
   }
 
   /** The environment for child processes. */

@@ -28,6 +28,7 @@ export function createModel(
 ): Model {
   const model = {
     name: endpoint.model,
+    endpoint,
     provider: createProvider(endpoint, http),
   };
   if (endpoint.contextWindow)

@@ -1,4 +1,4 @@
-import type { Provider } from './provider.ts';
+import type { Endpoint, Provider } from './provider.ts';
 
 export const DEFAULT_CONTEXT_WINDOW = 128_000;
 
@@ -6,6 +6,8 @@ export const DEFAULT_CONTEXT_WINDOW = 128_000;
 export interface Model {
   name: string;
   provider: Provider;
+  /** Absent for a model that is not behind a server. */
+  endpoint?: Endpoint;
   /** In tokens. Corrected when the server shows it to be wrong. */
   contextWindow: number;
   /** Where `contextWindow` comes from; the configuration, if absent. */

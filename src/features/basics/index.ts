@@ -1,0 +1,66 @@
+import type { Extension } from '../../agent/extension.ts';
+import type { SlashCommand } from '../../agent/slash.ts';
+import type { HttpClient } from '../../platform/http.ts';
+import type { Config } from '../../services/config/index.ts';
+
+export interface Services {
+  config: Config;
+  http: HttpClient;
+}
+
+const facts = (): Promise<typeof import('./facts.ts')> => import('./facts.ts');
+const models = (): Promise<typeof import('./models.ts')> =>
+  import('./models.ts');
+
+/** The commands that tell of minicode itself, and change its model. */
+export function createBasicsExtension(services: Services): Extension {
+  const commands: SlashCommand[] = [
+    {
+      name: 'help',
+      description: 'list the commands',
+      anytime: true,
+      run: async (_, session) => (await facts()).help(session),
+    },
+    {
+      name: 'tools',
+      description: "list the model's tools",
+      anytime: true,
+      run: async (_, session) => (await facts()).tools(session),
+    },
+    {
+      name: 'status',
+      aliases: ['info'],
+      description: 'show the session, the model and the usage',
+      anytime: true,
+      run: async (_, session) => (await facts()).status(session),
+    },
+    {
+      name: 'model',
+      usage: '[NAME|config]',
+      description: 'switch the model, or set one up',
+      run: async (name, session) =>
+        (await models()).switchModel(name, session, services),
+    },
+    {
+      name: 'stream',
+      usage: 'on|off|status',
+      description: 'show replies as they are written, or whole',
+      run: async (word, session) =>
+        (await models()).stream(word, session, services),
+    },
+    {
+      name: 'config-paths',
+      description: 'show where settings are read from',
+      anytime: true,
+      run: async () => (await facts()).configPaths(services.config),
+    },
+    {
+      name: 'exit',
+      aliases: ['quit'],
+      description: 'leave minicode',
+      anytime: true,
+      run: () => ({ action: 'exit' }),
+    },
+  ];
+  return { name: 'basics', commands };
+}

@@ -1,0 +1,32 @@
+import { callTool } from '../../agent/pipeline.ts';
+import type { SlashCommand } from '../../agent/slash.ts';
+import { note, textOf } from '../../protocol/message.ts';
+import type { View } from '../../protocol/view.ts';
+
+/** The user's own command: it needs no approval, and the model sees its output. */
+export const shellCommand: SlashCommand = {
+  name: 'shell',
+  usage: 'COMMAND',
+  description: 'run a command yourself; "!" does the same',
+  personal: true,
+  async run(command, session) {
+    if (!command) throw new Error('Give a command: /shell COMMAND');
+    const views: View[] = [];
+    await session.perform(async (turn) => {
+      const result = await callTool(
+        session,
+        turn,
+        'Bash',
+        { command },
+        { byUser: true },
+      );
+      const output = textOf(result);
+      views.push({ kind: 'terminal', command, output });
+      session.record({
+        role: 'user',
+        parts: [note(`[The user ran a command]\n$ ${command}\n${output}`)],
+      });
+    });
+    return { views };
+  },
+};

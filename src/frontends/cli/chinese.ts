@@ -1,0 +1,21 @@
+import { createTranslator } from '../../protocol/language.ts';
+import { SESSION_PHRASES } from '../../protocol/zh.ts';
+import { RENDER_PHRASES } from '../tui/render/zh.ts';
+import { TUI_PHRASES } from '../tui/zh.ts';
+
+export const toChinese = createTranslator(
+  SESSION_PHRASES,
+  TUI_PHRASES,
+  RENDER_PHRASES,
+  {
+    'To go on with this session: minicode --resume {0}':
+      '继续此会话：minicode --resume {0}',
+    'This project has its own configuration, which can run programs:':
+      '此项目带有自己的配置，其中可能会运行程序：',
+    'Trust it?': '信任它吗？',
+    'No, go on without it': '不信任，忽略它继续',
+    'Yes, I have read these files': '信任，我已读过这些文件',
+    'Answer with a number:': '请输入编号：',
+    'Your words:': '请输入：',
+  },
+);

@@ -1,0 +1,119 @@
+import type { Session } from '../../agent/session.ts';
+import { App } from '../../app/app.ts';
+import { writeOut } from '../../platform/stdio.ts';
+import type { Translate } from '../../protocol/language.ts';
+import { NotConfigured } from '../../services/config/endpoint.ts';
+import type { Config } from '../../services/config/index.ts';
+import { needsKey } from '../../services/config/missing.ts';
+import { PICK_SESSION, type RunFlags } from './options.ts';
+import { prepareStart, type Start, startNotices } from './start.ts';
+
+const CANCELLED = 130;
+
+/** Trust, then the wizard if need be, then the terminal UI; resolves to the exit code. */
+export async function runInteractive(
+  prompt: string,
+  flags: RunFlags,
+): Promise<number> {
+  let start = await prepareStart(prompt, flags);
+  if (
+    start.config.project.untrustedFiles().length > 0 &&
+    start.config.folders.writable
+  ) {
+    const { offerTrust } = await import('./offer-trust.ts');
+    if (
+      !(await offerTrust(start.config.project, await translator(start.config)))
+    )
+      return CANCELLED;
+    start = await prepareStart(prompt, flags);
+  }
+  if (!flags.demo && lacksSetup(start.config)) {
+    const outcome = await wizard(start.config);
+    if (outcome === 'cancelled') return CANCELLED;
+    start = await prepareStart(prompt, { ...flags, demo: outcome === 'demo' });
+  }
+  return converse(start);
+}
+
+async function converse(start: Start): Promise<number> {
+  const { config, flags } = start;
+  const t = await translator(config);
+  const { session, action, exitCode = 0 } = await showUi(start, t);
+  const stored = config.folders.writable && session.log.messages.length > 0;
+  if (action === 'exit') {
+    if (stored)
+      writeOut(
+        t(`To go on with this session: minicode --resume ${session.id}`),
+      );
+    return exitCode;
+  }
+
+  const next: RunFlags = {
+    ...flags,
+    demo: false,
+    permissionMode: flags.demo ? undefined : session.permissions.mode,
+    ...(stored && { continue: false, resume: session.id }),
+  };
+  const outcome = await wizard((await prepareStart('', next)).config);
+  if (outcome === 'cancelled' && flags.demo) return CANCELLED;
+  // What was just chosen replaces a model that flags had named.
+  const chosen = outcome === 'saved' && {
+    model: undefined,
+    provider: undefined,
+  };
+  return converse(
+    await prepareStart('', { ...next, ...chosen, demo: outcome === 'demo' }),
+  );
+}
+
+interface Ending {
+  session: Session;
+  action: 'exit' | 'setup';
+  exitCode?: number;
+}
+
+async function showUi(start: Start, t: Translate): Promise<Ending> {
+  const { runTui } =
+    start.config.env.TERM === 'dumb'
+      ? await import('../tui/plain.ts')
+      : await import('../tui/index.ts');
+  const pickSession = start.flags.resume === PICK_SESSION;
+  const app = new App(start.config);
+  try {
+    const session = await app.openSession({
+      ...start.session,
+      ...(pickSession && { from: undefined }),
+      attended: true,
+      atTerminal: true,
+    });
+    const notices = startNotices(start, session);
+    return await runTui({
+      app,
+      session,
+      prompt: start.prompt || undefined,
+      pickSession,
+      notices,
+      t,
+    });
+  } finally {
+    await app.close();
+  }
+}
+
+function lacksSetup(config: Config): boolean {
+  try {
+    return needsKey(config);
+  } catch (error) {
+    if (error instanceof NotConfigured) return true;
+    throw error;
+  }
+}
+
+async function wizard(config: Config): Promise<'saved' | 'demo' | 'cancelled'> {
+  return (await import('../setup/index.ts')).runWizard(config);
+}
+
+async function translator(config: Config): Promise<Translate> {
+  if (config.language() === 'en') return (english) => english;
+  return (await import('./chinese.ts')).toChinese;
+}

@@ -1,0 +1,63 @@
+import type { Session } from '../../agent/session.ts';
+import type { SessionOptions } from '../../app/app.ts';
+import { type Config, loadConfig } from '../../services/config/index.ts';
+import { type RunFlags, settingsOf, sourceOf } from './options.ts';
+
+/** What the flags come to, for any front end. */
+export interface Start {
+  flags: RunFlags;
+  prompt: string;
+  config: Config;
+  session: Omit<SessionOptions, 'attended'>;
+}
+
+export async function prepareStart(
+  prompt: string,
+  flags: RunFlags,
+): Promise<Start> {
+  const session = {
+    cwd: process.cwd(),
+    from: sourceOf(flags),
+    tools: flags.tools,
+    ...(flags.maxTurns && { maxReplies: flags.maxTurns }),
+  };
+  if (!flags.demo) {
+    const config = await loadConfig(settingsOf(flags), {
+      ephemeral: flags.ephemeral,
+    });
+    return { flags, prompt, config, session };
+  }
+  const { DEMO_PROMPT, demoModel } = await import('../../app/demo/model.ts');
+  const { createDemoFolder, DEMO_PROJECT } = await import(
+    '../../app/demo/project.ts'
+  );
+  const cwd = createDemoFolder();
+  const allow = [`Bash(${DEMO_PROJECT.testCommand})`];
+  const settings = settingsOf({ permissionMode: 'auto', ...flags, allow });
+  const config = await loadConfig(settings, { cwd, ephemeral: true });
+  return {
+    flags,
+    prompt: DEMO_PROMPT,
+    config,
+    session: { ...session, cwd, from: undefined, model: demoModel },
+  };
+}
+
+/** What the user should know before the first prompt. */
+export function startNotices(
+  { flags, config }: Start,
+  session: Session,
+): string[] {
+  const { project, folders } = config;
+  const untrusted = project.untrustedFiles().slice(0, 3).join(', ');
+  const forced = !folders.writable && !flags.ephemeral && !flags.demo;
+  return [
+    flags.demo &&
+      'Demo: a scripted model drives the real tools in a scratch project.',
+    untrusted &&
+      `Not trusted, so only its deny and ask rules apply: ${untrusted}. Read it, then run "minicode trust".`,
+    forced &&
+      `Cannot write to ${folders.dataDir}, so nothing of this run is kept.`,
+    ...session.log.problems,
+  ].filter((notice): notice is string => Boolean(notice));
+}
