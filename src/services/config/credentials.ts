@@ -65,7 +65,7 @@ function ownerOf(
   const kind = layers[index]?.kind;
   const originIn = (some: readonly Layer[]): string | undefined =>
     originOf(chooseServer(some, env).baseUrl);
-  const inForce = kind === 'environment' ? layers : layers.slice(0, index + 1);
+  const inForce = layers.slice(0, index + 1);
   // A project has no say in where anyone else's key goes.
   const below = kind === 'project' ? inForce : withoutProject(inForce);
   return (
