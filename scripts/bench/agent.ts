@@ -3,6 +3,8 @@ import type { Call } from './model.ts';
 export interface Launch {
   /** A one-shot run, less the prompt, which is the last argument. */
   argv: string[];
+  /** Opens the terminal UI. */
+  interactive: string[];
   env?: Record<string, string>;
   /** Configuration files, by their path under HOME. */
   files?: Record<string, string>;
@@ -24,6 +26,7 @@ export function minicode(executable: string, home: string): Agent {
     home,
     launch: (modelUrl) => ({
       argv: [executable, '-p'],
+      interactive: [executable],
       env: {
         MINICODE_BASE_URL: modelUrl,
         MINICODE_MODEL: 'scripted',

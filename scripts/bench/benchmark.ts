@@ -51,7 +51,7 @@ export async function measureAll(
   return series.map(({ samples }) => median(samples.slice(1)));
 }
 
-function median(samples: readonly number[]): number {
+export function median(samples: readonly number[]): number {
   const sorted = samples.toSorted((a, b) => a - b);
   return sorted[sorted.length >> 1] ?? Number.NaN;
 }

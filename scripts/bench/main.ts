@@ -10,6 +10,9 @@ import { request } from './benchmarks/request.ts';
 import { resume } from './benchmarks/resume.ts';
 import { sandboxedStep } from './benchmarks/sandboxed-step.ts';
 import { step } from './benchmarks/step.ts';
+import { uiIdleCpu, uiIdleMemory } from './benchmarks/ui-idle.ts';
+import { uiKeyPress } from './benchmarks/ui-key-press.ts';
+import { uiReady } from './benchmarks/ui-ready.ts';
 import { pickByName, runScript, withCompiledOffline } from './launch.ts';
 import { findPeers } from './peers.ts';
 import { formatFigure, formatTable } from './table.ts';
@@ -24,6 +27,10 @@ const BENCHMARKS: readonly Benchmark[] = [
   resume,
   longRunTime,
   longRunMemory,
+  uiReady,
+  uiIdleMemory,
+  uiIdleCpu,
+  uiKeyPress,
 ];
 
 interface Row {

@@ -35,6 +35,7 @@ function pi(root: string): Agent {
     home: makeTempDir('pi'),
     launch: (baseUrl) => ({
       argv: [node, join(root, 'node_modules/.bin/pi'), '-p'],
+      interactive: [node, join(root, 'node_modules/.bin/pi')],
       files: {
         '.pi/agent/models.json': JSON.stringify({
           providers: {
@@ -62,19 +63,21 @@ function codex(root: string): Agent {
     `node_modules/${CODEX}-linux-*/vendor/*/bin/codex`,
   ).scanSync({ cwd: root, absolute: true });
   if (!executable) throw new Error(`${CODEX} has no executable in ${root}.`);
+  const home = makeTempDir('codex');
   return {
     name: `Codex CLI ${versionOf(root, CODEX)}`,
-    home: makeTempDir('codex'),
+    home,
     launch: (baseUrl) => ({
       argv: [executable, 'exec', '--skip-git-repo-check'],
-      files: { '.codex/config.toml': codexConfig(baseUrl) },
+      interactive: [executable],
+      files: { '.codex/config.toml': codexConfig(baseUrl, home) },
     }),
     shellCall: (cmd) => ({ name: 'exec_command', input: { cmd } }),
   };
 }
 
 /** Analytics and plugins are off: offline, they stall its exit for seconds. */
-function codexConfig(baseUrl: string): string {
+function codexConfig(baseUrl: string, home: string): string {
   return `model = "scripted"
 model_provider = "bench"
 sandbox_mode = "danger-full-access"
@@ -85,6 +88,9 @@ features.plugins = false
 name = "bench"
 base_url = "${baseUrl}"
 wire_api = "responses"
+
+[projects."${join(home, 'project')}"]
+trust_level = "trusted"
 `;
 }
 

@@ -58,7 +58,7 @@ export async function runAgent(
   return { ms, requests };
 }
 
-async function writeFiles(
+export async function writeFiles(
   dir: string,
   files: Record<string, string>,
 ): Promise<void> {
