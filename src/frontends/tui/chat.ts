@@ -25,7 +25,7 @@ export class Chat {
     public session: Session,
     private readonly display: Display,
     private readonly look: Look,
-    home: string,
+    home: string | undefined,
     readonly end: (ending: Ending) => void,
   ) {
     this.feed = new Feed(display, look);

@@ -14,7 +14,7 @@ export class Status {
 
   constructor(
     private readonly look: Look,
-    private readonly home: string,
+    private readonly home: string | undefined,
   ) {}
 
   /** Kept apart from `line`, so that a key press reads no file and no log. */
@@ -42,8 +42,9 @@ export class Status {
     const pace = speed ? dim(`${Math.round(speed)} tok/s`) : '';
     const place = (folder: string): string =>
       dim(oneLine(folder) + (this.branch && ` (${this.branch})`));
-    const inHome = (cwd + sep).startsWith(this.home + sep);
-    const path = inHome ? `~${cwd.slice(this.home.length)}` : cwd;
+    const { home } = this;
+    const inHome = home && (cwd + sep).startsWith(home + sep);
+    const path = inHome ? `~${cwd.slice(home.length)}` : cwd;
     const row = (...parts: string[]): string =>
       `  ${parts.filter(Boolean).join(dim(' · '))}`;
     const room = width - Bun.stringWidth(row(mode, brief)) - 4;

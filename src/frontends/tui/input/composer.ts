@@ -11,8 +11,8 @@ import { History } from './history.ts';
 import { isKey } from './keys.ts';
 import { HistorySearch } from './search.ts';
 
-/** Stands for a tab while it is in the editor. */
-const TAB = '⭾';
+/** pi-tui drops or expands tabs, so in the editor a noncharacter stands in. */
+const TAB = '\ufdd0';
 
 interface Parts {
   chat: Chat;
@@ -73,16 +73,13 @@ export class Composer {
     return this.editor
       .render(Math.max(4, width - 2))
       .filter((line) => line !== '')
-      .map(
-        (line, row) =>
-          `${row ? ' ' : prompt} ${line.replaceAll(TAB, ' ').replaceAll('\t', '   ')}`,
-      );
+      .map((line, row) => `${row ? ' ' : prompt} ${line.replaceAll(TAB, ' ')}`);
   }
 
   private submit(text: string): void {
     if (!text) return;
     const { chat } = this.parts;
-    this.editor.addToHistory(text);
+    this.editor.addToHistory(plain(text));
     void chat.submit(text);
     try {
       this.history.add(text);
@@ -136,13 +133,13 @@ function createEditor({ look, tty, display }: Parts): Editor {
     { ...look.theme.editor, borderColor },
     { autocompleteMaxVisible: 8 },
   );
-  // pi-tui turns tabs into spaces, which would break a pasted Makefile.
-  Object.assign(editor, {
-    normalizeText: (text: string) => plain(text).replaceAll('\t', TAB),
-  });
+  Object.assign(editor, { normalizeText: plain });
   return editor;
 }
 
 function plain(text: string): string {
-  return text.replace(/\r\n?/g, '\n').replace(/(?![\n\t])\p{Cc}/gu, '');
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\t', TAB)
+    .replace(/(?!\n)\p{Cc}/gu, '');
 }

@@ -1,0 +1,186 @@
+import { describe, expect, test } from 'bun:test';
+import { call, machine, until } from '../support/minicode.ts';
+import { terminal } from '../support/terminal.ts';
+
+const EDIT = [
+  call('Read', { file_path: 'a.txt' }),
+  call('Edit', { file_path: 'a.txt', old_string: 'old', new_string: 'new' }),
+  'Finished.',
+];
+const ASK = ['--permission-mode', 'ask'];
+const FULL = ['--permission-mode', 'full'];
+const numbered = (count) =>
+  Array.from({ length: count }, (_, at) => `row-${at}-end`);
+const paste = (text) => `\x1b[200~${text}\x1b[201~`;
+const sent = (box) =>
+  box.server.requests
+    .flatMap(({ messages }) => messages.map(({ text }) => text))
+    .join('\n');
+/** A dialog takes no answer in its first moments. */
+const read = () => Bun.sleep(400);
+
+async function start(box, args, options) {
+  const ui = terminal(box, args, options);
+  await ui.waitFor('›');
+  return ui;
+}
+
+describe.skipIf(process.platform === 'win32')(
+  'in a pseudo-terminal (not on Windows)',
+  () => {
+    test('an edit is shown, approved and made', async () => {
+      using box = machine({
+        files: { 'a.txt': 'old\n', '.git/HEAD': 'ref: refs/heads/topic\n' },
+        script: EDIT,
+      });
+      await using ui = await start(box, ASK);
+      await ui.waitFor('(topic)');
+      ui.type('change it\r');
+      await ui.waitFor('❯ 1. Yes, once');
+      expect(ui.text()).toMatch(/\+ ?new/);
+      await read();
+      ui.type('y');
+      await ui.waitFor('Finished.');
+      expect(await box.read('a.txt')).toBe('new\n');
+      ui.type('\x04');
+      expect(await ui.child.exited).toBe(0);
+    });
+
+    test('typing does not answer a dialog, and the draft survives a refusal', async () => {
+      using box = machine({ files: { 'a.txt': 'old\n' }, script: EDIT });
+      await using ui = await start(box, ASK);
+      ui.type('go\rdraft ');
+      await ui.waitFor('Yes, once');
+      ui.type('y1');
+      await ui.waitFor('› draft y1');
+      ui.type('\x1b[A');
+      await read();
+      ui.type('\rnot today\r');
+      await ui.waitFor('Finished.');
+      expect(await box.read('a.txt')).toBe('old\n');
+      expect(sent(box)).toContain('not today');
+      expect(ui.text()).toContain('› draft y1');
+    });
+
+    test('a long command scrolls, and its hidden characters show', async () => {
+      const command = `touch a\u202e\x1b[8m\n${numbered(30)
+        .map((row) => `echo ${row}`)
+        .join('\n')}`;
+      using box = machine({ script: [call('Bash', { command }), 'No.'] });
+      await using ui = await start(box, ASK, { cols: 40 });
+      ui.type('go\r');
+      await ui.waitFor('$ touch a<U+202E><U+001B>[8m');
+      ui.type('\x1b[6~'.repeat(5));
+      await ui.waitFor('row-29-end');
+      expect(ui.raw()).not.toContain('\x1b[8m');
+      ui.type('\x1b');
+      await ui.waitFor('Interrupted.');
+    });
+
+    test('after a resize each line is there once, and idle draws nothing', async () => {
+      using box = machine({ script: [numbered(80).join('\n\n')] });
+      await using ui = await start(box);
+      ui.type('go\r');
+      await ui.waitFor(
+        (text) =>
+          text.includes('row-79-end') && !text.includes('Esc interrupts'),
+      );
+      const before = ui.raw().length;
+      for (const width of [40, 100]) {
+        ui.resize(width, 24);
+        await Bun.sleep(200);
+      }
+      expect(ui.text().match(/row-\d+-end/g)).toEqual(numbered(80));
+      expect(ui.text().match(/ · test · /g)).toHaveLength(1);
+      const idle = ui.raw();
+      expect(idle.slice(before)).not.toContain('row-');
+      await read();
+      expect(ui.raw()).toBe(idle);
+    });
+
+    test('early keys are kept, the cursor is at the caret, and a paste is one draft', async () => {
+      using box = machine({ script: ['Got it.'] });
+      await using ui = terminal(box);
+      ui.type('你好');
+      await ui.waitFor('› 你好');
+      await until(() => ui.screen.buffer.active.cursorX === 6);
+      ui.type(`${paste('a\r\tb\rc')}\nd\x1b\re`);
+      await ui.waitFor(/c\n {2}d\n {2}e/);
+      expect(sent(box)).not.toContain('你好');
+      ui.type('\r');
+      await ui.waitFor('Got it.');
+      expect(sent(box)).toContain('你好a\n\tb\nc\nd\ne');
+    });
+
+    test.each([
+      ['SIGTERM', 143],
+      ['SIGHUP', 129],
+    ])('%s restores the terminal', async (signal, code) => {
+      using box = machine({ script: [], config: { fullscreen: true } });
+      await using ui = await start(box);
+      expect(ui.screen.buffer.active.type).toBe('alternate');
+      ui.child.kill(signal);
+      expect(await ui.child.exited).toBe(code);
+      await until(() => !ui.screen.modes.bracketedPasteMode);
+      expect(ui.screen.buffer.active.type).toBe('normal');
+      expect(ui.screen.modes.mouseTrackingMode).toBe('none');
+    });
+
+    test('a message typed during a turn steers it; Ctrl+O expands', async () => {
+      const command =
+        'until [ -e go ]; do sleep 0.05; done; seq -f row-%g-end 12';
+      using box = machine({ script: [call('Bash', { command }), 'Steered.'] });
+      await using ui = await start(box, FULL);
+      ui.type('start\r');
+      await ui.waitFor('until');
+      ui.type('and more\r');
+      await ui.waitFor('Queued: and more');
+      await Bun.write(`${box.cwd}/go`, '');
+      await ui.waitFor('Steered.');
+      expect(sent(box)).toContain('and more');
+      expect(ui.text()).not.toMatch(/Queued|row-6-end/);
+      ui.type('\x0f');
+      await ui.waitFor('row-6-end');
+      ui.type('\x0f');
+      await ui.waitFor((text) => !text.includes('row-6-end'));
+      expect(ui.text().match(/Steered/g)).toHaveLength(1);
+    });
+
+    test('menus, modes, the shell and an external editor', async () => {
+      using box = machine({
+        script: ['A path.'],
+        files: { 'src/deep/thing.ts': '' },
+        env: { EDITOR: 'echo written outside >' },
+      });
+      await using ui = await start(box, ASK);
+      ui.type('/nope\r');
+      await ui.waitFor('There is no command /nope');
+      ui.type('\x1b[Z\x1b[Z');
+      await ui.waitFor('· plan ·');
+      ui.type('\x1b[Z!echo $((6*7))x\r');
+      await ui.waitFor(
+        (text) => text.includes('42x') && !text.includes('Esc interrupts'),
+      );
+      ui.type('/etc/hosts and @thi');
+      await ui.waitFor('src/deep/thing.ts');
+      ui.type('\t\r');
+      await ui.waitFor('A path.');
+      expect(sent(box)).toContain('/etc/hosts and @src/deep/thing.ts');
+      ui.type('\x07');
+      await ui.waitFor('› written outside');
+    });
+
+    test('history and the conversation outlast the process', async () => {
+      using box = machine({ script: ['First answer.'] });
+      await using first = await start(box);
+      first.type('remember this\r');
+      await first.waitFor('First answer.');
+      first.type('\x03\x03');
+      expect(await first.child.exited).toBe(0);
+      await using ui = await start(box, ['--continue']);
+      await ui.waitFor('First answer.');
+      ui.type('\x12memb\r!');
+      await ui.waitFor('› remember this!');
+    });
+  },
+);
