@@ -1,7 +1,91 @@
+import {
+  type Choice,
+  changesFor,
+  currentChoice,
+  overriders,
+} from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
+import { needsKey } from '../../services/config/missing.ts';
+import { saveSettings } from '../../services/config/save.ts';
+import { chooseServer } from '../../services/config/server.ts';
+import { Cancelled, Dialog } from './dialog.ts';
+import { askUsualCommands } from './sandbox.ts';
+import { askServer } from './servers.ts';
+import { Trial } from './trial.ts';
 
-export async function runWizard(
-  _config: Config,
-): Promise<'saved' | 'demo' | 'cancelled'> {
-  return 'cancelled';
+type Outcome = 'saved' | 'demo' | 'cancelled';
+
+/** Needs a terminal. Writes once, at the very end. */
+export async function runWizard(config: Config): Promise<Outcome> {
+  const dialog = new Dialog(config.language());
+  dialog.begin('minicode setup');
+  try {
+    const choice = config.folders.writable
+      ? await choose(config, dialog)
+      : await offerDemo(config, dialog);
+    if (choice === 'demo') {
+      dialog.end('Nothing was saved.');
+      return 'demo';
+    }
+    await save(config, dialog, choice);
+    return 'saved';
+  } catch (error) {
+    if (!(error instanceof Cancelled)) throw error;
+    dialog.end('Nothing was saved.');
+    return 'cancelled';
+  }
+}
+
+async function choose(
+  config: Config,
+  dialog: Dialog,
+): Promise<Choice | 'demo'> {
+  let proven = await completeCurrent(config, dialog);
+  while (!proven) {
+    const choice = await askServer(config, dialog);
+    if (choice === 'demo') return choice;
+    const hasModel = choice.settings.model !== undefined;
+    proven = await new Trial(config, dialog, choice, hasModel).run(false);
+  }
+  return proven;
+}
+
+/** Where the server is settled but a model or key is not, asks only for that. */
+async function completeCurrent(
+  config: Config,
+  dialog: Dialog,
+): Promise<Choice | undefined> {
+  const current = currentChoice(config);
+  if (!current) return undefined;
+  const hasModel = Boolean(chooseServer(config.layers, config.env).model);
+  if (hasModel && !needsKey(config)) return undefined;
+  return new Trial(config, dialog, current, hasModel).run(hasModel);
+}
+
+async function offerDemo(config: Config, dialog: Dialog): Promise<'demo'> {
+  dialog.say(
+    'error',
+    `Cannot write to ${config.folders.dataDir}, so nothing can be saved.\nSet MINICODE_HOME to a writable folder, or set MINICODE_BASE_URL and MINICODE_MODEL.`,
+  );
+  const demo = await dialog.pick('What now?', [
+    { value: false, label: 'Leave' },
+    { value: true, label: 'The demo, which needs no model' },
+  ]);
+  if (!demo) throw new Cancelled();
+  return 'demo';
+}
+
+async function save(
+  config: Config,
+  dialog: Dialog,
+  choice: Choice,
+): Promise<void> {
+  const path = await saveSettings(config.folders, [
+    ...changesFor(config, choice),
+    ...(await askUsualCommands(config, dialog)),
+  ]);
+  for (const source of overriders(config)) {
+    dialog.say('warn', `${source} overrides what is saved here.`);
+  }
+  dialog.end(`Saved to ${path}`);
 }

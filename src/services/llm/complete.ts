@@ -17,6 +17,7 @@ import { quirksOf } from './presets.ts';
 import { type Endpoint, ModelError, type ModelRequest } from './provider.ts';
 import { Draft } from './reply/draft.ts';
 import { finish } from './reply/finish.ts';
+import { withToolsAsText } from './text-tools.ts';
 import { type Outgoing, Refusal, type Wire } from './wire.ts';
 
 export interface Connection {
@@ -86,7 +87,7 @@ function prepare(
   const caps = [usual, request.maxOutputTokens, concessions.cap, room].filter(
     (cap) => cap !== undefined,
   );
-  return {
+  const outgoing = {
     endpoint,
     quirks,
     concessions,
@@ -95,6 +96,8 @@ function prepare(
     stream: endpoint.stream && !concessions.noStream,
     cap: caps.length > 0 ? Math.min(...caps) : undefined,
   };
+  const asText = endpoint.toolCalls === 'text' || concessions.noTools;
+  return asText ? withToolsAsText(outgoing) : outgoing;
 }
 
 /** With no `failure`, the reply just stopped short. */

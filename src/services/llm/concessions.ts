@@ -6,6 +6,8 @@ import type { Outgoing } from './wire.ts';
 export interface Concessions {
   noStream: boolean;
   noCacheMarks: boolean;
+  /** Tools and their calls must travel as text. */
+  noTools: boolean;
   /** Chat: the cap must be called `max_completion_tokens`. */
   newCapField: boolean;
   /** Anthropic: thinking takes a budget, as it did before adaptive thinking. */
@@ -23,6 +25,7 @@ export function noConcessions(): Concessions {
   return {
     noStream: false,
     noCacheMarks: false,
+    noTools: false,
     newCapField: false,
     thinkingBudget: false,
     omittedFields: new Set(),
@@ -42,6 +45,10 @@ const OPTIONAL_FIELDS: Record<string, RegExp> = {
 const STALE_REASONING =
   /signature.{1,12}thinking|bound to a different conversation|invalid_encrypted_content|encrypted content.{0,200}(verified|decrypted)/i;
 const NO_IMAGES = /image|vision|multi-?modal|mmproj/i;
+const NO_TOOLS =
+  /--jinja|enable-auto-tool-choice|(not support|unsupported|unknown|unrecognized)( \w+){0,3}:? \W{0,2}(tools|tool (use|call\w*)|function.call\w*)(?![\w.[])|\b(tools|tool (use|call\w*)|function.call\w*)\W{0,2} (is |are )?(not |un)supported|support tool use/i;
+export const TOOLS_AS_TEXT =
+  'The server does not take tools; describing them in the prompt instead.';
 export const SMALLEST_USEFUL_CAP = 1024;
 
 /** Gives way if `complaint` is its kind, and says how. None applies twice. */
@@ -54,6 +61,7 @@ const RULES: Rule[] = [
   lowerCap,
   useThinkingBudget,
   dropCacheMarks,
+  useTextTools,
   dropImages,
   (complaint, sent) =>
     /(?<!up|down)stream|\bSSE\b/i.test(complaint)
@@ -144,6 +152,17 @@ function dropCacheMarks(
   }
   concessions.noCacheMarks = true;
   return 'The server does not take "cache_control"; leaving it out.';
+}
+
+function useTextTools(
+  complaint: string,
+  { concessions, request }: Outgoing,
+): string | undefined {
+  if (request.tools.length === 0 || !NO_TOOLS.test(complaint)) return undefined;
+  // Such a model does take tools, by another API or when it does not stream.
+  if (/\/v1\/responses|\bstream/i.test(complaint)) return undefined;
+  concessions.noTools = true;
+  return TOOLS_AS_TEXT;
 }
 
 function dropImages(

@@ -1,0 +1,149 @@
+import { findBrowser } from '../../platform/browser.ts';
+import { messageOf } from '../../platform/errors.ts';
+import { locateFolders } from '../../platform/folders.ts';
+import type { Environment } from '../../platform/host.ts';
+import { createHttpClient } from '../../platform/http.ts';
+import { realPath } from '../../platform/paths.ts';
+import { findRipgrep } from '../../platform/ripgrep.ts';
+import { chooseShell } from '../../platform/shell.ts';
+import { Config, loadConfig } from '../../services/config/index.ts';
+import { needsKey } from '../../services/config/missing.ts';
+import { Project } from '../../services/config/project.ts';
+import { createRedactor } from '../../services/config/redact.ts';
+import { shownAddress } from '../../services/llm/address.ts';
+import {
+  NO_TOOL_CALL,
+  prove,
+  windowWarning,
+} from '../../services/llm/proof.ts';
+import { sandboxKind } from './sandbox.ts';
+import { listSettings, type Setting } from './sources.ts';
+
+export interface Check {
+  name: string;
+  status: 'ok' | 'warn' | 'fail';
+  detail: string;
+}
+
+export interface Report {
+  ok: boolean;
+  checks: Check[];
+  settings: Setting[];
+}
+
+/** Long enough for a local server to load its model. */
+const PROOF_LIMIT_MS = 180_000;
+
+export async function examine(env: Environment, cwd: string): Promise<Report> {
+  const checks: Check[] = [];
+  const config = await loadConfig({}, { env, cwd }).catch((error) => {
+    checks.push(check('config', 'fail', messageOf(error)));
+    const folders = locateFolders(env);
+    return new Config(folders, new Project(realPath(cwd), folders), env, []);
+  });
+  const loaded = checks.length === 0;
+  checks.push(...(await machineChecks(config, cwd)));
+  if (loaded)
+    checks.push(...(await orFail('model', () => modelChecks(config))));
+  return createRedactor(config.secrets())({
+    ok: checks.every(({ status }) => status !== 'fail'),
+    checks,
+    settings: listSettings(config.layers),
+  });
+}
+
+async function machineChecks(config: Config, cwd: string): Promise<Check[]> {
+  const { dataDir, writable, installDir } = config.folders;
+  const search = { env: config.env, cwd };
+  const shell = config.get((all) => all.shell);
+  return [
+    writable
+      ? check('data folder', 'ok', dataDir)
+      : check(
+          'data folder',
+          'warn',
+          `${dataDir} cannot be written, so nothing is kept. Set MINICODE_HOME.`,
+        ),
+    trustCheck(config.project),
+    ...(await orFail('shell', async () => [
+      check('shell', 'ok', chooseShell(search, shell).path),
+    ])),
+    found(
+      'ripgrep',
+      findRipgrep(installDir),
+      'fail',
+      'Missing. Unpack the whole minicode folder again.',
+    ),
+    ...(await orFail('sandbox', async () => [
+      found(
+        'sandbox',
+        await sandboxKind(config),
+        'warn',
+        'None, so commands ask first.',
+      ),
+    ])),
+    found(
+      'browser',
+      findBrowser(search),
+      'warn',
+      'No Chrome, Edge or Chromium was found.',
+    ),
+  ];
+}
+
+function trustCheck(project: Project): Check {
+  const untrusted = project.untrustedFiles().join(', ');
+  if (untrusted) {
+    return check(
+      'project',
+      'warn',
+      `Not trusted: ${untrusted}. Read it, then run "minicode trust".`,
+    );
+  }
+  const state = project.trusted ? 'trusted' : 'nothing to trust';
+  return check('project', 'ok', `${project.root} (${state})`);
+}
+
+async function modelChecks(config: Config): Promise<Check[]> {
+  const endpoint = config.endpoint();
+  const where = `${endpoint.model} at ${shownAddress(endpoint.baseUrl)}`;
+  if (needsKey(config))
+    throw new Error(`No key for ${where}. Run "minicode setup".`);
+  const caFile = config.get((all) => all.caFile);
+  const http = createHttpClient({ env: config.env, caFile });
+  const signal = AbortSignal.timeout(PROOF_LIMIT_MS);
+  const { toolCalls, window: stated } = await prove(endpoint, http, { signal });
+  const window = stated ?? endpoint.contextWindow;
+  const warning = windowWarning(window, endpoint.preset);
+  const switched = toolCalls === 'text' && endpoint.toolCalls !== 'text';
+  return [
+    check('model', 'ok', `${where} replies`),
+    switched
+      ? check('tool calls', 'warn', 'Only in text. Set "toolCalls" to "text".')
+      : found('tool calls', toolCalls, 'fail', NO_TOOL_CALL),
+    check('window', warning ? 'warn' : 'ok', warning ?? `${window} tokens`),
+  ];
+}
+
+function check(name: string, status: Check['status'], detail: string): Check {
+  return { name, status, detail };
+}
+
+function found(
+  name: string,
+  value: string | undefined,
+  otherwise: Check['status'],
+  advice: string,
+): Check {
+  return value ? check(name, 'ok', value) : check(name, otherwise, advice);
+}
+
+function orFail(name: string, run: () => Promise<Check[]>): Promise<Check[]> {
+  return run().catch((error) => {
+    const message = messageOf(error).replace(
+      /https?:\/\/\S*[@?]\S*/gi,
+      shownAddress,
+    );
+    return [check(name, 'fail', message)];
+  });
+}

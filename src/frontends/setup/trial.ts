@@ -1,0 +1,198 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { messageOf } from '../../platform/errors.ts';
+import { NetworkError } from '../../platform/http.ts';
+import { type Choice, preview } from '../../services/config/choice.ts';
+import type { Config } from '../../services/config/index.ts';
+import type { ProviderSettings } from '../../services/config/schema.ts';
+import { shownAddress, withVersion } from '../../services/llm/address.ts';
+import { listModels } from '../../services/llm/catalog.ts';
+import { chatModels } from '../../services/llm/discover.ts';
+import { presetForUrl } from '../../services/llm/presets.ts';
+import {
+  NO_TOOL_CALL,
+  prove,
+  windowWarning,
+} from '../../services/llm/proof.ts';
+import { ModelError } from '../../services/llm/provider.ts';
+import { Cancelled, type Dialog, type Option } from './dialog.ts';
+import { askKey } from './key.ts';
+import { askAddress } from './servers.ts';
+
+const LIST_LIMIT_MS = 10_000;
+const CURES = {
+  retry: 'Try again',
+  key: 'Enter a key',
+  ca: 'Name a CA file',
+  model: 'Choose another model',
+  address: 'Enter another address',
+  back: 'Choose another server',
+  keep: 'Save it anyway',
+};
+type Cure = keyof typeof CURES;
+
+/** Completes one choice, and lets the user correct it until it works. */
+export class Trial {
+  constructor(
+    private readonly config: Config,
+    private readonly dialog: Dialog,
+    private choice: Choice,
+    private hasModel: boolean,
+  ) {}
+
+  /** Resolves to nothing if the user wants another server. */
+  async run(keyIsMissing: boolean): Promise<Choice | undefined> {
+    const { apiKey, headers, baseUrl } = this.connection().endpoint;
+    const isVendor = presetForUrl(baseUrl) !== undefined;
+    if (keyIsMissing || (isVendor && !apiKey && !headers))
+      await this.apply('key');
+    for (;;) {
+      const cure = await this.attempt().catch((error) => this.askCure(error));
+      if (cure === 'keep') return this.choice;
+      if (cure === 'back') return undefined;
+      await this.apply(cure);
+    }
+  }
+
+  private async attempt(): Promise<Cure> {
+    if (!this.hasModel) {
+      this.set({ model: await this.askModel() });
+      this.hasModel = true;
+    }
+    const { endpoint, http } = this.connection();
+    const { toolCalls, window: stated } = await this.dialog.during(
+      `Asking ${endpoint.model} for a reply and a tool call`,
+      (signal) =>
+        prove(endpoint, http, {
+          signal,
+          onNotice: (text) => this.dialog.say('info', text),
+        }),
+    );
+    if (!toolCalls) throw new Error(NO_TOOL_CALL);
+    if (toolCalls === 'text') this.set({ toolCalls });
+    this.dialog.say(
+      'success',
+      toolCalls === 'text'
+        ? 'It replies, and calls tools in text.'
+        : 'It replies, and calls tools.',
+    );
+    const window = stated ?? endpoint.contextWindow;
+    const warning = windowWarning(window, endpoint.preset);
+    if (warning) this.dialog.say('warn', warning);
+    else this.dialog.say('success', `Context window: ${window} tokens`);
+    return warning && window ? this.offer(['keep', 'retry', 'model']) : 'keep';
+  }
+
+  private async askModel(): Promise<string> {
+    const { model: current } = this.connection().endpoint;
+    const names = chatModels(await this.findModels()).sort(
+      (a, b) => Number(b === current) - Number(a === current),
+    );
+    if (names.length === 0)
+      this.dialog.say('info', 'The server lists no chat model.');
+    const options: Option<string>[] = [
+      ...names.map((name) => ({ value: name, label: name })),
+      { value: '', label: 'Type a name' },
+    ];
+    const picked =
+      names.length > 0 &&
+      (await this.dialog.pick('Which model?', options, true));
+    return picked || this.dialog.text('Model name');
+  }
+
+  /** Adds a missing `/v1`, if the list is there. */
+  private findModels(): Promise<string[]> {
+    const { endpoint, http } = this.connection();
+    return this.dialog.during('Asking for the models', async (stop) => {
+      const signal = AbortSignal.any([
+        stop,
+        AbortSignal.timeout(LIST_LIMIT_MS),
+      ]);
+      const list = (baseUrl: string): Promise<string[] | undefined> =>
+        listModels({ ...endpoint, baseUrl }, http, signal).catch((error) => {
+          if (error instanceof ModelError && error.kind !== 'auth')
+            return undefined;
+          throw error;
+        });
+      const names = await list(endpoint.baseUrl);
+      const baseUrl = withVersion(endpoint.baseUrl);
+      if (names || !baseUrl || endpoint.api === 'anthropic') return names ?? [];
+      const found = await list(baseUrl);
+      if (!found) return [];
+      this.set({ baseUrl });
+      this.dialog.say(
+        'info',
+        `The address lacked /v1: using ${shownAddress(baseUrl)}`,
+      );
+      return found;
+    });
+  }
+
+  private askCure(error: unknown): Promise<Cure> {
+    if (error instanceof Cancelled) throw error;
+    const message = messageOf(error);
+    const refused = error instanceof ModelError && error.kind === 'auth';
+    const untrusted =
+      (error instanceof NetworkError || error instanceof ModelError) &&
+      message.includes('caFile');
+    this.dialog.say('error', message);
+    if (refused) {
+      const { apiKey } = this.connection().endpoint;
+      this.dialog.say(
+        'info',
+        apiKey ? 'The server refused the key.' : 'The server needs a key.',
+      );
+    }
+    const likely: Cure[] = refused ? ['key'] : untrusted ? ['ca'] : [];
+    const withModel: Cure[] = this.hasModel ? ['keep'] : [];
+    return this.offer([
+      ...likely,
+      'retry',
+      'model',
+      'address',
+      'back',
+      ...withModel,
+    ]);
+  }
+
+  private offer(cures: Cure[]): Promise<Cure> {
+    const options = cures.map((value) => ({ value, label: CURES[value] }));
+    return this.dialog.pick('What now?', options);
+  }
+
+  private async apply(cure: Cure): Promise<void> {
+    const { config, dialog, choice } = this;
+    if (cure === 'key') this.choice = await askKey(config, dialog, choice);
+    if (cure === 'ca')
+      this.choice = { ...choice, caFile: await this.askCaFile() };
+    if (cure === 'address') {
+      this.choice = { ...(await askAddress(dialog)), caFile: choice.caFile };
+    }
+    if (cure === 'model' || cure === 'address') this.hasModel = false;
+  }
+
+  private async askCaFile(): Promise<string> {
+    // Dropping a file on a terminal quotes its path.
+    const pathOf = (text: string): string =>
+      resolve(
+        text
+          .replace(/^(["'])(.*)\1$/, '$2')
+          .replace(/^~(?=[\\/])/, () => this.config.folders.home ?? '~'),
+      );
+    const typed = await this.dialog.text(
+      'Path of the CA file, in PEM',
+      (text) =>
+        existsSync(pathOf(text)) ? undefined : 'There is no such file.',
+    );
+    return pathOf(typed);
+  }
+
+  private set(more: ProviderSettings): void {
+    const settings = { ...this.choice.settings, ...more };
+    this.choice = { ...this.choice, settings };
+  }
+
+  private connection(): ReturnType<typeof preview> {
+    return preview(this.config, this.choice);
+  }
+}

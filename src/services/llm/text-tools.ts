@@ -1,0 +1,62 @@
+import type { ContentPart, TextPart } from '../../protocol/message.ts';
+import type { ReplyPart, ToolResult, Turn } from './history.ts';
+import type { ModelRequest } from './provider.ts';
+import type { Outgoing } from './wire.ts';
+
+/** The same request for a server that knows nothing of tools, on any wire. */
+export function withToolsAsText(outgoing: Outgoing): Outgoing {
+  const { request, turns } = outgoing;
+  const system = [request.system, ...describeTools(request)].join('\n\n');
+  return {
+    ...outgoing,
+    request: { ...request, system, tools: [], toolChoice: undefined },
+    turns: turns.map(asText),
+  };
+}
+
+/** In the Hermes format, which most open models were trained on. */
+function describeTools({ tools, toolChoice }: ModelRequest): string[] {
+  if (tools.length === 0) return [];
+  const specs = tools.map(({ name, description, parameters }) =>
+    JSON.stringify({ name, description, parameters }),
+  );
+  return [
+    `# Tools\n\n<tools>\n${specs.join('\n')}\n</tools>`,
+    'To call a tool, write this, outside any code fence:',
+    '<tool_call>\n{"name": "TOOL_NAME", "arguments": {"PARAMETER": "VALUE"}}\n</tool_call>',
+    'Then stop. The results come back in <tool_response> tags, in the order of the calls. Never write one yourself.',
+    ...(toolChoice === 'none' ? ['Call no tool in this reply.'] : []),
+    ...(toolChoice === 'required' ? ['Call a tool in this reply.'] : []),
+  ];
+}
+
+function asText(turn: Turn): Turn {
+  if (turn.role === 'assistant') {
+    return { role: 'assistant', parts: turn.parts.map(callAsText) };
+  }
+  const parts = [...turn.results.flatMap(resultAsText), ...turn.parts];
+  return { role: 'user', results: [], parts };
+}
+
+function callAsText(part: ReplyPart): ReplyPart {
+  if (part.type !== 'call') return part;
+  const call = JSON.stringify({ name: part.name, arguments: part.input });
+  return text(`<tool_call>\n${call}\n</tool_call>`);
+}
+
+function resultAsText({ parts, isError }: ToolResult): ContentPart[] {
+  const body = parts
+    .flatMap((part) => (part.type === 'text' ? part.text : []))
+    .join('\n\n')
+    // Output must not be able to end its own quotation.
+    .replaceAll('</tool_response>', '<\\/tool_response>');
+  const opening = isError ? '<tool_response error="true">' : '<tool_response>';
+  return [
+    text(`${opening}\n${body}\n</tool_response>`),
+    ...parts.filter((part) => part.type === 'image'),
+  ];
+}
+
+function text(value: string): TextPart {
+  return { type: 'text', text: value };
+}
