@@ -22,11 +22,13 @@ export function drawFolded(
   const kept = (
     keep === 'first' ? lines.slice(0, FOLDED_LINES) : lines.slice(-FOLDED_LINES)
   ).map(clean);
-  const rows = kept.map((line) => dim(shorten(line, width)));
   const hidden = lines.length - kept.length;
-  if (hidden === 0 && kept.every((line) => visibleWidth(line) <= width)) {
-    return rows;
+  const cells = visibleWidth(kept.join(''));
+  if (hidden === 0 && cells <= FOLDED_LINES * width) {
+    const whole = breakLines(kept.join('\n'), width);
+    if (whole.length <= FOLDED_LINES) return whole.map(dim);
   }
+  const rows = kept.map((line) => dim(shorten(line, width)));
   const hint = drawHint(hidden, width, look);
   return keep === 'first' ? [...rows, ...hint] : [...hint, ...rows];
 }

@@ -216,3 +216,11 @@ test('Markdown too deep to parse is shown as it is', () => {
   const lines = renderer().item(reply(text), 60, {});
   expect(lines.map((line) => line.slice(2)).join('')).toBe(text);
 });
+
+test('output that fits three rows is wrapped, not cut', () => {
+  const item = call({ output: 'x'.repeat(20) });
+  expect(renderer().item(item, 20, {}).slice(2)).toEqual([
+    `  │ ${'x'.repeat(16)}`,
+    '  │ xxxx',
+  ]);
+});
