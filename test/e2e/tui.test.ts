@@ -170,6 +170,86 @@ describe.skipIf(process.platform === 'win32')(
       await ui.waitFor('› written outside');
     });
 
+    test('typing that outruns the menu runs what was typed', async () => {
+      using box = machine({ script: [] });
+      await using ui = await start(box);
+      ui.type('/');
+      await ui.waitFor('/compact');
+      ui.type('nope\r');
+      await ui.waitFor('There is no command /nope');
+      ui.type('/');
+      await ui.waitFor('/compact');
+      ui.type('\x7f?');
+      await ui.waitFor('Shift+Tab');
+    });
+
+    test('full screen scrolls, and leaves the transcript behind', async () => {
+      using box = machine({
+        script: [numbered(40).join('\n\n')],
+        config: { fullscreen: true },
+      });
+      await using ui = await start(box);
+      ui.type('go\r');
+      await ui.waitFor('row-39-end');
+      expect(ui.text()).not.toContain('row-0-end');
+      ui.type('\x1b[5~'.repeat(9));
+      await ui.waitFor(/row-0-end.*More below/s);
+      ui.type('\x04');
+      await ui.waitFor('--resume');
+      expect(ui.text().match(/row-\d+-end/g)).toEqual(numbered(40));
+    });
+
+    test('a slow model shows its progress, its speed and its failure', async () => {
+      const next = Promise.withResolvers();
+      const event = (data) => `data: ${JSON.stringify(data)}\n\n`;
+      async function* reply() {
+        yield event({
+          choices: [],
+          prompt_progress: { total: 2000, cache: 0, processed: 500 },
+        });
+        await next.promise;
+        for (const content of ['slow ', 'words']) {
+          yield event({ choices: [{ delta: { content } }] });
+          await read();
+        }
+        yield `${event({ choices: [{ delta: {}, finish_reason: 'stop' }] })}data: [DONE]\n\n`;
+      }
+      using server = Bun.serve({
+        hostname: '127.0.0.1',
+        port: 0,
+        fetch: async (request) =>
+          (await request.text()).includes('once more')
+            ? Response.json({ error: { message: 'bad key' } }, { status: 401 })
+            : new Response(reply(), {
+                headers: { 'content-type': 'text/event-stream' },
+              }),
+      });
+      using box = machine({
+        env: { MINICODE_BASE_URL: `${server.url}v1`, MINICODE_MODEL: 'test' },
+      });
+      await using ui = await start(box, [], { cols: 120 });
+      ui.type('go\r');
+      await ui.waitFor('Reading the prompt: 25% of 2k');
+      next.resolve();
+      await ui.waitFor(/slow words.*\d tok\/s/s);
+      ui.type('once more\r');
+      await ui.waitFor('401');
+    });
+
+    test('an exception restores the terminal, and is shown', async () => {
+      const script = `import { Tty } from ${JSON.stringify(`${import.meta.dir}/../../src/frontends/tui/screen/tty.ts`)};
+        new Tty().open({ clear() {}, refresh() {} }, () => { throw new Error('bro' + 'ken'); });`;
+      using box = machine();
+      await using ui = terminal(box, ['-e', script], {
+        program: process.execPath,
+      });
+      await until(() => ui.screen.modes.bracketedPasteMode);
+      ui.type('x');
+      expect(await ui.child.exited).toBe(1);
+      await ui.waitFor('broken');
+      expect(ui.screen.modes.bracketedPasteMode).toBe(false);
+    });
+
     test('history and the conversation outlast the process', async () => {
       using box = machine({ script: ['First answer.'] });
       await using first = await start(box);

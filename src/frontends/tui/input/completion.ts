@@ -47,7 +47,11 @@ export class Completion implements AutocompleteProvider {
     prefix: string,
   ): ReturnType<AutocompleteProvider['applyCompletion']> {
     const line = lines[row] ?? '';
-    const start = `${line.slice(0, column - prefix.length)}${value} `;
+    // Fast typing outruns the menu, and must not run what it still shows.
+    const outrun =
+      prefix.startsWith('/') &&
+      !value.toLowerCase().startsWith(prefix.toLowerCase());
+    const start = `${line.slice(0, column - prefix.length)}${outrun ? prefix : value} `;
     return {
       lines: lines.with(row, start + line.slice(column)),
       cursorLine: row,

@@ -47,7 +47,8 @@ export class Composer {
 
   /** A menu or a search is open, which Esc closes. */
   get choosing(): boolean {
-    return this.search !== undefined || this.editor.isShowingAutocomplete();
+    const menu = this.editor.isShowingAutocomplete() && !this.empty;
+    return menu || this.search !== undefined;
   }
 
   press(key: string): void {
