@@ -61,7 +61,7 @@ async function askUser(
     {
       title:
         `${job.call.name} ${head(job.title.split('\n')[0] ?? '', 200)}`.trim(),
-      detail: `Needs approval: ${verdict.reason}.`,
+      detail: verdict.edit ? undefined : `Needs approval: ${verdict.reason}.`,
       view: await preview(job, accesses),
       choices: choicesFor(verdict),
       callId,

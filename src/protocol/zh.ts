@@ -8,7 +8,6 @@ const APPROVALS: Phrases = {
   'No, and tell the model why': '拒绝，并告诉模型原因',
   'Type an answer': '输入回答',
   'Needs approval: {0}.': '需要批准：{0}。',
-  'it changes a file': '会修改文件',
   'it reads outside the project': '会读取项目之外的内容',
   'it writes outside the project': '会写入项目之外',
   'it is not known to be read-only': '无法确定它是只读的',

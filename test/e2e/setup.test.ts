@@ -177,3 +177,50 @@ inside('needs a terminal', async () => {
   expect(stderr).toContain('needs a terminal');
   expect(code).toBe(2);
 });
+
+inside(
+  'from an empty data folder to an approved edit, and back to the wizard',
+  async () => {
+    const edit = call('Edit', {
+      file_path: 'a.txt',
+      old_string: 'old',
+      new_string: 'new',
+    });
+    using server = startModelServer(
+      ({ tools, lastResult }) =>
+        tools.includes('ping') ? ping() : lastResult ? 'All changed.' : edit,
+      {
+        port: 8080,
+        routes: {
+          '/v1/models': { data: [{ id: 'qwen' }] },
+          '/props': { default_generation_settings: { n_ctx: 32_768 } },
+        },
+      },
+    );
+    using box = machine({ files: { 'a.txt': 'old\n' } });
+    await using screen = terminal(box);
+    await answer(
+      screen,
+      ['llama.cpp', '\r'],
+      ['Which model?', '\r'],
+      ['? keys', 'change it\r'],
+    );
+    await screen.waitFor('Yes, once');
+    await Bun.sleep(1100);
+    await answer(
+      screen,
+      ['Yes, once', '\r'],
+      ['All changed.', '/model config\r'],
+    );
+    expect(await box.read('a.txt')).toBe('new\n');
+
+    await answer(
+      screen,
+      [/All changed\.[\s\S]*llama\.cpp/, '\r'],
+      [/All changed\.[\s\S]*Which model/, '\r'],
+      [/\? keys[\s\S]*\? keys/, 'and now?\r'],
+    );
+    await screen.waitFor(/and now\?[\s\S]*All changed\./);
+    expect(server.requests.at(-1).messages[0].text).toContain('change it');
+  },
+);

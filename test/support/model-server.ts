@@ -54,7 +54,7 @@ export function startModelServer(script, options = {}) {
 
   const server = Bun.serve({
     hostname: '127.0.0.1',
-    port: 0,
+    port: options.port ?? 0,
     idleTimeout: 0,
     async fetch(incoming) {
       const request = await record(incoming);

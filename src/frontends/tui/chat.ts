@@ -98,6 +98,8 @@ export class Chat {
     this.activity.apply(event);
     if (event.type === 'message' || event.type === 'turn_end')
       this.status.measure(this.session);
+    // An idle process collects nothing by itself, and would keep the turn's peak.
+    if (event.type === 'turn_end') setTimeout(Bun.gc, 200, true).unref();
     this.display.refresh();
   }
 }

@@ -34,7 +34,7 @@ export class Status {
     const used = `${basis === 'measured' ? '' : '~'}${percent}%`;
     const brief = gauge(used);
     const full = gauge(
-      `${used}/${shortCount(model.contextWindow)} ${t(basis)}`,
+      `${t(`${used} of ${shortCount(model.contextWindow)}`)} ${t(basis)}`,
     );
     const tint = permissions.mode === 'full' ? theme.error : theme.accent;
     const mode = tint(permissions.mode);

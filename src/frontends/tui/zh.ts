@@ -15,6 +15,7 @@ export const TUI_PHRASES: Phrases = {
   Thinking: '思考中',
   'Trying again': '正在重试',
   'Preparing {0} ({1} characters)': '正在准备 {0}（{1} 个字符）',
+  '{0}% of {1}': '{0}% / {1}',
   'Reading the prompt: {0}% of {1}': '正在读取提示词：{0}%，共 {1}',
   'Waiting for the model': '等待模型',
   'Esc interrupts': 'Esc 中断',
