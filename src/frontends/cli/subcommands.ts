@@ -34,6 +34,21 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import('./commands/undo.ts'),
   },
   {
+    name: 'pack',
+    summary: 'make a new green folder for a team',
+    load: () => import('./commands/pack.ts'),
+  },
+  {
+    name: 'verify',
+    summary: "check this folder's files and signature",
+    load: () => import('./commands/verify.ts'),
+  },
+  {
+    name: 'update',
+    summary: 'update this folder from a newer one',
+    load: () => import('./commands/update.ts'),
+  },
+  {
     name: 'completion',
     summary: 'print a completion script: bash, zsh, fish or powershell',
     load: () => import('./commands/completion.ts'),
