@@ -5,7 +5,7 @@ import { isRule, RULE_HELP } from '../permission/rule.ts';
 
 const name = z.string().trim().min(1);
 const count = z.number().int().positive();
-const url = z
+export const url = z
   .string()
   .trim()
   .refine(
@@ -13,7 +13,7 @@ const url = z
     'expected an address that starts with http:// or https://',
   );
 
-const rules = z.array(z.string().refine(isRule, RULE_HELP)).optional();
+export const rules = z.array(z.string().refine(isRule, RULE_HELP)).optional();
 
 /** What can be said of a server: at the top level, or under `providers`. */
 const server = {
@@ -45,6 +45,8 @@ export const settingsSchema = z.strictObject({
   theme: z.enum(['auto', 'dark', 'light']).optional(),
   fullscreen: z.boolean().optional(),
   caFile: name.optional(),
+  certFile: name.optional(),
+  keyFile: name.optional(),
   keepSessionsDays: count.optional(),
   shell: name.optional(),
   sandbox: z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional(),

@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { UsageError } from '../../platform/errors.ts';
+import { findFile } from '../../platform/find-file.ts';
+import type { Folders } from '../../platform/folders.ts';
+import { MODES, type Mode } from '../permission/modes.ts';
+import { rules, url } from './schema.ts';
+
+export const policySchema = z.strictObject({
+  $schema: z.string().optional(),
+  endpoints: z.array(url).optional(),
+  modes: z.array(z.enum(MODES)).min(1).optional(),
+  deny: rules,
+});
+
+/** A team's limits, which no flag, variable or setting can lift. */
+export class Policy {
+  readonly modes: readonly Mode[];
+  readonly deny: readonly string[];
+
+  constructor(
+    private readonly limits: z.infer<typeof policySchema> = {},
+    readonly path?: string,
+  ) {
+    this.modes = limits.modes ?? MODES;
+    this.deny = limits.deny ?? [];
+  }
+
+  /** Whether `address` is one of the endpoints, or lies below one. */
+  allows(address: string | URL): boolean {
+    const folder = ({ origin, pathname }: URL): string =>
+      origin + pathname.replace(/\/*$/, '/');
+    const wanted = folder(new URL(address));
+    return (
+      this.limits.endpoints?.some((one) =>
+        wanted.startsWith(folder(new URL(one))),
+      ) ?? true
+    );
+  }
+
+  checkEndpoint(baseUrl: string): void {
+    if (this.allows(baseUrl)) return;
+    const { origin, pathname } = new URL(baseUrl);
+    const allowed = this.limits.endpoints?.join(', ') || 'none';
+    throw new UsageError(
+      `The policy in ${this.path} does not allow ${origin}${pathname}. It allows: ${allowed}.`,
+    );
+  }
+
+  checkMode(mode: Mode): Mode {
+    if (this.modes.includes(mode)) return mode;
+    throw new UsageError(
+      `The policy in ${this.path} does not allow the mode "${mode}". It allows: ${this.modes.join(', ')}.`,
+    );
+  }
+
+  /** `usual`, or else the most cautious mode that can do any work. */
+  defaultMode(usual: Mode): Mode {
+    return [usual, ...MODES].find((mode) => this.modes.includes(mode)) ?? usual;
+  }
+}
+
+/** A policy that cannot be read, or has been emptied, stops the program. */
+export async function loadPolicy({ installDir }: Folders): Promise<Policy> {
+  const path = findFile(installDir, 'policy.json');
+  if (!path) return new Policy();
+  const { parseJson, readSettingsText } = await import('./json-file.ts');
+  const text = await readSettingsText(path);
+  if (!text.includes('{'))
+    throw new UsageError(
+      `The policy in ${path} is empty. Write {} for no limits.`,
+    );
+  return new Policy(parseJson(text, path, policySchema), path);
+}

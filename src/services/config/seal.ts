@@ -1,0 +1,63 @@
+import { UsageError } from '../../platform/errors.ts';
+
+const PREFIX = 'sealed:v1:';
+const [SALT_BYTES, NONCE_BYTES, TAG_BYTES] = [16, 12, 16];
+/** 128 MiB and a third of a second for each guess at the passphrase. */
+const SCRYPT = { N: 2 ** 17, r: 8, p: 1, maxmem: 256 * 1024 * 1024 };
+
+export function isSealed(text: string | undefined): boolean {
+  return text?.startsWith('sealed:') ?? false;
+}
+
+/** Encrypts with AES-256-GCM, under a key that scrypt makes of `passphrase`. */
+export function sealKey(key: string, passphrase: string): string {
+  const { createCipheriv, randomBytes } = crypto();
+  const [salt, nonce] = [randomBytes(SALT_BYTES), randomBytes(NONCE_BYTES)];
+  const cipher = createCipheriv('aes-256-gcm', derive(passphrase, salt), nonce);
+  const body = Buffer.concat([cipher.update(key, 'utf8'), cipher.final()]);
+  return (
+    PREFIX +
+    Buffer.concat([salt, nonce, cipher.getAuthTag(), body]).toString(
+      'base64url',
+    )
+  );
+}
+
+/** Returns nothing if the passphrase is wrong or the text was changed. */
+export function unsealKey(
+  sealed: string,
+  passphrase: string,
+): string | undefined {
+  if (!sealed.startsWith(PREFIX))
+    throw new UsageError('A newer minicode sealed this key.');
+  const bytes = Buffer.from(sealed.slice(PREFIX.length), 'base64url');
+  const tagAt = SALT_BYTES + NONCE_BYTES;
+  try {
+    const key = derive(passphrase, bytes.subarray(0, SALT_BYTES));
+    const decipher = crypto().createDecipheriv(
+      'aes-256-gcm',
+      key,
+      bytes.subarray(SALT_BYTES, tagAt),
+      {
+        authTagLength: TAG_BYTES,
+      },
+    );
+    decipher.setAuthTag(bytes.subarray(tagAt, tagAt + TAG_BYTES));
+    return Buffer.concat([
+      decipher.update(bytes.subarray(tagAt + TAG_BYTES)),
+      decipher.final(),
+    ]).toString();
+  } catch {
+    return undefined;
+  }
+}
+
+function derive(passphrase: string, salt: Uint8Array): Buffer {
+  // Keyboards of different systems compose the same letter differently.
+  return crypto().scryptSync(passphrase.normalize('NFKC'), salt, 32, SCRYPT);
+}
+
+/** Slow to load, and most runs have no sealed key. */
+function crypto(): typeof import('node:crypto') {
+  return require('node:crypto');
+}
