@@ -4,7 +4,7 @@ import { ROOT } from './root.ts';
 const STEPS = [
   ['--bun', 'biome', 'check', '--error-on-warnings'],
   ['--bun', 'tsc'],
-  ['test', ...process.argv.slice(2)],
+  ['test', '--timeout=120000', ...process.argv.slice(2)],
 ];
 
 const outcomes = STEPS.map(

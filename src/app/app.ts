@@ -14,12 +14,12 @@ import { createSandbox } from '../platform/sandbox/index.ts';
 import { makeTempDir } from '../platform/temp.ts';
 import type { Config } from '../services/config/index.ts';
 import { createRedactor } from '../services/config/redact.ts';
-import { createModel } from '../services/llm/index.ts';
 import type { Model } from '../services/llm/model.ts';
 import { projectFolder } from '../services/store/projects.ts';
 import { SessionStore } from '../services/store/sessions.ts';
 import type { StoredLog } from '../services/store/stored-log.ts';
 import { createFeatures } from './features.ts';
+import { Models } from './models.ts';
 import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
 import { createPermissions } from './permissions.ts';
 
@@ -51,6 +51,7 @@ export class App {
   readonly host: Host;
   readonly http: HttpClient;
   private readonly extensions: Extension[];
+  private readonly models: Models;
   private readonly locks = new PathLocks();
   private readonly sessions = new Map<Session, Live>();
   private readonly stores = new Map<string, SessionStore>();
@@ -70,17 +71,17 @@ export class App {
     };
     const sandbox = createSandbox({
       ...machine,
-      secretPaths: config.layers.flatMap(
-        ({ kind, path }) => (kind === 'baked' && path) || [],
+      secretPaths: config.layers.flatMap(({ kind, path, settings }) =>
+        [kind === 'baked' ? path : undefined, settings.keyFile].filter(
+          (one) => one !== undefined,
+        ),
       ),
       setting: config.get((all) => all.sandbox),
     });
     this.host = { ...machine, sandbox };
     this.stateDir = writable ? realPath(dataDir) : makeTempDir('data');
-    this.http = createHttpClient({
-      env: config.env,
-      caFile: config.get((all) => all.caFile),
-    });
+    this.http = createHttpClient(config.httpOptions());
+    this.models = new Models(config, this.http);
     this.extensions = [...createFeatures(this), ...more];
   }
 
@@ -99,7 +100,7 @@ export class App {
 
   /** The caller shows `session.log.problems` to the user. */
   async openSession({ from, ...options }: SessionOptions): Promise<Session> {
-    const model = options.model ?? this.configuredModel();
+    const model = options.model ?? (await this.models.choose(options.cwd));
     const store = this.sessionStore(options.cwd);
     const log = openLog(store, from);
     const open = this.liveSessions().find((session) => session.log === log);
@@ -145,6 +146,7 @@ export class App {
   async close(): Promise<void> {
     await Promise.all(this.liveSessions().map((one) => this.closeSession(one)));
     await Promise.all(this.extensions.map((one) => one.dispose?.()));
+    await this.models.close();
     await this.host.sandbox.close();
   }
 
@@ -199,9 +201,5 @@ export class App {
       );
     };
     return [...new Set(names.map(named))];
-  }
-
-  private configuredModel(): Model {
-    return createModel(this.config.endpoint(), this.http);
   }
 }

@@ -19,16 +19,19 @@ export function createPermissions(
   { cwd, projectDir, outputDir, attended }: Where,
 ): Permissions {
   const { home, dataDir, installDir, green } = config.folders;
+  const { policy } = config;
   const approvedFile = join(projectDir, 'approved.json');
   const approved = (): string[] =>
     readRecord<{ allow: string[] }>(approvedFile)?.allow ?? [];
   return new Permissions({
     mode:
-      config.get((all) => all.permissions?.mode) ?? (attended ? 'ask' : 'auto'),
+      config.get((all) => all.permissions?.mode) ??
+      policy.defaultMode(attended ? 'ask' : 'auto'),
+    policy,
     rules: {
       allow: [...config.all((all) => all.permissions?.allow), ...approved()],
       ask: config.all((all) => all.permissions?.ask),
-      deny: config.all((all) => all.permissions?.deny),
+      deny: [...policy.deny, ...config.all((all) => all.permissions?.deny)],
     },
     places: {
       cwd,

@@ -9,6 +9,10 @@ export interface HttpOptions {
   env: Environment;
   /** A PEM file of authorities to trust beside the system's. */
   caFile?: string;
+  /** A client certificate in PEM, for servers that ask for one. */
+  certFile?: string;
+  /** Its private key, if that is not in `certFile`. */
+  keyFile?: string;
 }
 
 export type NetworkFault =
@@ -32,7 +36,12 @@ const PROBE_AFTER_MS = 1000;
 const PROBE_LIMIT_MS = 3000;
 const UNKNOWN_AUTHORITY = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)|UNTRUSTED/;
 
-export function createHttpClient({ env, caFile }: HttpOptions): HttpClient {
+export function createHttpClient({
+  env,
+  caFile,
+  certFile,
+  keyFile,
+}: HttpOptions): HttpClient {
   // Reading the system's store is slow, so it waits until a certificate turns
   // up that the runtime's own authorities do not vouch for.
   let authorities: Promise<string[]> | undefined;
@@ -40,8 +49,13 @@ export function createHttpClient({ env, caFile }: HttpOptions): HttpClient {
   async function send(url: URL, init: RequestInit): Promise<Response> {
     const proxy = await proxyFor(url, env);
     const ca = url.protocol === 'https:' ? await authorities : undefined;
+    const identity =
+      url.protocol === 'https:' &&
+      certFile &&
+      (await loadIdentity(certFile, keyFile));
+    const tls = ca || identity ? { ca, ...identity } : undefined;
     try {
-      return await fetchWatched(url, proxy, { ...init, tls: ca && { ca } });
+      return await fetchWatched(url, proxy, { ...init, tls });
     } catch (error) {
       if (init.signal?.aborted || error instanceof NetworkError) throw error;
       const failure = explain(error, url, proxy);
@@ -191,14 +205,32 @@ async function loadAuthorities(caFile: string | undefined): Promise<string[]> {
   const { getCACertificates } = await import('node:tls');
   const known = [...getCACertificates(), ...getCACertificates('system')];
   if (!caFile) return known;
-  const text = await Bun.file(caFile)
-    .text()
-    .catch(() => '');
-  const own = text.match(/-+BEGIN CERTIFICATE-+[^-]+-+END CERTIFICATE-+/g);
-  if (own) return [...known, ...own];
+  return [...known, ...(await readPem(caFile, 'CERTIFICATE'))];
+}
+
+async function loadIdentity(
+  certFile: string,
+  keyFile = certFile,
+): Promise<{ cert: string; key: string }> {
+  return {
+    cert: (await readPem(certFile, 'CERTIFICATE')).join('\n'),
+    key: (await readPem(keyFile, 'PRIVATE KEY')).join('\n'),
+  };
+}
+
+async function readPem(path: string, kind: string): Promise<string[]> {
+  const { readTextFile } = await import('./text.ts');
+  const text = await readTextFile(path).catch(() => '');
+  const label = `(?:RSA |EC )?${kind}`;
+  const blocks = text.match(
+    new RegExp(`-+BEGIN ${label}-+[^-]+-+END ${label}-+`, 'g'),
+  );
+  if (blocks) return blocks;
+  const wanted =
+    kind === 'CERTIFICATE' ? 'certificates' : 'with an unencrypted key';
   throw new NetworkError(
-    'untrusted',
-    `caFile ${caFile} is not a readable file of PEM certificates.`,
+    'tls',
+    `${path} is not a readable file of PEM ${wanted}.`,
   );
 }
 
@@ -213,7 +245,7 @@ function explain(error: unknown, url: URL, proxy?: URL): NetworkError {
   if (/CERT|TLS|SSL|EPROTO/.test(code)) {
     return new NetworkError(
       'tls',
-      `No secure connection to ${url.host} (${code}). Check the host name, the clock, and that the server speaks https.`,
+      `No secure connection to ${url.host} (${code}). Check the host name, the clock, that the server speaks https, and whether it wants a "certFile".`,
     );
   }
   if (proxy && /PROXY/.test(code)) {

@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { copyFileSync, linkSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { ROOT } from '../../scripts/root.ts';
 import { startModelServer } from './model-server.ts';
 import { tempDir } from './temp.ts';
@@ -116,4 +117,16 @@ export function call(name, input) {
 /** Polls until `check` holds; the test's time-out is the limit. */
 export async function until(check) {
   while (!(await check())) await Bun.sleep(10);
+}
+
+/** A green folder of its own, with more `files`. The executable is a hard link. */
+export function greenCopy(files = {}) {
+  const folder = tempDir(files);
+  for (const name of new Bun.Glob('**').scanSync(greenFolder())) {
+    if (name.startsWith('data/')) continue;
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    const place = name === 'minicode' ? linkSync : copyFileSync;
+    place(join(greenFolder(), name), join(folder, name));
+  }
+  return folder;
 }

@@ -1,10 +1,11 @@
 import type { Session } from '../../agent/session.ts';
 import { App } from '../../app/app.ts';
+import { localModelFiles } from '../../app/models.ts';
 import { writeOut } from '../../platform/stdio.ts';
 import type { Translate } from '../../protocol/language.ts';
 import { NotConfigured } from '../../services/config/endpoint.ts';
 import type { Config } from '../../services/config/index.ts';
-import { needsKey } from '../../services/config/missing.ts';
+import { isLocked, needsKey } from '../../services/config/missing.ts';
 import { PICK_SESSION, type RunFlags } from './options.ts';
 import { prepareStart, type Start, startNotices } from './start.ts';
 
@@ -16,6 +17,13 @@ export async function runInteractive(
   flags: RunFlags,
 ): Promise<number> {
   let start = await prepareStart(prompt, flags);
+  const { spareDataDir } = start.config.folders;
+  if (spareDataDir) {
+    const { offerHome } = await import('./offer-home.ts');
+    if (!(await offerHome(spareDataDir, await translator(start.config))))
+      return CANCELLED;
+    start = await prepareStart(prompt, flags);
+  }
   if (
     start.config.project.untrustedFiles().length > 0 &&
     start.config.folders.writable
@@ -27,10 +35,18 @@ export async function runInteractive(
       return CANCELLED;
     start = await prepareStart(prompt, flags);
   }
+  if (!flags.demo && isLocked(start.config)) {
+    const { unlock } = await import('../setup/unlock.ts');
+    if (!(await unlock(start.config))) return CANCELLED;
+  }
   if (!flags.demo && lacksSetup(start.config)) {
     const outcome = await wizard(start.config);
     if (outcome === 'cancelled') return CANCELLED;
-    start = await prepareStart(prompt, { ...flags, demo: outcome === 'demo' });
+    start = await prepareStart(
+      prompt,
+      { ...flags, demo: outcome === 'demo' },
+      start.config,
+    );
   }
   return converse(start);
 }
@@ -54,7 +70,7 @@ async function converse(start: Start): Promise<number> {
     permissionMode: flags.demo ? undefined : session.permissions.mode,
     ...(stored && { continue: false, resume: session.id }),
   };
-  const outcome = await wizard((await prepareStart('', next)).config);
+  const outcome = await wizard((await prepareStart('', next, config)).config);
   if (outcome === 'cancelled' && flags.demo) return CANCELLED;
   // What was just chosen replaces a model that flags had named.
   const chosen = outcome === 'saved' && {
@@ -62,7 +78,11 @@ async function converse(start: Start): Promise<number> {
     provider: undefined,
   };
   return converse(
-    await prepareStart('', { ...next, ...chosen, demo: outcome === 'demo' }),
+    await prepareStart(
+      '',
+      { ...next, ...chosen, demo: outcome === 'demo' },
+      config,
+    ),
   );
 }
 
@@ -101,6 +121,7 @@ async function showUi(start: Start, t: Translate): Promise<Ending> {
 }
 
 function lacksSetup(config: Config): boolean {
+  if (localModelFiles(config).length > 0) return false;
   try {
     return needsKey(config);
   } catch (error) {

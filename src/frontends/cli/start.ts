@@ -14,6 +14,7 @@ export interface Start {
 export async function prepareStart(
   prompt: string,
   flags: RunFlags,
+  earlier?: Config,
 ): Promise<Start> {
   const session = {
     cwd: process.cwd(),
@@ -24,6 +25,7 @@ export async function prepareStart(
   if (!flags.demo) {
     const config = await loadConfig(settingsOf(flags), {
       ephemeral: flags.ephemeral,
+      keyring: earlier?.keyring,
     });
     return { flags, prompt, config, session };
   }
@@ -57,7 +59,9 @@ export function startNotices(
     untrusted &&
       `Not trusted, so only its deny and ask rules apply: ${untrusted}. Read it, then run "minicode trust".`,
     forced &&
-      `Cannot write to ${folders.dataDir}, so nothing of this run is kept.`,
+      (folders.dataDir === folders.spareDataDir
+        ? `This folder is shared and ${folders.dataDir} does not exist, so nothing of this run is kept.`
+        : `Cannot write to ${folders.dataDir}, so nothing of this run is kept.`),
     ...session.log.problems,
   ].filter((notice): notice is string => Boolean(notice));
 }

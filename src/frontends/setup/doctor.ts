@@ -1,3 +1,4 @@
+import { localModelFiles, Models } from '../../app/models.ts';
 import { findBrowser } from '../../platform/browser.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { locateFolders } from '../../platform/folders.ts';
@@ -44,7 +45,13 @@ export async function examine(env: Environment, cwd: string): Promise<Report> {
   const loaded = checks.length === 0;
   checks.push(...(await machineChecks(config, cwd)));
   if (loaded)
-    checks.push(...(await orFail('model', () => modelChecks(config))));
+    checks.push(
+      ...(await orFail('model', () =>
+        localModelFiles(config).length > 0
+          ? localChecks(config, cwd)
+          : modelChecks(config),
+      )),
+    );
   return createRedactor(config.secrets())({
     ok: checks.every(({ status }) => status !== 'fail'),
     checks,
@@ -65,6 +72,7 @@ async function machineChecks(config: Config, cwd: string): Promise<Check[]> {
           `${dataDir} cannot be written, so nothing is kept. Set MINICODE_HOME.`,
         ),
     trustCheck(config.project),
+    ...(config.policy.path ? [check('policy', 'ok', config.policy.path)] : []),
     ...(await orFail('shell', async () => [
       check('shell', 'ok', chooseShell(search, shell).path),
     ])),
@@ -104,13 +112,39 @@ function trustCheck(project: Project): Check {
   return check('project', 'ok', `${project.root} (${state})`);
 }
 
+async function localChecks(config: Config, cwd: string): Promise<Check[]> {
+  const models = new Models(config, createHttpClient({ env: config.env }));
+  try {
+    const { name, provider, contextWindow } = await models.choose(cwd);
+    const signal = AbortSignal.timeout(PROOF_LIMIT_MS);
+    await provider.complete({
+      system: 'Answer in one word.',
+      messages: [{ role: 'user', parts: [{ type: 'text', text: 'Ready?' }] }],
+      tools: [],
+      maxOutputTokens: 16,
+      signal,
+    });
+    if (signal.aborted) throw new Error(`${name} did not reply in time.`);
+    const warning = windowWarning(contextWindow, undefined);
+    return [
+      check('model', 'ok', `${name} in models/ replies`),
+      check(
+        'window',
+        warning ? 'warn' : 'ok',
+        warning ?? `${contextWindow} tokens`,
+      ),
+    ];
+  } finally {
+    await models.close();
+  }
+}
+
 async function modelChecks(config: Config): Promise<Check[]> {
   const endpoint = config.endpoint();
   const where = `${endpoint.model} at ${shownAddress(endpoint.baseUrl)}`;
   if (needsKey(config))
     throw new Error(`No key for ${where}. Run "minicode setup".`);
-  const caFile = config.get((all) => all.caFile);
-  const http = createHttpClient({ env: config.env, caFile });
+  const http = createHttpClient(config.httpOptions());
   const signal = AbortSignal.timeout(PROOF_LIMIT_MS);
   const { toolCalls, window: stated } = await prove(endpoint, http, { signal });
   const window = stated ?? endpoint.contextWindow;

@@ -1,3 +1,4 @@
+import { UsageError } from '../../platform/errors.ts';
 import {
   type Choice,
   changesFor,
@@ -12,6 +13,7 @@ import { Cancelled, Dialog } from './dialog.ts';
 import { askUsualCommands } from './sandbox.ts';
 import { askServer } from './servers.ts';
 import { Trial } from './trial.ts';
+import { unlock } from './unlock.ts';
 
 type Outcome = 'saved' | 'demo' | 'cancelled';
 
@@ -20,6 +22,7 @@ export async function runWizard(config: Config): Promise<Outcome> {
   const dialog = new Dialog(config.language());
   dialog.begin('minicode setup');
   try {
+    if (!(await unlock(config))) throw new Cancelled();
     const choice = config.folders.writable
       ? await choose(config, dialog)
       : await offerDemo(config, dialog);
@@ -45,7 +48,14 @@ async function choose(
     const choice = await askServer(config, dialog);
     if (choice === 'demo') return choice;
     const hasModel = choice.settings.model !== undefined;
-    proven = await new Trial(config, dialog, choice, hasModel).run(false);
+    // The policy may forbid it, or its key may be sealed with another passphrase.
+    proven = await new Trial(config, dialog, choice, hasModel)
+      .run(false)
+      .catch((error) => {
+        if (!(error instanceof UsageError)) throw error;
+        dialog.say('error', error.message);
+        return undefined;
+      });
   }
   return proven;
 }

@@ -1,7 +1,11 @@
+import { isInside } from '../../platform/paths.ts';
 import { type Choice, preview } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
+import type { ProviderSettings } from '../../services/config/schema.ts';
 import { shownAddress } from '../../services/llm/address.ts';
 import type { Dialog } from './dialog.ts';
+
+const SHORTEST_PASSPHRASE = 8;
 
 /** Asks for a key. How it is stored is decided here, and nowhere else. */
 export async function askKey(
@@ -9,16 +13,44 @@ export async function askKey(
   dialog: Dialog,
   choice: Choice,
 ): Promise<Choice> {
-  const { baseUrl } = preview(config, choice).endpoint;
+  const keyless = { ...choice, settings: { ...choice.settings, apiKey: '' } };
+  const { baseUrl } = preview(config, keyless).endpoint;
   const typed = await dialog.secret(
     `API key for ${shownAddress(baseUrl)}, or the name of a variable that holds it`,
   );
-  const variable = typed.replace(/^\$/, '');
-  const stored =
-    /^[A-Z][A-Z\d_]*$/.test(variable) && config.env[variable]
-      ? { apiKeyEnv: variable, apiKey: '' }
-      : { apiKey: typed };
   // A stored key must not follow an address that comes from a variable.
   const pinned = choice.name ? { baseUrl } : {};
+  const stored = await toStore(config, dialog, typed);
   return { ...choice, settings: { ...choice.settings, ...pinned, ...stored } };
+}
+
+async function toStore(
+  config: Config,
+  dialog: Dialog,
+  typed: string,
+): Promise<ProviderSettings> {
+  const variable = typed.replace(/^\$/, '');
+  if (/^[A-Z][A-Z\d_]*$/.test(variable) && config.env[variable]) {
+    return { apiKeyEnv: variable, apiKey: '' };
+  }
+  const { green, installDir, dataDir } = config.folders;
+  if (!green || !isInside(installDir, dataDir)) return { apiKey: typed };
+  // File modes mean nothing on a stick.
+  const passphrase = config.keyring.passphrase ?? (await newPassphrase(dialog));
+  return { apiKey: config.keyring.seal(typed, passphrase) };
+}
+
+async function newPassphrase(dialog: Dialog): Promise<string> {
+  dialog.say(
+    'info',
+    'This folder may travel, so the key is sealed with a passphrase.',
+  );
+  for (;;) {
+    const first = await dialog.secret('New passphrase');
+    if (first.length < SHORTEST_PASSPHRASE) {
+      dialog.say('warn', `Use at least ${SHORTEST_PASSPHRASE} characters.`);
+    } else if (first === (await dialog.secret('The passphrase again')))
+      return first;
+    else dialog.say('warn', 'The two differ.');
+  }
 }

@@ -76,6 +76,15 @@ export const PHRASES: Phrases = {
   "There is no sandbox here, so commands ask first. These run a project's code with your full rights:":
     '这里没有沙箱，命令执行前会先询问。以下命令会以你的全部权限运行项目代码：',
   'Allow them without asking?': '允许它们不经询问直接运行？',
+  'This folder may travel, so the key is sealed with a passphrase.':
+    '此文件夹可能被随身携带，因此密钥将用口令加密。',
+  'New passphrase': '设置口令',
+  'The passphrase again': '再输入一次口令',
+  'Use at least {0} characters.': '请至少使用 {0} 个字符。',
+  'The two differ.': '两次输入不一致。',
+  Passphrase: '口令',
+  'That passphrase does not open the key. If it is lost, remove "apiKey" from config.json.':
+    '口令无法解开密钥。如果忘记了，请从 config.json 中删除 "apiKey"。',
   'No, ask each time': '否，每次询问',
   'Yes, in every project': '是，对所有项目生效',
 };

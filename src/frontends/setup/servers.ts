@@ -1,12 +1,8 @@
 import type { Environment } from '../../platform/host.ts';
 import { createHttpClient } from '../../platform/http.ts';
-import {
-  type Choice,
-  currentChoice,
-  preview,
-} from '../../services/config/choice.ts';
+import { type Choice, currentChoice } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
-import { presetAddress } from '../../services/config/server.ts';
+import { chooseServer, presetAddress } from '../../services/config/server.ts';
 import {
   type Address,
   readAddress,
@@ -70,17 +66,23 @@ async function askPreset(dialog: Dialog): Promise<Choice> {
 function currentOption(config: Config): Option<Choice>[] {
   const value = currentChoice(config);
   if (!value) return [];
-  const address = shownAddress(preview(config, value).endpoint.baseUrl);
+  const { baseUrl = '' } = chooseServer(config.layers, config.env);
+  const address = shownAddress(baseUrl);
   return [{ value, label: `The current one, ${address}` }];
 }
 
-async function localOptions({ env }: Config): Promise<Option<Choice>[]> {
+async function localOptions({
+  env,
+  policy,
+}: Config): Promise<Option<Choice>[]> {
   const servers = await findLocalServers(createHttpClient({ env }));
-  return servers.map(({ preset, baseUrl, models }) => ({
-    value: { name: preset, settings: { preset, baseUrl } },
-    label: `${presets[preset]?.label} at ${new URL(baseUrl).host}`,
-    hint: models ? `models: ${models.length}` : 'needs a key',
-  }));
+  return servers
+    .filter(({ baseUrl }) => policy.allows(baseUrl))
+    .map(({ preset, baseUrl, models }) => ({
+      value: { name: preset, settings: { preset, baseUrl } },
+      label: `${presets[preset]?.label} at ${new URL(baseUrl).host}`,
+      hint: models ? `models: ${models.length}` : 'needs a key',
+    }));
 }
 
 /** No address is stored for these, so that key and address change together. */

@@ -68,8 +68,8 @@ export function preview(
   layers.push({ kind: 'flags', settings: { model } });
   const caFile = choice.caFile ?? config.get((all) => all.caFile);
   return {
-    endpoint: resolveEndpoint(layers, env),
-    http: createHttpClient({ env, caFile }),
+    endpoint: config.admit(resolveEndpoint(layers, env)),
+    http: createHttpClient({ ...config.httpOptions(), caFile }),
   };
 }
 

@@ -147,7 +147,7 @@ function allHolders(layers: readonly Layer[]): ProviderSettings[] {
 }
 
 /** Shorter ones are dummies for local servers, such as `ollama`. */
-const MIN_SECRET_LENGTH = 12;
+export const MIN_SECRET_LENGTH = 12;
 
 /** Every key that minicode knows of. */
 export function knownSecrets(

@@ -1,10 +1,13 @@
 import { type Folders, locateFolders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
+import type { HttpOptions } from '../../platform/http.ts';
 import { realPath } from '../../platform/paths.ts';
 import type { Language } from '../../protocol/language.ts';
 import { knownSecrets, withoutSecrets } from './credentials.ts';
 import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
+import { Keyring } from './keyring.ts';
 import { loadLayers, strongest } from './layers.ts';
+import { loadPolicy, Policy } from './policy.ts';
 import { Project } from './project.ts';
 import type { Layer, Settings } from './schema.ts';
 
@@ -16,7 +19,11 @@ export class Config {
     readonly env: Environment,
     /** Weakest first. */
     readonly layers: readonly Layer[],
-  ) {}
+    readonly policy = new Policy(),
+    readonly keyring = new Keyring(env.MINICODE_PASSPHRASE || undefined),
+  ) {
+    keyring.secrets.push(...knownSecrets(layers, env));
+  }
 
   get<T>(pick: (settings: Settings) => T | undefined): T | undefined {
     return strongest(this.layers, pick);
@@ -41,20 +48,39 @@ export class Config {
     );
   }
 
-  /** Every key that minicode knows of. */
-  secrets(): string[] {
-    return knownSecrets(this.layers, this.env);
+  /** Every key that minicode knows of. Keys that are opened later join it. */
+  secrets(): readonly string[] {
+    return this.keyring.secrets;
   }
 
   /** `choice` overrides all. Throws a `UsageError` that says what is missing. */
   endpoint(choice?: Settings): ChosenEndpoint {
     const chosen: Layer[] = choice ? [{ kind: 'flags', settings: choice }] : [];
-    return resolveEndpoint([...this.layers, ...chosen], this.env);
+    return this.admit(resolveEndpoint([...this.layers, ...chosen], this.env));
+  }
+
+  /** Holds a server against the policy, and opens its key. */
+  admit<T extends { baseUrl: string; apiKey?: string }>(server: T): T {
+    this.policy.checkEndpoint(server.baseUrl);
+    return server.apiKey
+      ? { ...server, apiKey: this.keyring.open(server.apiKey) }
+      : server;
+  }
+
+  httpOptions(): HttpOptions {
+    return {
+      env: this.env,
+      caFile: this.get((all) => all.caFile),
+      certFile: this.get((all) => all.certFile),
+      keyFile: this.get((all) => all.keyFile),
+    };
   }
 
   /** The environment for child processes. */
   commandEnv(): Environment {
-    return withoutSecrets(this.layers, this.env);
+    // Another minicode that a command starts has a folder of its own.
+    const { MINICODE_ROOT: _, ...env } = this.env;
+    return withoutSecrets(this.layers, env);
   }
 }
 
@@ -63,6 +89,8 @@ export interface Surroundings {
   cwd?: string;
   /** Nothing is stored in the data folder. */
   ephemeral?: boolean;
+  /** That of an earlier load, so that a passphrase is asked for once. */
+  keyring?: Keyring;
 }
 
 export async function loadConfig(
@@ -71,10 +99,18 @@ export async function loadConfig(
     env = { ...process.env },
     cwd = process.cwd(),
     ephemeral,
+    keyring,
   }: Surroundings = {},
 ): Promise<Config> {
   const folders = locateFolders(env, ephemeral);
   const project = new Project(realPath(cwd), folders);
   const layers = await loadLayers(folders, project, env, flags);
-  return new Config(folders, project, env, layers);
+  return new Config(
+    folders,
+    project,
+    env,
+    layers,
+    await loadPolicy(folders),
+    keyring,
+  );
 }

@@ -53,7 +53,9 @@ async function fileLayer(
   if (!path) return [];
   const { readJsonFile } = await import('./json-file.ts');
   const settings = await readJsonFile(path, schema);
-  settings.caFile &&= resolve(dirname(path), settings.caFile);
+  for (const key of ['caFile', 'certFile', 'keyFile'] as const) {
+    settings[key] &&= resolve(dirname(path), settings[key]);
+  }
   return [{ kind, path, settings: withoutUndefined(settings) }];
 }
 

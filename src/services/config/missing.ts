@@ -1,5 +1,6 @@
 import { presetForUrl, presets } from '../llm/presets.ts';
 import type { Config } from './index.ts';
+import { Locked } from './keyring.ts';
 import { chooseServer, providerEntry } from './server.ts';
 
 /**
@@ -20,4 +21,14 @@ export function needsKey(config: Config): boolean {
     ];
     return holders.some((one) => one.apiKeyEnv || one.apiKey === '');
   });
+}
+
+/** Whether the chosen server's key is sealed, and no known passphrase opens it. */
+export function isLocked(config: Config): boolean {
+  try {
+    config.endpoint();
+    return false;
+  } catch (error) {
+    return error instanceof Locked;
+  }
 }

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
@@ -46,8 +48,8 @@ export class Policy {
     );
   }
 
-  checkMode(mode: Mode): Mode {
-    if (this.modes.includes(mode)) return mode;
+  checkMode(mode: Mode): void {
+    if (this.modes.includes(mode)) return;
     throw new UsageError(
       `The policy in ${this.path} does not allow the mode "${mode}". It allows: ${this.modes.join(', ')}.`,
     );
@@ -60,9 +62,19 @@ export class Policy {
 }
 
 /** A policy that cannot be read, or has been emptied, stops the program. */
-export async function loadPolicy({ installDir }: Folders): Promise<Policy> {
+export async function loadPolicy({
+  installDir,
+  green,
+}: Folders): Promise<Policy> {
+  if (!green) return new Policy();
   const path = findFile(installDir, 'policy.json');
-  if (!path) return new Policy();
+  if (!path) {
+    const manifest = readFileSync(join(installDir, 'manifest.json'), 'utf8');
+    if (!manifest.includes('"policy.json"')) return new Policy();
+    throw new UsageError(
+      `This folder was packed with a policy.json, which is missing from ${installDir}.`,
+    );
+  }
   const { parseJson, readSettingsText } = await import('./json-file.ts');
   const text = await readSettingsText(path);
   if (!text.includes('{'))

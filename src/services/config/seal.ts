@@ -54,7 +54,12 @@ export function unsealKey(
 
 function derive(passphrase: string, salt: Uint8Array): Buffer {
   // Keyboards of different systems compose the same letter differently.
-  return crypto().scryptSync(passphrase.normalize('NFKC'), salt, 32, SCRYPT);
+  return crypto().scryptSync(
+    passphrase.trim().normalize('NFKC'),
+    salt,
+    32,
+    SCRYPT,
+  );
 }
 
 /** Slow to load, and most runs have no sealed key. */

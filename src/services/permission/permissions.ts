@@ -1,7 +1,7 @@
 import { realPath } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
 import { judgeRead, judgeWrite, objectToRead } from './judge-path.ts';
-import type { Mode } from './modes.ts';
+import { MODES, type Mode } from './modes.ts';
 import type { Places } from './places.ts';
 import { matchesHost, type Rule, type RuleList } from './rule.ts';
 import { Rulebook, type RuleTexts } from './rulebook.ts';
@@ -26,6 +26,8 @@ export interface Situation {
 
 export interface PermissionSetup {
   mode: Mode;
+  /** Limits the modes. `checkMode` throws for any other. */
+  policy?: { modes: readonly Mode[]; checkMode(mode: Mode): void };
   places: Places;
   rules: RuleTexts;
   hasSandbox(): Promise<boolean>;
@@ -35,7 +37,7 @@ export interface PermissionSetup {
 
 /** Decides what a session's tool calls may touch. */
 export class Permissions {
-  mode: Mode;
+  #mode: Mode = 'plan';
   readonly places: Places;
   readonly book: Rulebook;
   readonly granted: Grants = { allEdits: false, files: new Set() };
@@ -44,6 +46,25 @@ export class Permissions {
     this.mode = setup.mode;
     this.places = setup.places;
     this.book = new Rulebook(setup.rules, setup.places);
+  }
+
+  get mode(): Mode {
+    return this.#mode;
+  }
+
+  set mode(mode: Mode) {
+    this.setup.policy?.checkMode(mode);
+    this.#mode = mode;
+  }
+
+  /** Steps to the next allowed mode; never to `full`, which takes a clear wish. */
+  cycleMode(): void {
+    const modes: Mode[] = MODES.filter(
+      (mode) =>
+        mode !== 'full' && (this.setup.policy?.modes.includes(mode) ?? true),
+    );
+    this.mode =
+      modes[(modes.indexOf(this.mode) + 1) % modes.length] ?? this.mode;
   }
 
   async judge(tool: string, accesses: readonly Access[]): Promise<Verdict> {

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../../../platform/host.ts';
+import { windowsVariable } from '../../../platform/program.ts';
 import { makeTempDir } from '../../../platform/temp.ts';
 
 /** Opens `text` in the user's own editor, and resolves to what was saved. */
@@ -14,9 +15,11 @@ export async function editText(
   const path = join(folder, 'prompt.md');
   try {
     await Bun.write(path, text);
+    const system = windowsVariable(env, 'SystemRoot') ?? 'C:\\Windows';
+    const cmd = join(system, 'System32', 'cmd.exe');
     // The setting is a command line, such as `code --wait`.
     const argv = windows
-      ? [env.ComSpec ?? 'cmd.exe', '/d', '/s', '/c', `"${editor} "${path}""`]
+      ? [cmd, '/d', '/s', '/c', `"${editor} "${path}""`]
       : ['/bin/sh', '-c', `${editor} "$1"`, 'sh', path];
     const code = await Bun.spawn(argv, {
       // Not the project, where cmd would look for the program first.

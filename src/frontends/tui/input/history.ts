@@ -1,5 +1,5 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { makeStoredFolder } from '../../../platform/stored-folder.ts';
 import type { Redact } from '../../../services/config/redact.ts';
 import { readJson, replaceJson } from '../../../services/store/small-files.ts';
 import { lastOf } from '../text.ts';
@@ -30,7 +30,7 @@ export class History {
     const others = (stored ?? this.entries).filter((one) => one !== entry);
     this.entries = lastOf([...others, entry], MAX_ENTRIES);
     if (!stored) return;
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    makeStoredFolder(this.folder);
     replaceJson(this.path, { version: VERSION, entries: this.entries });
   }
 

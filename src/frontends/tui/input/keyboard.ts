@@ -1,5 +1,4 @@
 import { isKeyRelease } from '@earendil-works/pi-tui/dist/keys.js';
-import type { Mode } from '../../../services/permission/modes.ts';
 import type { Chat } from '../chat.ts';
 import type { Dialogs } from '../dialogs.ts';
 import type { Display } from '../screen/display.ts';
@@ -20,12 +19,6 @@ Ctrl+D      exit (or Ctrl+C twice)`;
 const EXIT_HINT = 'Press Ctrl+C again to exit';
 
 /** `full` is never a key press away. */
-const NEXT_MODE: Record<Mode, Mode> = {
-  ask: 'auto',
-  auto: 'plan',
-  plan: 'ask',
-  full: 'ask',
-};
 
 interface Parts {
   chat: Chat;
@@ -62,8 +55,7 @@ export class Keyboard {
     const { permissions } = chat.session;
     if (isKey(key, 'ctrl+o')) display.toggleExpanded();
     else if (isKey(key, 'ctrl+z')) tty.suspend();
-    else if (isKey(key, 'shift+tab'))
-      permissions.mode = NEXT_MODE[permissions.mode];
+    else if (isKey(key, 'shift+tab')) permissions.cycleMode();
     else return false;
     return true;
   }
