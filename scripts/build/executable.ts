@@ -1,7 +1,18 @@
-import { rmSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
+import { join } from 'node:path';
+import { makeTempDir } from '../../src/platform/temp.ts';
 import { ROOT } from '../root.ts';
+import { checkProgram } from './check.ts';
 import { hostTarget, type Target } from './targets.ts';
+
+export interface Executable {
+  target: Target;
+  /** In a temp folder. */
+  path: string;
+  /** The bundled files, relative to the checkout. */
+  inputs: string[];
+}
 
 interface Metafile {
   inputs: Record<string, { imports: { path: string; external?: boolean }[] }>;
@@ -19,12 +30,21 @@ const FLAGS = [
   '--no-compile-autoload-bunfig',
 ];
 
+/** Folders of the checkout that are both embedded and copied. */
+export function shippedFolders(): string[] {
+  return ['skills', 'plugins'].filter((name) => existsSync(join(ROOT, name)));
+}
+
 /** Compiles with the pinned Bun, whichever Bun runs this script. */
-export async function compileExecutable(
-  target: Target,
-  outfile: string,
-): Promise<void> {
-  const metafile = `${outfile}.meta.json`;
+export async function compileExecutable(target: Target): Promise<Executable> {
+  if (!existsSync(target.runtime)) {
+    throw new Error(
+      `The runtime for ${target.name} is missing. Run: bun scripts/install.ts --all-platforms`,
+    );
+  }
+  const work = makeTempDir('build');
+  const path = join(work, `minicode${target.suffix}`);
+  const metafile = join(work, 'meta.json');
   const build = Bun.spawn(
     [
       hostTarget().runtime,
@@ -33,8 +53,9 @@ export async function compileExecutable(
       ...FLAGS,
       `--target=bun-${target.name}`,
       `--compile-executable-path=${target.runtime}`,
+      `--asset=${gatherAssets(target, join(work, 'embedded'))}`,
       `--metafile=${metafile}`,
-      `--outfile=${outfile}`,
+      `--outfile=${path}`,
     ],
     { cwd: ROOT, stdout: 'ignore', stderr: 'pipe' },
   );
@@ -42,8 +63,19 @@ export async function compileExecutable(
   if ((await build.exited) !== 0)
     throw new Error(`The build failed:\n${messages}`);
   const meta: Metafile = await Bun.file(metafile).json();
-  rmSync(metafile);
   rejectUnbundled(meta);
+  await checkProgram(path, target.name);
+  await checkProgram(target.ripgrep, target.name.replace('-musl', ''));
+  return { target, path, inputs: Object.keys(meta.inputs) };
+}
+
+/** Lays out what src/platform/embedded.ts extracts. */
+function gatherAssets(target: Target, folder: string): string {
+  cpSync(target.ripgrep, join(folder, 'ripgrep', `rg${target.suffix}`));
+  for (const name of shippedFolders()) {
+    cpSync(join(ROOT, name), join(folder, name), { recursive: true });
+  }
+  return folder;
 }
 
 /** A package left out of the bundle would be loaded from the user's project. */

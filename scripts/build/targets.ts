@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../root.ts';
 
@@ -10,9 +11,24 @@ export interface Target {
   ripgrep: string;
 }
 
+export const TARGET_NAMES = [
+  'linux-x64',
+  'linux-arm64',
+  'linux-x64-musl',
+  'darwin-x64',
+  'darwin-arm64',
+  'windows-x64',
+  'windows-arm64',
+];
+
 const PACKAGES = join(ROOT, 'vendor', 'node_modules');
 
 export function targetNamed(name: string): Target {
+  if (!TARGET_NAMES.includes(name)) {
+    throw new Error(
+      `Unknown target "${name}". The targets are: ${TARGET_NAMES.join(', ')}`,
+    );
+  }
   const suffix = name.startsWith('windows') ? '.exe' : '';
   const bun = name.replace('arm64', 'aarch64');
   const ripgrep = name.replace('-musl', '').replace('windows', 'win32');
@@ -26,5 +42,8 @@ export function targetNamed(name: string): Target {
 
 export function hostTarget(): Target {
   const os = process.platform === 'win32' ? 'windows' : process.platform;
-  return targetNamed(`${os}-${process.arch}`);
+  const musl =
+    os === 'linux' &&
+    readFileSync('/proc/self/maps', 'utf8').includes('ld-musl');
+  return targetNamed(`${os}-${process.arch}${musl ? '-musl' : ''}`);
 }

@@ -1,8 +1,12 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { accessSync, constants } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { embeddedFolder } from './embedded.ts';
 import type { Host } from './host.ts';
+import { ancestors } from './paths.ts';
 
 const MAX_ERROR_LENGTH = 2000;
+const NAME = process.platform === 'win32' ? 'rg.exe' : 'rg';
+const PACKAGE = `@vscode/ripgrep-${process.platform}-${process.arch}`;
 
 export interface RipgrepRun {
   args: string[];
@@ -13,14 +17,46 @@ export interface RipgrepRun {
   onOutput(text: string): boolean;
 }
 
-/** The shipped ripgrep: in a green folder, or else in a checkout. */
+/** The shipped ripgrep: the first copy that can run, or the embedded one. */
 export function findRipgrep(installDir: string): string | undefined {
-  const name = process.platform === 'win32' ? 'rg.exe' : 'rg';
-  const pack = `ripgrep-${process.platform}-${process.arch}`;
-  return [
-    join(installDir, 'vendor', 'ripgrep', name),
-    join(installDir, 'vendor', 'node_modules', '@vscode', pack, 'bin', name),
-  ].find((path) => existsSync(path));
+  const shipped = shippedCopies(installDir).find(canRun);
+  if (shipped) return shipped;
+  const folder = Bun.isStandaloneExecutable
+    ? embeddedFolder('ripgrep')
+    : packagedFolder();
+  return folder && join(folder, NAME);
+}
+
+function shippedCopies(installDir: string): string[] {
+  const { platform, arch, env, execPath } = process;
+  const target = `${platform === 'win32' ? 'windows' : platform}-${arch}`;
+  const vendor = join(installDir, 'vendor');
+  const folders = [
+    join(vendor, 'ripgrep'),
+    join(vendor, 'ripgrep', target),
+    join(vendor, 'ripgrep', `${target}-musl`),
+    join(vendor, 'node_modules', PACKAGE, 'bin'),
+    // A launcher that had to copy the executable put ripgrep beside it.
+    ...(env.MINICODE_ROOT ? [dirname(execPath)] : []),
+  ];
+  return folders.map((folder) => join(folder, NAME));
+}
+
+/** Where npm installed it. */
+function packagedFolder(): string | undefined {
+  return ancestors(import.meta.dir)
+    .map((folder) => join(folder, 'node_modules', PACKAGE, 'bin'))
+    .find((folder) => canRun(join(folder, NAME)));
+}
+
+/** False too without run bits, and on a noexec mount. */
+function canRun(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Resolves to ripgrep's complaints, such as a bad pattern; else to ''. */

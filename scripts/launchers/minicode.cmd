@@ -1,0 +1,21 @@
+@echo off
+setlocal DisableDelayedExpansion
+rem These act before minicode's own code can.
+set "BUN_OPTIONS="
+set "BUN_BE_BUN="
+set "DO_NOT_TRACK=1"
+set "BUN_RUNTIME_TRANSPILER_CACHE_PATH=0"
+
+set "MINICODE_PROGRAM=%~dp0minicode.exe"
+if exist "%MINICODE_PROGRAM%" goto run
+set "MINICODE_PROGRAM=%~dp0bin\windows-arm64\minicode.exe"
+if /i "%PROCESSOR_ARCHITECTURE%"=="ARM64" if exist "%MINICODE_PROGRAM%" goto run
+if /i "%PROCESSOR_ARCHITEW6432%"=="ARM64" if exist "%MINICODE_PROGRAM%" goto run
+set "MINICODE_PROGRAM=%~dp0bin\windows-x64\minicode.exe"
+if exist "%MINICODE_PROGRAM%" goto run
+echo minicode: this folder holds no build for this version of Windows. 1>&2
+exit /b 1
+
+:run
+"%MINICODE_PROGRAM%" %*
+exit /b %errorlevel%
