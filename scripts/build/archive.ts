@@ -39,10 +39,10 @@ async function writeTar(
       gzip: true,
       portable: true,
       mtime: new Date(Date.UTC(2000, 0, 1)),
-      onWriteEntry(entry) {
-        // Not in tar's types, though it is the documented way to set a mode.
-        const { stat } = entry as unknown as { stat: { mode: number } };
-        stat.mode = modeOf(entry.path);
+      filter(path, stat) {
+        // The entry is then written with this mode.
+        stat.mode = modeOf(path);
+        return true;
       },
     },
     paths,

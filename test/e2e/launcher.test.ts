@@ -66,7 +66,7 @@ describe.skipIf(process.platform === 'win32')('minicode.sh (needs sh)', () => {
     });
     await until(() => user.exists('started'));
     child.kill('SIGTERM');
-    expect((await finished(child)).code).toBe(143);
+    expect((await finished(child)).code).toBe(130);
     expect(JSON.stringify(lastMessage(user, 0))).toContain('from stdin');
     expect(lastMessage(user, 1)).toContain('1:needle');
     expect(existsSync(join(folder, 'data'))).toBe(true);
