@@ -12,6 +12,7 @@ import {
   type LlamaFiles,
   startLlamaServer,
 } from './llama-server.ts';
+import { testStick } from './stick.ts';
 
 const TRANSCRIPTS = join(ROOT, '.cache/real-model');
 
@@ -69,12 +70,14 @@ async function testModel(
 
 await runScript(() => {
   const { values, positionals } = parseArgs({
-    options: { model: { type: 'string' } },
+    options: { model: { type: 'string' }, stick: { type: 'boolean' } },
     allowPositionals: true,
   });
   const jobs = pickByName(JOBS, positionals);
   const files = findLlamaFiles(values.model);
   return withCompiledOffline((executable) =>
-    testModel(executable, files, jobs),
+    values.stick
+      ? testStick(executable, files)
+      : testModel(executable, files, jobs),
   );
 });

@@ -12,13 +12,18 @@ export async function switchModel(
   services: Services,
 ): Promise<string | Outcome> {
   const { config, http } = services;
+  const { local } = session.model;
   if (given.toLowerCase() === 'config') {
-    if (config.folders.writable || !session.model.endpoint)
+    if (config.folders.writable || !(session.model.endpoint || local))
       return { action: 'setup' };
     throw new Error('This run stores nothing. Run "minicode setup" instead.');
   }
   const name = given || (await pick(session, services));
   if (!name) return `Model: ${session.model.name}`;
+  if (local && !providerNames(services).includes(name)) {
+    session.model = await local.with({ model: name });
+    return `This session now uses ${session.model.name}.`;
+  }
   const endpoint = providerNames(services).includes(name)
     ? config.endpoint({ provider: name })
     : { ...endpointOf(session), model: name };
@@ -26,13 +31,17 @@ export async function switchModel(
   return `This session now uses ${endpoint.model}. To keep it, use /model config.`;
 }
 
-export function stream(
+export async function stream(
   word: string,
   session: Session,
   { http }: Services,
-): string {
+): Promise<string> {
   const choice = word.toLowerCase() || 'status';
-  if (choice === 'on' || choice === 'off') {
+  const { local } = session.model;
+  const switches = choice === 'on' || choice === 'off';
+  if (switches && local) {
+    session.model = await local.with({ stream: choice === 'on' });
+  } else if (switches) {
     const endpoint = { ...endpointOf(session), stream: choice === 'on' };
     session.model = {
       ...session.model,
@@ -41,7 +50,8 @@ export function stream(
     };
   } else if (choice !== 'status')
     throw new Error('Use /stream on, off or status.');
-  return endpointOf(session).stream ? 'Streaming is on.' : 'Streaming is off.';
+  const { stream: on } = session.model.local ?? endpointOf(session);
+  return on ? 'Streaming is on.' : 'Streaming is off.';
 }
 
 async function pick(
@@ -49,9 +59,9 @@ async function pick(
   services: Services,
 ): Promise<string | undefined> {
   if (!session.requests.attended) return undefined;
-  const served = await listModels(endpointOf(session), services.http).catch(
-    () => [],
-  );
+  const served =
+    session.model.local?.names ??
+    (await listModels(endpointOf(session), services.http).catch(() => []));
   const names = new Set([
     session.model.name,
     ...providerNames(services),

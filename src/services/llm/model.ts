@@ -8,6 +8,13 @@ export interface Model {
   provider: Provider;
   /** Absent for a model that is not behind a server. */
   endpoint?: Endpoint;
+  /** In place of `endpoint`, for a model that minicode runs itself. */
+  local?: {
+    /** Every model in the green folder. */
+    names: readonly string[];
+    stream: boolean;
+    with(change: { model?: string; stream?: boolean }): Promise<Model>;
+  };
   /** In tokens. Corrected when the server shows it to be wrong. */
   contextWindow: number;
   /** Where `contextWindow` comes from; the configuration, if absent. */

@@ -1,0 +1,63 @@
+import { UsageError } from '../../../platform/errors.ts';
+
+/** A model's shape comes first; the megabytes after it are its vocabulary. */
+const HEAD_BYTES = 1 << 20;
+const FIRST_ENTRY = 24;
+/** The bytes of each type of value, by its number in the format. */
+const WIDTHS = [1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8];
+const INTEGERS = [4, 5, 10, 11];
+const STRING = 8;
+const ARRAY = 9;
+
+/** The whole numbers in a GGUF header, by key less the architecture's name. */
+export async function readShape(path: string): Promise<Map<string, number>> {
+  const head = Buffer.from(await Bun.file(path).slice(0, HEAD_BYTES).bytes());
+  if (head.length < FIRST_ENTRY || head.toString('latin1', 0, 4) !== 'GGUF')
+    throw new UsageError(`${path} is not a GGUF model. Copy it again.`);
+  const shape = new Map<string, number>();
+  const reader = new Reader(head);
+  try {
+    for (let left = head.readUInt32LE(16); left > 0; left--) {
+      const key = reader.text().replace(/^[^.]*\./, '');
+      const value = reader.value(reader.integer(4));
+      if (value) shape.set(key, value);
+    }
+  } catch (error) {
+    // The head ends somewhere in the vocabulary.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return shape;
+}
+
+class Reader {
+  private at = FIRST_ENTRY;
+
+  constructor(private readonly bytes: Buffer) {}
+
+  /** Only the low 32 bits matter here. */
+  integer(width: number): number {
+    return this.take(width).readUInt32LE();
+  }
+
+  text(): string {
+    return this.take(this.integer(8)).toString();
+  }
+
+  /** Passes over anything but an integer. */
+  value(type: number): number | undefined {
+    const width = WIDTHS[type];
+    if (width === undefined) throw new RangeError('Unknown type.');
+    if (INTEGERS.includes(type)) return this.integer(width);
+    if (type === ARRAY) {
+      const inner = this.integer(4);
+      for (let left = this.integer(8); left > 0; left--) this.value(inner);
+    } else this.take(type === STRING ? this.integer(8) : width);
+    return undefined;
+  }
+
+  private take(length: number): Buffer {
+    this.at += length;
+    if (this.at > this.bytes.length) throw new RangeError('Past the end.');
+    return this.bytes.subarray(this.at - length, this.at);
+  }
+}

@@ -1,0 +1,133 @@
+import { messageOf } from '../../../platform/errors.ts';
+import type { Environment } from '../../../platform/host.ts';
+import type { HttpClient } from '../../../platform/http.ts';
+import { makeTempDir } from '../../../platform/temp.ts';
+import type { ModelFile } from './files.ts';
+import { runnable, type ServerProgram, serverEnvironment } from './program.ts';
+import { spawnTethered, type Tethered } from './tether.ts';
+
+export interface ServerPlan {
+  program: ServerProgram;
+  env: Environment;
+  file: ModelFile;
+  window: number;
+}
+
+const POLL_MS = 50;
+const HEALTH_LIMIT_MS = 2000;
+const KEPT_CHARACTERS = 4000;
+const SHOWN_LINES = 12;
+
+/** One run of llama-server, on a free loopback port and with its own key. */
+export class LlamaServer {
+  readonly origin = `http://127.0.0.1:${freePort()}`;
+  readonly key = crypto.randomUUID();
+  /** Never rejects. */
+  readonly ended: Promise<void>;
+  /** Why it no longer runs, for the user. */
+  failure: string | undefined;
+  private child: Tethered | undefined;
+  private stopped = false;
+  private ready = false;
+
+  constructor(
+    readonly plan: ServerPlan,
+    private readonly http: HttpClient,
+  ) {
+    this.ended = this.run()
+      .catch((error) => `llama-server did not start: ${messageOf(error)}`)
+      .then((failure) => {
+        this.failure = failure.replaceAll(this.key, '[key]');
+      });
+  }
+
+  /** Waits until the model is loaded, the server ends or `signal` aborts. */
+  async load(
+    signal: AbortSignal,
+    tell?: (text: string) => void,
+  ): Promise<void> {
+    if (this.ready) return;
+    const { name, bytes } = this.plan.file;
+    const began = Date.now();
+    const seconds = (): number => Math.floor((Date.now() - began) / 1000);
+    tell?.(`Loading ${name} (${(bytes / 1e9).toFixed(1)} GB)…`);
+    let next = 5;
+    while (!(await this.isHealthy(signal))) {
+      if (this.failure || signal.aborted) return;
+      if (seconds() >= next) {
+        tell?.(`Still loading ${name}: ${seconds()} s`);
+        next += Math.min(next, 30);
+      }
+      await Bun.sleep(POLL_MS);
+    }
+    this.ready = true;
+    tell?.(`Loaded ${name} in ${seconds()} s.`);
+  }
+
+  /** It holds nothing worth saving, so it gets no time to. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.child?.kill('SIGKILL');
+    await this.ended;
+  }
+
+  /** Resolves to how it ended. */
+  private async run(): Promise<string> {
+    const scratch = makeTempDir('llama');
+    const program = await runnable(this.plan.program, scratch);
+    if (this.stopped) return 'llama-server was stopped.';
+    const env = serverEnvironment(program, this.plan.env, scratch);
+    const child = spawnTethered(
+      [program.path, ...this.options()],
+      { ...env, LLAMA_API_KEY: this.key },
+      scratch,
+    );
+    this.child = child;
+    let output = '';
+    const read = async (): Promise<void> => {
+      for await (const text of child.stderr.pipeThrough(
+        new TextDecoderStream(),
+      ))
+        output = (output + text).slice(-KEPT_CHARACTERS);
+    };
+    const drained = read();
+    const code = await child.exited;
+    // A child of the server's may hold the pipe open.
+    await Promise.race([drained, Bun.sleep(POLL_MS)]);
+    const lines = Bun.stripANSI(output).trim().split('\n').slice(-SHOWN_LINES);
+    return `llama-server ended (${child.signalCode ?? `exit code ${code}`}). Its last output:\n${lines.join('\n')}`;
+  }
+
+  private options(): string[] {
+    const { file, window } = this.plan;
+    return [
+      ['--model', file.path, '--ctx-size', String(window)],
+      ['--host', '127.0.0.1', '--port', new URL(this.origin).port],
+      // One slot has the whole window, and no second cache eats the memory.
+      ['--parallel', '1', '--cache-ram', '0'],
+      ['--jinja', '--no-webui', '--no-slots', '--offline'],
+    ].flat();
+  }
+
+  private async isHealthy(signal: AbortSignal): Promise<boolean> {
+    const limit = AbortSignal.timeout(HEALTH_LIMIT_MS);
+    try {
+      const response = await this.http.fetch(`${this.origin}/health`, {
+        signal: AbortSignal.any([signal, limit]),
+      });
+      await response.text();
+      return response.ok;
+    } catch {
+      return false;
+    }
+  }
+}
+
+function freePort(): number {
+  using listener = Bun.listen({
+    hostname: '127.0.0.1',
+    port: 0,
+    socket: { data() {} },
+  });
+  return listener.port;
+}
