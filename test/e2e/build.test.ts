@@ -101,3 +101,14 @@ for (const [format, unpack] of [
     },
   );
 }
+
+test("the terminal's native helper is never looked for by package name", async () => {
+  // Compiled, that would find the project's own node_modules.
+  const { getNativeModuleCandidates } = await import(
+    '@earendil-works/pi-tui/dist/native-module-path.js'
+  );
+  const resolvePackage = () => '/project/node_modules/tui/index.js';
+  expect(
+    getNativeModuleCandidates('x.node', { resolvePackage }).join(),
+  ).not.toContain('project');
+});
