@@ -1,33 +1,102 @@
-import { readdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { hashFile, listContents } from './files.ts';
+import {
+  extensionOf,
+  isPortablePath,
+  isPrivate,
+  MANIFEST,
+  RECORDS,
+} from './layout.ts';
 
-export const MANIFEST = "manifest.json";
+export const contentPath = z
+  .string()
+  .refine(
+    (path) =>
+      isPortablePath(path) &&
+      !isPrivate(path) &&
+      !RECORDS.includes(path.toLowerCase()),
+  );
+const hashes = z.record(contentPath, z.string().regex(/^[0-9a-f]{64}$/));
 
-/** Paths with slashes, relative to the folder, and the SHA-256 of each file. */
-export type Hashes = Record<string, string>;
+const manifestSchema = z.object({
+  format: z.literal(1),
+  name: z.literal('minicode'),
+  version: z.string(),
+  targets: z.array(z.string()).min(1),
+  shared: z.literal(true).optional(),
+  files: hashes,
+  /** Skills and plugins as released, once a team may have changed them. */
+  released: hashes.optional(),
+});
 
-export interface Manifest {
-  format: 1;
-  name: "minicode";
-  version: string;
-  targets: string[];
-  files: Hashes;
-}
+export type Manifest = z.infer<typeof manifestSchema>;
+/** The SHA-256 of each file, by its path with slashes. */
+export type Hashes = Manifest['files'];
 
-export async function hashFile(path: string): Promise<string> {
-  const hasher = new Bun.CryptoHasher("sha256");
-  for await (const chunk of Bun.file(path).stream()) hasher.update(chunk);
-  return hasher.digest("hex");
-}
-
-/** Records every file of a freshly built folder but `data/`. The same files give the same bytes. */
-export async function writeManifest(folder: string, release: Pick<Manifest, "version" | "targets">): Promise<void> {
-  const names = await readdir(folder, { recursive: true });
-  const files: Hashes = {};
-  for (const path of names.map((name) => name.replaceAll("\\", "/")).sort()) {
-    if (path === MANIFEST || path.startsWith("data/")) continue;
-    if ((await Bun.file(join(folder, path)).stat()).isFile()) files[path] = await hashFile(join(folder, path));
+export function parseRecord<T>(
+  text: string,
+  path: string,
+  schema: z.ZodType<T>,
+): T {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch (error) {
+    const where =
+      error instanceof z.ZodError
+        ? ` (at "${error.issues[0]?.path.join('.')}")`
+        : '';
+    throw new Error(`${path} is damaged, or is not for this minicode${where}.`);
   }
-  const manifest: Manifest = { format: 1, name: "minicode", version: release.version, targets: release.targets, files };
-  await writeFile(join(folder, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+export function parseManifest(text: string, path: string): Manifest {
+  return parseRecord(text, path, manifestSchema);
+}
+
+/** The same manifest always gives the same bytes. */
+export function formatManifest({
+  version,
+  targets,
+  shared,
+  files,
+  released,
+}: Omit<Manifest, 'format' | 'name'>): string {
+  const sorted = Object.fromEntries(
+    Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
+  const manifest: Manifest = {
+    format: 1,
+    name: 'minicode',
+    version,
+    targets,
+    shared,
+    files: sorted,
+    released,
+  };
+  return `${JSON.stringify(manifest, null, 2)}\n`;
+}
+
+export function releasedFiles({ released, files }: Manifest): Hashes {
+  return (
+    released ??
+    Object.fromEntries(
+      Object.entries(files).filter(([path]) => extensionOf(path)),
+    )
+  );
+}
+
+/** Records every file of a freshly built folder but `data/`. */
+export async function writeManifest(
+  folder: string,
+  release: Pick<Manifest, 'version' | 'targets'>,
+): Promise<void> {
+  const files: Hashes = {};
+  for (const path of (await listContents(folder)).keys())
+    files[path] = await hashFile(join(folder, path));
+  await writeFile(
+    join(folder, MANIFEST),
+    formatManifest({ ...release, files }),
+  );
 }

@@ -1,3 +1,20 @@
 import type { Command } from 'commander';
+import { UsageError } from '../../../platform/errors.ts';
+import { locateFolders } from '../../../platform/folders.ts';
+import { writeOut } from '../../../platform/stdio.ts';
 
-export function define(_command: Command): void {}
+export function define(command: Command): void {
+  command
+    .requiredOption('--from <source>', 'a green folder, or its .tar.gz or .zip')
+    .action(run);
+}
+
+async function run({ from }: { from: string }): Promise<void> {
+  const { green, installDir } = locateFolders(process.env, true);
+  if (!green)
+    throw new UsageError(
+      `Only a green folder can be updated, and ${installDir} has no manifest.json.`,
+    );
+  const { update } = await import('../../../services/bundle/update.ts');
+  await update(installDir, from, writeOut);
+}

@@ -1,0 +1,221 @@
+import type { KeyObject } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { UsageError } from '../../platform/errors.ts';
+import { findFile } from '../../platform/find-file.ts';
+import type { Folders } from '../../platform/folders.ts';
+import { isInside, realPath } from '../../platform/paths.ts';
+import { parseJson, readSettingsText } from '../config/json-file.ts';
+import { policySchema } from '../config/policy.ts';
+import {
+  type Addition,
+  extensions,
+  filesOf,
+  llama,
+  model,
+} from './additions.ts';
+import { bakeConfig } from './bake-config.ts';
+import { copyInto, createFile } from './files.ts';
+import {
+  isLitter,
+  isPortablePath,
+  MANIFEST,
+  PUBLIC_KEY,
+  SIGNATURE,
+} from './layout.ts';
+import { formatManifest, type Hashes } from './manifest.ts';
+import { type Origin, readOrigin, runningTarget } from './origin.ts';
+import { publicPem, readPrivateKey, signText } from './signing.ts';
+
+export interface PackOptions {
+  config?: string;
+  policy?: string;
+  addSkills?: string[];
+  addPlugins?: string[];
+  model?: string[];
+  llama?: string;
+  shared?: boolean;
+  sign?: string;
+  /** Given if keys are to be sealed. */
+  askPassphrase?: () => Promise<string>;
+}
+
+/** Makes a new green folder, and resolves to what its maker should know. */
+export async function pack(
+  folders: Folders,
+  dir: string,
+  options: PackOptions,
+): Promise<string[]> {
+  const destination = realPath(resolve(dir));
+  checkDestination(destination, folders);
+  const key =
+    options.sign === undefined ? undefined : await readPrivateKey(options.sign);
+  const origin = await readOrigin(folders);
+  const notes = [...origin.notes];
+  const additions = await gather(folders, origin, options, notes);
+  const files = additions.reduce(
+    (all, addition) => [
+      ...all.filter(({ path }) => !replaces(addition, path)),
+      ...filesOf(addition, destination),
+    ],
+    origin.files,
+  );
+  checkFiles(files, folders, options.sign);
+  if (origin.signed && !key)
+    notes.push(
+      'The new folder is not signed, though this one is. --sign KEY signs it.',
+    );
+  await leavingNothingOnFailure(destination, () =>
+    write(destination, files, origin, options.shared, key),
+  );
+  return notes;
+}
+
+function checkDestination(
+  destination: string,
+  { green, installDir }: Folders,
+): void {
+  if (green && isInside(realPath(installDir), destination))
+    throw new UsageError(
+      `Cannot pack ${installDir} into itself. Name a folder outside it.`,
+    );
+  if (
+    existsSync(destination) &&
+    (!statSync(destination).isDirectory() || occupants(destination).length > 0)
+  )
+    throw new UsageError(`${destination} exists, and is not an empty folder.`);
+}
+
+function occupants(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => !isLitter(entry.name, entry.isDirectory()))
+    .map(({ name }) => name);
+}
+
+/** Everything that is added to the folder. */
+async function gather(
+  { green, installDir }: Folders,
+  origin: Origin,
+  options: PackOptions,
+  notes: string[],
+): Promise<Addition[]> {
+  const inherited = (name: string): string | undefined =>
+    green ? findFile(installDir, name) : undefined;
+  const policy = options.policy ?? inherited('policy.json');
+  const config = options.config ?? inherited('config.json');
+  const additions = [
+    ...(policy === undefined ? [] : [await checkedPolicy(policy)]),
+    ...(options.addSkills ?? []).flatMap((folder) =>
+      extensions('skills', folder),
+    ),
+    ...(options.addPlugins ?? []).flatMap((folder) =>
+      extensions('plugins', folder),
+    ),
+    ...(await Promise.all((options.model ?? []).map(model))).flat(),
+    ...(options.llama === undefined
+      ? []
+      : llama(options.llama, runningTarget(), origin.release.targets)),
+  ];
+  if (config === undefined) {
+    if (options.askPassphrase)
+      throw new UsageError(
+        '--seal needs a config that holds a key. Name one with --config.',
+      );
+    return additions;
+  }
+  const baked = await bakeConfig(config, options.askPassphrase);
+  notes.push(...baked.notes);
+  // The config comes first, since it takes the old one's certificates away.
+  return [...baked.additions.toReversed(), ...additions];
+}
+
+async function checkedPolicy(file: string): Promise<Addition> {
+  const text = await readSettingsText(file);
+  if (!text.includes('{'))
+    throw new UsageError(
+      `The policy in ${file} is empty. Write {} for no limits.`,
+    );
+  parseJson(text, file, policySchema);
+  return { path: 'policy.json', text };
+}
+
+function replaces(addition: Addition, path: string): boolean {
+  if (addition.path === 'config.json' && path.startsWith('certs/')) return true;
+  return `${path}/`.toLowerCase().startsWith(`${addition.path}/`.toLowerCase());
+}
+
+function checkFiles(
+  files: Addition[],
+  { installDir }: Folders,
+  signingKey?: string,
+): void {
+  const seen = new Set<string>();
+  const keyPath = signingKey && realPath(resolve(signingKey));
+  const data = realPath(join(installDir, 'data'));
+  for (const file of files) {
+    const folded = file.path.toLowerCase();
+    if (!isPortablePath(file.path) || seen.has(folded))
+      throw new UsageError(
+        `Rename ${file.path}: Windows or a stick could not hold it.`,
+      );
+    seen.add(folded);
+    if (!('source' in file)) continue;
+    const source = realPath(file.source);
+    if (source === keyPath)
+      throw new UsageError(
+        `The signing key would be packed as ${file.path}. Move it away first.`,
+      );
+    if (source !== file.source && isInside(data, source))
+      throw new UsageError(
+        `${file.path} links into data/, which is never packed.`,
+      );
+  }
+}
+
+async function write(
+  folder: string,
+  files: Addition[],
+  origin: Origin,
+  shared?: boolean,
+  key?: KeyObject,
+): Promise<void> {
+  const hashes: Hashes = {};
+  for (const file of files) {
+    hashes[file.path] = await ('text' in file
+      ? createFile(join(folder, file.path), file.text)
+      : copyInto(folder, file.path, file.source));
+  }
+  const manifest = formatManifest({
+    ...origin.release,
+    shared: shared || undefined,
+    files: hashes,
+  });
+  if (key) {
+    await createFile(join(folder, PUBLIC_KEY), publicPem(key));
+    await createFile(join(folder, SIGNATURE), signText(manifest, key));
+  }
+  await createFile(join(folder, MANIFEST), manifest);
+}
+
+/** Works in place, not by renaming: `folder` may be the top of a stick. */
+async function leavingNothingOnFailure(
+  folder: string,
+  work: () => Promise<void>,
+): Promise<void> {
+  const made = mkdirSync(folder, { recursive: true });
+  const undo = (): void => {
+    for (const path of made
+      ? [made]
+      : occupants(folder).map((name) => join(folder, name)))
+      rmSync(path, { recursive: true, force: true });
+  };
+  process.once('exit', undo);
+  try {
+    await work();
+  } catch (error) {
+    undo();
+    throw error;
+  } finally {
+    process.off('exit', undo);
+  }
+}
