@@ -265,9 +265,10 @@ test(
     ];
     const folder = await withProgram(files('1'), '2.0.0');
     const stages = ['pid', 'staged', 'plan.json', 'plan.json'];
-    const delays = await Array.fromAsync(
-      await fc.sample(fc.nat(3), { seed: 6, numRuns: stages.length }),
-    );
+    const delays = await fc.sample(fc.nat(3), {
+      seed: 6,
+      numRuns: stages.length,
+    });
     for (const [round, stage] of stages.entries()) {
       const args = ['update', '--from', sources[round % 2]];
       const child = user.spawn(args, from(folder));

@@ -39,7 +39,7 @@ async function untar(archive: string, folder: string): Promise<void> {
     if (entry.type !== 'File' || !isSafe(entry.path)) throw refusal(entry.path);
     await createFile(
       join(folder, entry.path),
-      entry,
+      entry.body,
       ((entry.mode ?? 0) & 0o100) !== 0,
     );
   }
