@@ -46,9 +46,7 @@ async function untar(archive: string, folder: string): Promise<void> {
 }
 
 async function unzip(archive: string, folder: string): Promise<void> {
-  const { Reader, ZipReader } = await import(
-    '@zip.js/zip.js/lib/zip-core-reader.js'
-  );
+  const { Reader, ZipReader } = await import('@zip.js/zip.js');
   await using file = await open(archive);
   const source = new Reader(undefined);
   source.size = (await file.stat()).size;
