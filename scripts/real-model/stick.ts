@@ -9,7 +9,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import type { LlamaFiles } from './llama-server.ts';
 
-/** A green folder with its own model and server answers, with no configuration. */
+/** A green folder with its own model and server answers, with no server configured. */
 export async function testStick(
   executable: string,
   { program, model }: LlamaFiles,
@@ -28,6 +28,10 @@ export async function testStick(
     symlinkSync(library, join(vendor, basename(library)));
   mkdirSync(join(stick, 'models'), { recursive: true });
   symlinkSync(resolve(model), join(stick, 'models', basename(model)));
+
+  // A small machine takes minutes over the usual system prompt.
+  const brevity = { systemPrompt: 'Be brief.', maxOutputTokens: 24 };
+  await Bun.write(join(stick, 'config.json'), JSON.stringify(brevity));
 
   const prompt = 'What is the capital of France? Answer in one word.';
   const child = Bun.spawn(
