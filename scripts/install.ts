@@ -4,13 +4,12 @@ import { join } from 'node:path';
 import { ROOT } from './root.ts';
 
 function install(folder: string, options: string[] = []): void {
-  const stamp = join(
-    folder,
-    'node_modules',
-    `.installed${options.length || ''}`,
-  );
-  const wanted = String(Bun.hash(readFileSync(join(folder, 'bun.lock'))));
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+  const stamp = join(folder, 'node_modules', '.installed');
+  const lock = Bun.hash(readFileSync(join(folder, 'bun.lock')));
+  const wanted = `${lock} ${options.join(' ')}`;
+  // An install for every platform also covers this one.
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8').startsWith(wanted))
+    return;
 
   console.error(`Installing packages in ${folder}`);
   const { success, stderr } = Bun.spawnSync(
