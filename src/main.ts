@@ -1,5 +1,9 @@
 import { version } from '../package.json';
 
+if (process.platform === 'win32') {
+  (await import('./platform/program.ts')).skipWorkingFolder();
+}
+
 const [first, ...rest] = process.argv.slice(2);
 
 if (rest.length === 0 && (first === '--version' || first === '-V')) {

@@ -1,6 +1,7 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { head, tail } from '../platform/clip.ts';
 import { messageOf } from '../platform/errors.ts';
+import { makeStoredFolder } from '../platform/stored-folder.ts';
 import { type ToolMessage, textOf } from '../protocol/message.ts';
 import { batchLimit } from '../services/context/budget.ts';
 import { charsFor } from '../services/context/tokens.ts';
@@ -47,7 +48,7 @@ async function spill(
   const whole = textOf(result);
   const name = `${Bun.hash(whole).toString(36)}.txt`;
   const path = join(session.outputDir, name);
-  const where = await Bun.write(path, whole).then(
+  const where = await store(path, whole).then(
     () => `Read or Grep the whole of it: ${path}`,
     (error) => `It could not be stored: ${messageOf(error)}`,
   );
@@ -57,4 +58,9 @@ async function spill(
     (part) => part.type !== 'text' || part.note,
   );
   return { ...result, parts: [{ type: 'text', text }, ...others] };
+}
+
+async function store(path: string, text: string): Promise<void> {
+  makeStoredFolder(dirname(path));
+  await Bun.write(path, text);
 }

@@ -3,14 +3,17 @@ import {
   constants,
   existsSync,
   mkdirSync,
+  mkdtempSync,
   readFileSync,
+  rmdirSync,
 } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Environment } from './host.ts';
+import { executablePath } from './self.ts';
 
 export interface Folders {
-  /** The folder of the executable, or the checkout when run from source. */
+  /** The green folder, else that of the executable, or the checkout when run from source. */
   installDir: string;
   /** Whether `installDir` is a green folder, with its own config and data. */
   green: boolean;
@@ -18,41 +21,67 @@ export interface Folders {
   /** The user's config and, if `writable`, all that minicode stores. */
   dataDir: string;
   writable: boolean;
+  /** Would hold the data that a green folder cannot, if the user made it. */
+  spareDataDir?: string;
 }
 
 /** An `ephemeral` run reads the data folder, and neither makes nor writes it. */
 export function locateFolders(env: Environment, ephemeral = false): Folders {
-  const installDir = Bun.isStandaloneExecutable
-    ? dirname(process.execPath)
-    : resolve(import.meta.dir, '../..');
-  const green = isGreen(installDir);
+  const installDir = findInstallDir(env);
+  const manifest = readManifest(installDir);
+  const green = manifest !== undefined;
   const home = homeFolder();
   const inHome = home && join(home, '.minicode');
   const inFolder = join(installDir, 'data');
+  const readOnly = (dataDir: string): Folders => {
+    return { installDir, green, home, dataDir, writable: false };
+  };
   const use = (dataDir: string): Folders => {
-    const writable = !ephemeral && prepare(dataDir);
-    return { installDir, green, home, dataDir, writable };
+    return { ...readOnly(dataDir), writable: !ephemeral && prepare(dataDir) };
   };
 
   if (env.MINICODE_HOME) return use(resolve(env.MINICODE_HOME));
-  if (green) {
+  // A stick that was pulled out is no reason to start writing to the host.
+  if (!existsSync(installDir)) return readOnly(inFolder);
+  if (!green) return inHome ? use(inHome) : readOnly(inFolder);
+
+  const shared = /"shared"\s*:\s*true/.test(manifest);
+  if (!shared && canWrite(existsSync(inFolder) ? inFolder : installDir)) {
     const own = use(inFolder);
-    const usable = ephemeral
-      ? canWrite(existsSync(inFolder) ? inFolder : installDir)
-      : own.writable;
-    return usable || !inHome || !existsSync(inHome) ? own : use(inHome);
+    // Windows tells that a folder is read-only only when it is written to.
+    if (ephemeral || own.writable) return own;
   }
-  if (inHome) return use(inHome);
-  return { installDir, green, home, dataDir: inFolder, writable: false };
+  if (inHome && existsSync(inHome)) return use(inHome);
+  // On a share, what `data/` holds is somebody else's.
+  const unmade = inHome ?? join(installDir, '.minicode');
+  return {
+    ...readOnly(shared ? unmade : inFolder),
+    ...(!ephemeral && home && canWrite(home) && { spareDataDir: inHome }),
+  };
 }
 
-function isGreen(folder: string): boolean {
+function findInstallDir(env: Environment): string {
+  if (!Bun.isStandaloneExecutable) return resolve(import.meta.dir, '../..');
+  // Set by a launcher that had to copy the executable elsewhere.
+  if (env.MINICODE_ROOT) return resolve(env.MINICODE_ROOT);
+  const own = dirname(executablePath());
+  // The folder for all platforms keeps its executables in `bin/<target>/`.
+  const stick = resolve(own, '../..');
+  const onStick =
+    basename(dirname(own)) === 'bin' &&
+    !readManifest(own) &&
+    readManifest(stick);
+  return onStick ? stick : own;
+}
+
+/** The text of the manifest that marks `folder` as green. */
+function readManifest(folder: string): string | undefined {
   try {
-    // Other programs have a manifest.json too.
     const text = readFileSync(join(folder, 'manifest.json'), 'utf8');
-    return text.includes('"minicode"');
+    // Other programs have a manifest.json too.
+    return text.includes('"minicode"') ? text : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -68,6 +97,10 @@ function homeFolder(): string | undefined {
 function prepare(dataDir: string): boolean {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    if (process.platform === 'win32') {
+      // There `access` takes no notice of access lists or a write-protect tab.
+      rmdirSync(mkdtempSync(join(dataDir, 'probe-')));
+    }
     return canWrite(dataDir);
   } catch {
     return false;

@@ -59,3 +59,11 @@ function inProject(path: string, cwd: string): boolean {
   const route = relative(project, realpathSync.native(path));
   return route.split(sep)[0] !== '..' && !isAbsolute(route);
 }
+
+/**
+ * Windows looks for a program in the working folder first. This stops that,
+ * for minicode and for the commands that inherit its environment.
+ */
+export function skipWorkingFolder(): void {
+  process.env.NoDefaultCurrentDirectoryInExePath = '1';
+}

@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import {
   type Change,
   isSame,
@@ -42,7 +43,7 @@ export function keepReplaced(
     const copy = `${at}-${basename(path)
       .replace(/[^\w.-]|\.$/g, '_')
       .slice(-80)}`;
-    mkdirSync(folder, { recursive: true });
+    makeStoredFolder(folder);
     copyFileSync(join(store.root, path), join(folder, copy));
     return { path, state, copy };
   });

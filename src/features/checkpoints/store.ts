@@ -2,7 +2,6 @@ import {
   chmodSync,
   copyFileSync,
   existsSync,
-  mkdirSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -13,6 +12,7 @@ import { dirname, join } from 'node:path';
 import { codeOf } from '../../platform/errors.ts';
 import { listFolder } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { GitObjects } from './git.ts';
 import { type Change, type FileState, idOfFile, type State } from './state.ts';
 
@@ -112,14 +112,14 @@ export class Store {
 
   write(file: string, text: string): void {
     const temp = this.tempFile();
-    mkdirSync(dirname(file), { recursive: true });
+    makeStoredFolder(dirname(file));
     writeFileSync(temp, text);
     renameSync(temp, file);
   }
 
   /** Among the objects, so that pruning clears what a crash leaves. */
   private tempFile(): string {
-    mkdirSync(join(this.dir, 'objects'), { recursive: true, mode: 0o700 });
+    makeStoredFolder(join(this.dir, 'objects'));
     return this.objectFile(`${Bun.randomUUIDv7()}.tmp`);
   }
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { ZodType } from 'zod';
 import {
   defineExtension,
@@ -48,6 +49,10 @@ export function createFilesExtension(host: Host): Extension {
       },
       async run(input, context) {
         const { save } = await import('./change.ts');
+        // Or a new file's parents would be made where a pulled-out stick was.
+        if (!existsSync(context.cwd)) {
+          throw new Error(`The working folder ${context.cwd} is gone.`);
+        }
         return save(await plan(input, locate(input.file_path, context)));
       },
     };

@@ -1,5 +1,6 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
 
 const FILE_MIB = 16;
 
@@ -20,7 +21,7 @@ export class Spill {
     this.#room -= bytes.length;
     if (room <= 0 || this.#failure) return;
     try {
-      mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
+      makeStoredFolder(this.#dir);
       appendFileSync(this.#path, bytes.subarray(0, room), { mode: 0o600 });
     } catch (error) {
       this.#failure = (error as NodeJS.ErrnoException).code ?? 'disk error';

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { findProgram } from '../program.ts';
+import { selfCommand } from '../self.ts';
 import type { SandboxKind, SandboxOptions } from './index.ts';
 import { holds, type Plan } from './plan.ts';
 
@@ -17,7 +18,7 @@ export function helperArgv(role: Role, plan: Plan): string[] {
   const compiled = Bun.main.startsWith('/$bunfs/');
   const script = compiled ? [] : [join(import.meta.dir, '../../main.ts')];
   const args = ['--sandbox-helper', role, JSON.stringify(plan)];
-  return [process.execPath, ...script, ...args];
+  return [...selfCommand(), ...script, ...args];
 }
 
 /** The backends worth trying, best first. */

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { Environment } from '../host.ts';
+import { makeStoredFolder } from '../stored-folder.ts';
 import { gitFolders } from './git.ts';
 import type { SandboxOptions } from './index.ts';
 
@@ -57,7 +58,7 @@ export function makePlan(
   temp: string,
   outputDir: string | undefined,
 ): Plan {
-  if (outputDir) mkdirSync(outputDir, { recursive: true, mode: 0o700 });
+  if (outputDir) makeStoredFolder(outputDir);
   const hidden = real([
     dataDir,
     join(installDir, 'config.json'),

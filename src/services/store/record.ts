@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
 
 const VERSION = 1;
 
@@ -20,5 +22,6 @@ export function readRecord<T>(path: string): T | undefined {
 export async function writeRecord(path: string, record: object): Promise<void> {
   const { writeFileSafely } = await import('../../platform/safe-write.ts');
   const text = JSON.stringify({ ...record, version: VERSION }, null, 2);
+  makeStoredFolder(dirname(path));
   await writeFileSafely(path, `${text}\n`);
 }
