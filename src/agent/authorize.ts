@@ -3,7 +3,13 @@ import { messageOf } from '../platform/errors.ts';
 import type { Access } from '../protocol/access.ts';
 import type { Choice } from '../protocol/request.ts';
 import type { View } from '../protocol/view.ts';
-import { allow, type Verdict } from '../services/permission/verdict.ts';
+import {
+  allow,
+  ask,
+  deny,
+  strictest,
+  type Verdict,
+} from '../services/permission/verdict.ts';
 import type { Job } from './pipeline.ts';
 import type { Turn } from './turn.ts';
 
@@ -14,7 +20,10 @@ export async function authorize(
   turn: Turn,
 ): Promise<Verdict> {
   const { session } = job.context;
-  const verdict = await session.permissions.judge(job.call.name, accesses);
+  const verdict = withOpinions(
+    await session.permissions.judge(job.call.name, accesses),
+    job,
+  );
   if (verdict.decision === 'allow') return verdict;
 
   const asks = verdict.decision === 'ask' && session.requests.attended;
@@ -30,6 +39,18 @@ export async function authorize(
     rules: verdict.rules,
   });
   throw new Error(refusal);
+}
+
+/** A hook can be stricter than any rule, and more lenient only than the mode. */
+function withOpinions(verdict: Verdict, { opinions }: Job): Verdict {
+  const objections = opinions.flatMap((said) =>
+    said.deny ? deny(said.deny) : said.ask ? ask(said.ask) : [],
+  );
+  if (objections.length > 0) return strictest([...objections, verdict]);
+  const liftable = verdict.decision === 'ask' && verdict.rules.length > 0;
+  return liftable && opinions.some((said) => said.allow)
+    ? allow({ writes: verdict.writes })
+    : verdict;
 }
 
 function refuse(

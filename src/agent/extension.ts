@@ -1,5 +1,6 @@
 import type { Access } from '../protocol/access.ts';
 import {
+  type ContentPart,
   note,
   type TextPart,
   type ToolCall,
@@ -12,6 +13,10 @@ import type { Eventually, Tool } from './tool.ts';
 export interface BeforeTool {
   /** Refuses the call, with this reason. */
   deny?: string;
+  /** Asks the user, with this reason, even if permissions would not. */
+  ask?: string;
+  /** Answers yes where the mode would ask. It lifts no deny or ask rule. */
+  allow?: boolean;
   /** Replaces the arguments, which are then validated and judged anew. */
   input?: ToolCall['input'];
 }
@@ -21,10 +26,28 @@ export interface Extension {
   name: string;
   tools?: readonly Tool[];
   commands?: readonly SlashCommand[];
+  /**
+   * Tools that come and go. They answer to their names, but are in no request:
+   * the extension tells the model of them, in a note or through a tool.
+   */
+  laterTools?(session: Session): readonly Tool[];
+  /** Commands that come and go. A fixed command of the same name wins. */
+  laterCommands?(session: Session): readonly SlashCommand[];
+  /** A tool or command called `name` is not there: wait, if it may yet come. */
+  awaitName?(name: string, session: Session): Eventually<void>;
+  /** More extensions, which are loaded once, before the first session opens. */
+  load?(): Eventually<readonly Extension[]>;
+  onSessionStart?(
+    session: Session,
+    source: 'startup' | 'resume' | 'fork',
+  ): Eventually<void>;
   /** Added to the system prompt. Asked once a session, so it must not vary. */
   promptSection?(session: Session): Eventually<string | undefined>;
-  /** What it returns joins the user's message as a note for the model. */
-  onPrompt?(prompt: string, session: Session): Eventually<string | undefined>;
+  /** What it returns joins the user's message; text as a note. Throw to refuse the prompt. */
+  onPrompt?(
+    prompt: string,
+    session: Session,
+  ): Eventually<string | ContentPart[] | undefined>;
   beforeTool?(
     call: ToolCall,
     session: Session,

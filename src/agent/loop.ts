@@ -1,6 +1,7 @@
 import type { TurnResult } from '../protocol/event.ts';
 import {
   type AssistantMessage,
+  type ContentPart,
   callsOf,
   note,
   textOf,
@@ -46,11 +47,17 @@ export async function converse(session: Session, turn: Turn): Promise<Ending> {
 }
 
 async function takeInput(session: Session, turn: Turn): Promise<void> {
-  for (const text of turn.queued.splice(0)) {
-    const notes = await collectNotes(session.setup.extensions, (extension) =>
-      extension.onPrompt?.(text, session),
-    );
-    session.record({ role: 'user', parts: [...notes, { type: 'text', text }] });
+  for (let input = turn.queued.shift(); input; input = turn.queued.shift()) {
+    const { text, attached } = input;
+    const parts: ContentPart[] = [];
+    for (const extension of session.setup.extensions) {
+      const said = await extension.onPrompt?.(text, session);
+      if (said) parts.push(...(typeof said === 'string' ? [note(said)] : said));
+    }
+    session.record({
+      role: 'user',
+      parts: [...parts, ...attached, { type: 'text', text }],
+    });
   }
 }
 

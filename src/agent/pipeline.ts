@@ -10,8 +10,9 @@ import {
 import type { View } from '../protocol/view.ts';
 import { allow, type Verdict } from '../services/permission/verdict.ts';
 import { authorize } from './authorize.ts';
-import { collectNotes } from './extension.ts';
+import { type BeforeTool, collectNotes } from './extension.ts';
 import type { Session } from './session.ts';
+import { awaitName } from './slash.ts';
 import { Spiller } from './spill.ts';
 import type { Tool, ToolContext, ToolResult } from './tool.ts';
 import type { Turn } from './turn.ts';
@@ -23,6 +24,8 @@ export interface Job {
   tool: Tool;
   input: unknown;
   title: string;
+  /** What the before-tool hooks said. */
+  opinions: BeforeTool[];
   context: ToolContext;
 }
 
@@ -118,15 +121,19 @@ async function prepare(
 ): Promise<Job | ToolMessage> {
   if (given.fault) throw new Error(given.fault);
   throwIfStopped(signal);
+  const missing = session.tools.missing(given);
+  if (missing) await awaitName(session, missing);
   const found = session.tools.lookUp(given);
   if ('description' in found) return toMessage(given, found.description);
 
   const { tool } = found;
   const call = { ...given, name: tool.name, input: found.input };
+  const opinions: BeforeTool[] = [];
   let input = session.tools.parse(tool, call.input);
   for (const extension of session.setup.extensions) {
     const said = await extension.beforeTool?.(call, session);
-    if (said?.deny) throw new Error(said.deny);
+    if (said) opinions.push(said);
+    if (said?.deny) break;
     if (said?.input) {
       call.input = said.input;
       input = session.tools.parse(tool, call.input);
@@ -141,7 +148,14 @@ async function prepare(
     sandboxed: false,
     mayRead: (path) => session.permissions.mayRead(path),
   };
-  const job = { call, tool, input, context, title: tool.title?.(input) ?? '' };
+  const job = {
+    call,
+    tool,
+    input,
+    context,
+    opinions,
+    title: tool.title?.(input) ?? '',
+  };
   return job;
 }
 

@@ -1,5 +1,5 @@
 import type { Level, SessionEvent, TurnResult } from '../protocol/event.ts';
-import type { Message } from '../protocol/message.ts';
+import type { ContentPart, Message } from '../protocol/message.ts';
 import type { Redact } from '../services/config/redact.ts';
 import { resultLimit } from '../services/context/budget.ts';
 import type { Model } from '../services/llm/model.ts';
@@ -54,6 +54,7 @@ export class Session {
   model: Model;
 
   private readonly listeners = new Set<(event: SessionEvent) => void>();
+  private readonly unheard: SessionEvent[] = [];
   private system?: PromptSection[];
   private running?: { turn: Turn; done: Promise<TurnResult> };
 
@@ -78,6 +79,11 @@ export class Session {
     return this.running !== undefined;
   }
 
+  /** The turn that is running. */
+  get turn(): Turn | undefined {
+    return this.running?.turn;
+  }
+
   async promptSections(): Promise<PromptSection[]> {
     this.system ??= await buildSystemPrompt(this);
     return this.system;
@@ -87,14 +93,19 @@ export class Session {
    * Starts a turn, or steers the one that is running. Never rejects: a failure
    * is in the result.
    */
-  run(prompt: string): Promise<TurnResult> {
+  run(
+    text: string,
+    attached: readonly ContentPart[] = [],
+  ): Promise<TurnResult> {
     if (this.running) {
       const { turn, done } = this.running;
-      if (!turn.open) return done.then(() => this.run(prompt));
-      turn.queued.push(prompt);
+      if (!turn.open) return done.then(() => this.run(text, attached));
+      turn.queued.push({ text, attached });
       return done;
     }
-    return this.start(new Turn([prompt]), (turn) => converse(this, turn));
+    return this.start(new Turn([{ text, attached }]), (turn) =>
+      converse(this, turn),
+    );
   }
 
   /** Does other work as a turn: it can be interrupted, and prompts wait. */
@@ -124,6 +135,9 @@ export class Session {
   /** Returns the function that unsubscribes. */
   subscribe(listener: (event: SessionEvent) => void): () => void {
     this.listeners.add(listener);
+    queueMicrotask(() => {
+      for (const event of this.unheard.splice(0)) this.emit(event);
+    });
     return () => this.listeners.delete(listener);
   }
 
@@ -131,8 +145,11 @@ export class Session {
     for (const listener of this.listeners) listener(event);
   }
 
+  /** A notice waits for the first listener. */
   notify(level: Level, text: string): void {
-    this.emit({ type: 'notice', level, text });
+    const notice = { type: 'notice', level, text } as const;
+    if (this.listeners.size > 0) this.emit(notice);
+    else this.unheard.push(notice);
   }
 
   /** Makes a message part of the conversation. */

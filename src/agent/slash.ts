@@ -32,7 +32,28 @@ export interface SlashCommand {
 }
 
 export function slashCommands(session: Session): SlashCommand[] {
-  return session.setup.extensions.flatMap(({ commands }) => commands ?? []);
+  const { extensions } = session.setup;
+  const all = [
+    ...extensions.flatMap(({ commands }) => commands ?? []),
+    ...extensions.flatMap((one) => one.laterCommands?.(session) ?? []),
+  ];
+  return [
+    ...Map.groupBy(all, ({ name }) => name.toLowerCase()).values(),
+  ].flatMap((same) => same.slice(0, 1));
+}
+
+/** Gives what is still starting, such as an MCP server, the time to bring `name`. */
+export async function awaitName(session: Session, name: string): Promise<void> {
+  for (const extension of session.setup.extensions)
+    await extension.awaitName?.(name, session);
+}
+
+function findCommand(session: Session, name: string): SlashCommand | undefined {
+  return slashCommands(session).find((one) =>
+    [one.name, ...(one.aliases ?? [])].some(
+      (known) => known.toLowerCase() === name.toLowerCase(),
+    ),
+  );
 }
 
 /** Resolves to nothing if `line` names no command, as a path would not. */
@@ -42,11 +63,8 @@ export async function runSlash(
 ): Promise<Outcome | undefined> {
   const [, name = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
   if (!name) return undefined;
-  const command = slashCommands(session).find((one) =>
-    [one.name, ...(one.aliases ?? [])].some(
-      (known) => known.toLowerCase() === name.toLowerCase(),
-    ),
-  );
+  if (!findCommand(session, name)) await awaitName(session, name);
+  const command = findCommand(session, name);
   if (!command) return undefined;
   if (command.personal && !session.setup.atTerminal) {
     throw new Error(`/${name} works only in the terminal UI.`);

@@ -1,6 +1,6 @@
 import type { ZodType } from 'zod';
 import type { Access } from '../protocol/access.ts';
-import type { ContentPart } from '../protocol/message.ts';
+import type { ContentPart, JsonObject } from '../protocol/message.ts';
 import type { View } from '../protocol/view.ts';
 import type { Session } from './session.ts';
 
@@ -37,6 +37,8 @@ export interface Tool<Input = unknown> {
   /** Sent with every request, unless `deferred`: keep it short. */
   description: string;
   input: ZodType<Input>;
+  /** The JSON Schema to show the model, for a tool that brings its own. */
+  parameters?: JsonObject;
   /**
    * Leaves the schema out of requests. The prompt names the tool with this
    * line, and the model is told the rest on demand.

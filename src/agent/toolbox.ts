@@ -1,4 +1,5 @@
 import { toJSONSchema } from 'zod';
+import { head } from '../platform/clip.ts';
 import type { JsonObject, ToolCall } from '../protocol/message.ts';
 import type { ToolSpec } from '../services/llm/provider.ts';
 import { mend, type Schema } from './mend.ts';
@@ -19,36 +20,53 @@ const USE_TOOL: ToolSpec = {
   },
 };
 
+const MAX_NAMES_CHARS = 1500;
+
 export type Lookup =
   | { tool: Tool; input: JsonObject }
   /** The model asked for a tool's schema. */
   | { description: string };
 
+export interface ToolSource {
+  fixed: readonly Tool[];
+  later(): readonly Tool[];
+  /** Keeps a tool out of the prompt, though a call still finds it. */
+  hides(name: string): boolean;
+}
+
 /** The tools of a session, and how the model gets to know them. */
 export class Toolbox {
-  private readonly specs = new Map<Tool, ToolSpec>();
+  private readonly specs = new WeakMap<Tool, ToolSpec>();
 
-  /** `hides` keeps a tool out of the prompt, though a call still finds it. */
-  constructor(
-    readonly all: readonly Tool[],
-    private readonly hides: (name: string) => boolean,
-  ) {}
+  constructor(private readonly source: ToolSource) {}
+
+  get all(): Tool[] {
+    return [...this.source.fixed, ...this.source.later()];
+  }
 
   get offered(): Tool[] {
-    return this.all.filter(({ name }) => !this.hides(name));
+    return this.all.filter(({ name }) => !this.source.hides(name));
+  }
+
+  /** The name of the tool that a call is meant for, if it is not here. */
+  missing({
+    name,
+    input,
+  }: Pick<ToolCall, 'name' | 'input'>): string | undefined {
+    const meant = sameName(USE_TOOL.name, name) ? String(input.name) : name;
+    return this.find(meant) ? undefined : meant;
   }
 
   /** What each request declares. */
   declared(): ToolSpec[] {
-    const { offered } = this;
-    const common = offered.filter((tool) => !tool.deferred);
+    const common = this.inPrompt().filter((tool) => !tool.deferred);
     const specs = common.map((tool) => this.spec(tool));
-    return common.length < offered.length ? [...specs, USE_TOOL] : specs;
+    return common.length < this.offered.length ? [...specs, USE_TOOL] : specs;
   }
 
   /** The prompt's lines for the deferred tools. */
   catalogue(): string {
-    const lines = this.offered
+    const lines = this.inPrompt()
       .filter((tool) => tool.deferred)
       .map((tool) => `- ${tool.name}: ${tool.deferred}`);
     return lines.length > 0
@@ -89,6 +107,10 @@ export class Toolbox {
     );
   }
 
+  private inPrompt(): Tool[] {
+    return this.source.fixed.filter(({ name }) => !this.source.hides(name));
+  }
+
   private unwrap(outer: JsonObject): Lookup {
     const { name, input, ...beside } = mendFor(USE_TOOL, outer);
     const tool = this.require(String(name ?? ''));
@@ -103,7 +125,9 @@ export class Toolbox {
   private require(name: string): Tool {
     const tool = this.find(name);
     if (tool) return tool;
-    const names = this.offered.map((one) => one.name).join(', ') || 'none';
+    const names =
+      head(this.offered.map((one) => one.name).join(', '), MAX_NAMES_CHARS) ||
+      'none';
     throw new Error(`There is no tool "${name}". The tools are: ${names}.`);
   }
 
@@ -111,7 +135,11 @@ export class Toolbox {
     let spec = this.specs.get(tool);
     if (!spec) {
       const { name, description } = tool;
-      spec = { name, description, parameters: parametersOf(tool) };
+      spec = {
+        name,
+        description,
+        parameters: tool.parameters ?? parametersOf(tool),
+      };
       this.specs.set(tool, spec);
     }
     return spec;

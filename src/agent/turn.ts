@@ -1,7 +1,14 @@
 import { messageOf, UsageError } from '../platform/errors.ts';
 import type { StopReason, TurnResult } from '../protocol/event.ts';
+import type { ContentPart } from '../protocol/message.ts';
 import { emptyTurn } from '../protocol/report.ts';
 import type { Session } from './session.ts';
+
+export interface Input {
+  text: string;
+  /** Such as images. */
+  attached: readonly ContentPart[];
+}
 
 /** All that happens from a prompt to the final answer. */
 export class Turn {
@@ -12,7 +19,7 @@ export class Turn {
   readonly signal = this.controller.signal;
 
   /** `queued` is input that the model has not seen yet. */
-  constructor(readonly queued: string[]) {}
+  constructor(readonly queued: Input[]) {}
 
   stop(): void {
     this.open = false;
@@ -43,8 +50,11 @@ export async function runTurn(
   }
   turn.open = false;
   // Words typed just before the end stay in the conversation.
-  for (const text of turn.queued.splice(0)) {
-    session.record({ role: 'user', parts: [{ type: 'text', text }] });
+  for (const { text, attached } of turn.queued.splice(0)) {
+    session.record({
+      role: 'user',
+      parts: [...attached, { type: 'text', text }],
+    });
   }
   for (const extension of extensions) {
     try {

@@ -4,9 +4,6 @@ import type { Extension } from '../agent/extension.ts';
 import { PathLocks } from '../agent/locks.ts';
 import { Session } from '../agent/session.ts';
 import { DEFAULT_IDENTITY } from '../agent/system-prompt.ts';
-import type { Tool } from '../agent/tool.ts';
-import { Toolbox } from '../agent/toolbox.ts';
-import { UsageError } from '../platform/errors.ts';
 import type { Host } from '../platform/host.ts';
 import { createHttpClient, type HttpClient } from '../platform/http.ts';
 import { realPath } from '../platform/paths.ts';
@@ -22,6 +19,7 @@ import { createFeatures } from './features.ts';
 import { Models } from './models.ts';
 import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
 import { createPermissions } from './permissions.ts';
+import { createToolbox } from './tools.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -51,6 +49,7 @@ export class App {
   readonly host: Host;
   readonly http: HttpClient;
   private readonly extensions: Extension[];
+  private loaded?: Promise<void>;
   private readonly models: Models;
   private readonly locks = new PathLocks();
   private readonly sessions = new Map<Session, Live>();
@@ -101,6 +100,8 @@ export class App {
   /** The caller shows `session.log.problems` to the user. */
   async openSession({ from, ...options }: SessionOptions): Promise<Session> {
     const model = options.model ?? (await this.models.choose(options.cwd));
+    this.loaded ??= this.loadMore();
+    await this.loaded;
     const store = this.sessionStore(options.cwd);
     const log = openLog(store, from);
     const open = this.liveSessions().find((session) => session.log === log);
@@ -113,6 +114,13 @@ export class App {
       if (days) store.prune(days * DAY_MS);
       log.report = (text) => session.notify('warning', text);
       this.sessions.set(session, live);
+      const resumed = log.messages.length > 0 ? 'resume' : 'startup';
+      for (const extension of this.extensions) {
+        await extension.onSessionStart?.(
+          session,
+          from?.kind === 'fork' ? 'fork' : resumed,
+        );
+      }
       return session;
     } catch (error) {
       store.close(log);
@@ -162,7 +170,7 @@ export class App {
       projectDir,
       outputDir,
     });
-    return new Session({
+    const session: Session = new Session({
       ...options,
       id,
       cwd,
@@ -174,11 +182,10 @@ export class App {
       locks,
       log,
       model,
-      tools: new Toolbox(this.pickTools(options.tools), (name) =>
-        permissions.hides(name),
-      ),
+      tools: createToolbox(extensions, options.tools, () => session),
       identity: config.get((all) => all.systemPrompt) ?? DEFAULT_IDENTITY,
     });
+    return session;
   }
 
   /** Rules approved earlier hold; those approved now go with the temp folder. */
@@ -188,18 +195,9 @@ export class App {
     if (existsSync(file)) cpSync(file, join(projectDir, 'approved.json'));
   }
 
-  private pickTools(names: readonly string[] | undefined): Tool[] {
-    const all = this.extensions.flatMap(({ tools }) => tools ?? []);
-    if (!names) return all;
-    const named = (name: string): Tool => {
-      const tool = all.find(
-        (one) => one.name.toLowerCase() === name.toLowerCase(),
-      );
-      if (tool) return tool;
-      throw new UsageError(
-        `There is no tool "${name}". The tools are: ${all.map((one) => one.name).join(', ')}.`,
-      );
-    };
-    return [...new Set(names.map(named))];
+  private async loadMore(): Promise<void> {
+    for (const extension of [...this.extensions]) {
+      this.extensions.push(...((await extension.load?.()) ?? []));
+    }
   }
 }

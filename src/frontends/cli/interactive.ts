@@ -25,7 +25,7 @@ export async function runInteractive(
     start = await prepareStart(prompt, flags);
   }
   if (
-    start.config.project.untrustedFiles().length > 0 &&
+    start.config.project.awaitingTrust().length > 0 &&
     start.config.folders.writable
   ) {
     const { offerTrust } = await import('./offer-trust.ts');

@@ -10,7 +10,7 @@ export async function offerTrust(
   project: Project,
   t: Translate,
 ): Promise<boolean> {
-  const files = project.untrustedFiles();
+  const files = project.awaitingTrust();
   const listed = [
     ...files.slice(0, LISTED_FILES),
     ...(files.length > LISTED_FILES ? ['…'] : []),

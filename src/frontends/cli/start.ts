@@ -51,7 +51,7 @@ export function startNotices(
   session: Session,
 ): string[] {
   const { project, folders } = config;
-  const untrusted = project.untrustedFiles().slice(0, 3).join(', ');
+  const untrusted = project.awaitingTrust().slice(0, 3).join(', ');
   const forced = !folders.writable && !flags.ephemeral && !flags.demo;
   return [
     flags.demo &&

@@ -34,6 +34,16 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import('./commands/undo.ts'),
   },
   {
+    name: 'mcp',
+    summary: 'list, add and log in to MCP servers',
+    load: () => import('./commands/mcp.ts'),
+  },
+  {
+    name: 'skills',
+    summary: 'list, add and remove skills',
+    load: () => import('./commands/skills.ts'),
+  },
+  {
     name: 'pack',
     summary: 'make a new green folder for a team',
     load: () => import('./commands/pack.ts'),

@@ -100,7 +100,7 @@ async function machineChecks(config: Config, cwd: string): Promise<Check[]> {
 }
 
 function trustCheck(project: Project): Check {
-  const untrusted = project.untrustedFiles().join(', ');
+  const untrusted = project.awaitingTrust().join(', ');
   if (untrusted) {
     return check(
       'project',

@@ -28,6 +28,10 @@ const GUARDED = [
   ['.claude', 'settings.local.json'],
   ['.claude', 'hooks'],
 ];
+/** What steers the model but runs nothing: it needs trust, and may then change freely. */
+const INSTRUCTIVE = ['.minicode', '.agents', '.claude'].flatMap((folder) =>
+  ['skills', 'commands', 'agents'].map((kind) => [folder, kind]),
+);
 const MAX_FILES = 5000;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
@@ -65,8 +69,18 @@ export class Project {
     return this.own ? findFile(this.root, ...names) : undefined;
   }
 
+  /** What waits for the user's trust: changed guarded files, or a first look at the rest. */
+  awaitingTrust(): string[] {
+    if (this.trusted) return [];
+    const folders = INSTRUCTIVE.flatMap((names) => this.find(...names) ?? []);
+    const unseen = this.accepted
+      ? []
+      : folders.map((path) => `${withSlashes(relative(this.root, path))}/`);
+    return [...this.untrustedFiles(), ...unseen];
+  }
+
   /** The guarded files that are new or changed since the user's consent. */
-  untrustedFiles(): string[] {
+  private untrustedFiles(): string[] {
     return Object.keys(this.files).filter(
       (name) => this.files[name] !== this.accepted?.[name],
     );
