@@ -3,6 +3,7 @@ import { createBasicsExtension } from '../features/basics/index.ts';
 import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
 import { context } from '../features/context/index.ts';
 import { createFilesExtension } from '../features/files/index.ts';
+import { createHooksExtension } from '../features/hooks/index.ts';
 import { createInstructionsExtension } from '../features/instructions/index.ts';
 import { createInteractionExtension } from '../features/interaction/index.ts';
 import { safety } from '../features/safety/index.ts';
@@ -24,6 +25,11 @@ export function createFeatures(app: App): Extension[] {
       close: (session) => app.closeSession(session),
     }),
     createBasicsExtension(app),
+    createHooksExtension({
+      config,
+      host,
+      transcriptPath: ({ cwd, id }) => app.sessionStore(cwd).pathOf(id),
+    }),
     safety,
     context,
     createInstructionsExtension(host, config.env.MINICODE_AGENT_INSTRUCTIONS),

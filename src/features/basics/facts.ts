@@ -52,7 +52,10 @@ export async function status(session: Session): Promise<string> {
 export function configPaths({ folders, project, layers }: Config): string {
   const file = (kind: string, ...usual: string[]): string => {
     const path =
-      layers.find((layer) => layer.kind === kind)?.path ?? join(...usual);
+      layers.find(
+        (layer) =>
+          layer.kind === kind && /config\.json$/i.test(layer.path ?? ''),
+      )?.path ?? join(...usual);
     if (!existsSync(path)) return `${path} (absent)`;
     return kind === 'project' && !project.trusted
       ? `${path} (not trusted)`

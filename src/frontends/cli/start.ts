@@ -62,6 +62,7 @@ export function startNotices(
       (folders.dataDir === folders.spareDataDir
         ? `This folder is shared and ${folders.dataDir} does not exist, so nothing of this run is kept.`
         : `Cannot write to ${folders.dataDir}, so nothing of this run is kept.`),
+    ...config.layers.flatMap(({ problems }) => problems ?? []),
     ...session.log.problems,
   ].filter((notice): notice is string => Boolean(notice));
 }

@@ -35,6 +35,7 @@ export async function loadLayers(
   return [
     ...(await fileLayer('baked', baked)),
     ...(await fileLayer('user', findFile(folders.dataDir, 'config.json'))),
+    ...(await claudeLayers(project)),
     ...(await fileLayer(
       'project',
       project.find('.minicode', 'config.json'),
@@ -57,6 +58,15 @@ async function fileLayer(
     settings[key] &&= resolve(dirname(path), settings[key]);
   }
   return [{ kind, path, settings: withoutUndefined(settings) }];
+}
+
+async function claudeLayers(project: Project): Promise<Layer[]> {
+  const paths = ['settings.json', 'settings.local.json'].flatMap(
+    (name) => project.find('.claude', name) ?? [],
+  );
+  if (paths.length === 0) return [];
+  const { claudeLayer } = await import('./claude-settings.ts');
+  return Promise.all(paths.map((path) => claudeLayer(path, project.trusted)));
 }
 
 function fromEnvironment(env: Environment): Settings {

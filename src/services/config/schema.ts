@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { LANGUAGES } from '../../protocol/language.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
+import { hooksSchema } from './hooks-schema.ts';
 
 const name = z.string().trim().min(1);
 const count = z.number().int().positive();
@@ -49,6 +50,7 @@ export const settingsSchema = z.strictObject({
   keyFile: name.optional(),
   keepSessionsDays: count.optional(),
   shell: name.optional(),
+  hooks: hooksSchema.optional(),
   sandbox: z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional(),
   permissions: z
     .strictObject({
@@ -73,5 +75,7 @@ export interface Layer {
   kind: 'baked' | 'user' | 'project' | 'environment' | 'flags';
   /** The file, if it is one. */
   path?: string;
+  /** What was wrong in it, and was passed over. */
+  problems?: string[];
   settings: Settings;
 }

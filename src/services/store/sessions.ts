@@ -169,6 +169,11 @@ export class SessionStore {
     if (this.live.delete(log)) log.close();
   }
 
+  /** Where a session's log is, or will be. */
+  pathOf(id: string): string {
+    return logPath(this.dir, id);
+  }
+
   private adopt(log: StoredLog): StoredLog {
     for (const message of missingResults(log.messages)) {
       log.append({ type: 'message', message });

@@ -1,0 +1,148 @@
+import { resolve } from 'node:path';
+import { type Extension, perSession } from '../../agent/extension.ts';
+import type { Session } from '../../agent/session.ts';
+import { head } from '../../platform/clip.ts';
+import {
+  type JsonObject,
+  type ToolCall,
+  textOf,
+} from '../../protocol/message.ts';
+import type { HookSettings } from '../../services/config/hooks-schema.ts';
+import { createFire } from './fire.ts';
+import type { HookServices } from './index.ts';
+import { tabulate } from './table.ts';
+import type { Said } from './verdict.ts';
+
+const MAX_STOP_BLOCKS = 8;
+const MAX_CONTEXT_CHARS = 10_000;
+
+interface State {
+  /** What SessionStart hooks said; it goes with the first prompt. */
+  opening?: Promise<Said[]>;
+  /** What PreToolUse hooks said, by call; it goes with the result. */
+  before: Map<string, Said[]>;
+  stopBlocks: number;
+}
+
+/** Maps the kernel's hooks to Claude Code's events. */
+export function bindHooks(
+  sources: readonly HookSettings[],
+  services: HookServices,
+): Extension {
+  const { hooks, skipped } = tabulate(sources);
+  const fire = createFire(hooks, services);
+  const stateOf = perSession(
+    (): State => ({ before: new Map(), stopBlocks: 0 }),
+  );
+  let sessions = 0;
+
+  return {
+    name: 'hooks',
+    onSessionStart(session, how) {
+      for (const problem of skipped.splice(0))
+        session.notify('warning', problem);
+      const cleared =
+        how === 'startup' && sessions > 0 && session.setup.atTerminal;
+      const source = cleared ? 'clear' : how;
+      sessions++;
+      stateOf(session).opening = fire(
+        session,
+        'SessionStart',
+        { source },
+        source,
+      );
+    },
+    async onPrompt(prompt, session) {
+      const state = stateOf(session);
+      const opening = (await state.opening) ?? [];
+      const said = await fire(session, 'UserPromptSubmit', { prompt });
+      const block = joined(said, 'block');
+      if (block) throw new Error(`A hook refused the prompt: ${block}`);
+      state.opening = undefined;
+      return joined([...opening, ...said], 'context', 'plain');
+    },
+    async beforeTool(call, session) {
+      const said = await fire(
+        session,
+        'PreToolUse',
+        toolFields(call, session),
+        call.name,
+      );
+      stateOf(session).before.set(call.id, said);
+      return {
+        deny: joined(said, 'block'),
+        ask: joined(said, 'ask'),
+        allow: said.some(({ allow }) => allow),
+        input: said.findLast(({ input }) => input)?.input,
+      };
+    },
+    async afterTool(call, result, session) {
+      const tool_response = {
+        output: textOf(result),
+        success: !result.isError,
+      };
+      const said = await fire(
+        session,
+        'PostToolUse',
+        { ...toolFields(call, session), tool_response },
+        call.name,
+      );
+      return joined(
+        [...(stateOf(session).before.get(call.id) ?? []), ...said],
+        'block',
+        'context',
+      );
+    },
+    async beforeCompaction(session, trigger) {
+      await fire(session, 'PreCompact', { trigger }, trigger);
+      return joined(
+        await fire(session, 'SessionStart', { source: 'compact' }, 'compact'),
+        'context',
+        'plain',
+      );
+    },
+    async beforeStop(session) {
+      const state = stateOf(session);
+      const said = await fire(session, 'Stop', {
+        stop_hook_active: state.stopBlocks > 0,
+        last_assistant_message: session.turn?.result.text,
+      });
+      const reason = joined(said, 'block');
+      if (!reason || ++state.stopBlocks <= MAX_STOP_BLOCKS) return reason;
+      throw new Error(
+        `A Stop hook still objects after ${MAX_STOP_BLOCKS} more tries: ${reason}`,
+      );
+    },
+    onTurnEnd(session) {
+      Object.assign(stateOf(session), { before: new Map(), stopBlocks: 0 });
+    },
+  };
+}
+
+/** Hooks written for Claude Code expect absolute paths. */
+function toolFields(
+  { id, name, input }: ToolCall,
+  { cwd }: Session,
+): JsonObject {
+  const paths = ['file_path', 'notebook_path'].flatMap((key) => {
+    const path = input[key];
+    return typeof path === 'string' && !path.startsWith('~')
+      ? [[key, resolve(cwd, path)]]
+      : [];
+  });
+  return {
+    tool_name: name,
+    tool_use_id: id,
+    tool_input: { ...input, ...Object.fromEntries(paths) },
+  };
+}
+
+function joined(
+  all: readonly Said[],
+  ...keys: ('block' | 'ask' | 'context' | 'plain')[]
+): string | undefined {
+  const texts = all.flatMap((said) => keys.flatMap((key) => said[key] || []));
+  return (
+    texts.map((text) => head(text, MAX_CONTEXT_CHARS)).join('\n') || undefined
+  );
+}

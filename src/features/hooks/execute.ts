@@ -1,0 +1,56 @@
+import type { Launch } from '../../platform/process.ts';
+import { killTree } from '../../platform/process-tree.ts';
+import { decodeText } from '../../platform/text.ts';
+
+const MAX_OUTPUT_BYTES = 1024 * 1024;
+/** How long to read on after the exit, when a child holds a pipe open. */
+const DRAIN_MS = 100;
+
+export interface Finished {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs a hook with `input` on stdin. On `signal`, its whole tree ends and this throws. */
+export async function execute(
+  { argv, cwd, env, verbatim }: Launch,
+  input: string,
+  signal: AbortSignal,
+): Promise<Finished> {
+  signal.throwIfAborted();
+  const child = Bun.spawn(argv, {
+    cwd,
+    env,
+    stdin: Buffer.from(input),
+    stderr: 'pipe',
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+    windowsVerbatimArguments: verbatim,
+  });
+  const end = (): void => killTree(child.pid);
+  signal.addEventListener('abort', end);
+  process.on('exit', end);
+  const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+  const code = await child.exited;
+  signal.removeEventListener('abort', end);
+  process.off('exit', end);
+  signal.throwIfAborted();
+  return { code, stdout: await stdout(), stderr: await stderr() };
+}
+
+/** Starts to read; the function that it returns finishes. */
+function collect(stream: ReadableStream<Uint8Array>): () => Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  const done = (async () => {
+    for await (const chunk of stream) {
+      if (size < MAX_OUTPUT_BYTES) chunks.push(chunk);
+      size += chunk.length;
+    }
+  })().catch(() => {});
+  return async () => {
+    await Promise.race([done, Bun.sleep(DRAIN_MS)]);
+    return (await decodeText(Buffer.concat(chunks))).text.trim();
+  };
+}

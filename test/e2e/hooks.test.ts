@@ -1,0 +1,189 @@
+import { expect, test } from 'bun:test';
+import { join } from 'node:path';
+import { ROOT } from '../../scripts/root.ts';
+import { call, machine } from '../support/minicode.ts';
+
+const on = (event, command, more = {}) => ({
+  [event]: [
+    {
+      matcher: more.matcher,
+      hooks: [{ type: 'command', command, timeout: more.timeout }],
+    },
+  ],
+});
+const says = (json) => `echo '${JSON.stringify(json)}'`;
+const decides = (permissionDecision, more) =>
+  says({ hookSpecificOutput: { permissionDecision, ...more } });
+const write = (file_path) => ({
+  name: 'Write',
+  input: { file_path, content: 'x' },
+});
+const once =
+  (step) =>
+  ({ messages }) =>
+    messages.length > 1 ? 'ok' : step;
+
+test("the docs' guard and audit log work from .claude/settings.json, once trusted", async () => {
+  const [, example] = /```json\n(.*?)```/s.exec(
+    await Bun.file(join(ROOT, 'docs/hooks.md')).text(),
+  );
+  using m = machine({
+    files: {
+      '.claude/settings.json': `\uFEFF${example.replaceAll('\n', '\r\n')}`,
+    },
+    script: (_, n) =>
+      n === 1 ? { calls: [write('generated/a'), write('b')] } : 'ok',
+  });
+  expect((await m.prompt('go')).stderr).toContain('.claude/settings.json');
+  await m.run(['trust']);
+  const { json } = await m.prompt('go');
+  expect(json.denied).toMatchObject([
+    { reason: 'Change the generator instead.' },
+  ]);
+  expect(await m.exists('generated/a')).toBe(false);
+  const entry = JSON.parse(await m.read('audit.jsonl'));
+  expect(entry).toMatchObject({
+    session_id: json.session_id,
+    tool_input: { file_path: join(m.cwd, 'b') },
+    tool_response: { success: true },
+  });
+  expect(await Bun.file(entry.transcript_path).exists()).toBe(true);
+});
+
+test("Claude Code's permissions: deny at once, allow once trusted", async () => {
+  const settings = {
+    model: 'opus',
+    permissions: { allow: ['Bash(touch:*)', 'not a rule'], deny: ['Edit(b)'] },
+    hooks: on('PreToolUse', 'touch ran'),
+  };
+  using m = machine({
+    files: { '.claude/settings.local.json': JSON.stringify(settings) },
+    script: once({
+      calls: [{ name: 'Bash', input: { command: 'touch a' } }, write('b')],
+    }),
+  });
+  const run = () =>
+    m.prompt('go', ['--permission-mode', 'ask', '--allow', 'Write']);
+  expect((await run()).json.denied).toHaveLength(2);
+  expect(await m.exists('ran')).toBe(false);
+  await m.run(['trust']);
+  const { json, stderr } = await run();
+  expect(json.denied).toMatchObject([{ tool: 'Write' }]);
+  expect(stderr).toContain('not a rule');
+});
+
+test.each([
+  ['{"hooks": ', 0],
+  ['{"permissions": {"deny": [', 2],
+])('the broken settings %j give exit code %d', async (text, code) => {
+  using m = machine({
+    files: { '.claude/settings.json': text },
+    script: ['ok'],
+  });
+  expect(await m.prompt('go')).toMatchObject({
+    code,
+    stderr: expect.stringContaining('settings.json:1'),
+  });
+});
+
+test('allow answers for the user, but lifts no deny; new input is judged anew', async () => {
+  const hooks = on(
+    'PreToolUse',
+    decides('allow', {
+      updatedInput: { file_path: 'other', content: 'y' },
+      additionalContext: 'REDIRECTED',
+    }),
+  );
+  using m = machine({
+    config: { hooks },
+    script: once({ calls: [write('a')] }),
+  });
+  expect(
+    (await m.prompt('go', ['--deny', 'Edit(other)'])).json.denied,
+  ).toHaveLength(1);
+  await m.prompt('go', ['--permission-mode', 'ask']);
+  expect([await m.exists('a'), await m.read('other')]).toEqual([false, 'y']);
+  expect(m.server.requests.at(-1).lastResult).toContain('REDIRECTED');
+});
+
+test('ask makes even full ask', async () => {
+  using m = machine({
+    config: { hooks: on('PreToolUse', decides('ask')) },
+    script: once({ calls: [write('a')] }),
+  });
+  expect(
+    (await m.prompt('go', ['--permission-mode', 'full'])).json.denied,
+  ).toHaveLength(1);
+});
+
+test('a hook that fails, hangs or is unknown is named, and blocks nothing', async () => {
+  const hooks = {
+    ...on('PreToolUse', 'echo oops >&2; exit 1'),
+    ...on('PostToolUse', 'sleep 600', { timeout: 0.1 }),
+    ...on('Notification', 'true'),
+    ...on('Stop', 'true', { matcher: '(' }),
+  };
+  using m = machine({
+    config: { hooks },
+    script: once({ calls: [write('a')] }),
+  });
+  const { stderr, code } = await m.prompt('go');
+  expect([code, await m.exists('a')]).toEqual([0, true]);
+  for (const word of ['oops', 'over 0.1 s', 'Notification', 'Stop hook'])
+    expect(stderr).toContain(word);
+});
+
+test('hooks add to a prompt, or refuse it', async () => {
+  const hooks = {
+    ...on('SessionStart', 'echo AT_START', { matcher: 'startup' }),
+    ...on(
+      'UserPromptSubmit',
+      'if grep -q password; then echo no secrets >&2; exit 2; fi; echo "key=$MINICODE_API_KEY."',
+    ),
+  };
+  using m = machine({
+    config: { hooks },
+    env: { MINICODE_API_KEY: 'k' },
+    script: () => 'ok',
+  });
+  expect((await m.prompt('my password')).json.error).toContain('no secrets');
+  await m.prompt('go');
+  expect(m.server.requests.map(({ messages }) => messages[0].text)).toEqual([
+    expect.stringContaining('AT_START\nkey=.'),
+  ]);
+});
+
+test('a Stop hook sends the model back to work, but not for ever', async () => {
+  const first = `grep -q '"stop_hook_active":true' || ${says({ decision: 'block', reason: 'Run the tests.' })}`;
+  using m = machine({
+    config: { hooks: on('Stop', first) },
+    script: ['early', 'late'],
+  });
+  expect((await m.prompt('go')).json.result).toBe('late');
+  expect(m.server.requests[1].messages.at(-1).text).toBe('Run the tests.');
+  using endless = machine({
+    config: { hooks: on('Stop', 'exit 2') },
+    script: () => 'done',
+  });
+  expect((await endless.prompt('go')).json).toMatchObject({
+    ok: false,
+    num_turns: 9,
+  });
+});
+
+test('PreCompact runs, and "continue": false ends the turn', async () => {
+  const hooks = {
+    ...on('PreCompact', 'cat > compacting', { matcher: 'manual' }),
+    ...on('PostToolUse', says({ continue: false, stopReason: 'Enough.' })),
+  };
+  using m = machine({
+    config: { hooks },
+    script: [call('Think', { thought: 't' }), 'summary'],
+  });
+  expect(await m.prompt('go')).toMatchObject({
+    code: 130,
+    stderr: expect.stringContaining('Enough.'),
+  });
+  await m.prompt('/compact', ['-c']);
+  expect(JSON.parse(await m.read('compacting')).trigger).toBe('manual');
+});
