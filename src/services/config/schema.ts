@@ -35,6 +35,20 @@ const server = {
 
 const providerSchema = z.strictObject({ ...server, preset: name.optional() });
 
+const webSearchSchema = z
+  .strictObject({
+    provider: z.enum(['tavily', 'exa', 'duckduckgo', 'searxng']),
+    baseUrl: server.baseUrl,
+    apiKey: server.apiKey,
+    apiKeyEnv: server.apiKeyEnv,
+    type: name.optional(),
+    livecrawl: name.optional(),
+  })
+  .refine(
+    ({ provider, baseUrl }) => provider !== 'searxng' || baseUrl,
+    'searxng needs a "baseUrl"',
+  );
+
 export const settingsSchema = z.strictObject({
   ...server,
   $schema: z.string().optional(),
@@ -50,6 +64,10 @@ export const settingsSchema = z.strictObject({
   keyFile: name.optional(),
   keepSessionsDays: count.optional(),
   shell: name.optional(),
+  /** Each entry is checked when it is used, so that a broken one stops nothing. */
+  mcpServers: z.record(z.string(), z.unknown()).optional(),
+  browser: name.optional(),
+  webSearch: webSearchSchema.optional(),
   hooks: hooksSchema.optional(),
   sandbox: z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional(),
   permissions: z

@@ -1,0 +1,154 @@
+import { resolve } from 'node:path';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import {
+  type JSONRPCMessage,
+  JSONRPCMessageSchema,
+} from '@modelcontextprotocol/sdk/types.js';
+import { printable, tail } from '../../platform/clip.ts';
+import { messageOf } from '../../platform/errors.ts';
+import type { Environment } from '../../platform/host.ts';
+import { endTree, killTree } from '../../platform/process-tree.ts';
+import { findProgram, isProgram } from '../../platform/program.ts';
+import { Deframer, type Framing, frame } from './framing.ts';
+import { asStrings, type McpServerConfig } from './server-config.ts';
+
+const KEPT_STDERR_CHARS = 600;
+/** How long a server has to leave by itself once its input has ended. */
+const LEAVE_MS = 200;
+const DRAIN_MS = 50;
+
+/** Unlike the SDK's, it speaks both framings and ends the server's whole tree. */
+export class StdioTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  readonly output = new Deframer();
+  /** Whether the server has sent any message. */
+  heard = false;
+  private stderr = '';
+  private fault?: string;
+  private child?: Bun.Subprocess<'pipe', 'pipe', 'pipe'>;
+  private closing?: Promise<void>;
+
+  constructor(
+    private readonly config: McpServerConfig,
+    private readonly place: { cwd: string; env: Environment },
+    readonly framing: Framing,
+  ) {}
+
+  get started(): boolean {
+    return this.child !== undefined;
+  }
+
+  /** What the server left to explain a failure. */
+  get lastWords(): string {
+    return [this.fault, printable(this.stderr).trim()]
+      .filter(Boolean)
+      .join(' ');
+  }
+
+  async start(): Promise<void> {
+    const { command = '', args = [] } = this.config;
+    const cwd = resolve(this.place.cwd, this.config.cwd ?? '');
+    const env = { ...this.place.env, ...asStrings(this.config.env) };
+    const child = Bun.spawn([locate(command, cwd, env), ...args.map(String)], {
+      cwd,
+      env,
+      stdio: ['pipe', 'pipe', 'pipe'],
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    this.child = child;
+    process.on('exit', this.killNow);
+    const drained = Promise.allSettled([
+      this.read(child.stdout),
+      this.drain(child.stderr),
+    ]);
+    void child.exited.then(async (code) => {
+      if (!this.closing) this.fault = `It exited with code ${code}.`;
+      await Promise.race([drained, Bun.sleep(DRAIN_MS)]);
+      await this.close();
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    try {
+      await this.child?.stdin.write(
+        frame(JSON.stringify(message), this.framing),
+      );
+      await this.child?.stdin.flush();
+    } catch {
+      // The server is gone; its exit fails the request, and says more.
+    }
+  }
+
+  close(): Promise<void> {
+    this.closing ??= this.end();
+    return this.closing;
+  }
+
+  private readonly killNow = (): void => {
+    if (this.child) killTree(this.child.pid);
+  };
+
+  private async end(): Promise<void> {
+    const { child } = this;
+    if (child) {
+      // Windows finds a tree only through its living root.
+      if (process.platform !== 'win32') {
+        await Promise.try(() => child.stdin.end()).catch(() => {});
+        if (this.heard) await Promise.race([child.exited, Bun.sleep(LEAVE_MS)]);
+      }
+      if (process.platform !== 'win32' || child.exitCode === null)
+        await endTree(child.pid);
+      process.off('exit', this.killNow);
+    }
+    this.onclose?.();
+  }
+
+  private async read(stream: ReadableStream<Uint8Array>): Promise<void> {
+    try {
+      for await (const chunk of stream) {
+        for (const text of this.output.push(chunk)) this.receive(text);
+        // The answer to `initialize` may never come: start again in its framing.
+        if (this.output.sawHeader && this.framing === 'newline' && !this.heard)
+          void this.close();
+      }
+    } catch (error) {
+      this.fault = messageOf(error);
+      await this.close();
+    }
+  }
+
+  private receive(text: string): void {
+    let message: JSONRPCMessage;
+    try {
+      message = JSONRPCMessageSchema.parse(JSON.parse(text));
+    } catch {
+      return; // Many servers print banners and logs among their messages.
+    }
+    this.heard = true;
+    this.onmessage?.(message);
+  }
+
+  private async drain(stream: ReadableStream<Uint8Array>): Promise<void> {
+    const decoder = new TextDecoder();
+    for await (const chunk of stream) {
+      this.stderr = tail(
+        this.stderr + decoder.decode(chunk, { stream: true }),
+        KEPT_STDERR_CHARS,
+      );
+    }
+  }
+}
+
+function locate(command: string, cwd: string, env: Environment): string {
+  const endings =
+    process.platform === 'win32' ? ['.exe', '.cmd', '.bat', ''] : [''];
+  const path = /[\\/]/.test(command)
+    ? endings.map((ending) => resolve(cwd, command + ending)).find(isProgram)
+    : findProgram(command, { env, cwd });
+  if (path) return path;
+  throw new Error(
+    `The program "${command}" was not found. Give its path in "command", and its arguments in "args".`,
+  );
+}
