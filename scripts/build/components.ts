@@ -14,6 +14,7 @@ export interface Component {
 }
 
 const MODULES = join(ROOT, 'node_modules');
+export const PLAYWRIGHT = join(ROOT, 'vendor/node_modules/playwright-core');
 const RIPGREP_VERSION = '15.0.0';
 
 /** The licences of what Bun and ripgrep link, as their notices name them. */
@@ -38,7 +39,7 @@ export function standardText(id: string): string {
   );
 }
 
-/** Bun, ripgrep and every package that one of the bundle's `inputs` is from. */
+/** Bun, ripgrep, Playwright and every package that one of the bundle's `inputs` is from. */
 export function componentsOf(inputs: string[]): Component[] {
   const folders = inputs.flatMap(
     (path) =>
@@ -50,7 +51,7 @@ export function componentsOf(inputs: string[]): Component[] {
     .sort()
     .map((folder) => npmPackage(join(ROOT, folder)));
   const unique = new Map(packages.map((one) => [one.purl, one]));
-  return [bun(), ripgrep(), ...unique.values()];
+  return [bun(), ripgrep(), npmPackage(PLAYWRIGHT), ...unique.values()];
 }
 
 function npmPackage(folder: string): Component {

@@ -11,6 +11,7 @@ import { join } from 'node:path';
 import { version } from '../../package.json';
 import { writeManifest } from '../../src/services/bundle/manifest.ts';
 import { ROOT } from '../root.ts';
+import { PLAYWRIGHT } from './components.ts';
 import type { Files } from './config.ts';
 import {
   compileExecutable,
@@ -59,6 +60,7 @@ export async function assembleFolder(
     );
     copyTerminalHelper(target, bin);
   }
+  copyPlaywright(join(folder, 'vendor/playwright-core'));
   for (const name of shippedFolders()) {
     cpSync(join(ROOT, name), join(folder, name), { recursive: true });
   }
@@ -103,6 +105,17 @@ function launchersFor(targets: string[]): Files {
     ...(has(/darwin/) && launcher('minicode.command', '\n')),
     ...(has(/windows/) && launcher('minicode.cmd', '\r\n')),
   };
+}
+
+/** Without its types, its installers and the pages of its own tools. */
+function copyPlaywright(to: string): void {
+  const unused = ['types', 'bin', 'lib/vite'].map((name) =>
+    join(PLAYWRIGHT, name),
+  );
+  cpSync(PLAYWRIGHT, to, {
+    recursive: true,
+    filter: (path) => !unused.includes(path),
+  });
 }
 
 /** The terminal UI reads modifier keys through it on Windows and macOS. */

@@ -41,6 +41,23 @@ export async function authorize(
   throw new Error(refusal);
 }
 
+/** Judges one more access of a running call. A host is asked about once. */
+export async function permit(
+  job: Job,
+  access: Access,
+  turn: Turn,
+): Promise<void> {
+  const host = hostOf(access);
+  if (host && job.permitted.some((one) => hostOf(one) === host)) return;
+  const title = access.kind === 'reach' ? access.url : job.title;
+  await authorize({ ...job, title }, [access], turn);
+  job.permitted.push(access);
+}
+
+function hostOf(access: Access): string | undefined {
+  return access.kind === 'reach' ? URL.parse(access.url)?.hostname : undefined;
+}
+
 /** A hook can be stricter than any rule, and more lenient only than the mode. */
 function withOpinions(verdict: Verdict, { opinions }: Job): Verdict {
   const objections = opinions.flatMap((said) =>

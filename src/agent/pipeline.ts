@@ -9,7 +9,7 @@ import {
 } from '../protocol/message.ts';
 import type { View } from '../protocol/view.ts';
 import { allow, type Verdict } from '../services/permission/verdict.ts';
-import { authorize } from './authorize.ts';
+import { authorize, permit } from './authorize.ts';
 import { type BeforeTool, collectNotes } from './extension.ts';
 import type { Session } from './session.ts';
 import { awaitName } from './slash.ts';
@@ -26,6 +26,8 @@ export interface Job {
   title: string;
   /** What the before-tool hooks said. */
   opinions: BeforeTool[];
+  /** What the call has been allowed so far. */
+  permitted: Access[];
   context: ToolContext;
 }
 
@@ -116,9 +118,10 @@ export async function runCalls(
 /** Resolves to a job, or to the answer where there is nothing to run. */
 async function prepare(
   session: Session,
-  { signal }: Turn,
+  turn: Turn,
   given: ToolCall,
 ): Promise<Job | ToolMessage> {
+  const { signal } = turn;
   if (given.fault) throw new Error(given.fault);
   throwIfStopped(signal);
   const missing = session.tools.missing(given);
@@ -147,13 +150,15 @@ async function prepare(
     progress: (view) => show(job, view),
     sandboxed: false,
     mayRead: (path) => session.permissions.mayRead(path),
+    permit: (access) => permit(job, access, turn),
   };
-  const job = {
+  const job: Job = {
     call,
     tool,
     input,
     context,
     opinions,
+    permitted: [],
     title: tool.title?.(input) ?? '',
   };
   return job;
@@ -179,6 +184,7 @@ async function execute(
 ): Promise<ToolMessage> {
   const { call, context } = job;
   const { session } = context;
+  job.permitted.push(...accesses);
   context.sandboxed = verdict.sandboxed ?? false;
   const changes = verdict.readOnly ? [] : changesIn(accesses);
   const written = changes.flatMap((access) =>

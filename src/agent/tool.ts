@@ -18,6 +18,11 @@ export interface ToolContext {
   progress(view: View): void;
   /** False for a file that a search must leave out, such as a secret one. */
   mayRead(path: string): boolean;
+  /**
+   * Has an access that turns up while running, such as a redirect, judged like
+   * the declared ones. Rejects with a message for the model on a refusal.
+   */
+  permit(access: Access): Promise<void>;
 }
 
 export interface ToolResult {

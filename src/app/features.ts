@@ -6,9 +6,13 @@ import { createFilesExtension } from '../features/files/index.ts';
 import { createHooksExtension } from '../features/hooks/index.ts';
 import { createInstructionsExtension } from '../features/instructions/index.ts';
 import { createInteractionExtension } from '../features/interaction/index.ts';
+import { createMcpExtension } from '../features/mcp/index.ts';
+import { createPluginsExtension } from '../features/plugins/index.ts';
 import { safety } from '../features/safety/index.ts';
 import { createSessionsExtension } from '../features/sessions/index.ts';
 import { createShellExtension } from '../features/shell/index.ts';
+import { createSkillsExtension } from '../features/skills/index.ts';
+import { createWebExtension } from '../features/web/index.ts';
 import type { App } from './app.ts';
 
 /** The one list of features. Tools and prompt sections keep this order. */
@@ -18,6 +22,7 @@ export function createFeatures(app: App): Extension[] {
     createFilesExtension(host),
     createShellExtension(host, { shell: config.get((all) => all.shell) }),
     createInteractionExtension(),
+    createWebExtension(host, config),
     createCheckpointsExtension(host),
     createSessionsExtension({
       store: (cwd) => app.sessionStore(cwd),
@@ -30,8 +35,11 @@ export function createFeatures(app: App): Extension[] {
       host,
       transcriptPath: ({ cwd, id }) => app.sessionStore(cwd).pathOf(id),
     }),
+    createMcpExtension(config, app.http),
     safety,
+    createPluginsExtension(app),
     context,
+    createSkillsExtension(config),
     createInstructionsExtension(host, config.env.MINICODE_AGENT_INSTRUCTIONS),
   ];
 }

@@ -134,6 +134,8 @@ function keyVariables(layers: readonly Layer[]): string[] {
   return [
     VARIABLES.apiKey,
     'MINICODE_PASSPHRASE',
+    'TAVILY_API_KEY',
+    'EXA_API_KEY',
     ...Object.values(presets).flatMap((preset) => preset.keyVariables),
     ...allHolders(layers).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []),
   ];
@@ -143,6 +145,7 @@ function allHolders(layers: readonly Layer[]): ProviderSettings[] {
   return layers.flatMap(({ settings }) => [
     settings,
     ...Object.values(settings.providers ?? {}),
+    settings.webSearch ?? {},
   ]);
 }
 

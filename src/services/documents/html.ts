@@ -11,7 +11,42 @@ export function htmlToMarkdown(html: string, baseUrl?: string): string {
     bulletListMarker: '-',
   })
     .use(gfm)
+    .addRule('layout', layoutTables())
     .turndown(tidy(html, baseUrl));
+}
+
+/** The words alone, a paragraph for each block. */
+export function htmlToText(html: string): string {
+  const service = new TurndownService().addRule('plain', {
+    filter: () => true,
+    replacement(content, node) {
+      if (node.nodeName === 'BR') return '\n';
+      return 'isBlock' in node && node.isBlock ? paragraph(content) : content;
+    },
+  });
+  service.escape = (text) => text;
+  return service.turndown(tidy(html));
+}
+
+function paragraph(content: string): string {
+  return `\n\n${content}\n\n`;
+}
+
+/** A table whose cells hold blocks has no Markdown, and would stay HTML. */
+function layoutTables(): TurndownService.Rule {
+  const blocks = 'table, ul, ol, pre, hr, blockquote, h1, h2, h3, h4, h5, h6';
+  const known = new Map<unknown, boolean>();
+  return {
+    filter(node) {
+      const table =
+        /^T(ABLE|R|D|H)$/.test(node.nodeName) && node.closest('table');
+      if (!table) return false;
+      if (!known.has(table))
+        known.set(table, Boolean(table.querySelector(blocks)));
+      return known.get(table) === true;
+    },
+    replacement: paragraph,
+  };
 }
 
 function tidy(html: string, baseUrl?: string): string {

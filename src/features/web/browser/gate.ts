@@ -1,0 +1,45 @@
+import type { Session } from '../../../agent/session.ts';
+import { isLoopback } from '../../../platform/http.ts';
+import { ruleAgainst } from '../rules.ts';
+
+const PRIVATE_ADDRESS =
+  /^((10|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|\[(f[cde]|::ffff:))/;
+
+/** Decides which of a page's requests go out. */
+export class Gate {
+  /** Judges a navigation. Set only while a call runs. */
+  permit?: (url: string) => Promise<void>;
+  private readonly visited = new Set<string>();
+
+  constructor(private readonly session: Session) {}
+
+  /** Throws the reason for a refusal. */
+  async check(url: URL, isNavigation: boolean): Promise<void> {
+    if (!/^https?:$/.test(url.protocol))
+      throw new Error('only http(s) is loaded');
+    if (!isNavigation) return this.checkPart(url);
+    if (this.permit) {
+      await this.permit(url.href);
+      this.visited.add(url.hostname);
+    } else if (!this.visited.has(url.hostname)) {
+      throw new Error('the page left for another host between calls');
+    }
+  }
+
+  /** A script, picture, frame or socket. Nobody is asked about these. */
+  private async checkPart(url: URL): Promise<void> {
+    const visited = this.visited.has(url.hostname);
+    const rule = ruleAgainst(this.session, url.href);
+    if (rule && (rule.decision === 'deny' || !visited))
+      throw new Error(rule.reason);
+    if (visited) return;
+    const { decision, reason } = await this.session.permissions.judge(
+      'WebBrowser',
+      [{ kind: 'reach', url: url.href }],
+    );
+    if (decision === 'deny') throw new Error(reason);
+    const isLocal = isLoopback(url) || PRIVATE_ADDRESS.test(url.hostname);
+    if (decision === 'ask' && isLocal)
+      throw new Error('it is a local address that was not approved');
+  }
+}
