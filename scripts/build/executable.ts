@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import { ROOT } from '../root.ts';
 import { checkProgram } from './check.ts';
+import { gatherPdfAssets, PDF_INPUTS } from './pdf.ts';
 import { hostTarget, type Target } from './targets.ts';
 
 export interface Executable {
@@ -45,6 +46,7 @@ export async function compileExecutable(target: Target): Promise<Executable> {
   const work = makeTempDir('build');
   const path = join(work, `minicode${target.suffix}`);
   const metafile = join(work, 'meta.json');
+  await gatherPdfAssets(join(work, 'embedded', 'pdf'));
   const build = Bun.spawn(
     [
       hostTarget().runtime,
@@ -66,7 +68,7 @@ export async function compileExecutable(target: Target): Promise<Executable> {
   rejectUnbundled(meta);
   await checkProgram(path, target.name);
   await checkProgram(target.ripgrep, target.name.replace('-musl', ''));
-  return { target, path, inputs: Object.keys(meta.inputs) };
+  return { target, path, inputs: [...Object.keys(meta.inputs), ...PDF_INPUTS] };
 }
 
 /** Lays out what src/platform/embedded.ts extracts. */

@@ -13,6 +13,7 @@ import {
   globInput,
   grepInput,
   multiEditInput,
+  notebookEditInput,
   readInput,
   writeInput,
 } from './inputs.ts';
@@ -21,6 +22,7 @@ import { resolvePath, type Target } from './target.ts';
 interface Writer<Input>
   extends Pick<Tool<Input>, 'name' | 'description' | 'deferred'> {
   input: ZodType<Input>;
+  pathOf(input: Input): string;
   plan(input: Input, target: Target): Promise<Change>;
 }
 
@@ -33,19 +35,20 @@ export function createFilesExtension(host: Host): Extension {
     seen: seenBy(context.session),
   });
 
-  function writer<Input extends { file_path: string }>({
+  function writer<Input>({
+    pathOf,
     plan,
     ...declaration
   }: Writer<Input>): Tool<Input> {
     return {
       ...declaration,
-      title: (input) => input.file_path,
+      title: pathOf,
       accesses: (input, context) => [
-        { kind: 'write', path: locate(input.file_path, context).path },
+        { kind: 'write', path: locate(pathOf(input), context).path },
       ],
       async preview(input, context) {
         const { viewOf } = await import('./change.ts');
-        return viewOf(await plan(input, locate(input.file_path, context)));
+        return viewOf(await plan(input, locate(pathOf(input), context)));
       },
       async run(input, context) {
         const { save } = await import('./change.ts');
@@ -53,7 +56,7 @@ export function createFilesExtension(host: Host): Extension {
         if (!existsSync(context.cwd)) {
           throw new Error(`The working folder ${context.cwd} is gone.`);
         }
-        return save(await plan(input, locate(input.file_path, context)));
+        return save(await plan(input, locate(pathOf(input), context)));
       },
     };
   }
@@ -61,7 +64,7 @@ export function createFilesExtension(host: Host): Extension {
   const read = defineTool({
     name: 'Read',
     description:
-      'Read a text file with line numbers, or list a folder. offset is the first line.',
+      'Read a text file with line numbers, an image, PDF (pages: "3-5"), docx, xlsx or ipynb, or list a folder. offset is the first line.',
     input: readInput,
     title: (input) => input.file_path,
     accesses: (input, context) => [
@@ -79,6 +82,7 @@ export function createFilesExtension(host: Host): Extension {
     name: 'Write',
     description: 'Create a file, or replace one that you have Read.',
     input: writeInput,
+    pathOf: (input) => input.file_path,
     plan: async (input, target) =>
       (await import('./write.ts')).planWrite(input.content, target),
   });
@@ -88,6 +92,7 @@ export function createFilesExtension(host: Host): Extension {
     description:
       'Replace exact text in a file. old_string must be unique unless replace_all. Leave out line numbers.',
     input: editInput,
+    pathOf: (input) => input.file_path,
     plan: async (input, target) =>
       (await import('./edit.ts')).planEdits([input], target),
   });
@@ -98,8 +103,20 @@ export function createFilesExtension(host: Host): Extension {
       'Make several Edits to one file, each on the result of the last. If one fails, none applies.',
     deferred: 'several Edits to one file, all or none',
     input: multiEditInput,
+    pathOf: (input) => input.file_path,
     plan: async (input, target) =>
       (await import('./edit.ts')).planEdits(input.edits, target),
+  });
+
+  const notebookEdit = writer({
+    name: 'NotebookEdit',
+    description:
+      'Replace (the default), insert or delete a cell of a Jupyter notebook. Read shows the ids. new_source is the whole cell. insert goes after cell_id, or first without one.',
+    deferred: 'change .ipynb cells',
+    input: notebookEditInput,
+    pathOf: (input) => input.notebook_path,
+    plan: async (input, target) =>
+      (await import('./notebook-edit.ts')).planNotebookEdit(input, target),
   });
 
   const glob = defineTool({
@@ -140,7 +157,12 @@ export function createFilesExtension(host: Host): Extension {
 
   return defineExtension({
     name: 'files',
-    tools: [read, write, edit, multiEdit, glob, grep],
+    tools: [read, write, edit, multiEdit, notebookEdit, glob, grep],
+    async onPrompt(prompt, session) {
+      if (!prompt.includes('@')) return undefined;
+      const { attachImages } = await import('./mentions.ts');
+      return attachImages(prompt, session, host.home);
+    },
   });
 }
 

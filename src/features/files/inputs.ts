@@ -20,6 +20,15 @@ export const readInput = z.object({
   file_path: filled,
   offset: count,
   limit: count,
+  pages: z.string().optional(),
+});
+
+export const notebookEditInput = z.object({
+  notebook_path: filled,
+  cell_id: z.string().optional(),
+  new_source: z.string().optional(),
+  cell_type: z.enum(['code', 'markdown', 'raw']).optional(),
+  edit_mode: z.enum(['replace', 'insert', 'delete']).optional(),
 });
 
 export const writeInput = z.object({ file_path: filled, content: z.string() });
@@ -51,5 +60,6 @@ export const grepInput = z.object({
 });
 
 export type ReadInput = z.infer<typeof readInput>;
+export type NotebookEditInput = z.infer<typeof notebookEditInput>;
 export type Replacement = z.infer<typeof replacement>;
 export type GrepInput = z.infer<typeof grepInput>;

@@ -1,6 +1,7 @@
 import { open, readdir, realpath } from 'node:fs/promises';
-import type { ToolContext } from '../../agent/tool.ts';
+import type { ToolContext, ToolResult } from '../../agent/tool.ts';
 import { decodeChunks } from '../../platform/text.ts';
+import { formatOf } from '../../services/documents/formats.ts';
 import { binaryError, MAX_EDIT_BYTES, newHasher } from './document.ts';
 import type { ReadInput } from './inputs.ts';
 import { mustExist } from './lookup.ts';
@@ -16,13 +17,21 @@ export async function read(
   input: ReadInput,
   target: Target,
   context: ToolContext,
-): Promise<string> {
+): Promise<string | ToolResult> {
   const stats = await mustExist(target);
   const first = input.offset || 1;
   const page = new Page(
     context.session.resultLimit,
     input.limit || DEFAULT_LINES,
   );
+  const format = stats.isFile() && stats.size > 0 && formatOf(target.path);
+  // HTML is source code to whoever may edit it.
+  if (format && format !== 'html') {
+    const { readDocument, readImage } = await import('./read-document.ts');
+    return format === 'image'
+      ? readImage(target, context)
+      : readDocument(input, target, format, page, context.signal);
+  }
   const noun = stats.isDirectory() ? 'item' : 'line';
   const total = stats.isDirectory()
     ? await listFolder(target, first, page)

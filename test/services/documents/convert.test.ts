@@ -1,0 +1,118 @@
+import { expect, test } from 'bun:test';
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadImage } from '../../../src/services/documents/image.ts';
+import { toMarkdown } from '../../../src/services/documents/index.ts';
+import { docx, image, paragraph, pdf, xlsx } from '../../support/documents.ts';
+import { tempDir } from '../../support/temp.ts';
+
+const saved = async (name, bytes) =>
+  join(tempDir({ [name]: await bytes }), name);
+const convert = async (name, bytes) =>
+  (await toMarkdown(await saved(name, bytes))).sections;
+
+test('a PDF is split by page, and keeps Chinese in a font not embedded', async () => {
+  expect(await convert('a.PDF', pdf(['one\ntwo', '你好世界']))).toEqual([
+    { page: 1, title: 'Page 1 of 2', markdown: 'one\ntwo' },
+    { page: 2, title: 'Page 2 of 2', markdown: '你好世界' },
+  ]);
+});
+
+test('a docx keeps headings, lists, tables and notes, but no deleted text', async () => {
+  const cell = (text, more = '') => `<w:tc>${more}${paragraph(text)}</w:tc>`;
+  const item = '<w:numPr><w:numId w:val="1"/></w:numPr>';
+  const body = `${paragraph('Plan', '<w:pStyle w:val="1"/>')}${paragraph('x', item)}${paragraph('y', item)}
+    <w:p><w:del><w:r><w:t>gone</w:t></w:r></w:del><w:r><w:t>kept</w:t><w:footnoteReference w:id="2"/></w:r></w:p>
+    <w:tbl><w:tr>${cell('a', '<w:tcPr><w:gridSpan w:val="2"/></w:tcPr>')}${cell('b')}</w:tr><w:tr>${cell(1)}${cell(2)}${cell(3)}</w:tr></w:tbl>`;
+  const [{ markdown }] = await convert(
+    'a.docx',
+    docx(body, {
+      styles:
+        '<w:styles><w:style w:styleId="1"><w:name w:val="heading 2"/></w:style></w:styles>',
+      numbering:
+        '<w:numbering><w:abstractNum w:abstractNumId="0"><w:lvl/></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>',
+      footnotes: `<w:footnotes><w:footnote w:id="2">${paragraph('why')}</w:footnote></w:footnotes>`,
+    }),
+  );
+  expect(markdown).toBe(
+    '## Plan\n\n1. x\n\n2. y\n\nkept[^footnote2]\n\n| a |  | b |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n\n[^footnote2]: why',
+  );
+});
+
+test('an xlsx shows every sheet, with values as they are formatted', async () => {
+  const sections = await convert(
+    'a.xlsx',
+    xlsx({
+      One: '<row r="3"><c r="B3" t="s"><v>0</v></c><c s="1"><v>45351</v></c><c s="2"><v>45351</v></c><c s="3"><v>0.25</v></c></row>',
+      Two: '<row r="1048576"><c r="XFD1048576"><f>1+1</f></c></row>',
+    }),
+  );
+  expect(sections[0].markdown).toEndWith(
+    '| 3 | a\\|b | 2024-02-29 | 2024年2月29日 | 25% |',
+  );
+  expect(sections[1]).toEqual({
+    title: 'Sheet Two',
+    markdown: '|  | XFD |\n| --- | --- |\n| 1048576 | =1+1 |',
+  });
+  const [mac] = await convert(
+    'a.xlsx',
+    xlsx({ A: '<row><c s="1"><v>1</v></c></row>' }, 'date1904="1"'),
+  );
+  expect(mac.markdown).toContain('1904-01-02');
+});
+
+test('a long sheet loses no row between batches', async () => {
+  const numbers = Array.from({ length: 9000 }, (_, at) => at + 1);
+  const rows = numbers.map((n) => `<row><c><v>${n}</v></c></row>`).join('');
+  const [long, empty] = await convert('a.xlsx', xlsx({ A: rows, B: '' }));
+  expect(long.markdown.split('\n').slice(2)).toEqual(
+    numbers.map((n) => `| ${n} | ${n} |`),
+  );
+  expect(empty.markdown).toBe('');
+});
+
+test('HTML becomes Markdown', async () => {
+  expect((await convert('a.htm', '<h1>Hi</h1>'))[0].markdown).toContain('# Hi');
+});
+
+test.each(['pdf', 'docx', 'xlsx', 'ipynb'])(
+  'a damaged or huge %s is refused',
+  async (extension) => {
+    const path = await saved(`a.${extension}`, 'nonsense');
+    await expect(toMarkdown(path)).rejects.toThrow(`a.${extension} is damaged`);
+    truncateSync(path, 101 * 2 ** 20);
+    await expect(toMarkdown(path)).rejects.toThrow('MiB, the limit');
+  },
+);
+
+test('a file that unpacks past the limit is refused, whatever it declares', async () => {
+  const bytes = await docx(' '.repeat(65 * 2 ** 20));
+  await expect(convert('a.docx', bytes)).rejects.toThrow(
+    'unpacks to over 64 MiB',
+  );
+  // The size is 22 bytes before the name in the zip's directory.
+  bytes.writeUInt32LE(100, bytes.lastIndexOf('x/officeDocument.xml') - 22);
+  await expect(convert('a.docx', bytes)).rejects.toThrow('is damaged');
+});
+
+test('an encrypted PDF is explained', async () => {
+  const key = `<${'ab'.repeat(32)}>`;
+  const locked = pdf(
+    ['x'],
+    `/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O${key}/U${key}>>`,
+  );
+  await expect(convert('a.pdf', locked)).rejects.toThrow('is encrypted');
+});
+
+test('a large WebP is sent as a smaller PNG, and a damaged image is refused', async () => {
+  const { part, caption } = await loadImage(
+    await saved('a.webp', image(4000, 100, 'webp')),
+  );
+  expect(caption).toBe('4000×100, shown at 2000×50');
+  expect(
+    await new Bun.Image(Buffer.from(part.data, 'base64')).metadata(),
+  ).toMatchObject({ width: 2000, format: 'png' });
+  await expect(loadImage(await saved('a.png', 'no'))).rejects.toThrow(
+    'is damaged',
+  );
+});
