@@ -25,7 +25,10 @@ const APPROVALS: Phrases = {
 };
 
 const COMMANDS: Phrases = {
+  'show the MCP servers, or retry those that failed':
+    '显示 MCP 服务器，或重试失败的连接',
   '/{0} – {1}': '/{0} – {1}',
+  'list the skills': '列出技能',
   'list the commands': '列出所有命令',
   "list the model's tools": '列出模型可用的工具',
   'show the session, the model and the usage': '显示会话、模型和用量',

@@ -78,7 +78,7 @@ export function makePlan(
     readable: real([
       outputDir,
       join(dataDir, 'skills'),
-      home && join(home, '.claude/skills'),
+      ...under(home, '.minicode/skills .claude/skills'),
     ]),
   };
 }

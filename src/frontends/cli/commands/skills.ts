@@ -1,3 +1,83 @@
 import type { Command } from 'commander';
+import {
+  addSkill,
+  destination,
+  removeSkill,
+} from '../../../features/skills/install.ts';
+import { Library } from '../../../features/skills/library.ts';
+import { listSkills } from '../../../features/skills/listing.ts';
+import type { Setting } from '../../../features/skills/sources.ts';
+import { locateFolders } from '../../../platform/folders.ts';
+import { realPath } from '../../../platform/paths.ts';
+import { writeErr, writeOut } from '../../../platform/stdio.ts';
+import { Project } from '../../../services/config/project.ts';
+import { printJson } from '../../print/output.ts';
 
-export function define(_command: Command): void {}
+interface Flags {
+  name?: string;
+  project?: boolean;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .command('list', { isDefault: true })
+    .description('list the skills, nearest first')
+    .option('--json', 'print JSON')
+    .action(list);
+  command
+    .command('add <path>')
+    .description("copy a skill's folder, or a lone SKILL.md")
+    .option('--name <name>', 'give it another name')
+    .option('--project', "into this project's .minicode/skills")
+    .option('--json', 'print JSON')
+    .action(add);
+  command
+    .command('remove <name>')
+    .description('delete a skill that was added')
+    .option('--project', "from this project's .minicode/skills")
+    .option('--json', 'print JSON')
+    .action(remove);
+}
+
+function locate(): Setting {
+  const folders = locateFolders(process.env);
+  const project = new Project(realPath(process.cwd()), folders);
+  return { folders, project, env: process.env };
+}
+
+async function list({ json }: Flags): Promise<void> {
+  const library = new Library(locate());
+  if (!json) return writeOut(await listSkills(library));
+  const { skills, broken } = await library.load();
+  for (const { problem } of broken) writeErr(problem);
+  printJson(
+    skills.map(({ name, description, source, file }) => ({
+      name,
+      description,
+      kind: source.kind,
+      origin: source.origin,
+      path: source.embedded ? null : file,
+    })),
+  );
+}
+
+async function add(path: string, flags: Flags): Promise<void> {
+  const setting = locate();
+  const { project, folders } = setting;
+  // Adding one skill is no consent to whatever else the project brought.
+  const mayTrust = folders.writable && project.awaitingTrust().length === 0;
+  const into = destination(setting, Boolean(flags.project));
+  const added = await addSkill(path, into, flags.name);
+  if (flags.project && mayTrust) await project.setTrusted(true);
+  const active = !flags.project || mayTrust || project.trusted;
+  if (flags.json) return printJson({ ...added, active });
+  writeOut(`Added /${added.name} in ${added.path}`);
+  if (!active) writeOut('It takes effect after: minicode trust');
+}
+
+function remove(name: string, { project, json }: Flags): void {
+  const removed = removeSkill(name, destination(locate(), Boolean(project)));
+  if (json) printJson(removed);
+  else writeOut(`Removed ${removed.path}`);
+}

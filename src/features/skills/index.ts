@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import { type Extension, perSession } from '../../agent/extension.ts';
+import type { SlashCommand } from '../../agent/slash.ts';
+import { defineTool, type Tool } from '../../agent/tool.ts';
+import { Briefing } from './briefing.ts';
+import { Library } from './library.ts';
+import type { Skill } from './skill.ts';
+import type { Setting } from './sources.ts';
+
+export function createSkillsExtension(setting: Setting): Extension {
+  const library = new Library(setting);
+  const briefing = perSession((session) => new Briefing(library, session));
+  /** Bodies by the line that was typed: they join it as a hidden note. */
+  const invoked = perSession(() => new Map<string, string>());
+
+  const asCommand = (skill: Skill): SlashCommand => ({
+    name: skill.name,
+    usage: skill.hint || undefined,
+    description: skill.description,
+    async run(args, session) {
+      const { useSkill } = await import('./use.ts');
+      const current = (await library.find(skill.name)) ?? skill;
+      const prompt = `/${skill.name} ${args}`.trim();
+      invoked(session).set(prompt, useSkill(library, session, current, args));
+      return { prompt };
+    },
+  });
+
+  return {
+    name: 'skills',
+    tools: [skillTool(library)],
+    commands: [
+      {
+        name: 'skills',
+        description: 'list the skills',
+        anytime: true,
+        run: async () => (await import('./listing.ts')).listSkills(library),
+      },
+    ],
+    laterCommands: () =>
+      library
+        .peek()
+        .filter(({ forUser }) => forUser)
+        .map(asCommand),
+    async awaitName(name, session) {
+      const named = library.own().filter((one) => one.name === name);
+      for (const { problem } of (await library.load(named)).broken)
+        session.notify('warning', problem);
+    },
+    promptSection: (session) =>
+      session.tools.find('Skill') && briefing(session).opening(),
+    async onPrompt(prompt, session) {
+      const body = invoked(session).get(prompt);
+      invoked(session).delete(prompt);
+      const news = await briefing(session).news();
+      return [news, body].filter(Boolean).join('\n\n');
+    },
+  };
+}
+
+function skillTool(library: Library): Tool {
+  return defineTool({
+    name: 'Skill',
+    description:
+      "Load a skill's instructions, then follow them. With no name, lists all skills.",
+    deferred: 'load a skill {skill, args?}',
+    input: z.object({
+      skill: z.string().optional(),
+      args: z.string().optional(),
+    }),
+    title: ({ skill = '' }) => skill,
+    accesses: () => [],
+    async run({ skill = '', args = '' }, { session }) {
+      const { answerCall } = await import('./use.ts');
+      return answerCall(library, session, skill, args);
+    },
+  });
+}

@@ -1,0 +1,134 @@
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import { findFile } from '../../platform/find-file.ts';
+import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
+import { isInside, realPath } from '../../platform/paths.ts';
+import { readTextFile } from '../../platform/text.ts';
+import { checkFile, parseSkill } from './skill.ts';
+import { entriesOf, type Setting, type Source } from './sources.ts';
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;
+const MAX_FILES = 5000;
+
+export interface Placed {
+  name: string;
+  path: string;
+}
+
+/** The folder that `add` and `remove` work on. */
+export function destination(
+  { folders, project }: Setting,
+  inProject: boolean,
+): Source {
+  if (!inProject) {
+    if (!folders.writable)
+      throw new UsageError(`Cannot write to ${folders.dataDir}.`);
+    const folder = join(folders.dataDir, 'skills');
+    return { folder, kind: 'skill', origin: 'user' };
+  }
+  const parent = project.find('.minicode') ?? join(project.root, '.minicode');
+  const folder = findFile(parent, 'skills') ?? join(parent, 'skills');
+  if (!isInside(project.root, realPath(folder)))
+    throw new UsageError(`${folder} links out of the project.`);
+  return { folder, kind: 'skill', origin: 'project' };
+}
+
+/** Copies a skill's folder, or a lone file. It never replaces a skill. */
+export async function addSkill(
+  given: string,
+  source: Source,
+  chosenName: string | undefined,
+): Promise<Placed> {
+  const from = resolve(given);
+  if (!existsSync(from)) throw new UsageError(`There is no ${from}.`);
+  const whole = statSync(from).isDirectory();
+  const file = whole ? findFile(from, 'SKILL.md') : from;
+  if (!file) throw new UsageError(`${from} has no SKILL.md.`);
+  const ownName = await checkedName(file, source);
+  const name = (chosenName ?? ownName).toLowerCase();
+  if (!NAME.test(name)) {
+    throw new UsageError(
+      `"${name}" cannot name a skill. Give --name, with up to 64 letters, digits and hyphens.`,
+    );
+  }
+  const path = join(source.folder, name);
+  if (entriesOf(source).some((entry) => entry.name === name))
+    throw new UsageError(`${path} exists. Remove it first, or give --name.`);
+  const files = whole ? filesOf(from) : new Map([['SKILL.md', file]]);
+  copyAtOnce(files, path);
+  return { name, path };
+}
+
+export function removeSkill(given: string, source: Source): Placed {
+  const entry = entriesOf(source).find(
+    ({ name }) => name === given.toLowerCase(),
+  );
+  if (!entry)
+    throw new UsageError(`There is no skill "${given}" in ${source.folder}.`);
+  rmSync(entry.path, { recursive: true });
+  return { name: entry.name, path: entry.path };
+}
+
+/** What a skill calls itself. Throws if it would not load. */
+async function checkedName(file: string, source: Source): Promise<string> {
+  try {
+    checkFile(file);
+    const text = await readTextFile(file);
+    const path = dirname(file);
+    const name = fieldText(parseFrontMatter(text).fields.name);
+    parseSkill({ name, path, source }, file, text);
+    return (name || basename(path)).replaceAll(' ', '-');
+  } catch (error) {
+    throw new UsageError(`Cannot add ${file}: ${messageOf(error)}.`);
+  }
+}
+
+/** Real files by relative path. */
+function filesOf(root: string): Map<string, string> {
+  const realRoot = realPath(root);
+  const files = new Map<string, string>();
+  let seen = 0;
+  const walk = (folder: string): void => {
+    for (const name of readdirSync(folder)) {
+      if (name === '.git') continue;
+      if (++seen > MAX_FILES)
+        throw new UsageError(`${root} has over ${MAX_FILES} files.`);
+      const path = join(folder, name);
+      const real = realPath(path);
+      if (!isInside(realRoot, real))
+        throw new UsageError(`${path} links out of the skill.`);
+      const stats = statSync(real, { throwIfNoEntry: false });
+      if (stats?.isFile()) files.set(relative(root, path), real);
+      else if (stats?.isDirectory() && !isInside(real, realPath(folder)))
+        walk(path);
+    }
+  };
+  walk(root);
+  return files;
+}
+
+/** A running session sees the whole skill, or none of it. */
+function copyAtOnce(files: Map<string, string>, path: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const staging = mkdtempSync(join(dirname(path), '.adding-'));
+  try {
+    for (const [name, from] of files) {
+      const to = join(staging, 'skill', name);
+      mkdirSync(dirname(to), { recursive: true });
+      copyFileSync(from, to);
+    }
+    renameSync(join(staging, 'skill'), path);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}

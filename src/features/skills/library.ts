@@ -1,0 +1,100 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { messageOf } from '../../platform/errors.ts';
+import { findFile } from '../../platform/find-file.ts';
+import { isInside, realPath } from '../../platform/paths.ts';
+import { decodeText } from '../../platform/text.ts';
+import { checkFile, parseSkill, type Skill } from './skill.ts';
+import {
+  type Entry,
+  entriesOf,
+  ownSources,
+  type Setting,
+  shippedSource,
+} from './sources.ts';
+
+export interface Shelf {
+  /** The nearest sound one of each name. */
+  skills: Skill[];
+  broken: { name: string; problem: string }[];
+}
+
+/** The skills on disk. Every call looks again, so edits need no restart. */
+export class Library {
+  /** The text of files that are not UTF-8, as `load` last decoded it. */
+  private readonly decoded = new Map<string, string>();
+
+  constructor(readonly setting: Setting) {}
+
+  /** All but the shipped ones. */
+  own(): Entry[] {
+    return ownSources(this.setting).flatMap(entriesOf);
+  }
+
+  shipped(): Entry[] {
+    return entriesOf(shippedSource(this.setting));
+  }
+
+  all(): Entry[] {
+    return [...this.own(), ...this.shipped()];
+  }
+
+  async load(entries = this.all()): Promise<Shelf> {
+    const undecoded = new Map<string, Uint8Array>();
+    const shelf = this.read(entries, undecoded);
+    if (undecoded.size === 0) return shelf;
+    for (const [file, bytes] of undecoded)
+      this.decoded.set(file, (await decodeText(bytes)).text);
+    return this.read(entries, undecoded);
+  }
+
+  /** For callers that cannot wait: other encodings read as at the last `load`. */
+  peek(): Skill[] {
+    return this.read(this.all(), new Map()).skills;
+  }
+
+  /** Throws if the only skills of that name are broken. */
+  async find(name: string): Promise<Skill | undefined> {
+    const wanted = name.trim().replace(/^\//, '').toLowerCase();
+    const { skills, broken } = await this.load(
+      this.all().filter((entry) => entry.name === wanted),
+    );
+    if (!skills[0] && broken[0]) throw new Error(broken[0].problem);
+    return skills[0];
+  }
+
+  private read(entries: Entry[], undecoded: Map<string, Uint8Array>): Shelf {
+    const skills = new Map<string, Skill>();
+    const broken: Shelf['broken'] = [];
+    for (const entry of entries) {
+      const { name, path, source } = entry;
+      if (skills.has(name)) continue;
+      const file = source.kind === 'skill' ? findFile(path, 'SKILL.md') : path;
+      if (!file) continue;
+      try {
+        if (source.origin === 'project') this.checkLink(file);
+        skills.set(name, parseSkill(entry, file, this.text(file, undecoded)));
+      } catch (error) {
+        broken.push({ name, problem: `Skipped ${file}: ${messageOf(error)}.` });
+      }
+    }
+    return { skills: [...skills.values()], broken };
+  }
+
+  private text(file: string, undecoded: Map<string, Uint8Array>): string {
+    checkFile(file);
+    const bytes = readFileSync(file);
+    if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
+    undecoded.set(file, bytes);
+    return this.decoded.get(file) ?? '';
+  }
+
+  /** A cloned link could otherwise send any file of the user's to the model. */
+  private checkLink(file: string): void {
+    const target = realPath(file);
+    if (!isInside(this.setting.project.root, target))
+      throw new Error('it links out of the project');
+    if (!/\.md$/i.test(target))
+      throw new Error('it links to a file that is not Markdown');
+  }
+}

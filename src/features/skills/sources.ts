@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { embeddedSource } from '../../platform/embedded.ts';
+import { findFile, listFolder } from '../../platform/find-file.ts';
+import type { Folders } from '../../platform/folders.ts';
+import type { Environment } from '../../platform/host.ts';
+import type { Project } from '../../services/config/project.ts';
+
+/** What decides where skills are looked for. */
+export interface Setting {
+  folders: Folders;
+  project: Project;
+  env: Environment;
+}
+
+/** A folder of skills, or of command files. */
+export interface Source {
+  folder: string;
+  kind: 'skill' | 'command';
+  origin: 'project' | 'user' | 'shipped';
+  /** It is inside the executable, where other programs cannot see it. */
+  embedded?: boolean;
+}
+
+/** A skill or command, as far as listing its source tells. */
+export interface Entry {
+  name: string;
+  /** A skill's folder, or a command's file. */
+  path: string;
+  source: Source;
+}
+
+const AGENT_FOLDERS = ['.minicode', '.agents', '.claude'];
+const MAX_COMMAND_DEPTH = 4;
+
+export function projectSources({ project }: Setting): Source[] {
+  if (!project.trusted) return [];
+  return AGENT_FOLDERS.flatMap((name) =>
+    sourcesIn(project.find(name), 'project'),
+  );
+}
+
+/** Nearest first. */
+export function ownSources(setting: Setting): Source[] {
+  const { dataDir, home } = setting.folders;
+  const inHome = home ? AGENT_FOLDERS.map((name) => join(home, name)) : [];
+  const named = (setting.env.MINICODE_SKILLS_DIR ?? '').split(delimiter);
+  return [
+    ...projectSources(setting),
+    ...[...new Set([dataDir, ...inHome])].flatMap((folder) =>
+      sourcesIn(folder, 'user'),
+    ),
+    ...named.filter(Boolean).map((folder): Source => {
+      return { folder: resolve(folder), kind: 'skill', origin: 'user' };
+    }),
+  ];
+}
+
+export function shippedSource({ folders }: Setting): Source {
+  const embedded = folders.green ? undefined : embeddedSource('skills');
+  return {
+    folder: embedded ?? join(folders.installDir, 'skills'),
+    kind: 'skill',
+    origin: 'shipped',
+    embedded: embedded !== undefined,
+  };
+}
+
+function sourcesIn(
+  parent: string | undefined,
+  origin: Source['origin'],
+): Source[] {
+  // Listing a folder that is not there throws, which is slow for a start.
+  if (!parent || !existsSync(parent)) return [];
+  return (['skill', 'command'] as const).flatMap((kind) => {
+    const folder = findFile(parent, `${kind}s`);
+    return folder ? [{ folder, kind, origin }] : [];
+  });
+}
+
+/** Opens no file. */
+export function entriesOf(source: Source): Entry[] {
+  if (source.kind === 'command') return commandsIn(source, []);
+  return visibleNames(source.folder).map((name) => ({
+    name: slashName(name),
+    path: join(source.folder, name),
+    source,
+  }));
+}
+
+function commandsIn(source: Source, parents: string[]): Entry[] {
+  if (parents.length > MAX_COMMAND_DEPTH) return [];
+  const folder = join(source.folder, ...parents);
+  return visibleNames(folder).flatMap((file) => {
+    const parts = [...parents, file];
+    if (!/\.md$/i.test(file)) return commandsIn(source, parts);
+    const name = slashName(parts.join(':').slice(0, -'.md'.length));
+    return { name, path: join(folder, file), source };
+  });
+}
+
+function visibleNames(folder: string): string[] {
+  return listFolder(folder)
+    .filter((name) => !name.startsWith('.'))
+    .sort();
+}
+
+function slashName(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}_:-]+/gu, '-');
+}
