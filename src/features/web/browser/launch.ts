@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as Playwright from '../../../../vendor/node_modules/playwright-core/index.d.ts';
 import { findBrowser } from '../../../platform/browser.ts';
@@ -7,6 +6,7 @@ import { messageOf } from '../../../platform/errors.ts';
 import type { Host } from '../../../platform/host.ts';
 import { findProgram, isProgram } from '../../../platform/program.ts';
 import { makeTempDir } from '../../../platform/temp.ts';
+import { loadPackage } from './load-package.ts';
 
 export type { Playwright };
 
@@ -76,5 +76,5 @@ function loadPlaywright({ installDir }: Host): typeof Playwright {
     .map((folder) => join(installDir, folder, 'playwright-core/index.js'))
     .find((path) => existsSync(path));
   if (!entry) throw new NoBrowser('vendor/playwright-core is missing');
-  return createRequire(entry)(entry);
+  return loadPackage(entry) as typeof Playwright;
 }
