@@ -77,11 +77,11 @@ export class McpClient {
       '@modelcontextprotocol/sdk/types.js'
     );
     // The SDK's `listTools` compiles each output schema, and one bad one fails all.
-    const pages = await allPages((params) =>
+    const pages = await this.allPages((params, limits) =>
       this.client.request(
         { method: 'tools/list', params },
         ListToolsResultSchema,
-        this.limits(),
+        limits,
       ),
     );
     return pages.flatMap(({ tools }) => tools);
@@ -93,17 +93,17 @@ export class McpClient {
     args: JsonObject = {},
     options?: CallOptions,
   ): Promise<CallToolResult> {
-    return this.client.callTool(
-      { name, arguments: args },
-      undefined,
-      this.limits(options),
+    return this.ask(
+      (limits) =>
+        this.client.callTool({ name, arguments: args }, undefined, limits),
+      options,
     ) as Promise<CallToolResult>;
   }
 
   async listPrompts(): Promise<Prompt[]> {
     if (!this.capabilities.prompts) return [];
-    const pages = await allPages((params) =>
-      this.client.listPrompts(params, this.limits()),
+    const pages = await this.allPages((params, limits) =>
+      this.client.listPrompts(params, limits),
     );
     return pages.flatMap(({ prompts }) => prompts);
   }
@@ -113,21 +113,23 @@ export class McpClient {
     args: Record<string, string> = {},
     options?: CallOptions,
   ): Promise<GetPromptResult> {
-    return this.client.getPrompt(
-      { name, arguments: args },
-      this.limits(options),
+    return this.ask(
+      (limits) => this.client.getPrompt({ name, arguments: args }, limits),
+      options,
     );
   }
 
   async listResources(
     options?: CallOptions,
   ): Promise<(Resource | ResourceTemplate)[]> {
-    const fixed = await allPages((params) =>
-      this.client.listResources(params, this.limits(options)),
+    const fixed = await this.allPages(
+      (params, limits) => this.client.listResources(params, limits),
+      options,
     );
     // Many servers with resources do not know this method.
-    const templates = await allPages((params) =>
-      this.client.listResourceTemplates(params, this.limits(options)),
+    const templates = await this.allPages(
+      (params, limits) => this.client.listResourceTemplates(params, limits),
+      options,
     ).catch(() => []);
     return [
       ...fixed.flatMap(({ resources }) => resources),
@@ -139,7 +141,10 @@ export class McpClient {
     uri: string,
     options?: CallOptions,
   ): Promise<ReadResourceResult> {
-    return this.client.readResource({ uri }, this.limits(options));
+    return this.ask(
+      (limits) => this.client.readResource({ uri }, limits),
+      options,
+    );
   }
 
   /** Ends a local server, with all that it started. */
@@ -147,25 +152,43 @@ export class McpClient {
     return this.client.close();
   }
 
-  private limits({ signal, onProgress }: CallOptions = {}): RequestOptions {
-    return {
-      signal,
-      onprogress: onProgress,
-      timeout: this.timeout,
-      resetTimeoutOnProgress: true,
-    };
+  private async ask<T>(
+    request: (limits: RequestOptions) => Promise<T>,
+    { signal, onProgress }: CallOptions = {},
+  ): Promise<T> {
+    signal?.throwIfAborted();
+    // The SDK never stops listening to a signal, and would cancel finished requests.
+    const own = new AbortController();
+    const abort = (): void => own.abort(signal?.reason);
+    signal?.addEventListener('abort', abort);
+    try {
+      return await request({
+        signal: own.signal,
+        onprogress: onProgress,
+        timeout: this.timeout,
+        resetTimeoutOnProgress: true,
+      });
+    } finally {
+      signal?.removeEventListener('abort', abort);
+    }
   }
-}
 
-async function allPages<Page extends { nextCursor?: string }>(
-  ask: (params?: { cursor: string }) => Promise<Page>,
-): Promise<Page[]> {
-  const pages = [await ask()];
-  for (;;) {
-    const cursor = pages.at(-1)?.nextCursor;
-    if (!cursor) return pages;
-    if (pages.length >= MAX_PAGES)
-      throw new Error(`Its list has over ${MAX_PAGES} pages.`);
-    pages.push(await ask({ cursor }));
+  private async allPages<Page extends { nextCursor?: string }>(
+    request: (
+      params: { cursor?: string },
+      limits: RequestOptions,
+    ) => Promise<Page>,
+    options?: CallOptions,
+  ): Promise<Page[]> {
+    const pages: Page[] = [];
+    do {
+      if (pages.length >= MAX_PAGES)
+        throw new Error(`Its list has over ${MAX_PAGES} pages.`);
+      const cursor = pages.at(-1)?.nextCursor;
+      pages.push(
+        await this.ask((limits) => request({ cursor }, limits), options),
+      );
+    } while (pages.at(-1)?.nextCursor);
+    return pages;
   }
 }

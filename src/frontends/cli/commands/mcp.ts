@@ -1,3 +1,228 @@
 import type { Command } from 'commander';
+import { UsageError } from '../../../platform/errors.ts';
+import { createHttpClient } from '../../../platform/http.ts';
+import { findProgram } from '../../../platform/program.ts';
+import { writeErr, writeOut } from '../../../platform/stdio.ts';
+import { type Config, loadConfig } from '../../../services/config/index.ts';
+import { addServer, removeServer } from '../../../services/mcp/edit.ts';
+import { checkServer, readEntries } from '../../../services/mcp/entries.ts';
+import { Logins } from '../../../services/mcp/logins.ts';
+import {
+  describeServers,
+  untrustedNotes,
+} from '../../../services/mcp/report.ts';
+import { Server } from '../../../services/mcp/server.ts';
+import { addressOf } from '../../../services/mcp/server-config.ts';
+import { printJson } from '../../print/output.ts';
 
-export function define(_command: Command): void {}
+interface AddFlags {
+  project?: boolean;
+  url?: string;
+  transport?: string;
+  header?: string[];
+  env?: string[];
+  protocol?: string;
+  timeout?: string;
+}
+
+const SHORTEST_PASSPHRASE = 8;
+
+export function define(command: Command): void {
+  const collect = (value: string, earlier: string[] = []): string[] => [
+    ...earlier,
+    value,
+  ];
+  command
+    .command('list', { isDefault: true })
+    .description('connect to each server, and say how it went')
+    .option('--json', 'print JSON')
+    .action(list);
+  command
+    .command('add <name> [command...]')
+    .description('add a server: a command after --, or an address')
+    .option('--project', "write to the project's .mcp.json")
+    .option('--url <url>', 'the address of a remote server')
+    .option('--transport <type>', 'stdio, http or sse')
+    .option('--header <header>', '"Name: value"; may repeat', collect)
+    .option('--env <variable>', 'NAME=value; may repeat', collect)
+    .option('--protocol <framing>', 'newline or content-length')
+    .option('--timeout <ms>', 'the limit for connecting, and for each request')
+    .action(add);
+  command
+    .command('remove <name>')
+    .description('remove a server and its login')
+    .option('--project', "only from the project's files")
+    .action(remove);
+  command
+    .command('login <name>')
+    .description('log in to a remote server, by OAuth or with a token')
+    .option('--token <token>', 'a bearer token; - reads it from stdin')
+    .action(login);
+  command
+    .command('logout <name>')
+    .description("forget a server's login")
+    .action(logout);
+}
+
+async function list({ json }: { json?: boolean }): Promise<void> {
+  const config = await loadConfig();
+  const { entries, problems } = await readEntries(config);
+  const around = {
+    config,
+    http: createHttpClient(config.httpOptions()),
+    logins: new Logins(config),
+  };
+  const servers = entries.map((entry) => new Server(entry, around));
+  for (const server of servers) server.start(process.cwd());
+  await Promise.all(servers.map(({ settled }) => settled));
+  await Promise.all(servers.map((server) => server.close()));
+  for (const problem of [...problems, ...untrustedNotes(config)])
+    writeErr(problem);
+  if (!json) return writeOut(describeServers(servers).join('\n'));
+  printJson(
+    servers.map(({ name, status, problem, entry, offer }) => ({
+      name,
+      status,
+      problem,
+      target: entry.target,
+      source: entry.place.path,
+      tools: offer.tools.map((tool) => tool.name),
+      prompts: offer.prompts.map((prompt) => prompt.name),
+    })),
+  );
+}
+
+async function add(
+  name: string,
+  words: string[],
+  flags: AddFlags,
+): Promise<void> {
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(name))
+    throw new UsageError('A name has letters, digits, "-", "_" and "." only.');
+  const isAddress =
+    !flags.url && words.length === 1 && /^https?:\/\//i.test(words[0] ?? '');
+  const url = isAddress ? words[0] : flags.url;
+  const [command, ...args] = isAddress ? [] : words;
+  if (url && !/^(https?:\/\/|\$)/i.test(url))
+    throw new UsageError('--url must start with http:// or https://.');
+  if (url ? flags.env : flags.header)
+    throw new UsageError(
+      '--header goes with an address, and --env with a command.',
+    );
+  const server = checkServer({
+    type: flags.transport ?? (url && 'http'),
+    command,
+    args: command && args,
+    url,
+    env: pairs(flags.env, /^([^=]+)=(.*)$/s, '--env NAME=value'),
+    headers: pairs(
+      flags.header,
+      /^([\w-]+)\s*[:=]\s*(.*)$/,
+      '--header "Name: value"',
+    ),
+    protocol: flags.protocol,
+    timeout: flags.timeout,
+  });
+  writeOut(
+    `Added "${name}" to ${await addServer(await loadConfig(), name, server, Boolean(flags.project))}.`,
+  );
+  if (flags.project)
+    for (const note of untrustedNotes(await loadConfig())) writeOut(note);
+}
+
+function pairs(
+  given: string[] | undefined,
+  form: RegExp,
+  usage: string,
+): object | undefined {
+  const entries = given?.map((text) => {
+    const [, name, value] = form.exec(text) ?? [];
+    if (!name) throw new UsageError(`Write it as ${usage}.`);
+    return [name, value];
+  });
+  return entries && Object.fromEntries(entries);
+}
+
+async function remove(
+  name: string,
+  { project = false }: { project?: boolean },
+): Promise<void> {
+  const config = await loadConfig();
+  const paths = await removeServer(config, name, project);
+  const { entries } = await readEntries(await loadConfig());
+  if (!entries.some((entry) => entry.name === name))
+    await new Logins(config).remove(name);
+  writeOut(`Removed "${name}" from ${paths.join(' and ')}.`);
+}
+
+async function login(name: string, flags: { token?: string }): Promise<void> {
+  const config = await loadConfig();
+  const { entries } = await readEntries(config);
+  const server = entries.find((entry) => entry.name === name)?.config;
+  if (!server?.url)
+    throw new UsageError(
+      `There is no remote MCP server "${name}". See: minicode mcp list`,
+    );
+  if (!config.folders.writable)
+    throw new UsageError(`Cannot write to ${config.folders.dataDir}.`);
+  const token = (flags.token === '-' ? await Bun.stdin.text() : flags.token)
+    ?.trim()
+    .replace(/^Bearer\s+/i, '');
+  if (token !== undefined && !/^[!-~]+$/.test(token))
+    throw new UsageError('A token is one word of ASCII characters.');
+  const logins = new Logins(config);
+  if (logins.travels) await askPassphrase(config);
+  const { signIn } = await import('../../../services/mcp/sign-in.ts');
+  const http = createHttpClient(config.httpOptions());
+  const granted = token
+    ? { token }
+    : await signIn(server, http, (page) => showPage(page, config));
+  await logins.save(name, addressOf(server), granted);
+  writeOut(`Saved the login for "${name}".`);
+}
+
+async function askPassphrase(config: Config): Promise<void> {
+  const { keyring } = config;
+  if (keyring.passphrase) return;
+  if (!process.stdin.isTTY)
+    return writeErr(
+      'The login is stored unsealed, as MINICODE_PASSPHRASE is not set.',
+    );
+  // One passphrase serves the folder: that of the API key, if it has one.
+  const { unlock } = await import('../../setup/unlock.ts');
+  if (!(await unlock(config))) throw new UsageError('Not logged in.');
+  const { Dialog } = await import('../../setup/dialog.ts');
+  const dialog = new Dialog(config.language());
+  while (!keyring.passphrase) {
+    const first = await dialog.secret('New passphrase');
+    if (first.length < SHORTEST_PASSPHRASE)
+      dialog.say('warn', `Use at least ${SHORTEST_PASSPHRASE} characters.`);
+    else if (first === (await dialog.secret('The passphrase again')))
+      keyring.passphrase = first;
+    else dialog.say('warn', 'The two differ.');
+  }
+}
+
+function showPage({ href }: URL, config: Config): void {
+  writeOut(`Open this page to log in:\n${href}`);
+  if (!process.stdout.isTTY) return;
+  const openers: Record<string, string[]> = {
+    darwin: ['open'],
+    win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+  };
+  const [name = '', ...args] = openers[process.platform] ?? ['xdg-open'];
+  const env = config.commandEnv();
+  const program = findProgram(name, { env, cwd: process.cwd() });
+  if (program)
+    Bun.spawn([program, ...args, href], {
+      env,
+      stdio: ['ignore', 'ignore', 'ignore'],
+    }).unref();
+}
+
+async function logout(name: string): Promise<void> {
+  const known = await new Logins(await loadConfig()).remove(name);
+  writeOut(
+    known ? `Forgot the login for "${name}".` : `"${name}" has no login.`,
+  );
+}

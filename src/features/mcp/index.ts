@@ -1,0 +1,33 @@
+import type { Extension } from '../../agent/extension.ts';
+import type { HttpClient } from '../../platform/http.ts';
+import type { Config } from '../../services/config/index.ts';
+import { findPlaces } from '../../services/mcp/places.ts';
+import type { Hub } from './hub.ts';
+
+export function createMcpExtension(
+  config: Config,
+  http: HttpClient,
+): Extension {
+  let opened: Promise<Hub> | undefined;
+  const hub = (): Promise<Hub> => {
+    opened ??= import('./hub.ts').then(({ Hub }) => Hub.open(config, http));
+    return opened;
+  };
+  return {
+    name: 'mcp',
+    commands: [
+      {
+        name: 'mcp',
+        usage: '[retry]',
+        description: 'show the MCP servers, or retry those that failed',
+        anytime: true,
+        run: async (args, session) => (await hub()).report(args, session),
+      },
+    ],
+    async load() {
+      if (findPlaces(config).length === 0) return [];
+      const { serversExtension } = await import('./extension.ts');
+      return [serversExtension(await hub())];
+    },
+  };
+}

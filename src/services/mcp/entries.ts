@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import type { Config } from '../config/index.ts';
+import { parseJson, readJsonFile } from '../config/json-file.ts';
+import { findPlaces, type Place } from './places.ts';
+import {
+  expandVariables,
+  type McpServerConfig,
+  serverSchema,
+} from './server-config.ts';
+
+const table = z.record(z.string(), z.unknown()).optional();
+/** VS Code says `servers`. */
+export const fileSchema = z.object({ mcpServers: table, servers: table });
+
+export interface Entry {
+  name: string;
+  place: Place;
+  enabled: boolean;
+  /** The command or address as written, so without its variables' values. */
+  target: string;
+  config: McpServerConfig;
+}
+
+export interface Entries {
+  entries: Entry[];
+  /** What was skipped or looks wrong, each naming its file or server. */
+  problems: string[];
+}
+
+/** The configured servers. Of two with one name, the stronger place's counts. */
+export async function readEntries(config: Config): Promise<Entries> {
+  const problems: string[] = [];
+  const named = new Map<string, { place: Place; given: unknown }>();
+  for (const place of findPlaces(config)) {
+    try {
+      for (const [name, given] of Object.entries(await serversIn(place)))
+        named.set(name, { place, given });
+    } catch (error) {
+      problems.push(`Skipped an MCP file. ${messageOf(error)}`);
+    }
+  }
+  const entries = [...named].flatMap(([name, { place, given }]) => {
+    try {
+      const written = checkServer(given);
+      const enabled = written.enabled ?? !written.disabled;
+      // A project must not be able to name minicode's keys.
+      const env = place.kind === 'project' ? config.commandEnv() : config.env;
+      const { config: expanded, unset } = expandVariables(written, env);
+      if (enabled && unset.length > 0)
+        problems.push(
+          `MCP server "${name}": no value for ${unset.join(', ')}; left as written.`,
+        );
+      const target =
+        written.url?.replace(/\?.*|(?<=\/\/)[^/]*@/g, '') ??
+        written.command ??
+        '';
+      return [{ name, place, enabled, target, config: expanded }];
+    } catch (error) {
+      problems.push(
+        `Skipped MCP server "${name}" in ${place.path ?? 'the options'}: ${messageOf(error)}`,
+      );
+      return [];
+    }
+  });
+  return { entries, problems };
+}
+
+export async function serversIn({
+  path = '',
+  servers,
+}: Place): Promise<Record<string, unknown>> {
+  if (servers) return servers;
+  const file = await readJsonFile(path, fileSchema);
+  return { ...file.servers, ...file.mcpServers };
+}
+
+/** Forgives the same spellings as in any settings file. */
+export function checkServer(given: unknown): McpServerConfig {
+  try {
+    return parseJson(JSON.stringify(given), '', serverSchema);
+  } catch (error) {
+    throw new UsageError(messageOf(error).replace(/^:1: /, ''));
+  }
+}

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { findFile } from '../../platform/find-file.ts';
+import { isInside } from '../../platform/paths.ts';
+import { writeFileSafely } from '../../platform/safe-write.ts';
+import { MIN_SECRET_LENGTH } from '../config/credentials.ts';
+import type { Config } from '../config/index.ts';
+import { readJsonFile } from '../config/json-file.ts';
+import { Locked } from '../config/keyring.ts';
+import type { Login } from './oauth.ts';
+
+const keysSchema = z.looseObject({
+  mcp: z
+    .record(z.string(), z.object({ origin: z.string(), login: z.string() }))
+    .default({}),
+});
+
+/** The logins in `keys.json`. Each serves one name at one origin. */
+export class Logins {
+  private readonly path: string;
+  private writing: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly config: Config) {
+    const { dataDir } = config.folders;
+    this.path = findFile(dataDir, 'keys.json') ?? join(dataDir, 'keys.json');
+  }
+
+  /** File modes mean nothing on a stick, so there a login is sealed. */
+  get travels(): boolean {
+    const { green, installDir, dataDir } = this.config.folders;
+    return green && isInside(installDir, dataDir);
+  }
+
+  async find(name: string, { origin }: URL): Promise<Login | undefined> {
+    const stored = (await this.read()).mcp[name];
+    if (stored?.origin !== origin) return undefined;
+    try {
+      return this.hide(JSON.parse(this.config.keyring.open(stored.login)));
+    } catch (error) {
+      throw new Error(
+        error instanceof Locked
+          ? 'Its login is sealed. Set MINICODE_PASSPHRASE to the passphrase.'
+          : `Its login is damaged. Run: minicode mcp login ${name}`,
+      );
+    }
+  }
+
+  async save(name: string, { origin }: URL, login: Login): Promise<void> {
+    const { keyring } = this.config;
+    const text = JSON.stringify(this.hide(login));
+    const kept =
+      this.travels && keyring.passphrase
+        ? keyring.seal(text, keyring.passphrase)
+        : text;
+    await this.write(name, { origin, login: kept });
+  }
+
+  /** Whether there was one. */
+  async remove(name: string): Promise<boolean> {
+    const known = Object.hasOwn((await this.read()).mcp, name);
+    if (known) await this.write(name, undefined);
+    return known;
+  }
+
+  private hide(login: Login): Login {
+    const { token, tokens, client } = login;
+    hideSecrets(this.config, [
+      token,
+      tokens?.access_token,
+      tokens?.refresh_token,
+      client?.client_secret,
+    ]);
+    return login;
+  }
+
+  private async read(): Promise<z.infer<typeof keysSchema>> {
+    return (await Bun.file(this.path).exists())
+      ? readJsonFile(this.path, keysSchema)
+      : { mcp: {} };
+  }
+
+  /** One at a time: several servers may renew their tokens at once. */
+  private write(name: string, entry: object | undefined): Promise<void> {
+    const done = this.writing.then(async () => {
+      const keys = await this.read();
+      const next = { ...keys, mcp: { ...keys.mcp, [name]: entry } };
+      await writeFileSafely(this.path, `${JSON.stringify(next, null, 2)}\n`, {
+        mode: 0o600,
+      });
+    });
+    this.writing = done.catch(() => {});
+    return done;
+  }
+}
+
+export function hideSecrets(
+  { keyring }: Config,
+  values: (string | undefined)[],
+): void {
+  for (const value of values) {
+    if (
+      value &&
+      value.length >= MIN_SECRET_LENGTH &&
+      !keyring.secrets.includes(value)
+    )
+      keyring.secrets.push(value);
+  }
+}

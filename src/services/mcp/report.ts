@@ -1,0 +1,24 @@
+import type { Config } from '../config/index.ts';
+import { projectFiles } from './places.ts';
+import type { Server } from './server.ts';
+
+export function untrustedNotes(config: Config): string[] {
+  if (config.project.trusted) return [];
+  return projectFiles(config).map(
+    (path) => `${path} is not in use until you run: minicode trust`,
+  );
+}
+
+/** A line for each server, for a person. */
+export function describeServers(servers: readonly Server[]): string[] {
+  if (servers.length === 0)
+    return ['No MCP servers. Add one with: minicode mcp add'];
+  return servers.map(({ name, status, offer, problem, entry }) => {
+    const detail =
+      status === 'connected'
+        ? `, ${offer.tools.length} tools, ${offer.prompts.length} prompts`
+        : '';
+    const why = problem ? `\n  ${problem.replaceAll('\n', '\n  ')}` : '';
+    return `${name}: ${status}${detail} (${entry.target})${why}`;
+  });
+}
