@@ -123,3 +123,49 @@ test('a token is sealed in a green folder, and goes only to its origin', async (
   );
   expect(seen).toEqual(['Bearer token-of-the-user', null, null]);
 });
+
+test('an OAuth login is stored, and renewed when it lapses', async () => {
+  let valid = 'first-access-token';
+  using remote = Bun.serve({
+    port: 0,
+    hostname: '127.0.0.1',
+    async fetch(request) {
+      const { pathname, searchParams: query } = new URL(request.url);
+      if (pathname === '/register')
+        return Response.json({ ...(await request.json()), client_id: 'c' });
+      if (pathname === '/authorize')
+        return Response.redirect(
+          `${query.get('redirect_uri')}?code=1&state=${query.get('state')}`,
+        );
+      if (pathname === '/token')
+        return Response.json({
+          access_token: valid,
+          refresh_token: 'again',
+          token_type: 'Bearer',
+        });
+      if (pathname !== '/mcp' || request.method !== 'POST')
+        return new Response('', { status: 404 });
+      if (request.headers.get('authorization') !== `Bearer ${valid}`)
+        return new Response('', { status: 401 });
+      const { id } = await request.json();
+      if (id === undefined) return new Response('', { status: 202 });
+      const serverInfo = { name: 'r', version: '1' };
+      return Response.json({
+        jsonrpc: '2.0',
+        id,
+        result: { protocolVersion: '2025-03-26', capabilities: {}, serverInfo },
+      });
+    },
+  });
+  using box = machine({
+    config: { mcpServers: { r: { url: `${remote.url}mcp` } } },
+  });
+  const login = box.spawn(['mcp', 'login', 'r']);
+  const { value } = await login.stdout.getReader().read();
+  const page = await fetch(/http\S+/.exec(Buffer.from(value).toString())[0]);
+  expect(await page.text()).toContain('close this page');
+  expect(await login.exited).toBe(0);
+  valid = 'second-access-token';
+  expect(await listed(box)).toMatchObject([{ status: 'connected' }]);
+  expect(readFileSync(join(box.data, 'keys.json'), 'utf8')).toContain(valid);
+});

@@ -5,6 +5,7 @@ import { type Login, oauthProvider } from './oauth.ts';
 import { addressOf, type McpServerConfig } from './server-config.ts';
 
 const WAIT_MS = 300_000;
+const STOP_MS = 200;
 
 /** Runs OAuth's browser flow. `visit` takes the user to the page that asks for consent. */
 export async function signIn(
@@ -81,6 +82,8 @@ function listen(port: number): Callback {
     answer,
     async [Symbol.asyncDispose]() {
       clearTimeout(timer);
+      // Lets the browser have its page first.
+      await Promise.race([server.stop(), Bun.sleep(STOP_MS)]);
       await server.stop(true);
     },
   };

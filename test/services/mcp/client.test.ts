@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { ROOT } from '../../../scripts/root.ts';
 import { Deframer, frame } from '../../../src/services/mcp/framing.ts';
 import { McpClient } from '../../../src/services/mcp/index.ts';
