@@ -12,6 +12,9 @@ if (rest.length === 0 && (first === '--version' || first === '-V')) {
   const { helperMain } = await import('./platform/sandbox/helper-main.ts');
   process.exit(await helperMain(rest));
 } else {
+  // Plugins load in a layer below the SDK, so it is handed down from here.
+  const { provideModule } = await import('./features/plugins/provide.ts');
+  provideModule('minicode', () => import('./sdk/index.ts'));
   const { main } = await import('./frontends/cli/main.ts');
   process.exit(await main(process.argv.slice(2)));
 }

@@ -48,7 +48,7 @@ interface Live {
 export class App {
   readonly host: Host;
   readonly http: HttpClient;
-  private readonly extensions: Extension[];
+  readonly extensions: Extension[];
   private loaded?: Promise<void>;
   private readonly models: Models;
   private readonly locks = new PathLocks();

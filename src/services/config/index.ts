@@ -21,6 +21,8 @@ export class Config {
     readonly layers: readonly Layer[],
     readonly policy = new Policy(),
     readonly keyring = new Keyring(env.MINICODE_PASSPHRASE || undefined),
+    /** False where a program wants nothing configured from disk. */
+    readonly readsFiles = true,
   ) {
     keyring.secrets.push(...knownSecrets(layers, env));
   }
@@ -91,6 +93,13 @@ export interface Surroundings {
   ephemeral?: boolean;
   /** That of an earlier load, so that a passphrase is asked for once. */
   keyring?: Keyring;
+  /** False leaves out every config.json and all that the project configures. */
+  readFiles?: boolean;
+  readInstructions?: boolean;
+}
+
+class UnconfiguredProject extends Project {
+  override find(): undefined {}
 }
 
 export async function loadConfig(
@@ -100,17 +109,26 @@ export async function loadConfig(
     cwd = process.cwd(),
     ephemeral,
     keyring,
+    readFiles = true,
+    readInstructions = true,
   }: Surroundings = {},
 ): Promise<Config> {
   const folders = locateFolders(env, ephemeral);
-  const project = new Project(realPath(cwd), folders);
-  const layers = await loadLayers(folders, project, env, flags);
+  const project = new (readFiles ? Project : UnconfiguredProject)(
+    realPath(cwd),
+    folders,
+  );
+  const sources = readFiles
+    ? folders
+    : { ...folders, green: false, dataDir: '' };
+  const layers = await loadLayers(sources, project, env, flags);
   return new Config(
     folders,
     project,
-    env,
+    readInstructions ? env : { ...env, MINICODE_AGENT_INSTRUCTIONS: 'off' },
     layers,
     await loadPolicy(folders),
     keyring,
+    readFiles,
   );
 }
