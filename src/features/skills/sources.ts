@@ -11,6 +11,7 @@ export interface Setting {
   folders: Folders;
   project: Project;
   env: Environment;
+  readsFiles: boolean;
 }
 
 /** A folder of skills, or of command files. */
@@ -47,8 +48,8 @@ export function ownSources(setting: Setting): Source[] {
   const named = (setting.env.MINICODE_SKILLS_DIR ?? '').split(delimiter);
   return [
     ...projectSources(setting),
-    ...[...new Set([dataDir, ...inHome])].flatMap((folder) =>
-      sourcesIn(folder, 'user'),
+    ...[...new Set(setting.readsFiles ? [dataDir, ...inHome] : [])].flatMap(
+      (folder) => sourcesIn(folder, 'user'),
     ),
     ...named.filter(Boolean).map((folder): Source => {
       return { folder: resolve(folder), kind: 'skill', origin: 'user' };

@@ -40,7 +40,7 @@ async function toStore(
   return { apiKey: config.keyring.seal(typed, passphrase) };
 }
 
-async function newPassphrase(dialog: Dialog): Promise<string> {
+export async function newPassphrase(dialog: Dialog): Promise<string> {
   dialog.say(
     'info',
     'This folder may travel, so the key is sealed with a passphrase.',

@@ -68,41 +68,54 @@ async function guardKeys(
   { notes }: Baked,
   askPassphrase?: () => Promise<string>,
 ): Promise<Change[]> {
-  const providers = Object.entries(settings.providers ?? {}).map(
-    ([name, server]) => ({ at: ['providers', name], server }),
-  );
+  const secrets = textsIn(settings, []).filter(isSecret);
+  if (askPassphrase && !secrets.some(isSealable))
+    throw new UsageError('--seal found no "apiKey" in the config.');
   const changes: Change[] = [];
   let passphrase: string | undefined;
-  for (const { at, server } of [{ at: [], server: settings }, ...providers]) {
-    const exposed = (...keys: string[]): string =>
-      `config.json holds a key in "${[...at, ...keys].join('.')}", which whoever has the folder can read.`;
-    for (const name of Object.keys(server.headers ?? {}))
-      if (SECRET_HEADER.test(name))
-        notes.push(`${exposed('headers', name)} Only "apiKey" can be sealed.`);
-    if (server.baseUrl && hasCredentials(new URL(server.baseUrl)))
-      notes.push(exposed('baseUrl'));
-    if (!server.apiKey) continue;
-    const keys = [...at, 'apiKey'];
-    if (!isSealed(server.apiKey)) {
-      if (!askPassphrase) {
-        notes.push(`${exposed('apiKey')} --seal puts it under a passphrase.`);
-        continue;
-      }
+  for (const secret of secrets) {
+    const { keys, value } = secret;
+    const where = `"${keys.join('.')}"`;
+    if (!isSealed(value) && !(askPassphrase && isSealable(secret))) {
+      const cure = isSealable(secret)
+        ? ' "minicode pack --seal" puts it under a passphrase.'
+        : '';
+      notes.push(
+        `config.json holds a key in ${where}, which whoever has the folder can read.${cure}`,
+      );
+      continue;
+    }
+    if (askPassphrase && !isSealed(value)) {
       passphrase ??= await askPassphrase();
-      changes.push({ keys, value: sealKey(server.apiKey, passphrase) });
+      changes.push({ keys, value: sealKey(value, passphrase) });
     }
     notes.push(
-      `config.json holds a sealed key in "${keys.join('.')}". Send its passphrase separately.`,
+      `config.json holds a sealed key in ${where}. Send its passphrase separately.`,
     );
   }
-  if (
-    askPassphrase &&
-    ![settings, ...providers.map(({ server }) => server)].some(
-      ({ apiKey }) => apiKey,
-    )
-  )
-    throw new UsageError('--seal found no "apiKey" in the config.');
   return changes;
+}
+
+/** Every string in the settings, with the keys that lead to it. */
+function textsIn(value: unknown, keys: string[]): Change[] {
+  if (typeof value === 'string') return value ? [{ keys, value }] : [];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, one]) =>
+    textsIn(one, [...keys, key]),
+  );
+}
+
+function isSealable({ keys }: Change): boolean {
+  return keys.at(-1) === 'apiKey' && keys[0] !== 'mcpServers';
+}
+
+function isSecret({ keys, value }: Change): boolean {
+  const [parent = '', name = ''] = ['', ...keys].slice(-2);
+  const url = /url$/i.test(name) && URL.parse(value);
+  if (url) return hasCredentials(url);
+  const named = /^(headers|env)$/.test(parent) && SECRET_HEADER.test(name);
+  // An MCP server's `${TOKEN}` is only the name of a key.
+  return name === 'apiKey' || (named && !/\$\{?[A-Z]/.test(value));
 }
 
 function hasCredentials({ password, searchParams }: URL): boolean {

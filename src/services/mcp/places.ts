@@ -21,7 +21,9 @@ export function projectFiles({ project }: Config): string[] {
 export function findPlaces(config: Config): Place[] {
   const files: Record<Layer['kind'], (string | undefined)[]> = {
     baked: [],
-    user: [findFile(config.folders.dataDir, 'mcp.json')],
+    user: config.readsFiles
+      ? [findFile(config.folders.dataDir, 'mcp.json')]
+      : [],
     project: config.project.trusted ? projectFiles(config) : [],
     environment: [config.env.MINICODE_CONFIG],
     flags: [],

@@ -25,8 +25,6 @@ interface AddFlags {
   timeout?: string;
 }
 
-const SHORTEST_PASSPHRASE = 8;
-
 export function define(command: Command): void {
   const collect = (value: string, earlier: string[] = []): string[] => [
     ...earlier,
@@ -192,15 +190,8 @@ async function askPassphrase(config: Config): Promise<void> {
   const { unlock } = await import('../../setup/unlock.ts');
   if (!(await unlock(config))) throw new UsageError('Not logged in.');
   const { Dialog } = await import('../../setup/dialog.ts');
-  const dialog = new Dialog(config.language());
-  while (!keyring.passphrase) {
-    const first = await dialog.secret('New passphrase');
-    if (first.length < SHORTEST_PASSPHRASE)
-      dialog.say('warn', `Use at least ${SHORTEST_PASSPHRASE} characters.`);
-    else if (first === (await dialog.secret('The passphrase again')))
-      keyring.passphrase = first;
-    else dialog.say('warn', 'The two differ.');
-  }
+  const { newPassphrase } = await import('../../setup/key.ts');
+  keyring.passphrase ??= await newPassphrase(new Dialog(config.language()));
 }
 
 function showPage({ href }: URL, config: Config): void {

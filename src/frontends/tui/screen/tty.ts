@@ -79,7 +79,9 @@ export class Tty {
     }
   }
 
-  private crash(error: unknown): never {
+  private crash(error: unknown): void {
+    // A plugin's stray error has been reported, and is no reason to end.
+    if (error instanceof Error && 'handled' in error) return;
     this.release();
     console.error(error);
     process.exit(1);
