@@ -43,7 +43,7 @@ export function define(command: Command): void {
 function locate(): Setting {
   const folders = locateFolders(process.env);
   const project = new Project(realPath(process.cwd()), folders);
-  return { folders, project, env: process.env };
+  return { folders, project, env: process.env, readsFiles: true };
 }
 
 async function list({ json }: Flags): Promise<void> {
