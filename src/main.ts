@@ -4,6 +4,9 @@ if (process.platform === 'win32') {
   (await import('./platform/program.ts')).skipWorkingFolder();
 }
 
+// The executable starts with the JIT held back, as start-up code runs once.
+setTimeout(() => Bun.unsafe.setJITPolicy(1), 100).unref();
+
 const [first, ...rest] = process.argv.slice(2);
 
 if (rest.length === 0 && (first === '--version' || first === '-V')) {
@@ -13,8 +16,13 @@ if (rest.length === 0 && (first === '--version' || first === '-V')) {
   process.exit(await helperMain(rest));
 } else {
   // Plugins load in a layer below the SDK, so it is handed down from here.
-  const { provideModule } = await import('./features/plugins/provide.ts');
-  provideModule('minicode', () => import('./sdk/index.ts'));
+  const { provideModule, wholeZod } = await import(
+    './features/plugins/provide.ts'
+  );
+  provideModule('minicode', async () => ({
+    ...(await import('./sdk/api.ts')),
+    z: await wholeZod(),
+  }));
   const { main } = await import('./frontends/cli/main.ts');
   process.exit(await main(process.argv.slice(2)));
 }

@@ -26,6 +26,7 @@ const FLAGS = [
   '--format=esm',
   '--minify',
   '--trim',
+  '--compile-jit-policy=16',
   // Or a cloned project's .env and bunfig.toml would take effect in minicode.
   '--no-compile-autoload-dotenv',
   '--no-compile-autoload-bunfig',

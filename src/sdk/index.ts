@@ -1,21 +1,3 @@
-// The public API. Programs and plugins both import it as "minicode".
+// The public API, which programs import as "minicode".
 export * as z from 'zod';
-export { perSession } from '../agent/extension.ts';
-export type { Session } from '../agent/session.ts';
-export type { SlashCommand } from '../agent/slash.ts';
-export type { ToolContext, ToolResult } from '../agent/tool.ts';
-export type { PluginDefinition } from '../features/plugins/adopt.ts';
-export type { ToolDefinition } from '../features/plugins/tool.ts';
-export type { Access } from '../protocol/access.ts';
-export { type Message, type ToolCall, textOf } from '../protocol/message.ts';
-export type { Report } from '../protocol/report.ts';
-export { McpClient, type McpServerConfig } from '../services/mcp/index.ts';
-export { Agent, type AgentEvent } from './agent.ts';
-export type { Approval, Approve } from './approvals.ts';
-export { defineExtension, defineTool } from './define.ts';
-export type { AgentOptions } from './options.ts';
-export type {
-  CustomProvider,
-  ProviderReply,
-  ProviderRequest,
-} from './provider.ts';
+export * from './api.ts';

@@ -1,12 +1,11 @@
 import { isBuiltin } from 'node:module';
 import { basename, dirname, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import * as z from 'zod';
 import { messageOf } from '../../platform/errors.ts';
 import { isInside } from '../../platform/paths.ts';
 import { readTextFile } from '../../platform/text.ts';
 import { disableTranspilerCache } from './no-cache.ts';
-import { provideModule } from './provide.ts';
+import { provideModule, wholeZod } from './provide.ts';
 
 const LOAD_SECONDS = 5;
 const ZOD_NAMES = ['zod', 'zod/v4'];
@@ -15,7 +14,7 @@ const FROM_HOST = ['minicode', 'bun', ...ZOD_NAMES];
 export function prepareImports(): void {
   // Under Bun itself, the cache is the user's own affair.
   if (Bun.isStandaloneExecutable) disableTranspilerCache();
-  for (const name of ZOD_NAMES) provideModule(name, async () => z);
+  for (const name of ZOD_NAMES) provideModule(name, wholeZod);
 }
 
 /** Runs a plugin's index file, given by its real path, for its default export. */

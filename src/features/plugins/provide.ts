@@ -10,3 +10,11 @@ export function provideModule(name: string, load: () => Promise<object>): void {
     },
   });
 }
+
+/**
+ * All of zod, as a second copy. Importing it whole would keep its locales and
+ * other unused parts in the copy that every run loads, at 5 ms a start.
+ */
+export async function wholeZod(): Promise<object> {
+  return (await import('./whole-zod.ts')).z;
+}

@@ -1,4 +1,3 @@
-import { isatty } from 'node:tty';
 import { App } from '../../app/app.ts';
 import { writeErr } from '../../platform/stdio.ts';
 import { runPrint } from '../print/index.ts';
@@ -10,7 +9,12 @@ const PRINT_MAX_REPLIES = 50;
 
 /** The command without a subcommand: talk to the agent. */
 export async function run(prompt: string, flags: RunFlags): Promise<number> {
-  if (!flags.print && flags.outputFormat === 'text' && isatty(0) && isatty(1)) {
+  if (
+    !flags.print &&
+    flags.outputFormat === 'text' &&
+    process.stdin.isTTY &&
+    process.stdout.isTTY
+  ) {
     return (await import('./interactive.ts')).runInteractive(prompt, flags);
   }
   const start = await prepareStart(prompt, {
