@@ -16,7 +16,8 @@ import { type Ending, INTERRUPTED, type Turn } from './turn.ts';
 /** The one loop: it goes on while there are calls or input. */
 export async function converse(session: Session, turn: Turn): Promise<Ending> {
   const { result, signal } = turn;
-  const { maxReplies = Infinity, extensions } = session.setup;
+  const { maxReplies = Infinity } = session.setup;
+  const extensions = session.parent ? [] : session.setup.extensions;
   const stalls = new StallWatch();
 
   while (!signal.aborted) {

@@ -92,7 +92,8 @@ export async function runCalls(
       const accesses = await accessesOf(job);
       const onlyReads =
         accesses.length > 0 && accesses.every(({ kind }) => kind === 'read');
-      if (!onlyReads) await drain();
+      const together = onlyReads || job.tool.spawns;
+      if (!together) await drain();
       show(job);
       const verdict = byUser
         ? allow()
@@ -106,7 +107,7 @@ export async function runCalls(
       running.push(
         result.then((message) => ({ ...message, title: job.title })),
       );
-      if (!onlyReads) await drain();
+      if (!together) await drain();
     } catch (error) {
       running.push(Promise.resolve(failure(call, error)));
     }
@@ -212,7 +213,7 @@ async function run(
 ): Promise<ToolMessage> {
   const { session, signal } = context;
   for (const extension of changes.length > 0 ? session.setup.extensions : []) {
-    await extension.beforeChange?.(changes, session);
+    await extension.beforeChange?.(changes, session.root);
   }
   throwIfStopped(signal);
   return toMessage(call, await tool.run(input, context));

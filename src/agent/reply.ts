@@ -51,7 +51,11 @@ async function attempt(
     onNotice: (text) => session.notify('warning', text),
   };
   const expected = session.context.read().tokens;
-  const reply = await session.model.provider.complete(request);
+  const complete = (): Promise<AssistantMessage> =>
+    session.model.provider.complete(request);
+  const reply = await (session.parent
+    ? session.setup.slots.use(complete)
+    : complete());
   result.usage = addUsage(result.usage, reply.usage ?? noUsage());
 
   const contextWindow = truncatedWindow(request, reply, expected);

@@ -14,6 +14,8 @@ export class Requests {
   constructor(
     readonly attended: boolean,
     private readonly emit: (event: SessionEvent) => void,
+    /** A child's questions go to its parent's user, under the child's name. */
+    private readonly relay?: { to: Requests; name: string },
   ) {}
 
   get pending(): Request[] {
@@ -22,6 +24,13 @@ export class Requests {
 
   ask(question: Question, signal?: AbortSignal): Promise<Answer> {
     if (!this.attended || signal?.aborted) return Promise.resolve('unanswered');
+    if (this.relay) {
+      const title = `${this.relay.name}: ${question.title}`;
+      return this.relay.to.ask(
+        { ...question, title, callId: undefined },
+        signal,
+      );
+    }
     const request = { ...question, id: `request-${++this.count}` };
     return new Promise((resolve) => {
       const giveUp = (): void => settle('unanswered');

@@ -10,9 +10,11 @@ import type { Extension } from './extension.ts';
 import type { PathLocks } from './locks.ts';
 import { converse } from './loop.ts';
 import { Requests } from './requests.ts';
+import type { Slots } from './slots.ts';
+import { childSetup, type SpawnOptions } from './spawn.ts';
 import { buildSystemPrompt, type PromptSection } from './system-prompt.ts';
 import type { Toolbox } from './toolbox.ts';
-import { runTurn, Turn, type TurnWork } from './turn.ts';
+import { type Ending, runTurn, Turn, type TurnWork } from './turn.ts';
 
 export interface SessionSetup {
   id: string;
@@ -37,6 +39,13 @@ export interface SessionSetup {
   atTerminal?: boolean;
   /** Model replies allowed for one prompt. */
   maxReplies?: number;
+  /** Caps the model requests that children have open at once. */
+  slots: Slots;
+  /** How a prompt is worked on, if not by the loop alone. */
+  strategy?(session: Session, turn: Turn): Promise<Ending>;
+  /** Set for a child. */
+  parent?: Session;
+  name?: string;
 }
 
 /** One conversation: commands come in as method calls, events go out. */
@@ -51,8 +60,10 @@ export class Session {
   readonly permissions: Permissions;
   readonly requests: Requests;
   readonly context: ContextKeeper;
+  readonly parent: Session | undefined;
   model: Model;
 
+  private readonly children = new Set<Session>();
   private readonly listeners = new Set<(event: SessionEvent) => void>();
   private readonly unheard: SessionEvent[] = [];
   private system?: PromptSection[];
@@ -67,7 +78,12 @@ export class Session {
     this.permissions = setup.permissions;
     this.model = setup.model;
     this.context = new ContextKeeper(this);
-    this.requests = new Requests(setup.attended, (event) => this.emit(event));
+    this.requests = new Requests(
+      setup.attended,
+      (event) => this.emit(event),
+      setup.parent && { to: setup.parent.requests, name: setup.name ?? '' },
+    );
+    this.parent = setup.parent;
   }
 
   /** Characters a result may have before the pipeline spills it. */
@@ -77,6 +93,11 @@ export class Session {
 
   get busy(): boolean {
     return this.running !== undefined;
+  }
+
+  /** The session that the user talks to. */
+  get root(): Session {
+    return this.parent?.root ?? this;
   }
 
   /** The turn that is running. */
@@ -104,7 +125,7 @@ export class Session {
       return done;
     }
     return this.start(new Turn([{ text, attached }]), (turn) =>
-      converse(this, turn),
+      (this.setup.strategy ?? converse)(this, turn),
     );
   }
 
@@ -117,6 +138,9 @@ export class Session {
   }
 
   private start(turn: Turn, work: TurnWork): Promise<TurnResult> {
+    const { parent } = this;
+    if (parent && (!parent.children.has(this) || parent.turn?.signal.aborted))
+      turn.stop();
     // Deferred, so that listeners of the first event find the session busy.
     const done = Promise.resolve().then(async () => {
       const result = await runTurn(this, turn, work);
@@ -128,8 +152,21 @@ export class Session {
     return done;
   }
 
+  /** Stops the whole tree. */
   interrupt(): void {
     this.running?.turn.stop();
+    for (const child of this.children) child.interrupt();
+  }
+
+  /** A child lives until it is closed, or this turn ends. Its usage counts here. */
+  spawn(options: SpawnOptions): Session {
+    const child = new Session(childSetup(this, options));
+    this.children.add(child);
+    return child;
+  }
+
+  async closeChildren(): Promise<void> {
+    await Promise.all([...this.children].map((child) => child.close()));
   }
 
   /** Returns the function that unsubscribes. */
@@ -147,6 +184,10 @@ export class Session {
 
   /** A notice waits for the first listener. */
   notify(level: Level, text: string): void {
+    if (this.parent && level !== 'info') {
+      this.parent.notify(level, `${this.setup.name}: ${text}`);
+      return;
+    }
     const notice = { type: 'notice', level, text } as const;
     if (this.listeners.size > 0) this.emit(notice);
     else this.unheard.push(notice);
@@ -159,6 +200,7 @@ export class Session {
   }
 
   async close(): Promise<void> {
+    this.parent?.children.delete(this);
     this.interrupt();
     await this.running?.done;
     for (const extension of this.setup.extensions) {

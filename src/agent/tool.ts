@@ -49,6 +49,8 @@ export interface Tool<Input = unknown> {
    * line, and the model is told the rest on demand.
    */
   deferred?: string;
+  /** It starts children. Neighbouring calls of it run together, and no child gets it. */
+  spawns?: boolean;
   /** The call's subject in one line, such as a path or a command. */
   title?(input: Input): string;
   /** Omitted means opaque: the call could do anything. */

@@ -57,6 +57,19 @@ export class Toolbox {
     return this.find(meant) ? undefined : meant;
   }
 
+  /** A box with some of these tools, and `more`. */
+  derive(keep: (tool: Tool) => boolean, more: readonly Tool[] = []): Toolbox {
+    const { fixed, later, hides } = this.source;
+    const kept = fixed.filter(
+      (tool) => keep(tool) && !more.some(({ name }) => name === tool.name),
+    );
+    return new Toolbox({
+      fixed: [...kept, ...more],
+      later: () => later().filter(keep),
+      hides,
+    });
+  }
+
   /** What each request declares. */
   declared(): ToolSpec[] {
     const common = this.inPrompt().filter((tool) => !tool.deferred);

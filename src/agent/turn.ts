@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from '../platform/errors.ts';
 import type { StopReason, TurnResult } from '../protocol/event.ts';
-import type { ContentPart } from '../protocol/message.ts';
+import { addUsage, type ContentPart } from '../protocol/message.ts';
 import { emptyTurn } from '../protocol/report.ts';
 import type { Session } from './session.ts';
 
@@ -12,14 +12,26 @@ export interface Input {
 
 /** All that happens from a prompt to the final answer. */
 export class Turn {
-  readonly result = emptyTurn('end_turn');
   /** Whether the loop would still take more input. */
   open = true;
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
 
   /** `queued` is input that the model has not seen yet. */
-  constructor(readonly queued: Input[]) {}
+  constructor(
+    readonly queued: Input[],
+    readonly result = emptyTurn('end_turn'),
+  ) {}
+
+  /** A part of this turn that can be stopped by itself, as by a time-out. */
+  branch(): Turn {
+    const branch = new Turn([], this.result);
+    if (this.signal.aborted) branch.stop();
+    this.signal.addEventListener('abort', () => branch.stop(), {
+      signal: branch.signal,
+    });
+    return branch;
+  }
 
   stop(): void {
     this.open = false;
@@ -38,7 +50,8 @@ export async function runTurn(
   turn: Turn,
   work: TurnWork,
 ): Promise<TurnResult> {
-  const { extensions } = session.setup;
+  // A child works within its parent's turn, so these hooks are not its own.
+  const extensions = session.parent ? [] : session.setup.extensions;
   let ending: Ending;
   try {
     session.emit({ type: 'turn_start' });
@@ -49,6 +62,7 @@ export async function runTurn(
     ending = turn.signal.aborted ? INTERRUPTED : [reason, messageOf(error)];
   }
   turn.open = false;
+  await session.closeChildren();
   // Words typed just before the end stay in the conversation.
   for (const { text, attached } of turn.queued.splice(0)) {
     session.record({
@@ -62,6 +76,11 @@ export async function runTurn(
     } catch (error) {
       session.notify('warning', `${extension.name}: ${messageOf(error)}`);
     }
+  }
+  const total = session.parent?.turn?.result;
+  if (total) {
+    total.usage = addUsage(total.usage, turn.result.usage);
+    total.denied.push(...turn.result.denied);
   }
   return { ...turn.result, stopReason: ending[0], error: ending[1] };
 }

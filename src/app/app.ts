@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Extension } from '../agent/extension.ts';
 import { PathLocks } from '../agent/locks.ts';
 import { Session } from '../agent/session.ts';
+import { Slots } from '../agent/slots.ts';
 import { DEFAULT_IDENTITY } from '../agent/system-prompt.ts';
 import type { Host } from '../platform/host.ts';
 import { createHttpClient, type HttpClient } from '../platform/http.ts';
@@ -21,6 +22,7 @@ import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
 import { createPermissions } from './permissions.ts';
 import { createToolbox } from './tools.ts';
 
+const DEFAULT_CONCURRENCY = 4;
 const DAY_MS = 86_400_000;
 
 export interface SessionOptions {
@@ -180,6 +182,9 @@ export class App {
       redact: createRedactor(config.secrets()),
       extensions,
       locks,
+      slots: new Slots(
+        config.get((all) => all.maxConcurrency) ?? DEFAULT_CONCURRENCY,
+      ),
       log,
       model,
       tools: createToolbox(extensions, options.tools, () => session),

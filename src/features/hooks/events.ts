@@ -53,6 +53,7 @@ export function bindHooks(
       );
     },
     async onPrompt(prompt, session) {
+      if (session.parent) return undefined;
       const state = stateOf(session);
       const opening = (await state.opening) ?? [];
       const said = await fire(session, 'UserPromptSubmit', { prompt });

@@ -34,7 +34,9 @@ export function createShellExtension(
     },
     async onSessionEnd(session) {
       await jobs.end(session);
-      announceUndone(await host.sandbox.leave(session), session);
+      // Children share their root's sandbox.
+      if (!session.parent)
+        announceUndone(await host.sandbox.leave(session), session);
     },
     dispose: () => jobs.end(),
   };

@@ -44,6 +44,11 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import('./commands/skills.ts'),
   },
   {
+    name: 'workflow',
+    summary: 'list, validate, run and resume workflows',
+    load: () => import('./commands/workflow.ts'),
+  },
+  {
     name: 'pack',
     summary: 'make a new green folder for a team',
     load: () => import('./commands/pack.ts'),

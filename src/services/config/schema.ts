@@ -59,6 +59,7 @@ export const settingsSchema = z.strictObject({
   language: z.enum(LANGUAGES).optional(),
   theme: z.enum(['auto', 'dark', 'light']).optional(),
   fullscreen: z.boolean().optional(),
+  maxConcurrency: count.optional(),
   caFile: name.optional(),
   certFile: name.optional(),
   keyFile: name.optional(),

@@ -40,16 +40,27 @@ export class Permissions {
   #mode: Mode = 'plan';
   readonly places: Places;
   readonly book: Rulebook;
-  readonly granted: Grants = { allEdits: false, files: new Set() };
+  readonly granted: Grants;
+  /** While set, the mode is `plan`, here and for every child. */
+  readOnly = false;
 
-  constructor(private readonly setup: PermissionSetup) {
+  constructor(
+    private readonly setup: PermissionSetup,
+    private readonly parent?: Permissions,
+  ) {
     this.mode = setup.mode;
     this.places = setup.places;
-    this.book = new Rulebook(setup.rules, setup.places);
+    this.book = parent?.book ?? new Rulebook(setup.rules, setup.places);
+    this.granted = parent?.granted ?? { allEdits: false, files: new Set() };
+  }
+
+  /** For a child: the same rules and approvals, and whatever mode is in force here. */
+  derive(readOnly = false): Permissions {
+    return Object.assign(new Permissions(this.setup, this), { readOnly });
   }
 
   get mode(): Mode {
-    return this.#mode;
+    return this.readOnly ? 'plan' : (this.parent?.mode ?? this.#mode);
   }
 
   set mode(mode: Mode) {

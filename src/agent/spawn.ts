@@ -1,0 +1,47 @@
+import type { Model } from '../services/llm/model.ts';
+import { SessionLog } from '../services/store/log.ts';
+import type { Session, SessionSetup } from './session.ts';
+import type { Tool } from './tool.ts';
+
+const DEFAULT_MAX_REPLIES = 100;
+
+export interface SpawnOptions {
+  /** The user sees it on the child's approvals and warnings. */
+  name: string;
+  /** The opening of its system prompt; by default the parent's. */
+  identity?: string;
+  /** Picks from the parent's tools. Those that spawn are always left out. */
+  keepTool?(name: string): boolean;
+  /** Tools that only this child has. */
+  addTools?: readonly Tool[];
+  /** Holds it to plan mode, whatever the parent's. */
+  readOnly?: boolean;
+  model?: Model;
+  maxReplies?: number;
+}
+
+/** A child has a fresh context that is not stored, and at most its parent's rights. */
+export function childSetup(
+  parent: Session,
+  options: SpawnOptions,
+): SessionSetup {
+  const { setup } = parent;
+  const limit = setup.maxReplies ?? DEFAULT_MAX_REPLIES;
+  return {
+    ...setup,
+    parent,
+    name: options.name,
+    id: `${parent.id}-${Bun.randomUUIDv7().slice(-6)}`,
+    log: new SessionLog(),
+    model: options.model ?? parent.model,
+    identity: options.identity ?? setup.identity,
+    tools: parent.tools.derive(
+      (tool) => !tool.spawns && (options.keepTool?.(tool.name) ?? true),
+      options.addTools,
+    ),
+    permissions: parent.permissions.derive(options.readOnly),
+    maxReplies: Math.min(limit, options.maxReplies ?? limit),
+    atTerminal: false,
+    strategy: undefined,
+  };
+}
