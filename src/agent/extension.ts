@@ -43,7 +43,10 @@ export interface Extension {
   ): Eventually<void>;
   /** Added to the system prompt. Asked once a session, so it must not vary. */
   promptSection?(session: Session): Eventually<string | undefined>;
-  /** What it returns joins the user's message; text as a note. Throw to refuse the prompt. */
+  /**
+   * What it returns joins the user's message; text as a note. Throw to refuse
+   * the prompt. For a child, `prompt` is empty: no person wrote it.
+   */
   onPrompt?(
     prompt: string,
     session: Session,

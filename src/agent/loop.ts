@@ -13,11 +13,25 @@ import type { Session } from './session.ts';
 import { StallWatch } from './stall.ts';
 import { type Ending, INTERRUPTED, type Turn } from './turn.ts';
 
+interface Manner {
+  /** More work follows in this turn, so the before-stop hooks are not asked. */
+  interim?: boolean;
+  /** One reply for each input, and none of its calls is run. */
+  once?: boolean;
+}
+
+const NO_TOOLS = 'The model called a tool, and this strategy runs none.';
+
 /** The one loop: it goes on while there are calls or input. */
-export async function converse(session: Session, turn: Turn): Promise<Ending> {
+export async function converse(
+  session: Session,
+  turn: Turn,
+  { interim, once }: Manner = {},
+): Promise<Ending> {
   const { result, signal } = turn;
   const { maxReplies = Infinity } = session.setup;
-  const extensions = session.parent ? [] : session.setup.extensions;
+  const extensions =
+    session.parent || interim || once ? [] : session.setup.extensions;
   const stalls = new StallWatch();
 
   while (!signal.aborted) {
@@ -31,9 +45,12 @@ export async function converse(session: Session, turn: Turn): Promise<Ending> {
     const reply = await askModel(session, turn);
     keepReply(session, result, reply);
 
-    const calls = callsOf(reply);
+    const calls = callsOf(reply).map((call) =>
+      once ? { ...call, fault: NO_TOOLS } : call,
+    );
     const results = await runCalls(session, turn, calls);
     if (signal.aborted) break;
+    if (once && calls.length > 0) return ['error', NO_TOOLS];
     const stall = stalls.check(reply, results);
     if (stall) return ['error', stall];
     if (calls.length > 0) continue;
@@ -50,9 +67,11 @@ export async function converse(session: Session, turn: Turn): Promise<Ending> {
 async function takeInput(session: Session, turn: Turn): Promise<void> {
   for (let input = turn.queued.shift(); input; input = turn.queued.shift()) {
     const { text, attached } = input;
+    // A child's prompt is a model's text, which gets none of a person's rights.
+    const typed = session.parent ? '' : text;
     const parts: ContentPart[] = [];
     for (const extension of session.setup.extensions) {
-      const said = await extension.onPrompt?.(text, session);
+      const said = await extension.onPrompt?.(typed, session);
       if (said) parts.push(...(typeof said === 'string' ? [note(said)] : said));
     }
     session.record({

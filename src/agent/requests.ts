@@ -26,10 +26,9 @@ export class Requests {
     if (!this.attended || signal?.aborted) return Promise.resolve('unanswered');
     if (this.relay) {
       const title = `${this.relay.name}: ${question.title}`;
-      return this.relay.to.ask(
-        { ...question, title, callId: undefined },
-        signal,
-      );
+      // Still a call's question, but never taken for a call of the parent's.
+      const callId = question.callId && `child:${question.callId}`;
+      return this.relay.to.ask({ ...question, title, callId }, signal);
     }
     const request = { ...question, id: `request-${++this.count}` };
     return new Promise((resolve) => {

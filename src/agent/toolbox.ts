@@ -36,6 +36,8 @@ export interface ToolSource {
 
 /** The tools of a session, and how the model gets to know them. */
 export class Toolbox {
+  /** While set, the model is offered no tool. A derived box is not affected. */
+  unlisted = false;
   private readonly specs = new WeakMap<Tool, ToolSpec>();
 
   constructor(private readonly source: ToolSource) {}
@@ -45,7 +47,7 @@ export class Toolbox {
   }
 
   get offered(): Tool[] {
-    return this.all.filter(({ name }) => !this.source.hides(name));
+    return this.all.filter((tool) => this.lists(tool));
   }
 
   /** The name of the tool that a call is meant for, if it is not here. */
@@ -121,7 +123,11 @@ export class Toolbox {
   }
 
   private inPrompt(): Tool[] {
-    return this.source.fixed.filter(({ name }) => !this.source.hides(name));
+    return this.source.fixed.filter((tool) => this.lists(tool));
+  }
+
+  private lists({ name }: Tool): boolean {
+    return !this.unlisted && !this.source.hides(name);
   }
 
   private unwrap(outer: JsonObject): Lookup {

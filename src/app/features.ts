@@ -12,6 +12,9 @@ import { safety } from '../features/safety/index.ts';
 import { createSessionsExtension } from '../features/sessions/index.ts';
 import { createShellExtension } from '../features/shell/index.ts';
 import { createSkillsExtension } from '../features/skills/index.ts';
+import { createStrategiesExtension } from '../features/strategies/index.ts';
+import { createSubagentsExtension } from '../features/subagents/index.ts';
+import { createTeamsExtension } from '../features/teams/index.ts';
 import { createWebExtension } from '../features/web/index.ts';
 import type { App } from './app.ts';
 
@@ -23,6 +26,9 @@ export function createFeatures(app: App): Extension[] {
     createShellExtension(host, { shell: config.get((all) => all.shell) }),
     createInteractionExtension(),
     createWebExtension(host, config),
+    createSubagentsExtension(config, app.http),
+    createStrategiesExtension(config.get((all) => all.strategy)),
+    createTeamsExtension(),
     createCheckpointsExtension(host),
     createSessionsExtension({
       store: (cwd) => app.sessionStore(cwd),

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { SessionSource } from '../../app/open-log.ts';
+import { STRATEGIES } from '../../protocol/strategy.ts';
 import type { Settings } from '../../services/config/schema.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
 import { isRule, RULE_HELP } from '../../services/permission/rule.ts';
@@ -22,6 +23,7 @@ export interface RunFlags extends PermissionFlags {
   maxTurns?: number;
   model?: string;
   provider?: string;
+  strategy?: Settings['strategy'];
   demo?: boolean;
   continue?: boolean;
   resume?: string | typeof PICK_SESSION;
@@ -46,6 +48,11 @@ export function addRunOptions(command: Command): Command {
     )
     .option('--model <name>', 'the model to use')
     .option('--provider <name>', 'a preset, or a key of "providers"')
+    .addOption(
+      new Option('--strategy <name>', 'how a prompt is worked on').choices(
+        STRATEGIES,
+      ),
+    )
     .option('--demo', 'watch a scripted model fix a bug in a scratch project');
   return addPermissionOptions(addSessionOptions(command));
 }
@@ -101,6 +108,7 @@ export function settingsOf(flags: RunFlags): Settings {
   return {
     model: flags.model,
     provider: flags.provider,
+    strategy: flags.strategy,
     logLevel: flags.verbose ? 'debug' : undefined,
     permissions: {
       mode: flags.permissionMode,

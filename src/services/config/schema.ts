@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { LANGUAGES } from '../../protocol/language.ts';
+import { STRATEGIES } from '../../protocol/strategy.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
 import { hooksSchema } from './hooks-schema.ts';
@@ -59,6 +60,7 @@ export const settingsSchema = z.strictObject({
   language: z.enum(LANGUAGES).optional(),
   theme: z.enum(['auto', 'dark', 'light']).optional(),
   fullscreen: z.boolean().optional(),
+  strategy: z.enum(STRATEGIES).optional(),
   maxConcurrency: count.optional(),
   caFile: name.optional(),
   certFile: name.optional(),

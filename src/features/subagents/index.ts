@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import type { Extension } from '../../agent/extension.ts';
+import { defineTool } from '../../agent/tool.ts';
+import type { HttpClient } from '../../platform/http.ts';
+import type { Config } from '../../services/config/index.ts';
+import { agentFolders } from './folders.ts';
+
+export function createSubagentsExtension(
+  config: Config,
+  http: HttpClient,
+): Extension {
+  const task = defineTool({
+    name: 'Task',
+    description:
+      'Give a job to a sub-agent and get its answer. It sees only the prompt. Calls in one reply run at once.',
+    deferred: 'sub-agent {description, prompt, subagent_type?: explorer}',
+    spawns: true,
+    input: z.object({
+      description: z.string().describe('A few words'),
+      prompt: z.string().trim().min(1),
+      subagent_type: z
+        .string()
+        .optional()
+        .describe('general (default), explorer (read-only), or a listed one'),
+    }),
+    title: ({ description }) => description,
+    // Each of the child's calls is judged by itself.
+    accesses: () => [],
+    run: async (input, context) =>
+      (await import('./task.ts')).runTask(input, context, config, http),
+  });
+
+  return {
+    name: 'subagents',
+    tools: [task],
+    async promptSection(session) {
+      if (!session.tools.find('Task') || agentFolders(config).length === 0)
+        return undefined;
+      return (await import('./library.ts')).introduceAgents(config, session);
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import * as z from 'zod';
+import type { Session } from '../../agent/session.ts';
+import {
+  defineTool,
+  type Tool,
+  type ToolContext,
+  type ToolResult,
+} from '../../agent/tool.ts';
+import { head, printable } from '../../platform/clip.ts';
+import type { HttpClient } from '../../platform/http.ts';
+import type { TurnResult } from '../../protocol/event.ts';
+import { textOf } from '../../protocol/message.ts';
+import type { Config } from '../../services/config/index.ts';
+import { hasTool } from './definition.ts';
+import { findAgent } from './library.ts';
+import { modelFor } from './model.ts';
+
+interface TaskInput {
+  description: string;
+  prompt: string;
+  subagent_type?: string;
+}
+
+const ROLE =
+  'Another agent gave you this job and sees only your last reply, so make that complete.';
+const READ_ONLY = 'You can read, but change nothing.';
+
+export async function runTask(
+  { description, prompt, subagent_type = '' }: TaskInput,
+  context: ToolContext,
+  config: Config,
+  http: HttpClient,
+): Promise<ToolResult> {
+  const { session, signal } = context;
+  const agent = await findAgent(config, subagent_type);
+  const model = await modelFor(agent.model, session.model, config, http);
+  const readOnly = agent.readOnly || session.permissions.mode === 'plan';
+  const identity = [agent.prompt ?? session.setup.identity, ROLE];
+  if (readOnly) identity.push(READ_ONLY);
+  let early: string | undefined;
+  signal.throwIfAborted();
+  const child = session.spawn({
+    name: `${agent.name} (${oneLine(description, 40)})`,
+    identity: identity.join('\n\n'),
+    keepTool: (name) => hasTool(agent, name),
+    addTools: [taskOutput((result) => (early = result))],
+    readOnly,
+    model,
+  });
+  // Counts as told of plan mode, whose note would ask for a plan, not an answer.
+  child.log.setState('planning', readOnly);
+  showProgress(child, agent.name, context);
+  // The call may be stopped by itself, as by a time-out.
+  const stop = (): void => child.interrupt();
+  signal.addEventListener('abort', stop);
+  try {
+    const result = await child.run(prompt);
+    return early === undefined ? outcome(child, result) : { content: early };
+  } finally {
+    signal.removeEventListener('abort', stop);
+    await child.close();
+  }
+}
+
+function taskOutput(keep: (result: string) => void): Tool {
+  return defineTool({
+    name: 'TaskOutput',
+    description: 'End your job now, with this answer.',
+    input: z.object({ result: z.string() }),
+    accesses: () => [],
+    run({ result }, { session }) {
+      keep(result);
+      session.interrupt();
+      return 'Returned.';
+    },
+  });
+}
+
+function showProgress(
+  child: Session,
+  type: string,
+  { progress }: ToolContext,
+): void {
+  const calls = new Set<string>();
+  child.subscribe((event) => {
+    if (event.type !== 'tool' || calls.has(event.callId)) return;
+    calls.add(event.callId);
+    const doing = oneLine(`${event.name} ${event.title}`, 80);
+    progress({ kind: 'text', text: `${type}, call ${calls.size}: ${doing}` });
+  });
+}
+
+function outcome(child: Session, result: TurnResult): ToolResult {
+  if (result.stopReason === 'end_turn') return { content: result.text };
+  const { messages } = child.log;
+  const said = messages.filter(({ role }) => role === 'assistant').map(textOf);
+  const changed = messages.flatMap((message) =>
+    message.role === 'tool' ? (message.changed ?? []) : [],
+  );
+  const last = said.findLast((text) => text.trim());
+  const lines = [`The sub-agent did not finish. ${result.error}`];
+  if (changed.length > 0)
+    lines.push(`It changed: ${[...new Set(changed)].join(', ')}`);
+  if (last) lines.push(`It last said: ${last}`);
+  return { content: lines.join('\n'), isError: true };
+}
+
+function oneLine(text: string, chars: number): string {
+  return printable(head(text, chars).replace(/\s+/g, ' ').trim());
+}
