@@ -152,11 +152,16 @@ const inputSchema = z.strictObject({
   required: z.boolean().optional(),
 });
 
+/** A bare expression gets its braces, so that every output is a template. */
+const output = text.overwrite((value) =>
+  value.includes('${{') ? value : `\${{ ${value} }}`,
+);
+
 export const workflowSchema = z.strictObject({
   name: text,
   description: z.string().optional(),
   inputs: z.record(name, inputSchema).default({}),
-  outputs: z.record(name, text).default({}),
+  outputs: z.record(name, output).default({}),
   steps,
 });
 

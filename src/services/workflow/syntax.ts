@@ -57,7 +57,7 @@ export function parseExpression(expression: string): Node {
     return node;
   } catch (error) {
     const reason = source.includes('${{')
-      ? 'put all of it inside one ${{ }}'
+      ? 'put all of it inside one pair of double braces'
       : (error as Error).message;
     throw new ExpressionError(`bad expression "${source}": ${reason}`);
   }
