@@ -10,6 +10,7 @@ import { request } from './benchmarks/request.ts';
 import { resume } from './benchmarks/resume.ts';
 import { sandboxedStep } from './benchmarks/sandboxed-step.ts';
 import { step } from './benchmarks/step.ts';
+import { team } from './benchmarks/team.ts';
 import { uiIdleCpu, uiIdleMemory } from './benchmarks/ui-idle.ts';
 import { uiKeyPress } from './benchmarks/ui-key-press.ts';
 import { uiReady } from './benchmarks/ui-ready.ts';
@@ -27,6 +28,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   resume,
   longRunTime,
   longRunMemory,
+  team,
   uiReady,
   uiIdleMemory,
   uiIdleCpu,
