@@ -103,6 +103,7 @@ async function askUser(
       view: await preview(job, accesses),
       choices: choicesFor(verdict),
       callId,
+      call: { tool: job.call.name, input: job.call.input },
     },
     signal,
   );

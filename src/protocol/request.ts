@@ -1,3 +1,4 @@
+import type { JsonObject } from './message.ts';
 import type { View } from './view.ts';
 
 export interface Choice {
@@ -17,6 +18,8 @@ export interface Question {
   choices: Choice[];
   /** The tool call that is waiting for the answer. */
   callId?: string;
+  /** For an approval: what would run. */
+  call?: { tool: string; input: JsonObject };
 }
 
 export interface Request extends Question {

@@ -2,7 +2,7 @@ import type { Extension } from '../agent/extension.ts';
 import type { Session } from '../agent/session.ts';
 import type { Eventually } from '../agent/tool.ts';
 import { messageOf } from '../platform/errors.ts';
-import type { JsonObject, ToolCall } from '../protocol/message.ts';
+import type { JsonObject } from '../protocol/message.ts';
 import type { Answer, Request } from '../protocol/request.ts';
 import { viewText } from '../protocol/view.ts';
 
@@ -20,18 +20,14 @@ export type Approve = (approval: Approval) => Eventually<boolean>;
 
 /** Puts the program's callback in the place of the person. */
 export function createApprovals(approve: Approve): Extension {
-  const calls = new Map<string | undefined, ToolCall>();
-
   async function decide(request: Request, session: Session): Promise<Answer> {
-    const { callId, choices, title, view } = request;
-    const call = calls.get(callId);
+    const { call, title, view } = request;
     // Other requests are questions, which a yes or no does not answer.
-    if (!call || !choices.some(({ id }) => id === 'once')) return 'unanswered';
+    if (!call) return 'unanswered';
     try {
       const preview = view ? viewText(view) : '';
       const said = await approve({
-        tool: call.name,
-        input: call.input,
+        ...call,
         title,
         preview,
       });
@@ -44,8 +40,6 @@ export function createApprovals(approve: Approve): Extension {
 
   return {
     name: 'approvals',
-    beforeTool: (call) => void calls.set(call.id, call),
-    afterTool: (call) => void calls.delete(call.id),
     onTurnStart(session) {
       const stop = session.subscribe(async (event) => {
         if (event.type === 'turn_end') stop();

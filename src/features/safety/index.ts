@@ -1,4 +1,5 @@
 import type { Extension } from '../../agent/extension.ts';
+import type { Session } from '../../agent/session.ts';
 import type { SlashCommand } from '../../agent/slash.ts';
 import { REDACTED } from '../../services/config/redact.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
@@ -11,11 +12,11 @@ const WORK_NOTE = '[Plan mode has ended: you may change things now.]';
 export const safety: Extension = {
   name: 'safety',
   commands: [permissionsCommand()],
-  onPrompt(_prompt, { log, permissions }) {
+  onPrompt(_prompt, { log, permissions, parent }) {
     const planning = permissions.mode === 'plan';
     if (planning === (log.state('planning') ?? false)) return undefined;
     log.setState('planning', planning);
-    return planning ? PLAN_NOTE : WORK_NOTE;
+    return planning ? planNote(parent) : WORK_NOTE;
   },
   beforeTool({ name, input }) {
     // Saving the stand-in for a key would lose the key.
@@ -25,10 +26,15 @@ export const safety: Extension = {
       deny: `${REDACTED} stands for a key that you cannot see. Use Edit, on other text.`,
     };
   },
-  beforeCompaction: ({ permissions }) =>
-    permissions.mode === 'plan' ? PLAN_NOTE : undefined,
+  beforeCompaction: ({ permissions, parent }) =>
+    permissions.mode === 'plan' ? planNote(parent) : undefined,
   onTurnEnd: ({ permissions }) => permissions.endTurn(),
 };
+
+/** A child that may only read is asked for its answer, not for a plan. */
+function planNote(parent: Session | undefined): string {
+  return parent ? '[You may read, but change nothing.]' : PLAN_NOTE;
+}
 
 function permissionsCommand(): SlashCommand {
   return {

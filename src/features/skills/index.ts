@@ -48,7 +48,9 @@ export function createSkillsExtension(setting: Setting): Extension {
         session.notify('warning', problem);
     },
     promptSection: (session) =>
-      session.tools.find('Skill') && briefing(session).opening(),
+      session.tools.offered.some(({ name }) => name === 'Skill')
+        ? briefing(session).opening()
+        : undefined,
     async onPrompt(prompt, session) {
       const body = invoked(session).get(prompt);
       invoked(session).delete(prompt);

@@ -47,8 +47,6 @@ export async function runTask(
     readOnly,
     model,
   });
-  // Counts as told of plan mode, whose note would ask for a plan, not an answer.
-  child.log.setState('planning', readOnly);
   showProgress(child, agent.name, context);
   // The call may be stopped by itself, as by a time-out.
   const stop = (): void => child.interrupt();
