@@ -51,6 +51,8 @@ export interface Tool<Input = unknown> {
   deferred?: string;
   /** It starts children. Neighbouring calls of it run together, and no child gets it. */
   spawns?: boolean;
+  /** The names of tools that come later, and only with this one. */
+  companions?: readonly string[];
   /** The call's subject in one line, such as a path or a command. */
   title?(input: Input): string;
   /** Omitted means opaque: the call could do anything. */

@@ -17,7 +17,9 @@ export function createToolbox(
   const unknown = picks?.find(
     (pick) =>
       !pick.tool.startsWith('mcp__') &&
-      !fixed.some(({ name }) => isAbout(pick, name)),
+      !fixed.some(({ name, companions = [] }) =>
+        [name, ...companions].some((one) => isAbout(pick, one)),
+      ),
   );
   if (unknown) {
     const known = fixed.map(({ name }) => name).join(', ');
@@ -25,12 +27,15 @@ export function createToolbox(
       `There is no tool "${unknown.text}". The tools are: ${known}.`,
     );
   }
+  const companions = fixed
+    .filter(picked)
+    .flatMap((tool) => tool.companions ?? []);
   return new Toolbox({
     fixed: fixed.filter(picked),
     later: () =>
       extensions
         .flatMap((one) => one.laterTools?.(session()) ?? [])
-        .filter(picked),
+        .filter((tool) => picked(tool) || companions.includes(tool.name)),
     hides: (name) => session().permissions.hides(name),
   });
 }

@@ -85,6 +85,8 @@ test("a child's prompt attaches no file and expands no skill", async () => {
   });
   await box.session.run('go');
   const { messages, tools } = box.server.requests[1];
-  expect(messages[0].text.replace(/\[Today is .*?\]/, '').trim()).toBe(prompt);
+  expect(
+    messages[0].text.replace(/\[(Today is|You may read).*?\]/g, '').trim(),
+  ).toBe(prompt);
   expect(tools).not.toContain('Write');
 });

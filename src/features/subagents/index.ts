@@ -11,6 +11,7 @@ export function createSubagentsExtension(
 ): Extension {
   const task = defineTool({
     name: 'Task',
+    companions: ['TaskOutput'],
     description:
       'Give a job to a sub-agent and get its answer. It sees only the prompt. Calls in one reply run at once.',
     deferred: 'sub-agent {description, prompt, subagent_type?: explorer}',

@@ -24,6 +24,14 @@ const accesses = (): [] => [];
 export function teamCreate(teams: Teams): Tool {
   return defineTool({
     name: 'TeamCreate',
+    companions: [
+      'TeamMembers',
+      'TeamTask',
+      'TeamMessage',
+      'TeamBroadcast',
+      'TeamWait',
+      'TeamShutdown',
+    ],
     deferred: 'split a big job among parallel agents',
     description:
       'Form a team that works on tasks in parallel. Members do not see this conversation, so make each task complete in itself.',

@@ -30,7 +30,7 @@ const GUARDED = [
 ];
 /** What steers the model but runs nothing: it needs trust, and may then change freely. */
 const INSTRUCTIVE = ['.minicode', '.agents', '.claude'].flatMap((folder) =>
-  ['skills', 'commands', 'agents'].map((kind) => [folder, kind]),
+  ['skills', 'commands', 'agents', 'workflows'].map((kind) => [folder, kind]),
 );
 const MAX_FILES = 5000;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
