@@ -6,8 +6,8 @@ test("the lead's tools come with TeamCreate, and each of them answers", async ()
   const lead = [
     call('TeamCreate', { members: 2 }),
     call('TeamMembers', {}),
-    call('TeamTask', { action: 'create', description: 'count the files' }),
-    call('TeamBroadcast', { message: 'be brief' }),
+    call('TeamTask', { action: 'create', text: 'count the files' }),
+    call('TeamBroadcast', { text: 'be brief' }),
     call('TeamWait', {}),
     call('TeamTask', { action: 'list' }),
     call('TeamShutdown', {}),
