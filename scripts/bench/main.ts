@@ -14,6 +14,7 @@ import { team } from './benchmarks/team.ts';
 import { uiIdleCpu, uiIdleMemory } from './benchmarks/ui-idle.ts';
 import { uiKeyPress } from './benchmarks/ui-key-press.ts';
 import { uiReady } from './benchmarks/ui-ready.ts';
+import { workflow } from './benchmarks/workflow.ts';
 import { pickByName, runScript, withCompiledOffline } from './launch.ts';
 import { findPeers } from './peers.ts';
 import { formatFigure, formatTable } from './table.ts';
@@ -29,6 +30,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   longRunTime,
   longRunMemory,
   team,
+  workflow,
   uiReady,
   uiIdleMemory,
   uiIdleCpu,

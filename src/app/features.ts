@@ -16,6 +16,7 @@ import { createStrategiesExtension } from '../features/strategies/index.ts';
 import { createSubagentsExtension } from '../features/subagents/index.ts';
 import { createTeamsExtension } from '../features/teams/index.ts';
 import { createWebExtension } from '../features/web/index.ts';
+import { createWorkflowExtension } from '../features/workflow/index.ts';
 import type { App } from './app.ts';
 
 /** The one list of features. Tools and prompt sections keep this order. */
@@ -46,6 +47,7 @@ export function createFeatures(app: App): Extension[] {
     createPluginsExtension(app),
     context,
     createSkillsExtension(config),
+    createWorkflowExtension(config),
     createInstructionsExtension(host, config.env.MINICODE_AGENT_INSTRUCTIONS),
   ];
 }

@@ -29,6 +29,8 @@ const COMMANDS: Phrases = {
     '显示 MCP 服务器，或重试失败的连接',
   '/{0} – {1}': '/{0} – {1}',
   'list the skills': '列出技能',
+  'run a workflow': '运行工作流',
+  'list the workflows and unfinished runs': '列出工作流和未完成的运行',
   'list the commands': '列出所有命令',
   "list the model's tools": '列出模型可用的工具',
   'show the session, the model and the usage': '显示会话、模型和用量',

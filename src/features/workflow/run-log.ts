@@ -1,0 +1,153 @@
+import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { UsageError } from '../../platform/errors.ts';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
+import type { Redact } from '../../services/config/redact.ts';
+import { Lock } from '../../services/store/lock.ts';
+import type { Workflow } from '../../services/workflow/schema.ts';
+import { type Attempt, jsonIn, type Pause } from './result.ts';
+
+const VERSION = 1;
+const SUFFIX = '.jsonl';
+
+export type Ending = 'succeeded' | 'failed' | 'paused' | 'interrupted';
+
+export interface RunStart {
+  /** All of it, since its file may be edited before a resume. */
+  workflow: Workflow;
+  inputs: Record<string, unknown>;
+}
+
+type Entry =
+  | ({ type: 'start'; version: number } & RunStart)
+  | { type: 'resume' }
+  | ({ type: 'step'; path: string } & Attempt)
+  | { type: 'end'; status: Ending; pause?: Pause };
+
+/** One run's progress: a line of JSON for each thing that has finished. */
+export class RunLog {
+  /** By path, in the order in which they finished. */
+  readonly attempts = new Map<string, Attempt>();
+  private start?: RunStart;
+  private end?: { status: Ending; pause?: Pause };
+  private readonly file: string;
+  private readonly lock: Lock;
+
+  constructor(
+    projectDir: string,
+    readonly id: string,
+    private readonly redact: Redact = (value) => value,
+  ) {
+    this.file = join(folderIn(projectDir), id + SUFFIX);
+    this.lock = new Lock(`${this.file}.lock`);
+  }
+
+  get started(): RunStart {
+    if (this.start) return this.start;
+    throw new UsageError(
+      `${this.file} is damaged, or from a newer version of minicode.`,
+    );
+  }
+
+  /** A run that is neither over nor held by a process was killed. */
+  get status(): Ending | 'running' {
+    return this.end?.status ?? (this.lock.isHeld() ? 'running' : 'interrupted');
+  }
+
+  get pause(): Pause | undefined {
+    return this.end?.pause;
+  }
+
+  get unfinished(): boolean {
+    const { status } = this;
+    return Boolean(this.start) && status !== 'succeeded' && status !== 'failed';
+  }
+
+  begin(start: RunStart): void {
+    makeStoredFolder(dirname(this.file));
+    this.lock.take();
+    this.append({ type: 'start', version: VERSION, ...start });
+  }
+
+  /** Takes the run over, with all that its last owner wrote. */
+  reopen(): void {
+    if (!this.lock.take())
+      throw new UsageError(`Run ${this.id} is still going in another process.`);
+    this.read();
+    // A kill may have left half a line.
+    appendFileSync(this.file, '\n');
+    this.append({ type: 'resume' });
+  }
+
+  record(path: string, attempt: Attempt): void {
+    this.append({ type: 'step', path, ...attempt });
+  }
+
+  close(status: Ending, pause?: Pause): void {
+    try {
+      this.append({ type: 'end', status, pause });
+    } finally {
+      this.lock.release();
+    }
+  }
+
+  read(): this {
+    for (const line of readFileSync(this.file, 'utf8').split('\n')) {
+      const entry = jsonIn(line) as Entry | undefined;
+      if (entry?.type === 'start' && entry.version === VERSION)
+        this.start = entry;
+      if (entry?.type === 'step') this.attempts.set(entry.path, entry);
+      if (entry?.type === 'resume') this.end = undefined;
+      if (entry?.type === 'end') this.end = entry;
+    }
+    return this;
+  }
+
+  private append(entry: Entry): void {
+    const line = `${JSON.stringify(this.redact(entry))}\n`;
+    appendFileSync(this.file, line, { mode: 0o600 });
+  }
+}
+
+/** Ids sort by time. */
+export function newRunId(): string {
+  const time = new Date().toISOString().replace(/\D/g, '');
+  return `${time.slice(0, 8)}-${time.slice(8)}-${Bun.randomUUIDv7().slice(-4)}`;
+}
+
+/** Newest first. */
+function runIds(projectDir: string): string[] {
+  const folder = folderIn(projectDir);
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.endsWith(SUFFIX))
+    .map((name) => name.slice(0, -SUFFIX.length))
+    .sort()
+    .reverse();
+}
+
+/** Newest first, each read only when it is reached. */
+export function* unfinishedRuns(projectDir: string): Generator<RunLog> {
+  for (const id of runIds(projectDir)) {
+    const log = new RunLog(projectDir, id).read();
+    if (log.unfinished) yield log;
+  }
+}
+
+function folderIn(projectDir: string): string {
+  return join(projectDir, 'workflow-runs');
+}
+
+/** Without an id, the latest run that is unfinished and not still going. */
+export function findRun(projectDir: string, id?: string): RunLog {
+  if (id !== undefined) {
+    if (runIds(projectDir).includes(id))
+      return new RunLog(projectDir, id).read();
+    throw new UsageError(
+      `This project has no run "${id}". "minicode workflow list" shows the unfinished ones.`,
+    );
+  }
+  for (const log of unfinishedRuns(projectDir)) {
+    if (log.status !== 'running') return log;
+  }
+  throw new UsageError('This project has no run to resume.');
+}
