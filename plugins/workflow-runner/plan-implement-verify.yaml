@@ -24,7 +24,7 @@ steps:
   - id: rounds
     type: loop
     max: ${{ inputs.max_rounds }}
-    while: '!steps.check.ok'
+    while: "!steps.check.ok"
     steps:
       - id: implement
         type: agent

@@ -49,6 +49,16 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import('./commands/workflow.ts'),
   },
   {
+    name: 'memory',
+    summary: 'add, list, search and forget memories',
+    load: () => import('./commands/memory.ts'),
+  },
+  {
+    name: 'kb',
+    summary: 'index and search documents',
+    load: () => import('./commands/kb.ts'),
+  },
+  {
     name: 'pack',
     summary: 'make a new green folder for a team',
     load: () => import('./commands/pack.ts'),

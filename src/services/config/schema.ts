@@ -50,6 +50,9 @@ const webSearchSchema = z
     'searxng needs a "baseUrl"',
   );
 
+const keyed = { apiKey: server.apiKey, apiKeyEnv: server.apiKeyEnv };
+const modelServer = z.strictObject({ ...keyed, baseUrl: url, model: name });
+
 export const settingsSchema = z.strictObject({
   ...server,
   $schema: z.string().optional(),
@@ -62,6 +65,11 @@ export const settingsSchema = z.strictObject({
   fullscreen: z.boolean().optional(),
   strategy: z.enum(STRATEGIES).optional(),
   maxConcurrency: count.optional(),
+  embedding: modelServer.optional(),
+  rerank: modelServer.optional(),
+  qdrant: z
+    .strictObject({ ...keyed, url, collection: name.optional() })
+    .optional(),
   caFile: name.optional(),
   certFile: name.optional(),
   keyFile: name.optional(),
