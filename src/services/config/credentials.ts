@@ -146,6 +146,9 @@ function allHolders(layers: readonly Layer[]): ProviderSettings[] {
     settings,
     ...Object.values(settings.providers ?? {}),
     settings.webSearch ?? {},
+    settings.embedding ?? {},
+    settings.rerank ?? {},
+    settings.qdrant ?? {},
   ]);
 }
 

@@ -1,0 +1,68 @@
+import { Database } from 'bun:sqlite';
+import { dirname } from 'node:path';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
+
+const FORMAT = 1;
+const LOCK_WAIT_MS = 30_000;
+
+/** Chunk ids are never reused, so a late vector cannot land on other text. */
+const SCHEMA = `
+  CREATE TABLE sources (
+    source TEXT PRIMARY KEY, version TEXT NOT NULL, chunks INTEGER NOT NULL
+  ) WITHOUT ROWID;
+  CREATE TABLE chunks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL,
+    meta TEXT NOT NULL, context TEXT NOT NULL, text TEXT NOT NULL
+  );
+  CREATE INDEX chunks_by_source ON chunks (source);
+  CREATE VIRTUAL TABLE words USING fts5(
+    tokens, content = '',
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
+  );
+  CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+  CREATE TABLE vector_space (model TEXT NOT NULL, dimension INTEGER NOT NULL);
+  PRAGMA user_version = ${FORMAT};`;
+
+/**
+ * Keeps SQLite's rollback journal: a write-ahead log needs shared memory and
+ * files beside the index even to read, which shares and read-only media lack.
+ */
+export function openDatabase(path: string, readOnly: boolean): Database {
+  let db: Database | undefined;
+  try {
+    if (!readOnly) makeStoredFolder(dirname(path));
+    db = new Database(path, readOnly ? { readonly: true } : { create: true });
+    db.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA temp_store = MEMORY`);
+    if (!readOnly) prepareForWriting(db);
+    if (formatOf(db) === FORMAT) return db;
+    throw new Error('it was not written by this version of minicode');
+  } catch (error) {
+    db?.close();
+    throw new UsageError(
+      `The search index ${path} cannot be opened: ${messageOf(error)}.`,
+    );
+  }
+}
+
+function prepareForWriting(db: Database): void {
+  db.run('PRAGMA secure_delete = ON');
+  if (formatOf(db) !== 0) return;
+  db.transaction(() => {
+    // Another process may have come first.
+    if (!db.query('SELECT 1 FROM sqlite_master').get()) db.run(SCHEMA);
+  }).immediate();
+}
+
+function formatOf(db: Database): number {
+  return numberFrom(db, 'PRAGMA user_version');
+}
+
+/** The one number that a statement yields, or 0. */
+export function numberFrom(
+  db: Database,
+  sql: string,
+  ...values: (string | number)[]
+): number {
+  return Number(db.query(sql).values(...values)[0]?.[0] ?? 0);
+}

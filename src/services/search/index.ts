@@ -1,0 +1,6 @@
+export { embedderFor } from './embedder.ts';
+export { serviceKey } from './endpoint.ts';
+export { fuse } from './fuse.ts';
+export { openIndex } from './local-index.ts';
+export { rerankerFor } from './reranker.ts';
+export { terms } from './words.ts';

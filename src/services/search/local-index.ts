@@ -1,0 +1,181 @@
+import type { Database } from 'bun:sqlite';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import { bestHits, type Content, listSources } from './chunks.ts';
+import { openDatabase } from './database.ts';
+import { embedMissing } from './embed-missing.ts';
+import { fuse } from './fuse.ts';
+import { keywordScores } from './keywords.ts';
+import type {
+  Chunk,
+  Embedder,
+  Hit,
+  Query,
+  SearchIndex,
+  SourceInfo,
+} from './types.ts';
+import {
+  countChunks,
+  enterSpace,
+  isInSpace,
+  type Space,
+  spaceOf,
+  vectorScores,
+} from './vectors.ts';
+import { WriteQueue } from './write-queue.ts';
+
+/** How far down each ranking is read before the two are fused. */
+const FUSION_DEPTH = 100;
+/** A server that hangs must not hold up what keywords can answer. */
+const QUERY_WAIT_MS = 15_000;
+
+export interface IndexOptions {
+  path: string;
+  embedder?: Embedder;
+  /** Writes nothing, in the file or beside it. */
+  readOnly?: boolean;
+  /** Hears, once each, of trouble that the index works around. */
+  onNotice?(text: string): void;
+}
+
+export function openIndex(options: IndexOptions): SearchIndex {
+  return new LocalIndex(options);
+}
+
+class LocalIndex implements SearchIndex {
+  private readonly db: Database;
+  private readonly writes: WriteQueue;
+  private readonly told = new Set<string>();
+
+  constructor(private readonly options: IndexOptions) {
+    this.db = openDatabase(options.path, options.readOnly ?? false);
+    this.writes = new WriteQueue(this.db, (error) =>
+      this.tell(
+        `The latest changes to ${options.path} were not saved: ${messageOf(error)}`,
+      ),
+    );
+  }
+
+  async sources(): Promise<Map<string, SourceInfo>> {
+    this.writes.flush();
+    return listSources(this.db);
+  }
+
+  async put(
+    source: string,
+    version: string,
+    chunks: readonly Chunk[],
+  ): Promise<void> {
+    this.change(source, { version, chunks: [...chunks] });
+  }
+
+  async remove(source: string): Promise<void> {
+    this.change(source);
+  }
+
+  async embedMissing(
+    options: Parameters<SearchIndex['embedMissing']>[0] = {},
+  ): Promise<void> {
+    const { embedder, readOnly } = this.options;
+    this.writes.flush();
+    if (!embedder || readOnly) return;
+    try {
+      await embedMissing(this.db, embedder, options);
+    } catch (error) {
+      options.signal?.throwIfAborted();
+      this.tell(
+        `Some text is found by keywords alone until it is embedded. ${messageOf(error)}`,
+      );
+    }
+  }
+
+  async search(query: Query): Promise<Hit[]> {
+    const { text, limit, signal } = query;
+    signal?.throwIfAborted();
+    this.writes.flush();
+    if (limit < 1) return [];
+    const vector = await this.embedQuery(query);
+    // One transaction, so that another process changes nothing halfway.
+    return this.db.transaction(() => {
+      const byWords = (depth: number): Hit[] =>
+        bestHits(this.db, keywordScores(this.db, text, depth), depth);
+      if (!vector || !isInSpace(this.db, this.spaceFor(vector)))
+        return byWords(limit);
+      const depth = Math.max(limit, FUSION_DEPTH);
+      const near = vectorScores(this.db, vector);
+      if (near.ids.length < countChunks(this.db))
+        this.tell('Some text is found by keywords alone until it is embedded.');
+      return fuse([byWords(depth), bestHits(this.db, near, depth)], limit);
+    })();
+  }
+
+  close(): void {
+    try {
+      this.writes.flush();
+    } finally {
+      this.db.close();
+    }
+  }
+
+  private change(source: string, content?: Content): void {
+    if (this.options.readOnly)
+      throw new UsageError(
+        `The search index ${this.options.path} is read-only.`,
+      );
+    this.writes.add(source, content);
+  }
+
+  /** Undefined where keywords must do alone. */
+  private async embedQuery({
+    text,
+    passage = text,
+    signal,
+  }: Query): Promise<Float32Array | undefined> {
+    const { embedder } = this.options;
+    if (!embedder || !passage.trim()) return undefined;
+    const stored = spaceOf(this.db);
+    if (!stored && countChunks(this.db) === 0) return undefined;
+    try {
+      if (stored?.model !== embedder.model)
+        throw new Error(
+          stored
+            ? `The index was embedded with ${stored.model}, not ${embedder.model}.`
+            : `The index has not been embedded with ${embedder.model} yet.`,
+        );
+      const timeout = AbortSignal.timeout(QUERY_WAIT_MS);
+      const [vector] = await embedder.embed(
+        [passage],
+        AbortSignal.any(signal ? [signal, timeout] : [timeout]),
+      );
+      if (vector && vector.length !== stored.dimension)
+        this.refuseDimension(stored, vector);
+      return vector;
+    } catch (error) {
+      signal?.throwIfAborted();
+      this.tell(`Searching by keywords alone. ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  /** Drops the old vectors, which leaves all of them for `embedMissing`. */
+  private refuseDimension(stored: Space, vector: Float32Array): never {
+    if (!this.options.readOnly)
+      this.db
+        .transaction(() => enterSpace(this.db, this.spaceFor(vector)))
+        .immediate();
+    throw new Error(
+      `The index was embedded in ${stored.dimension} dimensions, and ${stored.model} now has ${vector.length}.`,
+    );
+  }
+
+  private spaceFor(vector: Float32Array): Space {
+    return {
+      model: this.options.embedder?.model ?? '',
+      dimension: vector.length,
+    };
+  }
+
+  private tell(text: string): void {
+    if (!this.told.has(text)) this.options.onNotice?.(text);
+    this.told.add(text);
+  }
+}
