@@ -1,0 +1,51 @@
+import { Database } from 'bun:sqlite';
+import { indexTokens, queryTokens } from '../words.ts';
+
+const K1 = 1.2;
+const B = 0.75;
+/** Qdrant keeps no mean length, so a typical chunk's stands in for it. */
+const TYPICAL_TERMS = 200;
+
+export interface SparseVector {
+  indices: number[];
+  values: number[];
+}
+
+/** BM25's weights for each text. Qdrant multiplies them by each term's IDF. */
+export function chunkVectors(texts: readonly string[]): SparseVector[] {
+  return countStems(texts.map((text) => indexTokens(text))).map((counts) => {
+    const times = [...counts.values()];
+    const length = times.reduce((sum, n) => sum + n, 0);
+    const damping = K1 * (1 - B + (B * length) / TYPICAL_TERMS);
+    return {
+      indices: [...counts.keys()],
+      values: times.map((n) => (n * (K1 + 1)) / (n + damping)),
+    };
+  });
+}
+
+export function queryVector(text: string): SparseVector {
+  const indices = [...(countStems([queryTokens(text)])[0]?.keys() ?? [])];
+  return { indices, values: indices.map(() => 1) };
+}
+
+/** Counts by the stem's hash. SQLite's stemmer is the only one on board. */
+function countStems(texts: readonly string[][]): Map<number, number>[] {
+  using db = new Database(':memory:');
+  db.run(`CREATE VIRTUAL TABLE texts USING fts5(tokens,
+      tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
+    CREATE VIRTUAL TABLE stems USING fts5vocab(texts, instance)`);
+  const insert = db.query('INSERT INTO texts (rowid, tokens) VALUES (?, ?)');
+  for (const [at, tokens] of texts.entries()) {
+    insert.run(at, tokens.join(' '));
+  }
+  const counts = texts.map(() => new Map<number, number>());
+  const stems = db.query<{ term: string; doc: number }, []>(
+    'SELECT term, doc FROM stems',
+  );
+  for (const { term, doc } of stems.all()) {
+    const index = Bun.hash.xxHash32(term);
+    counts[doc]?.set(index, (counts[doc].get(index) ?? 0) + 1);
+  }
+  return counts;
+}
