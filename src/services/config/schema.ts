@@ -70,6 +70,15 @@ export const settingsSchema = z.strictObject({
   qdrant: z
     .strictObject({ ...keyed, url, collection: name.optional() })
     .optional(),
+  knowledge: z
+    .strictObject({
+      enrich: z.boolean(),
+      expand: z.boolean(),
+      hyde: z.boolean(),
+      rerank: z.boolean(),
+    })
+    .partial()
+    .optional(),
   caFile: name.optional(),
   certFile: name.optional(),
   keyFile: name.optional(),

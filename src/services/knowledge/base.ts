@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import type { HttpClient } from '../../platform/http.ts';
+import { isInside } from '../../platform/paths.ts';
+import type { Config } from '../config/index.ts';
+import { embedderFor, openIndex } from '../search/index.ts';
+import type { SearchIndex } from '../search/types.ts';
+import { locate, ownIndex, pathsOf, shippedIndex } from './places.ts';
+
+export interface Listed {
+  file: string;
+  chunks: number;
+  shipped: boolean;
+}
+
+/** The user's index, here or in Qdrant, and the one that the folder ships. */
+export class KnowledgeBase {
+  private readonly opened: SearchIndex[] = [];
+
+  constructor(
+    readonly config: Config,
+    readonly http: HttpClient,
+    readonly onNotice: (text: string) => void,
+  ) {}
+
+  /** Makes the user's index, if there is none. */
+  async writable(): Promise<SearchIndex> {
+    const { folders } = this.config;
+    if (this.usesQdrant()) return this.openRemote();
+    if (!folders.writable)
+      throw new UsageError(`Cannot write to ${folders.dataDir}.`);
+    return this.openFile(ownIndex(folders), false);
+  }
+
+  /** Those that exist, the user's first. */
+  async readable(): Promise<{ index: SearchIndex; shipped: boolean }[]> {
+    const path = shippedIndex(this.config.folders);
+    const own = await this.own().catch((error) => {
+      if (!path) throw error;
+      this.onNotice(`Only the shipped index is in use: ${messageOf(error)}`);
+    });
+    return [
+      ...(own ? [{ index: own, shipped: false }] : []),
+      ...(path ? [{ index: this.openFile(path, true), shipped: true }] : []),
+    ];
+  }
+
+  async list(): Promise<Listed[]> {
+    const listed: Listed[] = [];
+    for (const { index, shipped } of await this.readable()) {
+      for (const [source, { chunks }] of await index.sources()) {
+        const file = locate(source, this.config.folders);
+        listed.push({ file, chunks, shipped });
+      }
+    }
+    return listed.sort((a, b) => (a.file < b.file ? -1 : 1));
+  }
+
+  /** Forgets the files at or below each absolute path, and names them. */
+  async remove(paths: string[]): Promise<string[]> {
+    const { folders } = this.config;
+    const index = await this.writable();
+    const sources = [...(await index.sources()).keys()];
+    const chosen = paths.flatMap((path) => {
+      const found = sources.filter((source) =>
+        pathsOf(source, folders).some((one) => isInside(path, one)),
+      );
+      if (found.length > 0) return found;
+      const shipped = shippedIndex(folders) ? ' The shipped one is fixed.' : '';
+      throw new UsageError(`Your index has nothing at ${path}.${shipped}`);
+    });
+    const unique = [...new Set(chosen)];
+    for (const source of unique) await index.remove(source);
+    return unique.map((source) => locate(source, folders));
+  }
+
+  [Symbol.dispose](): void {
+    for (const index of this.opened) index.close();
+  }
+
+  private async own(): Promise<SearchIndex | undefined> {
+    const { folders } = this.config;
+    if (this.usesQdrant()) return this.openRemote();
+    const path = ownIndex(folders);
+    return existsSync(path)
+      ? this.openFile(path, !folders.writable)
+      : undefined;
+  }
+
+  private usesQdrant(): boolean {
+    return this.config.get((all) => all.qdrant) !== undefined;
+  }
+
+  private async openRemote(): Promise<SearchIndex> {
+    const { config, http } = this;
+    const { openQdrant } = await import('../search/qdrant.ts');
+    return this.keep(await openQdrant(config, http, embedderFor(config, http)));
+  }
+
+  private openFile(path: string, readOnly: boolean): SearchIndex {
+    const { config, http, onNotice } = this;
+    const embedder = embedderFor(config, http);
+    return this.keep(openIndex({ path, embedder, readOnly, onNotice }));
+  }
+
+  private keep(index: SearchIndex): SearchIndex {
+    this.opened.push(index);
+    return index;
+  }
+}
