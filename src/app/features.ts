@@ -6,7 +6,9 @@ import { createFilesExtension } from '../features/files/index.ts';
 import { createHooksExtension } from '../features/hooks/index.ts';
 import { createInstructionsExtension } from '../features/instructions/index.ts';
 import { createInteractionExtension } from '../features/interaction/index.ts';
+import { createKnowledgeExtension } from '../features/knowledge/index.ts';
 import { createMcpExtension } from '../features/mcp/index.ts';
+import { createMemoryExtension } from '../features/memory/index.ts';
 import { createPluginsExtension } from '../features/plugins/index.ts';
 import { safety } from '../features/safety/index.ts';
 import { createSessionsExtension } from '../features/sessions/index.ts';
@@ -27,6 +29,7 @@ export function createFeatures(app: App): Extension[] {
     createShellExtension(host, { shell: config.get((all) => all.shell) }),
     createInteractionExtension(),
     createWebExtension(host, config),
+    createKnowledgeExtension(config, app.http),
     createSubagentsExtension(config, app.http),
     createStrategiesExtension(config.get((all) => all.strategy)),
     createTeamsExtension(),
@@ -48,6 +51,7 @@ export function createFeatures(app: App): Extension[] {
     context,
     createSkillsExtension(config),
     createWorkflowExtension(config),
+    createMemoryExtension(app),
     createInstructionsExtension(host, config.env.MINICODE_AGENT_INSTRUCTIONS),
   ];
 }

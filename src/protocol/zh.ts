@@ -29,6 +29,7 @@ const COMMANDS: Phrases = {
     '显示 MCP 服务器，或重试失败的连接',
   '/{0} – {1}': '/{0} – {1}',
   'list the skills': '列出技能',
+  'list, add, search or forget memories': '列出、添加、搜索或删除记忆',
   'run a workflow': '运行工作流',
   'list the workflows and unfinished runs': '列出工作流和未完成的运行',
   'list the commands': '列出所有命令',

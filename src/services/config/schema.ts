@@ -79,6 +79,14 @@ export const settingsSchema = z.strictObject({
     })
     .partial()
     .optional(),
+  memory: z
+    .strictObject({
+      refine: z.boolean().optional(),
+      refineSeconds: count.optional(),
+      noteCapacity: count.optional(),
+      noteMinutes: count.optional(),
+    })
+    .optional(),
   caFile: name.optional(),
   certFile: name.optional(),
   keyFile: name.optional(),

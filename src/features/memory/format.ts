@@ -1,0 +1,51 @@
+import { statSync } from 'node:fs';
+import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
+import { readTextFile } from '../../platform/text.ts';
+import {
+  DEFAULT_IMPORTANCE,
+  DEFAULT_TYPE,
+  type Draft,
+  idOf,
+  type Memory,
+  type Scope,
+} from './memory.ts';
+
+const FORMAT = 1;
+const MAX_FILE_KIB = 256;
+
+export function formatMemory({ type, importance, text }: Draft): string {
+  const created = new Date().toISOString();
+  return `---\nformat: ${FORMAT}\ntype: ${type}\nimportance: ${importance}\ncreated: ${created}\n---\n\n${text.trim()}\n`;
+}
+
+/** Every field is optional, since people write these files too. */
+export async function readMemory(file: string, scope: Scope): Promise<Memory> {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new Error('it is not a file');
+  if (stats.size > MAX_FILE_KIB * 1024)
+    throw new Error(`it is larger than ${MAX_FILE_KIB} KiB`);
+  const { fields, body } = parseFrontMatter(await readTextFile(file));
+  if (Number(fieldText(fields.format)) > FORMAT)
+    throw new Error('a newer minicode wrote it');
+  const draft = {
+    scope,
+    type: fieldText(fields.type).toLowerCase() || DEFAULT_TYPE,
+    importance: parseImportance(
+      fieldText(fields.importance) || `${DEFAULT_IMPORTANCE}`,
+    ),
+    text: body,
+  };
+  const created = Date.parse(fieldText(fields.created)) || stats.mtimeMs;
+  return {
+    id: idOf(draft),
+    ...draft,
+    created: new Date(created).toISOString(),
+    file,
+  };
+}
+
+export function parseImportance(text: string): number {
+  const importance = Number(text.trim().replace(',', '.') || Number.NaN);
+  if (importance >= 0 && importance <= 1) return importance;
+  throw new Error('the importance must be a number from 0 to 1');
+}

@@ -1,0 +1,28 @@
+export const TYPES = ['fact', 'preference', 'decision', 'procedure'] as const;
+export const SCOPES = ['project', 'user'] as const;
+export const DEFAULT_TYPE = 'fact';
+export const DEFAULT_IMPORTANCE = 0.5;
+export const MAX_CHARS = 4000;
+
+export type Scope = (typeof SCOPES)[number];
+
+export interface Draft {
+  scope: Scope;
+  type: string;
+  /** From 0 to 1. */
+  importance: number;
+  text: string;
+}
+
+export interface Memory extends Draft {
+  id: string;
+  /** An ISO date and time. */
+  created: string;
+  file: string;
+}
+
+/** Duplicates have the same id, whatever their spacing. */
+export function idOf({ scope, type, text }: Draft): string {
+  const content = text.normalize().trim().replace(/\s+/g, ' ');
+  return Bun.SHA256.hash(`${scope}\n${type}\n${content}`, 'hex').slice(0, 10);
+}

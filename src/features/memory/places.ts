@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import { realPath } from '../../platform/paths.ts';
+import type { Config } from '../../services/config/index.ts';
+import { projectFolder } from '../../services/store/projects.ts';
+import type { Scope } from './memory.ts';
+
+export interface Project {
+  cwd: string;
+  projectDir: string;
+}
+
+export type MemoryFolders = Record<Scope, string>;
+
+/** A run that keeps nothing has a temporary `projectDir`, but reads the lasting one. */
+export function memoryFolders(
+  { folders: { dataDir, writable } }: Config,
+  { cwd, projectDir }: Project,
+): MemoryFolders {
+  const kept = writable ? projectDir : projectFolder(realPath(dataDir), cwd);
+  return { project: join(kept, 'memory'), user: join(dataDir, 'memory') };
+}

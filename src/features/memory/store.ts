@@ -1,0 +1,121 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UsageError } from '../../platform/errors.ts';
+import { listFolder } from '../../platform/find-file.ts';
+import type { HttpClient } from '../../platform/http.ts';
+import { realPath } from '../../platform/paths.ts';
+import { writeFileSafely } from '../../platform/safe-write.ts';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
+import type { Config } from '../../services/config/index.ts';
+import { rememberProject } from '../../services/store/projects.ts';
+import { formatMemory, readMemory } from './format.ts';
+import { type Draft, idOf, MAX_CHARS, type Memory, SCOPES } from './memory.ts';
+import { type MemoryFolders, memoryFolders, type Project } from './places.ts';
+
+const MEMORY_FILE = /^[^.].*\.(md|markdown)$/i;
+
+export interface Services {
+  config: Config;
+  http: HttpClient;
+}
+
+/** The long-term memories that one project sees. The files are the truth. */
+export class MemoryStore {
+  readonly folders: MemoryFolders;
+  /** Holds only what can be rebuilt from the files. */
+  readonly indexDir: string;
+  private readonly warned = new Set<string>();
+
+  constructor(
+    readonly services: Services,
+    private readonly project: Project,
+    private readonly report: (text: string) => void,
+  ) {
+    this.folders = memoryFolders(services.config, project);
+    this.indexDir = join(project.projectDir, 'memory-index');
+  }
+
+  warn(text: string): void {
+    if (!this.warned.has(text)) this.report(text);
+    this.warned.add(text);
+  }
+
+  /** Newest first, and duplicates once. */
+  async list(): Promise<Memory[]> {
+    const byId = new Map((await this.readAll()).map((one) => [one.id, one]));
+    return [...byId.values()].sort((a, b) =>
+      b.created.localeCompare(a.created),
+    );
+  }
+
+  /** Where `draft` would go. A file that was edited keeps its old name. */
+  fileFor(draft: Draft): string {
+    const stem = join(this.folders[draft.scope], idOf(draft));
+    let file = `${stem}.md`;
+    for (let n = 2; existsSync(file); n++) file = `${stem}-${n}.md`;
+    return file;
+  }
+
+  /** Throws if `draft` cannot be stored. */
+  check({ text }: Draft): void {
+    this.checkWritable();
+    if (!text.trim()) throw new UsageError('A memory needs some text.');
+    if (text.length > MAX_CHARS)
+      throw new UsageError(`A memory has at most ${MAX_CHARS} characters.`);
+  }
+
+  async add(draft: Draft): Promise<Memory & { duplicate: boolean }> {
+    this.check(draft);
+    const id = idOf(draft);
+    const known = (await this.list()).find((one) => one.id === id);
+    if (known) return { ...known, duplicate: true };
+    const { cwd, projectDir } = this.project;
+    makeStoredFolder(projectDir);
+    rememberProject(
+      realPath(this.services.config.folders.dataDir),
+      cwd,
+      projectDir,
+    );
+    mkdirSync(this.folders[draft.scope], { recursive: true, mode: 0o700 });
+    const file = this.fileFor(draft);
+    await writeFileSafely(file, formatMemory(draft), { mode: 0o600 });
+    return { ...(await readMemory(file, draft.scope)), duplicate: false };
+  }
+
+  /** Deletes every file that holds the memory, and the index with its copy. */
+  async forget(id: string): Promise<Memory> {
+    this.checkWritable();
+    const copies = (await this.readAll()).filter(
+      (one) => one.id === id.toLowerCase(),
+    );
+    if (!copies[0]) throw new UsageError(`No memory has the id "${id}".`);
+    for (const { file } of copies) rmSync(file);
+    this.dropIndex();
+    return copies[0];
+  }
+
+  dropIndex(): void {
+    rmSync(this.indexDir, { recursive: true, force: true });
+  }
+
+  private checkWritable(): void {
+    if (!this.services.config.folders.writable)
+      throw new Error('This run keeps nothing, so memories are read-only.');
+  }
+
+  private async readAll(): Promise<Memory[]> {
+    const memories: Memory[] = [];
+    for (const scope of SCOPES) {
+      for (const name of listFolder(this.folders[scope]).sort()) {
+        if (!MEMORY_FILE.test(name)) continue;
+        const file = join(this.folders[scope], name);
+        try {
+          memories.push(await readMemory(file, scope));
+        } catch (error) {
+          this.warn(`Skipped the memory ${file}: ${messageOf(error)}.`);
+        }
+      }
+    }
+    return memories.filter(({ text }) => text);
+  }
+}
