@@ -43,7 +43,7 @@ export function extensionOf(path: string): string | undefined {
 
 /** Whether a team may have its own file at `path`. All else is the program. */
 export function isTeamPath(path: string): boolean {
-  return /^((config|policy)\.json$|(skills|plugins|models|certs|vendor\/llama\.cpp)\/)/i.test(
+  return /^((config|policy)\.json$|(skills|plugins|models|knowledge|certs|vendor\/llama\.cpp)\/)/i.test(
     path,
   );
 }

@@ -16,6 +16,7 @@ import {
 } from './additions.ts';
 import { bakeConfig } from './bake-config.ts';
 import { copyInto, createFile } from './files.ts';
+import { knowledge } from './knowledge.ts';
 import {
   isLitter,
   isPortablePath,
@@ -34,6 +35,7 @@ export interface PackOptions {
   addPlugins?: string[];
   model?: string[];
   llama?: string;
+  kb?: boolean;
   shared?: boolean;
   sign?: string;
   /** Given if keys are to be sealed. */
@@ -53,6 +55,7 @@ export async function pack(
   const origin = await readOrigin(folders);
   const notes = [...origin.notes];
   const additions = await gather(folders, origin, options, notes);
+  if (options.kb) additions.push(knowledge(folders, notes));
   const files = additions.reduce(
     (all, addition) => [
       ...all.filter(({ path }) => !replaces(addition, path)),

@@ -16,6 +16,10 @@ export function shippedIndex(folders: Folders): string | undefined {
   return shipped && existsSync(path) ? path : undefined;
 }
 
+export function hasIndex(folders: Folders): boolean {
+  return existsSync(ownIndex(folders)) || shippedIndex(folders) !== undefined;
+}
+
 /**
  * A file's name in the index: its path and, if it shares a volume with the
  * green folder, the way from there, which holds wherever a stick is mounted.

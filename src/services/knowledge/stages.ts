@@ -7,7 +7,10 @@ const REPHRASINGS = 3;
 const PLAINLY = 'Use the same language, and write nothing else.';
 
 /** Adds a summary, keywords and questions to what a chunk is found by. */
-export async function enrichChunk(chunk: Chunk, ask: Ask): Promise<Chunk> {
+export async function enrichChunk<T extends Pick<Chunk, 'text' | 'context'>>(
+  chunk: T,
+  ask: Ask,
+): Promise<T & { context: string }> {
   const above = chunk.context ? `${chunk.context}\n` : '';
   const notes = await answer(
     ask,

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Models } from '../../../app/models.ts';
 import { messageOf, UsageError } from '../../../platform/errors.ts';
 import { createHttpClient } from '../../../platform/http.ts';
 import { realPath, shortPath } from '../../../platform/paths.ts';
@@ -70,7 +71,7 @@ async function open(): Promise<KnowledgeBase> {
 function chatModel({ config, http }: KnowledgeBase): {
   ask: Ask;
 } & AsyncDisposable {
-  const start = async () => {
+  const start = async (): Promise<{ models: Models; ask: Ask }> => {
     const { Models } = await import('../../../app/models.ts');
     const { askerOf } = await import('../../../services/knowledge/ask.ts');
     const models = new Models(config, http);

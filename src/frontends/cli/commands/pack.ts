@@ -24,6 +24,7 @@ export function define(command: Command): void {
       '--llama <dir>',
       'add llama.cpp: one build, or a subfolder per target',
     )
+    .option('--kb', 'ship your knowledge base, read-only')
     .option('--seal', "put the config's keys under a passphrase")
     .option(
       '--shared',
