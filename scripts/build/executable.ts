@@ -1,6 +1,12 @@
-import { cpSync, existsSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  writeFileSync,
+} from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import { ROOT } from '../root.ts';
 import { checkProgram } from './check.ts';
@@ -74,7 +80,12 @@ export async function compileExecutable(target: Target): Promise<Executable> {
 
 /** Lays out what src/platform/embedded.ts extracts. */
 function gatherAssets(target: Target, folder: string): string {
-  cpSync(target.ripgrep, join(folder, 'ripgrep', `rg${target.suffix}`));
+  const ripgrep = join(folder, 'ripgrep', `rg${target.suffix}.zst`);
+  mkdirSync(dirname(ripgrep), { recursive: true });
+  writeFileSync(
+    ripgrep,
+    Bun.zstdCompressSync(readFileSync(target.ripgrep), { level: 9 }),
+  );
   for (const name of shippedFolders()) {
     cpSync(join(ROOT, name), join(folder, name), { recursive: true });
   }

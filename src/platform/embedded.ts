@@ -41,7 +41,13 @@ export function embeddedSource(name: string): string | undefined {
 function extract(source: string, destination: string): void {
   if (statSync(source).isFile()) {
     // Embedded files have no modes, and some are programs.
-    writeFileSync(destination, readFileSync(source), { mode: 0o700 });
+    const plain = destination.replace(/\.zst$/, '');
+    const bytes = readFileSync(source);
+    writeFileSync(
+      plain,
+      plain === destination ? bytes : Bun.zstdDecompressSync(bytes),
+      { mode: 0o700 },
+    );
     return;
   }
   mkdirSync(destination, { recursive: true });

@@ -1,9 +1,5 @@
 import { expect, test } from 'bun:test';
-import {
-  outcomeText,
-  runSlash,
-  slashCommands,
-} from '../../../src/agent/slash.ts';
+import { outcomeText, runSlash } from '../../../src/agent/slash.ts';
 import { toChinese } from '../../../src/frontends/cli/chinese.ts';
 import { agent } from '../../support/agent.ts';
 import { startModelServer } from '../../support/model-server.ts';
@@ -23,11 +19,11 @@ test('the commands tell of the session', async () => {
   );
 });
 
-test('each command is described in Chinese too', async () => {
+test('each fixed command is described in Chinese too', async () => {
   await using a = await agent({});
-  const english = slashCommands(a.session).filter(
-    ({ description }) => toChinese(description) === description,
-  );
+  const english = a.session.setup.extensions
+    .flatMap(({ commands }) => commands ?? [])
+    .filter(({ description }) => toChinese(description) === description);
   expect(english.map(({ name }) => name)).toEqual([]);
   expect(toChinese(await say(a, '/help'))).toContain('/help – 列出');
 });
