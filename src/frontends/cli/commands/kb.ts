@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Models } from '../../../app/models.ts';
-import { messageOf, UsageError } from '../../../platform/errors.ts';
+import { UsageError } from '../../../platform/errors.ts';
 import { createHttpClient } from '../../../platform/http.ts';
 import { realPath, shortPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
@@ -113,13 +113,7 @@ async function add(paths: string[], flags: Flags): Promise<void> {
   const counts = Object.entries(added).map(([what, n]) => `${n} ${what}`);
   if (flags.json) printJson(added);
   else writeOut(`${counts.join(', ')}.`);
-  await index
-    .embedMissing({ onProgress: progress('Embedding') })
-    .catch((error) => {
-      throw new Error(
-        `Keywords find these files, but embedding stopped; add them again to go on. ${messageOf(error)}`,
-      );
-    });
+  await index.embedMissing({ onProgress: progress('Embedding') });
 }
 
 /** Prints the first step, the last, and one a second between them. */
