@@ -9,6 +9,11 @@ import { oneShot } from './benchmarks/one-shot.ts';
 import { request } from './benchmarks/request.ts';
 import { resume } from './benchmarks/resume.ts';
 import { sandboxedStep } from './benchmarks/sandboxed-step.ts';
+import {
+  fusedSearch,
+  keywordSearch,
+  searchMemory,
+} from './benchmarks/search.ts';
 import { step } from './benchmarks/step.ts';
 import { team } from './benchmarks/team.ts';
 import { uiIdleCpu, uiIdleMemory } from './benchmarks/ui-idle.ts';
@@ -31,6 +36,9 @@ const BENCHMARKS: readonly Benchmark[] = [
   longRunMemory,
   team,
   workflow,
+  keywordSearch,
+  fusedSearch,
+  searchMemory,
   uiReady,
   uiIdleMemory,
   uiIdleCpu,

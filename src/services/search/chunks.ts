@@ -1,4 +1,5 @@
 import type { Database } from 'bun:sqlite';
+import { numberFrom } from './database.ts';
 import type { Chunk, Hit, SourceInfo } from './types.ts';
 import { indexTokens } from './words.ts';
 
@@ -24,6 +25,11 @@ export function listSources(db: Database): Map<string, SourceInfo> {
     .query<SourceInfo & { source: string }, []>('SELECT * FROM sources')
     .all();
   return new Map(rows.map(({ source, ...info }) => [source, info]));
+}
+
+/** FTS5's table of lengths has a row a chunk, and is the smallest that does. */
+export function countChunks(db: Database): number {
+  return numberFrom(db, 'SELECT count(*) FROM words_docsize');
 }
 
 export function addSource(

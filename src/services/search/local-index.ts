@@ -1,6 +1,6 @@
 import type { Database } from 'bun:sqlite';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { bestHits, type Content, listSources } from './chunks.ts';
+import { bestHits, type Content, countChunks, listSources } from './chunks.ts';
 import { openDatabase } from './database.ts';
 import { embedMissing } from './embed-missing.ts';
 import { fuse } from './fuse.ts';
@@ -14,7 +14,6 @@ import type {
   SourceInfo,
 } from './types.ts';
 import {
-  countChunks,
   enterSpace,
   isInSpace,
   type Space,

@@ -1,6 +1,5 @@
 import type { Database } from 'bun:sqlite';
 import type { Scores, StoredChunk } from './chunks.ts';
-import { numberFrom } from './database.ts';
 
 /** A stored vector is a float that scales it to length 1, then a byte a dimension. */
 const SCALE_BYTES = 4;
@@ -64,10 +63,6 @@ export function storeVector(
   db.query(
     'INSERT OR REPLACE INTO vectors SELECT id, ? FROM chunks WHERE id = ?',
   ).run(quantise(vector), id);
-}
-
-export function countChunks(db: Database): number {
-  return numberFrom(db, 'SELECT total(chunks) FROM sources');
 }
 
 function quantise(vector: Float32Array): Int8Array {
