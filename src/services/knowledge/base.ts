@@ -92,9 +92,10 @@ export class KnowledgeBase {
   }
 
   private async openRemote(): Promise<SearchIndex> {
-    const { config, http } = this;
+    const { config, http, onNotice } = this;
+    const embedder = embedderFor(config, http);
     const { openQdrant } = await import('../search/qdrant.ts');
-    return this.keep(await openQdrant(config, http, embedderFor(config, http)));
+    return this.keep(await openQdrant(config, http, embedder, onNotice));
   }
 
   private openFile(path: string, readOnly: boolean): SearchIndex {
