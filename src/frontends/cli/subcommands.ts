@@ -59,6 +59,16 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import('./commands/kb.ts'),
   },
   {
+    name: 'serve',
+    summary: 'serve the web UI and the HTTP API',
+    load: () => import('./commands/serve.ts'),
+  },
+  {
+    name: 'acp',
+    summary: 'serve the Agent Client Protocol to an editor',
+    load: () => import('./commands/acp.ts'),
+  },
+  {
     name: 'pack',
     summary: 'make a new green folder for a team',
     load: () => import('./commands/pack.ts'),
