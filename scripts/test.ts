@@ -4,6 +4,7 @@ import { ROOT } from './root.ts';
 const STEPS = [
   ['--bun', 'biome', 'check', '--error-on-warnings'],
   ['--bun', 'tsc'],
+  ['--bun', 'tsc', '--project', 'src/frontends/web'],
   ['test', '--timeout=120000', ...process.argv.slice(2)],
 ];
 

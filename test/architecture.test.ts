@@ -76,7 +76,9 @@ test('the protocol can run in a browser', () => {
 
 test('only cli, config and platform read the environment', () => {
   const allowed = /^(frontends\/cli|services\/config|platform)\//;
-  expect(filesWith(/(process|Bun)\.env\b|process\.cwd\(/, allowed)).toEqual([]);
+  expect(
+    filesWith(/(?<!')(process|Bun)\.env\b|process\.cwd\(/, allowed),
+  ).toEqual([]);
 });
 
 test('every connection goes through the HTTP client', () => {

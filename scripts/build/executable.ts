@@ -12,6 +12,7 @@ import { ROOT } from '../root.ts';
 import { checkProgram } from './check.ts';
 import { gatherPdfAssets, PDF_INPUTS } from './pdf.ts';
 import { hostTarget, type Target } from './targets.ts';
+import { gatherWebAssets } from './web.ts';
 
 export interface Executable {
   target: Target;
@@ -54,6 +55,7 @@ export async function compileExecutable(target: Target): Promise<Executable> {
   const path = join(work, `minicode${target.suffix}`);
   const metafile = join(work, 'meta.json');
   await gatherPdfAssets(join(work, 'embedded', 'pdf'));
+  const webInputs = await gatherWebAssets(join(work, 'embedded', 'web'));
   const build = Bun.spawn(
     [
       hostTarget().runtime,
@@ -75,7 +77,11 @@ export async function compileExecutable(target: Target): Promise<Executable> {
   rejectUnbundled(meta);
   await checkProgram(path, target.name);
   await checkProgram(target.ripgrep, target.name.replace('-musl', ''));
-  return { target, path, inputs: [...Object.keys(meta.inputs), ...PDF_INPUTS] };
+  return {
+    target,
+    path,
+    inputs: [...Object.keys(meta.inputs), ...PDF_INPUTS, ...webInputs],
+  };
 }
 
 /** Lays out what src/platform/embedded.ts extracts. */

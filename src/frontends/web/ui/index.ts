@@ -1,0 +1,5 @@
+export { Badge, Button, Card, Field, Modal, Page } from './basics.tsx';
+export { Icon } from './icon.tsx';
+export { RequestCard } from './request-card.tsx';
+export { reveal } from './reveal.ts';
+export { ViewBlock } from './view-block.tsx';
