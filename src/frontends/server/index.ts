@@ -1,0 +1,93 @@
+import { codeOf, messageOf, UsageError } from '../../platform/errors.ts';
+import { serveAsset } from './assets.ts';
+import { dispatch, failure } from './dispatch.ts';
+import { Guard, SECURITY_HEADERS } from './guard.ts';
+import type { Hub } from './hub.ts';
+import { HttpError } from './route.ts';
+import { ROUTES } from './routes/index.ts';
+
+/** Above every route's own limit, so that those can explain themselves. */
+const MAX_BODY_BYTES = 64 * 2 ** 20;
+/** A connection that takes nothing for this long is dropped. */
+const IDLE_SECONDS = 30;
+const EVERY_ADDRESS = ['0.0.0.0', '[::]'];
+
+export interface Listening {
+  /** With the token. */
+  url: string;
+  loopback: boolean;
+  stop(): Promise<void>;
+}
+
+export function listen(hub: Hub, host: string, port: number): Listening {
+  const name = URL.parse(
+    `http://${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}`,
+  )?.hostname;
+  if (!name) throw new UsageError(`"${host}" is no address to listen on.`);
+  const guard = new Guard(name);
+  // Hidden like a key, should it turn up in a file or a command's output.
+  hub.config.keyring.secrets.push(guard.token);
+  try {
+    const server = Bun.serve({
+      hostname: name.replace(/^\[|\]$/g, ''),
+      port,
+      development: false,
+      // Otherwise a second server could share the port, and get our requests.
+      reusePort: false,
+      idleTimeout: IDLE_SECONDS,
+      maxRequestBodySize: MAX_BODY_BYTES,
+      fetch: async (request, self) =>
+        secured(
+          await answer(request, self, guard, hub).catch((error) =>
+            failure(hub, error),
+          ),
+        ),
+    });
+    const shown = EVERY_ADDRESS.includes(name) ? '127.0.0.1' : name;
+    return {
+      url: `http://${shown}:${server.port}/?token=${guard.token}`,
+      loopback: guard.loopback,
+      stop: () => server.stop(true),
+    };
+  } catch (error) {
+    throw new UsageError(
+      codeOf(error) === 'EADDRINUSE'
+        ? `Port ${port} of ${name} is in use. Choose another with --port.`
+        : `Cannot listen on ${name}:${port}: ${messageOf(error)}`,
+    );
+  }
+}
+
+async function answer(
+  request: Request,
+  server: Bun.Server<undefined>,
+  guard: Guard,
+  hub: Hub,
+): Promise<Response> {
+  guard.checkSite(request);
+  const { pathname } = new URL(request.url);
+  if (!/^\/api(\/|$)/.test(pathname)) return page(request, pathname);
+  guard.checkToken(request);
+  // A route may wait for a model or a person.
+  server.timeout(request, 0);
+  try {
+    return await dispatch(ROUTES, request, hub);
+  } finally {
+    server.timeout(request, IDLE_SECONDS);
+  }
+}
+
+async function page({ method }: Request, pathname: string): Promise<Response> {
+  const asset =
+    ['GET', 'HEAD'].includes(method) && (await serveAsset(pathname));
+  if (!asset) throw new HttpError(404, 'There is no such page.');
+  return asset;
+}
+
+function secured(response: Response): Response {
+  const { headers } = response;
+  for (const [name, value] of Object.entries(SECURITY_HEADERS))
+    headers.set(name, value);
+  if (!headers.has('cache-control')) headers.set('cache-control', 'no-store');
+  return response;
+}

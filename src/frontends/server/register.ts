@@ -1,0 +1,69 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
+import { createRedactor } from '../../services/config/redact.ts';
+import { readRecord, writeRecord } from '../../services/store/record.ts';
+import {
+  type SessionInfo,
+  SessionStore,
+} from '../../services/store/sessions.ts';
+import { DEFAULT_BOT } from './bots.ts';
+
+interface Owner {
+  bot: string;
+  cwd: string;
+}
+
+export type Registered = SessionInfo & Owner;
+
+/** The stored sessions of the server's folder, and those of its bots. */
+export class Register {
+  private readonly folder: string;
+
+  constructor(
+    private readonly stateDir: string,
+    private readonly cwd: string,
+  ) {
+    this.folder = join(stateDir, 'bot-sessions');
+  }
+
+  /** Leaves out those that are archived. */
+  list(): Registered[] {
+    const owners = this.owners();
+    const folders = [...owners.values()].map(({ cwd }) => cwd);
+    return [...new Set([this.cwd, ...folders])].flatMap((cwd) =>
+      this.store(cwd)
+        .list()
+        .filter(({ id }) => cwd === this.cwd || owners.has(id))
+        .filter(({ archived }) => !archived)
+        .map((info) => ({
+          ...info,
+          cwd,
+          bot: owners.get(info.id)?.bot ?? DEFAULT_BOT,
+        })),
+    );
+  }
+
+  async add(id: string, owner: Owner): Promise<void> {
+    if (owner.bot === DEFAULT_BOT && owner.cwd === this.cwd) return;
+    await writeRecord(join(this.folder, `${id}.json`), owner);
+  }
+
+  archive({ id, cwd }: Registered): void {
+    this.store(cwd).update(id, { archived: true });
+  }
+
+  private owners(): Map<string, Owner> {
+    makeStoredFolder(this.folder);
+    const entries = readdirSync(this.folder).flatMap((name) => {
+      const id = /^(\w+)\.json$/.exec(name)?.[1];
+      const owner = id && readRecord<Owner>(join(this.folder, name));
+      return owner ? [[id, owner] as const] : [];
+    });
+    return new Map(entries);
+  }
+
+  private store(cwd: string): SessionStore {
+    return new SessionStore(this.stateDir, cwd, createRedactor([]));
+  }
+}

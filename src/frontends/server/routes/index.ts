@@ -1,0 +1,18 @@
+import { describeApi } from '../openapi.ts';
+import { defineRoute, type Route } from '../route.ts';
+import { botRoutes } from './bots.ts';
+import { sessionRoutes } from './sessions.ts';
+import { turnRoutes } from './turns.ts';
+
+/** The one list of routes. The first that matches a request answers it. */
+export const ROUTES: readonly Route[] = [
+  ...sessionRoutes,
+  ...turnRoutes,
+  ...botRoutes,
+  defineRoute({
+    method: 'GET',
+    path: '/api/openapi.json',
+    summary: 'Describe this API',
+    handle: () => describeApi(ROUTES),
+  }),
+];
