@@ -174,6 +174,7 @@ test('cancel ends a turn that waits; modes and commands work', async () => {
       .of('available_commands_update')[0]
       .availableCommands.map(({ name }) => name),
   ).toContain('undo');
+  expect(await failure(prompt('/exit'))).toContain('terminal');
   await prompt('/permissions plan');
   expect(zed.of('current_mode_update').at(-1).currentModeId).toBe('plan');
 });

@@ -104,7 +104,8 @@ export class Thread {
     this.unsubscribe = session.subscribe((event) => this.hear(event));
   }
 
-  private show({ text, views = [], session }: Outcome): void {
+  private show({ text, views = [], session, action }: Outcome): void {
+    if (action) throw new UsageError('That works only in the terminal UI.');
     const texts = [...views.map(viewText), ...(text ? [text] : [])];
     this.send(texts.map((one) => aside(fenced(one))));
     if (session) this.follow(session);
@@ -147,7 +148,7 @@ export class Thread {
 
   private status(): SessionUpdate[] {
     const availableCommands = slashCommands(this.session)
-      .filter(({ personal }) => !personal)
+      .filter(({ name, personal }) => !personal && name !== 'exit')
       .map(({ name, description, usage }) => ({
         name,
         description,
