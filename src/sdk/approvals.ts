@@ -21,7 +21,7 @@ export type Approve = (approval: Approval) => Eventually<boolean>;
 /** Puts the program's callback in the place of the person. */
 export function createApprovals(approve: Approve): Extension {
   async function decide(request: Request, session: Session): Promise<Answer> {
-    const { call, title, view } = request;
+    const { call, choices, title, view } = request;
     // Other requests are questions, which a yes or no does not answer.
     if (!call) return 'unanswered';
     try {
@@ -31,7 +31,7 @@ export function createApprovals(approve: Approve): Extension {
         title,
         preview,
       });
-      return { choice: said === true ? 'once' : 'no' };
+      return { choice: (said === true && choices[0]?.id) || 'no' };
     } catch (error) {
       session.notify('warning', `approve failed: ${messageOf(error)}`);
       return 'unanswered';

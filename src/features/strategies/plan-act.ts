@@ -42,6 +42,7 @@ async function agreeOnPlan(
     {
       title: 'Carry out this plan?',
       view: checklist(stepsOf(turn.result.text), -1),
+      call: { tool: 'Plan', input: { steps: stepsOf(turn.result.text) } },
       choices: [
         { id: 'yes', label: 'Yes' },
         { id: 'change', label: 'Change it', takesText: true },
@@ -51,9 +52,9 @@ async function agreeOnPlan(
     turn.signal,
   );
   if (turn.signal.aborted) return INTERRUPTED;
-  // At a terminal, somebody saw the question and dismissed it.
+  // Where somebody is there, they saw the question and dismissed it.
   if (answer === 'unanswered')
-    return session.setup.atTerminal ? ending : undefined;
+    return session.requests.attended ? ending : undefined;
   if (answer.choice === 'yes') return undefined;
   if (answer.choice === 'no') return ending;
   const text = answer.text?.trim() || 'Make a different plan.';

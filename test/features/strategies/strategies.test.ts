@@ -61,3 +61,13 @@ test('plan-act ends with the plan in plan mode', async () => {
     replies: 1,
   });
 });
+
+test('a plan whose question is dismissed is not carried out', async () => {
+  await using box = await agent({
+    flags: { strategy: 'plan-act' },
+    answer: () => 'unanswered',
+    script: ['1. Edit a\n2. Edit b'],
+  });
+  expect((await box.session.run('go')).stopReason).toBe('end_turn');
+  expect(box.server.requests).toHaveLength(1);
+});
