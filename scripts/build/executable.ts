@@ -10,6 +10,7 @@ import { dirname, join } from 'node:path';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import { ROOT } from '../root.ts';
 import { checkProgram } from './check.ts';
+import { gatherFeishuAssets } from './feishu.ts';
 import { gatherPdfAssets, PDF_INPUTS } from './pdf.ts';
 import { hostTarget, type Target } from './targets.ts';
 import { gatherWebAssets } from './web.ts';
@@ -55,6 +56,7 @@ export async function compileExecutable(target: Target): Promise<Executable> {
   const path = join(work, `minicode${target.suffix}`);
   const metafile = join(work, 'meta.json');
   await gatherPdfAssets(join(work, 'embedded', 'pdf'));
+  const sdkInputs = await gatherFeishuAssets(join(work, 'embedded', 'feishu'));
   const webInputs = await gatherWebAssets(join(work, 'embedded', 'web'));
   const build = Bun.spawn(
     [
@@ -80,7 +82,12 @@ export async function compileExecutable(target: Target): Promise<Executable> {
   return {
     target,
     path,
-    inputs: [...Object.keys(meta.inputs), ...PDF_INPUTS, ...webInputs],
+    inputs: [
+      ...Object.keys(meta.inputs),
+      ...PDF_INPUTS,
+      ...webInputs,
+      ...sdkInputs,
+    ],
   };
 }
 

@@ -4,6 +4,7 @@ import type { App, SessionOptions } from '../../app/app.ts';
 import { realPath } from '../../platform/paths.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { Mode } from '../../services/permission/modes.ts';
+import { Platforms } from '../feishu/platforms.ts';
 import { Apps } from './apps.ts';
 import { folderOf, openAs } from './bot-session.ts';
 import { type Bot, Bots, DEFAULT_BOT } from './bots.ts';
@@ -32,6 +33,7 @@ export class Hub {
   readonly stateDir: string;
   readonly bots: Bots;
   readonly register: Register;
+  readonly platforms = new Platforms(this);
   private readonly apps: Apps;
   private readonly open = new Map<Session, Served>();
   /** By the id asked for: a session that another process holds opens as a fork. */

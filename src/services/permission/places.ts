@@ -27,7 +27,7 @@ export function holdsKeys(
 ): boolean {
   const folder = dirname(path).toLowerCase();
   if (folder === dataDir.toLowerCase())
-    return /[\\/](config|mcp|keys)\.json$/i.test(path);
+    return /[\\/](config|mcp|keys|platforms)\.json$/i.test(path);
   return folder === greenDir?.toLowerCase() && /[\\/]config\.json$/i.test(path);
 }
 

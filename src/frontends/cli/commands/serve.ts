@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '../../../platform/errors.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { isLocked } from '../../../services/config/missing.ts';
@@ -53,6 +54,9 @@ async function serve(start: Start, { host, port }: ServeFlags): Promise<void> {
         `minicode: other machines can reach ${host}, and nothing is encrypted. Whoever sees the token can run commands as you.`,
       );
     }
+    await hub.platforms
+      .start()
+      .catch((error) => writeErr(`minicode: ${messageOf(error)}`));
     writeOut(server.url);
     await stopped;
     await server.stop();

@@ -1,6 +1,7 @@
 import { describeApi } from '../openapi.ts';
 import { defineRoute, type Route } from '../route.ts';
 import { botRoutes } from './bots.ts';
+import { platformRoutes } from './platforms.ts';
 import { sessionRoutes } from './sessions.ts';
 import { turnRoutes } from './turns.ts';
 
@@ -9,6 +10,7 @@ export const ROUTES: readonly Route[] = [
   ...sessionRoutes,
   ...turnRoutes,
   ...botRoutes,
+  ...platformRoutes,
   defineRoute({
     method: 'GET',
     path: '/api/openapi.json',

@@ -1,0 +1,144 @@
+import type { HttpInstance } from '@larksuiteoapi/node-sdk';
+import * as z from 'zod';
+import { embeddedPath } from '../../platform/embedded.ts';
+import { messageOf } from '../../platform/errors.ts';
+import type { HttpClient } from '../../platform/http.ts';
+import type { Credentials, Health } from './connection.ts';
+import { post } from './messenger.ts';
+
+const HANDSHAKE_LIMIT_MS = 15_000;
+const PONG_LIMIT_SECONDS = 30;
+const RESTART_AFTER_MS = 60_000;
+
+export interface Incoming {
+  id: string;
+  chatId: string;
+  user: string;
+  /** By Feishu's clock. */
+  sentAt: number;
+  /** Absent for a picture, a file and the like. */
+  text?: string;
+}
+
+export interface Listener {
+  /** The event is acknowledged when this settles, and sent again if it fails. */
+  onMessage(message: Incoming): Promise<void>;
+  onHealth(health: Health): void;
+}
+
+const privateMessage = z.object({
+  sender: z.object({
+    sender_type: z.literal('user'),
+    sender_id: z.object({ open_id: z.string() }),
+  }),
+  message: z.object({
+    message_id: z.string(),
+    chat_id: z.string(),
+    chat_type: z.literal('p2p'),
+    create_time: z.coerce.number(),
+    message_type: z.string(),
+    content: z.string(),
+  }),
+});
+
+/** Keeps the SDK's long connection up. Returns the function that ends it. */
+export async function openLink(
+  http: HttpClient,
+  { address, appId, appSecret }: Credentials,
+  { onMessage, onHealth }: Listener,
+): Promise<() => void> {
+  const { EventDispatcher, WSClient } = await loadSdk();
+  const quiet = (): void => {};
+  const logger = {
+    error: quiet,
+    warn: quiet,
+    info: quiet,
+    debug: quiet,
+    trace: quiet,
+  };
+  const fail = (error: unknown): void =>
+    onHealth({ state: 'failed', error: messageOf(error) });
+  const eventDispatcher = new EventDispatcher({ logger }).register({
+    'im.message.receive_v1': async (event) => {
+      const message = incomingOf(event);
+      if (message) await onMessage(message);
+    },
+  });
+  let restart: Timer | undefined;
+  const client = new WSClient({
+    appId,
+    appSecret,
+    domain: address,
+    logger: {
+      ...logger,
+      // A socket that will not open is reported in no other way.
+      error: (...words) => {
+        if (/ws connect failed|handshake timeout/.test(words.join()))
+          fail('The WebSocket cannot be opened. Check the firewall.');
+      },
+    },
+    httpInstance: httpFor(http, fail),
+    handshakeTimeoutMs: HANDSHAKE_LIMIT_MS,
+    wsConfig: { pingTimeout: PONG_LIMIT_SECONDS },
+    onReady: () => onHealth({ state: 'connected' }),
+    onReconnected: () => onHealth({ state: 'connected' }),
+    onReconnecting: () => onHealth({ state: 'connecting' }),
+    // The SDK has used up its own attempts.
+    onError: (error) => {
+      fail(error);
+      restart = setTimeout(
+        () => client.start({ eventDispatcher }),
+        RESTART_AFTER_MS,
+      );
+    },
+  });
+  await client.start({ eventDispatcher });
+  return () => {
+    clearTimeout(restart);
+    client.close({ force: true });
+  };
+}
+
+/** The executable holds the SDK as source, apart from the rest. */
+function loadSdk(): Promise<typeof import('./sdk-parts.ts')> {
+  const specifier = Bun.isStandaloneExecutable
+    ? embeddedPath('feishu/sdk.mjs')
+    : '@larksuiteoapi/node-sdk';
+  return import(specifier);
+}
+
+/** The long connection makes one kind of request: a POST for its address. */
+function httpFor(
+  http: HttpClient,
+  report: (error: unknown) => void,
+): HttpInstance {
+  const request: HttpInstance['request'] = async ({
+    url = '',
+    data,
+    headers,
+  }) => {
+    try {
+      return (await post(http, url, data, headers)) as never;
+    } catch (error) {
+      report(error);
+      throw error;
+    }
+  };
+  return { request } as HttpInstance;
+}
+
+function incomingOf(event: unknown): Incoming | undefined {
+  const { data } = privateMessage.safeParse(event);
+  if (!data) return undefined;
+  const { message, sender } = data;
+  return {
+    id: message.message_id,
+    chatId: message.chat_id,
+    user: sender.sender_id.open_id,
+    sentAt: message.create_time,
+    text:
+      message.message_type === 'text'
+        ? JSON.parse(message.content).text.trim()
+        : undefined,
+  };
+}

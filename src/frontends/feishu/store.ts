@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { findFile } from '../../platform/find-file.ts';
+import { isInside } from '../../platform/paths.ts';
+import { writeFileSafely } from '../../platform/safe-write.ts';
+import type { Config } from '../../services/config/index.ts';
+import { readJsonFile } from '../../services/config/json-file.ts';
+import { Locked } from '../../services/config/keyring.ts';
+import { hideSecrets } from '../../services/mcp/logins.ts';
+import { type Connection, connectionSchema } from './connection.ts';
+
+const FILE = 'platforms.json';
+const fileSchema = z.object({
+  version: z.literal(1, 'a newer minicode wrote this file'),
+  connections: z.array(connectionSchema),
+});
+
+function pathOf({ folders: { dataDir } }: Config): string {
+  return findFile(dataDir, FILE) ?? join(dataDir, FILE);
+}
+
+export async function readConnections(config: Config): Promise<Connection[]> {
+  const path = pathOf(config);
+  if (!existsSync(path)) return [];
+  const { connections } = await readJsonFile(path, fileSchema);
+  hideSecrets(
+    config,
+    connections.map(({ appSecret }) => appSecret),
+  );
+  return connections;
+}
+
+export function writeConnections(
+  config: Config,
+  connections: Connection[],
+): Promise<void> {
+  const text = JSON.stringify({ version: 1, connections }, null, 2);
+  return writeFileSafely(pathOf(config), `${text}\n`, { mode: 0o600 });
+}
+
+/** File modes mean nothing on a stick, so there a secret is sealed. */
+export function storableSecret(config: Config, secret: string): string {
+  const { keyring, folders } = config;
+  hideSecrets(config, [secret]);
+  const travels =
+    folders.green && isInside(folders.installDir, folders.dataDir);
+  return travels && keyring.passphrase
+    ? keyring.seal(secret, keyring.passphrase)
+    : secret;
+}
+
+export function secretOf(
+  { keyring }: Config,
+  { appSecret }: Connection,
+): string {
+  if (!appSecret) throw new Error('Enter the App Secret.');
+  try {
+    return keyring.open(appSecret);
+  } catch (error) {
+    if (!(error instanceof Locked)) throw error;
+    throw new Error(
+      'The App Secret is sealed. Set MINICODE_PASSPHRASE to the passphrase.',
+    );
+  }
+}
