@@ -1,12 +1,11 @@
 const KEY = 'minicode.token';
 
 /** Moves the token out of the address, where the history and screenshots would keep it. */
-export function adoptToken(): boolean {
-  const token = /[?#&]token=([^&#]+)/.exec(location.href)?.[1];
-  if (!token) return false;
+export function adoptToken(): void {
+  const token = new URLSearchParams(location.search).get('token');
+  if (!token) return;
   localStorage.setItem(KEY, token);
-  history.replaceState(null, '', '/');
-  return true;
+  history.replaceState(null, '', `/${location.hash}`);
 }
 
 /** Unlike a cookie, this storage is not shared with other ports of the host. */

@@ -1,0 +1,112 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a row's parts never move
+import { memo, type ReactNode, useState } from 'react';
+import type { ImagePart } from '../../../protocol/message.ts';
+import type { CallItem } from '../../../protocol/transcript.ts';
+import { useT } from '../language.ts';
+import { reveal, ViewBlock } from '../ui/index.ts';
+import type { Row } from './feed.ts';
+import { Markdown } from './markdown.tsx';
+import { PHRASES } from './zh.ts';
+
+export const RowView = memo(({ row }: { row: Row }): ReactNode => {
+  const t = useT(PHRASES);
+  switch (row.kind) {
+    case 'user':
+      return (
+        <div className="user-message">
+          {row.text}
+          <Images images={row.images} />
+        </div>
+      );
+    case 'text':
+      return <Markdown text={row.text} />;
+    case 'reasoning':
+      return (
+        <Fold className="reasoning" summary={t('Reasoning')}>
+          <Markdown text={row.text} />
+        </Fold>
+      );
+    case 'call':
+      return <ToolCard call={row} />;
+    case 'notice':
+      return (
+        <p
+          className={`chat-notice ${row.level}`}
+          role={row.level === 'error' ? 'alert' : undefined}
+        >
+          {t(row.text)}
+        </p>
+      );
+    case 'outcome':
+      return (
+        <div className="command-outcome">
+          <code>{row.command}</code>
+          {row.views?.map((view, at) => (
+            <ViewBlock key={at} view={view} />
+          ))}
+          {row.text && <pre>{reveal(t(row.text))}</pre>}
+        </div>
+      );
+  }
+});
+
+interface FoldProps {
+  className: string;
+  summary: ReactNode;
+  /** Holds until the person folds or unfolds it. */
+  open?: boolean;
+  children: ReactNode;
+}
+
+/** What is folded is not drawn. */
+function Fold({ className, summary, open, children }: FoldProps): ReactNode {
+  const [chosen, choose] = useState<boolean>();
+  const shown = chosen ?? open ?? false;
+  return (
+    <details
+      className={className}
+      open={shown}
+      onToggle={({ currentTarget }) => {
+        if (currentTarget.open !== shown) choose(currentTarget.open);
+      }}
+    >
+      <summary>{summary}</summary>
+      {shown && <div className="fold-body">{children}</div>}
+    </details>
+  );
+}
+
+function ToolCard({ call }: { call: CallItem }): ReactNode {
+  const t = useT(PHRASES);
+  const { name, title, status, view, output, input, images } = call;
+  // A running call's view is its progress: a command's output, a sub-agent, a team.
+  const open =
+    status === 'failed' ||
+    view?.kind === 'diff' ||
+    (status === 'running' && view !== undefined);
+  const summary = (
+    <>
+      <b>{reveal(name)}</b>
+      <code>{reveal(title)}</code>
+      <span className={`tool-status ${status}`}>{t(status)}</span>
+    </>
+  );
+  return (
+    <Fold className="tool-card" summary={summary} open={open}>
+      {!view && status !== 'failed' && (
+        <ViewBlock view={{ kind: 'text', text: JSON.stringify(input) }} />
+      )}
+      {(view || output) && (
+        <ViewBlock view={view ?? { kind: 'text', text: t(output) }} />
+      )}
+      <Images images={images} />
+    </Fold>
+  );
+}
+
+function Images({ images }: { images: ImagePart[] }): ReactNode {
+  const t = useT(PHRASES);
+  return images.map(({ mediaType, data }, at) => (
+    <img key={at} src={`data:${mediaType};base64,${data}`} alt={t('Image')} />
+  ));
+}

@@ -1,0 +1,71 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { api, messageOf } from '../api.ts';
+import { useT } from '../language.ts';
+import { navigate } from '../route.ts';
+import { Card } from '../ui/index.ts';
+import type { Bot } from './types.ts';
+import { PHRASES } from './zh.ts';
+
+const NO_MODEL = /^No model is (configured|named)/;
+
+/** Begins a chat with a bot, or leads to setting up a model. */
+export function Start(): ReactNode {
+  const t = useT(PHRASES);
+  const [bots, setBots] = useState<Bot[]>([]);
+  const [error, setError] = useState('');
+  useEffect(() => {
+    api.get<Bot[]>('/api/bots').then(setBots, (e) => setError(messageOf(e)));
+  }, []);
+
+  function begin(bot: Bot): void {
+    api.post<{ id: string }>('/api/sessions', { bot: bot.id }).then(
+      ({ id }) => navigate(`/chat/${id}`),
+      (failure) => setError(messageOf(failure)),
+    );
+  }
+
+  if (NO_MODEL.test(error)) return <NoModel />;
+  return (
+    <div className="chat-column chat-start">
+      <div className="chat-welcome">
+        <h1>{t('Start a chat')}</h1>
+        <p className="muted">{t('Choose the bot to work with.')}</p>
+      </div>
+      {bots.map((bot) => (
+        <button
+          key={bot.id}
+          type="button"
+          className="card bot-choice"
+          onClick={() => begin(bot)}
+        >
+          <b>{bot.name}</b>
+          <span className="muted">
+            {bot.prompt || t('Reads, edits and runs code in your project.')}
+          </span>
+        </button>
+      ))}
+      {error && (
+        <Card className="error" role="alert">
+          {t(error)}
+        </Card>
+      )}
+    </div>
+  );
+}
+
+function NoModel(): ReactNode {
+  const t = useT(PHRASES);
+  return (
+    <div className="chat-column chat-start">
+      <div className="chat-welcome">
+        <h1>{t('Connect a model first')}</h1>
+        <p className="muted">
+          {t('minicode works with a local server or a hosted API.')}
+        </p>
+        <a className="button primary" href="#/providers">
+          {t('Add a provider')}
+        </a>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: rows are only appended
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { useT } from '../language.ts';
+import { Button, RequestCard } from '../ui/index.ts';
+import type { Conversation } from './conversation.ts';
+import { RowView } from './row.tsx';
+import { PHRASES } from './zh.ts';
+
+const PAGE_ROWS = 100;
+const NEAR_END_PIXELS = 60;
+
+/** The latest rows, following the end unless the person has scrolled up. */
+export function Timeline({ chat }: { chat: Conversation }): ReactNode {
+  const t = useT(PHRASES);
+  const { feed, requests, queued, busy } = chat;
+  const [count, setCount] = useState(PAGE_ROWS);
+  const scroller = useRef<HTMLDivElement>(null);
+  const following = useRef(true);
+  const lastTop = useRef(0);
+  useLayoutEffect(() => {
+    if (following.current) scroller.current?.scrollTo(0, 1e9);
+  });
+
+  const first = Math.max(0, feed.rows.length - count);
+  // A call that is being asked about is left to its card.
+  const live = feed.live.filter(
+    (item) =>
+      item.kind !== 'call' || !requests.some((one) => one.callId === item.id),
+  );
+  const rows = [...feed.rows.slice(first), ...live];
+  return (
+    <div
+      ref={scroller}
+      className="timeline"
+      onScroll={({
+        currentTarget: { scrollHeight, scrollTop, clientHeight },
+      }) => {
+        const atEnd = scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS;
+        if (atEnd || scrollTop < lastTop.current) following.current = atEnd;
+        lastTop.current = scrollTop;
+      }}
+    >
+      <div
+        className="chat-column"
+        role="log"
+        aria-busy={busy && !requests.length}
+      >
+        {first > 0 && (
+          <Button onClick={() => setCount(count + PAGE_ROWS)}>
+            {t('Show earlier messages')}
+          </Button>
+        )}
+        {rows.length === 0 && !busy && (
+          <div className="chat-welcome">
+            <h1>{t('What shall we work on?')}</h1>
+            <p className="muted">
+              {t('Describe a task, attach files, or type / for commands.')}
+            </p>
+          </div>
+        )}
+        {rows.map((row, at) => (
+          <RowView key={first + at} row={row} />
+        ))}
+        {requests.map((request) => (
+          <RequestCard
+            key={request.id}
+            request={request}
+            onAnswer={(answer) => chat.answer(request, answer)}
+          />
+        ))}
+        {queued.map((text, at) => (
+          <div key={at} className="user-message muted">
+            {t('Queued')} · {text}
+          </div>
+        ))}
+        {busy && requests.length === 0 && (
+          <p className="chat-activity">{t(feed.activity)}…</p>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+import type { SessionEvent } from '../../../protocol/event.ts';
+import type { Message } from '../../../protocol/message.ts';
+import type { Request } from '../../../protocol/request.ts';
+import type { View } from '../../../protocol/view.ts';
+
+export interface Bot {
+  id: string;
+  name: string;
+  prompt?: string;
+}
+
+export interface SessionSummary {
+  id: string;
+  title?: string;
+  busy: boolean;
+}
+
+export interface Command {
+  name: string;
+  usage?: string;
+  description: string;
+}
+
+export interface SessionStatus {
+  title?: string;
+  cwd: string;
+  model: string;
+  mode: string;
+  context: { tokens: number; basis: string; window: number };
+  commands: Command[];
+}
+
+export interface Snapshot extends SessionStatus {
+  busy: boolean;
+  messages: Message[];
+  /** Those since the last message. */
+  events: SessionEvent[];
+  requests: Request[];
+  cursor: number;
+}
+
+export interface Outcome {
+  text?: string;
+  views?: View[];
+  sessionId?: string;
+}
+
+export interface Attachment {
+  name: string;
+  mediaType: string;
+  /** Base64. */
+  data: string;
+}
