@@ -14,6 +14,7 @@ import {
   keywordSearch,
   searchMemory,
 } from './benchmarks/search.ts';
+import { serveMemory, serveStall } from './benchmarks/serve.ts';
 import { step } from './benchmarks/step.ts';
 import { team } from './benchmarks/team.ts';
 import { uiIdleCpu, uiIdleMemory } from './benchmarks/ui-idle.ts';
@@ -39,6 +40,8 @@ const BENCHMARKS: readonly Benchmark[] = [
   keywordSearch,
   fusedSearch,
   searchMemory,
+  serveMemory,
+  serveStall,
   uiReady,
   uiIdleMemory,
   uiIdleCpu,

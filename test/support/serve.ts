@@ -48,3 +48,26 @@ async function firstLine(child) {
   }
   throw new Error(`The server did not start: ${await child.stderr.text()}`);
 }
+
+/** The events of a server-sent stream, each with its number as `cursor`. */
+export async function* eventsOf(response) {
+  let rest = '';
+  for await (const text of response.body.pipeThrough(new TextDecoderStream())) {
+    const frames = (rest + text).split('\n\n');
+    rest = frames.pop();
+    for (const frame of frames) {
+      const [, id, data] = /^id: (\d+)\ndata: (.*)$/s.exec(frame) ?? [];
+      if (data) yield { ...JSON.parse(data), cursor: Number(id) };
+    }
+  }
+}
+
+/** Reads a stream up to the first event of `type`, then drops it. */
+export async function readUntil(response, type) {
+  const events = [];
+  for await (const event of eventsOf(response)) {
+    events.push(event);
+    if (event.type === type) return events;
+  }
+  throw new Error(`The stream ended with no ${type}.`);
+}

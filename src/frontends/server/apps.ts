@@ -33,7 +33,8 @@ export class Apps {
 
   /** The app stays open until it is given to `release`. */
   async acquire(cwd: string): Promise<App> {
-    const app = cwd === this.cwd ? this.main : await this.other(cwd);
+    const known = cwd === this.cwd ? this.main : this.others.get(cwd);
+    const app = known ?? this.other(cwd, await this.load(cwd));
     this.retain(app);
     return app;
   }
@@ -61,8 +62,8 @@ export class Apps {
     await Promise.all(apps.map((app) => app.close()));
   }
 
-  private async other(cwd: string): Promise<App> {
-    const config = await this.load(cwd);
+  /** Another caller may have made it while `config` was loading. */
+  private other(cwd: string, config: Config): App {
     const app = this.others.get(cwd) ?? this.create(config);
     this.others.set(cwd, app);
     return app;

@@ -1,9 +1,9 @@
-import { rm } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { extname, join } from 'node:path';
 import * as z from 'zod';
 import { head } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
-import { makeTempDir } from '../../platform/temp.ts';
 import { decodeText } from '../../platform/text.ts';
 import { type ContentPart, note } from '../../protocol/message.ts';
 import { formatOf } from '../../services/documents/formats.ts';
@@ -82,7 +82,7 @@ async function asFile<T>(
   extension: string,
   reader: (path: string) => Promise<T>,
 ): Promise<T> {
-  const folder = makeTempDir('attachment');
+  const folder = await mkdtemp(join(tmpdir(), 'minicode-attachment-'));
   try {
     const path = join(folder, `file${extension}`);
     await Bun.write(path, bytes);

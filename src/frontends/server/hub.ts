@@ -98,11 +98,10 @@ export class Hub {
   async closeSession(session: Session): Promise<void> {
     const served = this.open.get(session);
     if (!served) return;
-    const { id, requests, permissions } = session;
+    const { id, permissions } = session;
     this.open.delete(session);
     this.modes.set(id, permissions.mode);
-    for (const request of requests.pending)
-      requests.answer(request.id, 'unanswered');
+    served.interrupt();
     const closed = this.shut(served).finally(() => this.closing.delete(id));
     this.closing.set(id, closed);
     await closed;
@@ -136,7 +135,7 @@ export class Hub {
 
   async close(): Promise<void> {
     clearInterval(this.sweeper);
-    for (const session of this.open.keys()) session.interrupt();
+    for (const served of this.served) served.interrupt();
     await Promise.allSettled(this.closers.map(async (closer) => closer()));
     await Promise.allSettled([
       ...this.served.map(({ session }) => this.closeSession(session)),

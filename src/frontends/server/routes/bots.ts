@@ -1,10 +1,9 @@
 import * as z from 'zod';
 import { Toolbox } from '../../../agent/toolbox.ts';
-import { isAbout, parseRule } from '../../../services/permission/rule.ts';
 import { folderOf } from '../bot-session.ts';
 import type { Bot } from '../bots.ts';
 import type { Hub } from '../hub.ts';
-import { defineRoute, HttpError, type Route } from '../route.ts';
+import { defineRoute, type Route } from '../route.ts';
 
 const fields = z.object({
   name: z.string().trim().min(1).max(100),
@@ -72,23 +71,10 @@ export const botRoutes: Route[] = [
 ];
 
 async function save(hub: Hub, bot: Bot): Promise<Bot> {
-  // Another folder has plugins of its own, whose tools are not known here.
-  if (folderOf(bot, hub.cwd) === hub.cwd) checkTools(hub, bot.tools ?? []);
+  // Throws if there is no such folder.
+  folderOf(bot, hub.cwd);
   await hub.bots.save(bot);
   return bot;
-}
-
-function checkTools(hub: Hub, names: readonly string[]): void {
-  const known = toolboxOf(hub).all.flatMap(({ name, companions = [] }) => [
-    name,
-    ...companions,
-  ]);
-  const unknown = names.find(
-    (name) =>
-      !name.startsWith('mcp__') &&
-      !known.some((one) => isAbout(parseRule(name), one)),
-  );
-  if (unknown) throw new HttpError(400, `There is no tool "${unknown}".`);
 }
 
 function toolboxOf({ app }: Hub): Toolbox {

@@ -58,8 +58,7 @@ export const turnRoutes: Route[] = [
     method: 'POST',
     path: '/api/sessions/{id}/interrupt',
     summary: 'Stop the turn that is running',
-    handle: async ({ hub, params }) =>
-      (await hub.find(params.id)).session.interrupt(),
+    handle: async ({ hub, params }) => (await hub.find(params.id)).interrupt(),
   }),
   defineRoute({
     method: 'GET',
