@@ -34,7 +34,12 @@ const server = {
   toolCalls: z.enum(['native', 'text']).optional(),
 };
 
-const providerSchema = z.strictObject({ ...server, preset: name.optional() });
+const providerSchema = z.strictObject({
+  ...server,
+  preset: name.optional(),
+  /** Those that the web UI offers. Any other may be named as well. */
+  models: z.array(name).optional(),
+});
 
 const webSearchSchema = z
   .strictObject({

@@ -1,0 +1,66 @@
+import { UsageError } from '../../../platform/errors.ts';
+import { isInside } from '../../../platform/paths.ts';
+import type {
+  ProviderList,
+  ProviderView,
+} from '../../../protocol/provider-api.ts';
+import type { Config } from '../../../services/config/index.ts';
+import { Locked } from '../../../services/config/keyring.ts';
+import { isSealed, unsealKey } from '../../../services/config/seal.ts';
+
+const SHORTEST_PASSPHRASE = 8;
+
+export function keyState(config: Config, key?: string): ProviderView['key'] {
+  if (!key) return 'none';
+  if (!isSealed(key)) return 'set';
+  try {
+    config.keyring.open(key);
+    return 'sealed';
+  } catch (error) {
+    if (error instanceof Locked) return 'locked';
+    throw error;
+  }
+}
+
+export function passphraseNeeded(config: Config): ProviderList['passphrase'] {
+  if (!mayTravel(config)) return 'none';
+  const sealed = sealedKeys(config);
+  if (sealed.length === 0) return config.keyring.passphrase ? 'none' : 'new';
+  const opens = sealed.some((key) => keyState(config, key) === 'sealed');
+  return opens ? 'none' : 'existing';
+}
+
+/** A wrong passphrase leaves the known one in place. */
+export function unlock(config: Config, passphrase: string): void {
+  if (!sealedKeys(config).some((key) => unsealKey(key, passphrase)))
+    throw new UsageError('That passphrase does not open the API key.');
+  config.keyring.passphrase = passphrase;
+}
+
+/** The form in which `key` goes into config.json. */
+export function storedKey(config: Config, key: string, typed = ''): string {
+  if (!mayTravel(config)) return key;
+  const needed = passphraseNeeded(config);
+  if (needed !== 'none' && !typed) {
+    throw new UsageError(
+      'This folder may travel, so the key is sealed with a passphrase.',
+    );
+  }
+  if (needed === 'existing') unlock(config, typed);
+  if (needed === 'new' && typed.length < SHORTEST_PASSPHRASE) {
+    throw new UsageError(
+      `A passphrase has at least ${SHORTEST_PASSPHRASE} characters.`,
+    );
+  }
+  return config.keyring.seal(key, config.keyring.passphrase ?? typed);
+}
+
+function mayTravel({ folders }: Config): boolean {
+  return folders.green && isInside(folders.installDir, folders.dataDir);
+}
+
+function sealedKeys(config: Config): string[] {
+  return config
+    .all((all) => [all, ...Object.values(all.providers ?? {})])
+    .flatMap(({ apiKey }) => (apiKey && isSealed(apiKey) ? apiKey : []));
+}

@@ -1,0 +1,50 @@
+import type { ProviderList, Report } from '../../../protocol/provider-api.ts';
+import type { Config } from '../../../services/config/index.ts';
+import { type Change, saveSettings } from '../../../services/config/save.ts';
+import type { Hub } from '../hub.ts';
+import { refuseStrayKey, setting } from './changes.ts';
+import { listProviders, namesIn, serverOf } from './list.ts';
+import type { Finding } from './trial.ts';
+
+/** Changes config.json for one request at a time, so that none undoes another. */
+export class Writer {
+  private last: Promise<unknown> = Promise.resolve();
+
+  save(hub: Hub, plan: (config: Config) => Change[]): Promise<ProviderList> {
+    const write = async (): Promise<ProviderList> => {
+      // The file may have been edited by hand since it was read.
+      await hub.reload();
+      const changes = plan(hub.config);
+      if (changes.length > 0) {
+        refuseStrayKey(hub.config, changes);
+        await saveSettings(hub.config.folders, changes);
+        await hub.reload();
+      }
+      return listProviders(hub.config);
+    };
+    const written = this.last.then(write, write);
+    this.last = written;
+    return written;
+  }
+
+  /** Asks a provider's server, and keeps what that shows. */
+  async learn(
+    hub: Hub,
+    name: string,
+    ask: (config: Config, name: string) => Promise<Finding>,
+  ): Promise<Report> {
+    // Takes up a cure made by hand, such as a `caFile`.
+    await this.save(hub, () => []);
+    const before = hub.config;
+    const { learned, ...report } = await ask(before, name);
+    if (!learned) return report;
+    await this.save(hub, (config) => {
+      // The entry may have been moved or removed while its server was answering.
+      const same =
+        namesIn(config).includes(name) &&
+        serverOf(config, name).baseUrl === serverOf(before, name).baseUrl;
+      return same ? setting(config, name, learned) : [];
+    });
+    return report;
+  }
+}

@@ -1,0 +1,92 @@
+import { useCallback, useEffect, useState } from 'react';
+import { api, messageOf } from '../api.ts';
+
+export interface Bot {
+  id: string;
+  name: string;
+  prompt?: string;
+  provider?: string;
+  model?: string;
+  tools?: string[];
+  cwd?: string;
+}
+
+export interface Platform {
+  id: string;
+  name: string;
+  domain: string;
+  appId: string;
+  hasSecret: boolean;
+  bot: string;
+  enabled: boolean;
+  state: 'connecting' | 'connected' | 'failed' | 'off';
+  error?: string;
+  users: string[];
+}
+
+interface Loaded<T> {
+  data?: T;
+  error?: string;
+  reload(): Promise<void>;
+}
+
+/** What the API has at `path`, fetched again every `everyMs` if given. */
+export function useLoaded<T>(path: string, everyMs?: number): Loaded<T> {
+  const [state, setState] = useState<{ data?: T; error?: string }>({});
+  const reload = useCallback(
+    () =>
+      api.get<T>(path).then(
+        (data) => setState({ data }),
+        (error) => setState(({ data }) => ({ data, error: messageOf(error) })),
+      ),
+    [path],
+  );
+  useEffect(() => {
+    reload();
+    const timer = everyMs && setInterval(reload, everyMs);
+    return () => clearInterval(timer);
+  }, [reload, everyMs]);
+  return { ...state, reload };
+}
+
+interface Action {
+  busy: boolean;
+  error?: string;
+  run(work: () => Promise<unknown>): Promise<void>;
+}
+
+/** Runs one thing at a time, and keeps its failure for showing. */
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, 'run'>>({ busy: false });
+  async function run(work: () => Promise<unknown>): Promise<void> {
+    if (state.busy) return;
+    setState({ busy: true });
+    const error = await work().then(() => undefined, messageOf);
+    setState({ busy: false, error });
+  }
+  return { ...state, run };
+}
+
+interface Binding {
+  value: string;
+  onChange(event: { target: { value: string } }): void;
+}
+
+interface Draft<K extends string> {
+  draft: Record<K, string>;
+  set(more: Partial<Record<K, string>>): void;
+  bind(key: K): Binding;
+}
+
+/** The text of a form's fields. */
+export function useDraft<K extends string>(start: Record<K, string>): Draft<K> {
+  const [draft, setDraft] = useState(start);
+  return {
+    draft,
+    set: (more) => setDraft({ ...draft, ...more }),
+    bind: (key) => ({
+      value: draft[key],
+      onChange: ({ target }) => setDraft({ ...draft, [key]: target.value }),
+    }),
+  };
+}

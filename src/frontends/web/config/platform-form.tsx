@@ -1,0 +1,115 @@
+import { type ReactNode, useState } from 'react';
+import { api } from '../api.ts';
+import { useT } from '../language.ts';
+import { Field } from '../ui/index.ts';
+import { type Bot, type Platform, useDraft } from './data.ts';
+import { FormModal } from './parts.tsx';
+import { PHRASES } from './zh.ts';
+
+export const DOMAINS: Record<string, string> = {
+  feishu: 'Feishu',
+  lark: 'Lark',
+};
+
+interface Props {
+  /** Absent to add one. */
+  platform?: Platform;
+  bots: Bot[];
+  onSaved(): Promise<void>;
+  onClose(): void;
+}
+
+export function PlatformForm({
+  platform,
+  bots,
+  onSaved,
+  onClose,
+}: Props): ReactNode {
+  const t = useT(PHRASES);
+  const [enabled, setEnabled] = useState(platform?.enabled ?? true);
+  const { draft, set, bind } = useDraft({
+    name: platform?.name ?? '',
+    domain: platform?.domain ?? 'feishu',
+    appId: platform?.appId ?? '',
+    appSecret: '',
+    bot: platform?.bot ?? 'default',
+  });
+  const isOwn = !Object.hasOwn(DOMAINS, draft.domain);
+  const keepsSecret =
+    platform?.hasSecret &&
+    platform.domain === draft.domain &&
+    platform.appId === draft.appId;
+
+  async function save(): Promise<void> {
+    const body = { ...draft, enabled, appSecret: draft.appSecret || undefined };
+    if (platform) await api.put(`/api/platforms/${platform.id}`, body);
+    else await api.post('/api/platforms', body);
+    await onSaved();
+  }
+
+  return (
+    <FormModal
+      title={t(platform ? 'Edit connection' : 'Add connection')}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <div className="config-pair">
+        <Field label={t('Name')}>
+          <input {...bind('name')} required />
+        </Field>
+        <Field label={t('Platform')}>
+          <select
+            value={isOwn ? '' : draft.domain}
+            onChange={({ target }) => set({ domain: target.value })}
+          >
+            {Object.entries(DOMAINS).map(([id, label]) => (
+              <option key={id} value={id}>
+                {t(label)}
+              </option>
+            ))}
+            <option value="">{t('Another server')}</option>
+          </select>
+        </Field>
+      </div>
+      {isOwn && (
+        <Field label={t('Address')}>
+          <input
+            {...bind('domain')}
+            type="url"
+            required
+            placeholder="https://"
+          />
+        </Field>
+      )}
+      <Field label={t('App ID')}>
+        <input {...bind('appId')} required placeholder="cli_…" />
+      </Field>
+      <Field label={t('App secret')} hint={t('It is never shown again.')}>
+        <input
+          {...bind('appSecret')}
+          type="password"
+          autoComplete="new-password"
+          required={!keepsSecret}
+          placeholder={keepsSecret ? t('Unchanged') : ''}
+        />
+      </Field>
+      <Field label={t('Bot')}>
+        <select {...bind('bot')}>
+          {bots.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <label className="row">
+        <input
+          type="checkbox"
+          checked={enabled}
+          onChange={() => setEnabled(!enabled)}
+        />
+        {t('Stay connected')}
+      </label>
+    </FormModal>
+  );
+}

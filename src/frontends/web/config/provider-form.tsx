@@ -1,0 +1,207 @@
+import { type ReactNode, useState } from 'react';
+import type {
+  ProviderList,
+  ProviderView,
+} from '../../../protocol/provider-api.ts';
+import { api } from '../api.ts';
+import { useT } from '../language.ts';
+import { Field } from '../ui/index.ts';
+import { useDraft } from './data.ts';
+import { FormModal, Suggestions } from './parts.tsx';
+import { PHRASES } from './zh.ts';
+
+interface Closing {
+  onSaved(): Promise<void>;
+  onClose(): void;
+}
+
+interface Props extends Closing {
+  /** Absent to add one. */
+  provider?: ProviderView;
+  list: ProviderList;
+}
+
+export function isNamed({ name }: ProviderView): boolean {
+  return !name.startsWith('@');
+}
+
+export function providerPath({ name }: ProviderView): string {
+  return `/api/providers/${encodeURIComponent(name)}`;
+}
+
+export function ProviderForm({
+  provider,
+  list,
+  onSaved,
+  onClose,
+}: Props): ReactNode {
+  const t = useT(PHRASES);
+  const start = {
+    preset: '',
+    name: '',
+    address: provider?.address ?? '',
+    api: provider?.api ?? '',
+    model: provider?.model ?? '',
+    contextWindow: String(provider?.contextWindow ?? ''),
+    apiKey: '',
+    passphrase: '',
+    again: '',
+  };
+  const { draft, set, bind } = useDraft(start);
+  const [dropKey, setDropKey] = useState(false);
+  const hasKey = provider && provider.key !== 'none';
+  const sealing = draft.apiKey && !dropKey ? list.passphrase : 'none';
+
+  async function save(): Promise<void> {
+    const { again, contextWindow, ...text } = draft;
+    if (sealing === 'new' && again !== draft.passphrase)
+      throw new Error('The two passphrases differ.');
+    // What is shown may come from a variable, and is saved only if it is changed.
+    const changed = Object.entries(text).filter(
+      ([key, value]) => value !== start[key as keyof typeof text],
+    );
+    const body = {
+      ...Object.fromEntries(changed),
+      ...(contextWindow !== start.contextWindow && {
+        contextWindow: Number(contextWindow) || null,
+      }),
+      ...(dropKey && { apiKey: '' }),
+    };
+    if (provider) await api.patch(providerPath(provider), body);
+    else await api.post('/api/providers', body);
+    await onSaved();
+  }
+
+  function pick(preset: string): void {
+    const { address = '' } = list.presets.find(({ id }) => id === preset) ?? {};
+    // A key typed for one vendor must not go to the next.
+    set({ preset, address, apiKey: '' });
+  }
+
+  return (
+    <FormModal
+      title={t(provider ? 'Edit provider' : 'Add provider')}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {!provider && (
+        <div className="config-pair">
+          <Field label={t('Preset')}>
+            <select
+              value={draft.preset}
+              onChange={({ target }) => pick(target.value)}
+            >
+              <option value="">{t('Another server')}</option>
+              {list.presets.map(({ id, label }) => (
+                <option key={id} value={id}>
+                  {label}
+                </option>
+              ))}
+            </select>
+          </Field>
+          <Field label={t('Name')}>
+            <input
+              {...bind('name')}
+              placeholder={draft.preset || t('Optional')}
+            />
+          </Field>
+        </div>
+      )}
+      <Field
+        label={t('Address')}
+        hint={
+          hasKey && t('A change of host, port or scheme drops the stored key.')
+        }
+      >
+        <input
+          {...bind('address')}
+          required
+          placeholder="http://localhost:8080/v1"
+        />
+      </Field>
+      <Field
+        label={t('API key')}
+        hint={t('It is never shown again. Local servers need none.')}
+      >
+        <input
+          {...bind('apiKey')}
+          type="password"
+          autoComplete="new-password"
+          disabled={dropKey}
+          placeholder={hasKey ? t('Unchanged') : ''}
+        />
+      </Field>
+      {hasKey && (
+        <label className="row">
+          <input
+            type="checkbox"
+            checked={dropKey}
+            onChange={() => setDropKey(!dropKey)}
+          />
+          {t('Remove the stored key')}
+        </label>
+      )}
+      {sealing !== 'none' && (
+        <Field
+          label={t('Passphrase')}
+          hint={t(
+            'This folder may travel, so the key is sealed with a passphrase.',
+          )}
+        >
+          <input {...bind('passphrase')} type="password" required />
+        </Field>
+      )}
+      {sealing === 'new' && (
+        <Field label={t('The passphrase again')}>
+          <input {...bind('again')} type="password" required />
+        </Field>
+      )}
+      <Field label={t('Model')}>
+        <input
+          {...bind('model')}
+          list="provider-models"
+          placeholder={t('Or import the models after saving')}
+        />
+      </Field>
+      <Suggestions id="provider-models" values={provider?.models ?? []} />
+      <div className="config-pair">
+        <Field label={t('API format')}>
+          <select {...bind('api')}>
+            {!provider && <option value="">{t('Automatic')}</option>}
+            <option value="chat">Chat Completions</option>
+            <option value="responses">Responses</option>
+            <option value="anthropic">Anthropic Messages</option>
+          </select>
+        </Field>
+        <Field label={t('Context window')}>
+          <input
+            {...bind('contextWindow')}
+            type="number"
+            min={1}
+            placeholder={t('Automatic')}
+          />
+        </Field>
+      </div>
+    </FormModal>
+  );
+}
+
+export function UnlockForm({ onSaved, onClose }: Closing): ReactNode {
+  const t = useT(PHRASES);
+  const { draft, bind } = useDraft({ passphrase: '' });
+  return (
+    <FormModal
+      title={t('Unlock')}
+      verb="Unlock"
+      onSubmit={() => api.post('/api/unlock', draft).then(onSaved)}
+      onClose={onClose}
+    >
+      <Field
+        label={t('Passphrase')}
+        hint={t('If it is lost, remove the provider and add it again.')}
+      >
+        <input {...bind('passphrase')} type="password" required />
+      </Field>
+    </FormModal>
+  );
+}
