@@ -34,6 +34,9 @@ test('a save keeps the encoding, and refuses a changed file or a bad name', asyn
   expect(
     await api('PUT', '/api/workflows/ralph-loop', { text, hash: shipped.hash }),
   ).toMatchObject({ origin: 'project', shadowed: true, text });
+  await expect(
+    api('POST', '/api/workflows/ralph-loop/runs', {}),
+  ).rejects.toThrow('not trusted');
   expect(
     await api('POST', '/api/workflows/validate', {
       text: 'steps:\n  - type: llm',

@@ -3,18 +3,16 @@ import { perSession } from '../../../agent/extension.ts';
 import type { Session } from '../../../agent/session.ts';
 import { resolveInputs } from '../../../features/workflow/prepare.ts';
 import { checkWorkflow } from '../../../services/workflow/check.ts';
-import { parseWorkflow } from '../../../services/workflow/files.ts';
 import type { Hub } from '../hub.ts';
 import { defineRoute, HttpError, type Route } from '../route.ts';
 import { RunFeed } from '../workflows/feed.ts';
 import {
   createWorkflow,
-  findWorkflow,
   listWorkflows,
-  loadUnchanged,
   readWorkflow,
   saveWorkflow,
   settingOf,
+  workflowToRun,
 } from '../workflows/files.ts';
 import { runInto } from '../workflows/run.ts';
 
@@ -92,10 +90,10 @@ export const workflowRoutes: Route[] = [
     }),
     response: z.object({ id: z.string().describe('Also that of the session') }),
     async handle({ hub, params, body }) {
-      const { path } = await findWorkflow(settingOf(hub), params.name);
-      const workflow = parseWorkflow(
-        (await loadUnchanged(path, body.hash)).text,
-        path,
+      const workflow = await workflowToRun(
+        settingOf(hub),
+        params.name,
+        body.hash,
       );
       // Wrong inputs are refused before there is a session to leave behind.
       resolveInputs(workflow, body.inputs);

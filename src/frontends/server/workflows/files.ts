@@ -14,8 +14,10 @@ import { MAX_SIZE, TOO_LARGE } from '../../../services/workflow/check.ts';
 import {
   type FoundWorkflow,
   findWorkflows,
+  parseWorkflow,
   readWorkflowText,
 } from '../../../services/workflow/files.ts';
+import type { Workflow } from '../../../services/workflow/schema.ts';
 import type { Hub } from '../hub.ts';
 import { HttpError } from '../route.ts';
 
@@ -43,7 +45,7 @@ export async function listWorkflows(
 }
 
 /** A name is only ever compared with those listed, so it cannot lead elsewhere. */
-export async function findWorkflow(
+async function findWorkflow(
   setting: Setting,
   name: string,
 ): Promise<FoundWorkflow> {
@@ -103,12 +105,24 @@ export async function saveWorkflow(
   );
 }
 
+/** An untrusted project decides what a familiar name runs only for a caller who has read its file. */
+export async function workflowToRun(
+  setting: Setting,
+  name: string,
+  hash?: string,
+): Promise<Workflow> {
+  if (hash === undefined && (await readWorkflow(setting, name)).shadowed)
+    throw new HttpError(
+      409,
+      `The project is not trusted, and has its own "${name}". To run it, give its hash.`,
+    );
+  const { path } = await findWorkflow(setting, name);
+  return parseWorkflow((await loadUnchanged(path, hash)).text, path);
+}
+
 type Loaded = TextFormat & { text: string; hash: string };
 
-export async function loadUnchanged(
-  path: string,
-  hash?: string,
-): Promise<Loaded> {
+async function loadUnchanged(path: string, hash?: string): Promise<Loaded> {
   const current = await load(path);
   if (hash === undefined || hash === current.hash) return current;
   throw new HttpError(

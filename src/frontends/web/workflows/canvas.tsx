@@ -8,7 +8,14 @@ import {
   ViewportPortal,
 } from '@xyflow/react';
 import '@xyflow/react/dist/style.css';
-import { type DragEvent, type ReactNode, useMemo, useState } from 'react';
+import {
+  type DragEvent,
+  type ReactNode,
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import type { StepProgress } from '../../../protocol/workflow.ts';
 import { useT } from '../language.ts';
 import { type Place, startsWith } from './model/edit.ts';
@@ -20,6 +27,7 @@ import { PHRASES } from './zh.ts';
 /** The kind of data that a drag from the palette carries. */
 export const STEP_DATA = 'application/x-minicode-step';
 const NODE_TYPES = { step: StepNode };
+const MARGIN = 24;
 const FIT = { maxZoom: 1, minZoom: 0.4 };
 
 interface Props {
@@ -47,6 +55,28 @@ export function Canvas({
   const [held, setHeld] = useState<{ id: string; position: Point }>();
   const [bar, setBar] = useState<Box>();
   const [startsEmpty] = useState(root.steps.length === 0);
+
+  const frame = useRef<HTMLDivElement>(null);
+
+  // A step that was added or moved by keyboard may have landed out of sight.
+  useEffect(() => {
+    const placed = layout.steps.find(({ step }) => step.address === chosen);
+    const view = frame.current?.getBoundingClientRect();
+    if (!placed || !view) return;
+    const { x, y, width, height } = placed;
+    const near = flow.flowToScreenPosition({ x, y });
+    const far = flow.flowToScreenPosition({ x: x + width, y: y + height });
+    if (
+      near.x >= view.left &&
+      near.y >= view.top &&
+      far.x <= view.right &&
+      far.y <= view.bottom
+    )
+      return;
+    const zoom = Math.min(flow.getZoom(), view.width / (width + 2 * MARGIN));
+    const middle = Math.min(height / 2, view.height / 2 / zoom - MARGIN);
+    flow.setCenter(x + width / 2, y + middle, { zoom });
+  }, [layout, chosen, flow]);
 
   const nodes = layout.steps.map((placed): FlowNode => {
     const { step, parent, x, y, width, height } = placed;
@@ -101,7 +131,7 @@ export function Canvas({
   }
 
   return (
-    <div className="wf-canvas">
+    <div className="wf-canvas" ref={frame}>
       <ReactFlow
         nodes={nodes}
         edges={edges}

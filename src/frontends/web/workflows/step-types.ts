@@ -80,7 +80,7 @@ export const STEP_TYPES: Record<Step['type'], StepType> = {
   },
   vote: {
     label: 'Vote',
-    hint: 'Counts several answers',
+    hint: 'Counts answers',
     blank: { options: ['approve', 'reject'] },
     fields: [
       prompt,

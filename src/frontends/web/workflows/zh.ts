@@ -69,7 +69,7 @@ export const PHRASES: Phrases = {
   Skill: '技能',
   'Runs a skill': '运行技能',
   Vote: '投票',
-  'Counts several answers': '统计多次回答',
+  'Counts answers': '统计多次回答',
   Loop: '循环',
   'Repeats steps': '重复执行步骤',
   Branch: '分支',

@@ -10,6 +10,7 @@ import {
   setValue,
   valueAt,
 } from '../../../../src/frontends/web/workflows/model/edit.ts';
+import { retyped } from '../../../../src/frontends/web/workflows/model/lines.ts';
 import {
   allSteps,
   outline,
@@ -136,4 +137,10 @@ test('an edit that would change what an anchor shares is refused', () => {
     expect(() => setValue(text, ['steps', index, 'prompt'], 'b')).toThrow(
       'YAML view',
     );
+});
+
+test('typing in the YAML view keeps the line ends', () => {
+  expect(retyped('a\r\nb\r\nc\nd', 'a\nB\nnew\nc\nd')).toBe(
+    'a\r\nB\r\nnew\r\nc\nd',
+  );
 });
