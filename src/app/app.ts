@@ -53,7 +53,7 @@ export class App {
   readonly extensions: Extension[];
   private loaded?: Promise<void>;
   private readonly models: Models;
-  private readonly locks = new PathLocks();
+  private readonly locks: PathLocks;
   private readonly sessions = new Map<Session, Live>();
   private readonly stores = new Map<string, SessionStore>();
   /** Where things are stored: the data folder, or a temp folder in its place. */
@@ -62,6 +62,8 @@ export class App {
   constructor(
     readonly config: Config,
     more: readonly Extension[] = [],
+    /** Another app of this process, whose write locks and storage it shares. */
+    sibling?: App,
   ) {
     const { home, installDir, dataDir, writable } = config.folders;
     const machine = {
@@ -80,7 +82,9 @@ export class App {
       setting: config.get((all) => all.sandbox),
     });
     this.host = { ...machine, sandbox };
-    this.stateDir = writable ? realPath(dataDir) : makeTempDir('data');
+    this.locks = sibling?.locks ?? new PathLocks();
+    this.stateDir =
+      sibling?.stateDir ?? (writable ? realPath(dataDir) : makeTempDir('data'));
     this.http = createHttpClient(config.httpOptions());
     this.models = new Models(config, this.http);
     this.extensions = [...createFeatures(this), ...more];

@@ -109,9 +109,9 @@ export class Threads {
       throw new UsageError(`${cwd} is not the absolute path of a folder.`);
     }
     const named = servers.map((server) => [server.name, settingsOf(server)]);
-    const app = new App(
-      await this.options.configure(cwd, Object.fromEntries(named)),
-    );
+    const config = await this.options.configure(cwd, Object.fromEntries(named));
+    const [sibling] = this.apps;
+    const app = new App(config, [], sibling);
     this.apps.add(app);
     return app;
   }

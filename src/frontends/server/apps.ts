@@ -2,17 +2,6 @@ import type { Extension } from '../../agent/extension.ts';
 import { App } from '../../app/app.ts';
 import type { Config } from '../../services/config/index.ts';
 
-/** Where the data folder cannot be written, all apps share one stand-in. */
-class SiblingApp extends App {
-  constructor(
-    config: Config,
-    more: readonly Extension[],
-    override readonly stateDir: string,
-  ) {
-    super(config, more);
-  }
-}
-
 /** An App serves one project's configuration, so each folder has its own. */
 export class Apps {
   /** That of the server's own folder. */
@@ -70,7 +59,7 @@ export class Apps {
   }
 
   private create(config: Config): App {
-    const app = new SiblingApp(config, this.more, this.main.stateDir);
+    const app = new App(config, this.more, this.main);
     this.users.set(app, 0);
     return app;
   }
