@@ -12,6 +12,8 @@ export class Conversation {
   requests: Request[] = [];
   /** Sent in mid-turn, and not yet taken up. */
   queued: string[] = [];
+  /** Counts what this page has sent. */
+  sent = 0;
   busy = false;
   connected = true;
   error = '';
@@ -60,6 +62,7 @@ export class Conversation {
   /** Sends a prompt or a command. Resolves to the session to show from now on. */
   async send(text: string, attachments: Attachment[] = []): Promise<string> {
     this.error = '';
+    this.sent++;
     if (this.busy && !text.startsWith('/')) this.queued.push(text);
     const { outcome } = await api
       .post<{ outcome?: Outcome }>(`${this.path}/prompts`, {

@@ -1,5 +1,7 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: text only grows at its end
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+
+import { Marked, type MarkedToken, type Token, type Tokens } from 'marked';
+import cjkFriendly from 'marked-cjk-friendly';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
 import { CodeBlock } from './code-block.tsx';
 
@@ -26,7 +28,8 @@ const Block = memo(
 
 function lex(text: string): Token[] {
   try {
-    return Lexer.lex(text, { gfm: true, breaks: true });
+    // Plain CommonMark leaves `**注意：**这里` unmarked.
+    return new Marked({ breaks: true }, cjkFriendly()).lexer(text);
   } catch {
     // Nesting can exhaust the lexer's stack.
     return [{ type: 'html', raw: text, text }];

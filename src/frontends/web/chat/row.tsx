@@ -44,7 +44,9 @@ export const RowView = memo(({ row }: { row: Row }): ReactNode => {
           {row.views?.map((view, at) => (
             <ViewBlock key={at} view={view} />
           ))}
-          {row.text && <pre>{reveal(t(row.text))}</pre>}
+          {row.text && (
+            <pre className="outcome-text">{reveal(t(row.text))}</pre>
+          )}
         </div>
       );
   }

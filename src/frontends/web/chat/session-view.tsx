@@ -37,8 +37,8 @@ export function SessionView({ id, title, onTurn }: Props): ReactNode {
       <header>
         <div>
           <h2>{title}</h2>
-          <small className="muted">
-            {status && `${status.model} · ${status.cwd}`}
+          <small className="muted" title={status?.cwd}>
+            {status && `${status.model} · ${status.cwd.split(/[\\/]/).at(-1)}`}
           </small>
         </div>
         <Button

@@ -40,7 +40,7 @@ export function Start(): ReactNode {
         >
           <b>{bot.name}</b>
           <span className="muted">
-            {bot.prompt || t('Reads, edits and runs code in your project.')}
+            {bot.prompt || t('A general coding agent')}
           </span>
         </button>
       ))}

@@ -1,25 +1,20 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: rows are only appended
-import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useT } from '../language.ts';
 import { Button, RequestCard } from '../ui/index.ts';
 import type { Conversation } from './conversation.ts';
+import { useFollowing } from './following.ts';
 import { RowView } from './row.tsx';
 import { PHRASES } from './zh.ts';
 
 const PAGE_ROWS = 100;
-const NEAR_END_PIXELS = 60;
 
 /** The latest rows, following the end unless the person has scrolled up. */
 export function Timeline({ chat }: { chat: Conversation }): ReactNode {
   const t = useT(PHRASES);
   const { feed, requests, queued, busy } = chat;
   const [count, setCount] = useState(PAGE_ROWS);
-  const scroller = useRef<HTMLDivElement>(null);
-  const following = useRef(true);
-  const lastTop = useRef(0);
-  useLayoutEffect(() => {
-    if (following.current) scroller.current?.scrollTo(0, 1e9);
-  });
+  const scroller = useFollowing(chat.sent);
 
   const first = Math.max(0, feed.rows.length - count);
   // A call that is being asked about is left to its card.
@@ -29,17 +24,7 @@ export function Timeline({ chat }: { chat: Conversation }): ReactNode {
   );
   const rows = [...feed.rows.slice(first), ...live];
   return (
-    <div
-      ref={scroller}
-      className="timeline"
-      onScroll={({
-        currentTarget: { scrollHeight, scrollTop, clientHeight },
-      }) => {
-        const atEnd = scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS;
-        if (atEnd || scrollTop < lastTop.current) following.current = atEnd;
-        lastTop.current = scrollTop;
-      }}
-    >
+    <div ref={scroller} className="timeline">
       <div
         className="chat-column"
         role="log"

@@ -8,8 +8,7 @@ export const PHRASES: Phrases = {
   Archive: '归档',
   'Start a chat': '开始对话',
   'Choose the bot to work with.': '选择一个机器人。',
-  'Reads, edits and runs code in your project.':
-    '在你的项目中阅读、修改和运行代码。',
+  'A general coding agent': '通用编程助手',
   'Connect a model first': '请先连接模型',
   'minicode works with a local server or a hosted API.':
     'minicode 可使用本地服务或云端 API。',
