@@ -1,9 +1,4 @@
 import { UsageError } from '../../../platform/errors.ts';
-import {
-  type NewProvider,
-  type ProviderEdit,
-  UNNAMED,
-} from '../../../protocol/provider-api.ts';
 import { changesFor, userSettings } from '../../../services/config/choice.ts';
 import { credentialsFor } from '../../../services/config/credentials.ts';
 import type { Config } from '../../../services/config/index.ts';
@@ -27,6 +22,7 @@ import { presetForUrl, presets } from '../../../services/llm/presets.ts';
 import { HttpError } from '../route.ts';
 import { storedKey } from './keys.ts';
 import { findProvider, namesIn, serverOf } from './list.ts';
+import { type NewProvider, type ProviderEdit, UNNAMED } from './shapes.ts';
 
 const NO_SECRETS = {
   apiKey: undefined,

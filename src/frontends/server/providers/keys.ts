@@ -1,12 +1,9 @@
 import { UsageError } from '../../../platform/errors.ts';
 import { isInside } from '../../../platform/paths.ts';
-import type {
-  ProviderList,
-  ProviderView,
-} from '../../../protocol/provider-api.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { Locked } from '../../../services/config/keyring.ts';
 import { isSealed, unsealKey } from '../../../services/config/seal.ts';
+import type { ProviderList, ProviderView } from './shapes.ts';
 
 const SHORTEST_PASSPHRASE = 8;
 

@@ -1,9 +1,4 @@
 import { messageOf } from '../../../platform/errors.ts';
-import {
-  type ProviderList,
-  type ProviderView,
-  UNNAMED,
-} from '../../../protocol/provider-api.ts';
 import { overriders } from '../../../services/config/choice.ts';
 import { credentialsFor } from '../../../services/config/credentials.ts';
 import type { Config } from '../../../services/config/index.ts';
@@ -18,6 +13,7 @@ import { shownAddress } from '../../../services/llm/address.ts';
 import { presets } from '../../../services/llm/presets.ts';
 import { HttpError } from '../route.ts';
 import { keyState, passphraseNeeded } from './keys.ts';
+import { type ProviderList, type ProviderView, UNNAMED } from './shapes.ts';
 
 export function listProviders(config: Config): ProviderList {
   const redact = createRedactor(config.secrets());

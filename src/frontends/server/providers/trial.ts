@@ -4,7 +4,6 @@ import {
   type HttpClient,
   NetworkError,
 } from '../../../platform/http.ts';
-import { type Report, UNNAMED } from '../../../protocol/provider-api.ts';
 import {
   type ChosenEndpoint,
   resolveEndpoint,
@@ -23,6 +22,7 @@ import {
 } from '../../../services/llm/proof.ts';
 import { ModelError } from '../../../services/llm/provider.ts';
 import { findProvider, layersFor } from './list.ts';
+import { type Report, UNNAMED } from './shapes.ts';
 
 /** A local server may have to load the model first. */
 const TEST_LIMIT_MS = 120_000;

@@ -1,9 +1,9 @@
-import type { ProviderList, Report } from '../../../protocol/provider-api.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { type Change, saveSettings } from '../../../services/config/save.ts';
 import type { Hub } from '../hub.ts';
 import { refuseStrayKey, setting } from './changes.ts';
 import { listProviders, namesIn, serverOf } from './list.ts';
+import type { ProviderList, Report } from './shapes.ts';
 import type { Finding } from './trial.ts';
 
 /** Changes config.json for one request at a time, so that none undoes another. */

@@ -1,14 +1,14 @@
 import * as z from 'zod';
+import { adding, choosing, editing, removing } from '../providers/changes.ts';
+import { unlock } from '../providers/keys.ts';
+import { listProviders } from '../providers/list.ts';
 import {
   newProvider,
   passphrase,
   providerEdit,
   providerList,
   report,
-} from '../../../protocol/provider-api.ts';
-import { adding, choosing, editing, removing } from '../providers/changes.ts';
-import { unlock } from '../providers/keys.ts';
-import { listProviders } from '../providers/list.ts';
+} from '../providers/shapes.ts';
 import { importModels, testProvider } from '../providers/trial.ts';
 import { Writer } from '../providers/writer.ts';
 import { defineRoute, type Route } from '../route.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { ProviderList } from '../../../protocol/provider-api.ts';
+import type { ProviderList } from '../../server/providers/shapes.ts';
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';

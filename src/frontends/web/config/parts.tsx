@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Report } from '../../../protocol/provider-api.ts';
+import type { Report } from '../../server/providers/shapes.ts';
 import { useT } from '../language.ts';
 import { Button, Card, Modal } from '../ui/index.ts';
 import { useAction } from './data.ts';

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type {
   ProviderList,
   ProviderView,
-} from '../../../protocol/provider-api.ts';
+} from '../../server/providers/shapes.ts';
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';

@@ -3,7 +3,7 @@ import type {
   ProviderList,
   ProviderView,
   Report,
-} from '../../../protocol/provider-api.ts';
+} from '../../server/providers/shapes.ts';
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Badge, Button, Icon, Page } from '../ui/index.ts';
