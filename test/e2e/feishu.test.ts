@@ -227,3 +227,27 @@ test('a green folder seals the secret, and the SDK is silent and self-contained'
   expect(await Array.fromAsync(stdout)).toEqual([]);
   expect(await stderr.text()).toBe('');
 });
+
+test('on a stick, no secret is stored without a passphrase', async () => {
+  using box = machine({ env: { MINICODE_HOME: undefined } });
+  const folder = greenCopy();
+  const spawn = (args, options) =>
+    box.spawn(args, { ...options, executable: executable(folder) });
+  await using server = await serve({ ...box, spawn });
+  const stored = Bun.file(join(folder, 'data', 'platforms.json'));
+  const add = (more) =>
+    fetch(`${server.origin}/api/platforms`, {
+      method: 'POST',
+      headers: {
+        authorization: `Bearer ${server.token}`,
+        'content-type': 'application/json',
+      },
+      body: JSON.stringify({ ...APP, name: 'chat', enabled: false, ...more }),
+    });
+  expect((await add()).status).toBe(400);
+  expect((await add({ passphrase: 'open sesame' })).ok).toBe(true);
+  expect(await stored.text()).toContain('sealed:v1:');
+  expect(await stored.text()).not.toMatch(
+    new RegExp(`sesame|${APP.appSecret}`),
+  );
+});

@@ -18,10 +18,10 @@ export function createSkillsExtension(setting: Setting): Extension {
     usage: skill.hint || undefined,
     description: skill.description,
     async run(args, session) {
-      const { useSkill } = await import('./use.ts');
+      const { openSkill } = await import('./use.ts');
       const current = (await library.find(skill.name)) ?? skill;
       const prompt = `/${skill.name} ${args}`.trim();
-      invoked(session).set(prompt, useSkill(library, session, current, args));
+      invoked(session).set(prompt, openSkill(library, session, current, args));
       return { prompt };
     },
   });

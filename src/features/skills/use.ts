@@ -19,7 +19,7 @@ export async function answerCall(
   args: string,
 ): Promise<string> {
   const skill = await library.find(name);
-  if (skill?.forModel) return useSkill(library, session, skill, args);
+  if (skill?.forModel) return openSkill(library, session, skill, args);
   if (skill) throw new Error(`Only the user can start /${skill.name}.`);
   const list = (await library.load()).skills
     .filter(({ forModel }) => forModel)
@@ -30,7 +30,7 @@ export async function answerCall(
 }
 
 /** The text for the model. From now on it may read the skill's files. */
-export function useSkill(
+export function openSkill(
   library: Library,
   session: Session,
   skill: Skill,

@@ -23,15 +23,19 @@ export const settingsSchema = z.object({
     .trim()
     .regex(/^cli_[0-9a-fA-F]{16}$/, 'An App ID is "cli_" and 16 hex digits.'),
   appSecret: z.string().trim().max(500).optional(),
+  /** Seals the secret, where the data folder may travel. It is not stored. */
+  passphrase: z.string().max(500).optional(),
   bot: z.string().default('default'),
   enabled: z.boolean().default(true),
 });
 
 /** What is stored. The secret may be sealed. */
-export const connectionSchema = settingsSchema.extend({
-  id: z.string().regex(/^[\w-]+$/),
-  users: z.array(z.string()).default([]),
-});
+export const connectionSchema = settingsSchema
+  .omit({ passphrase: true })
+  .extend({
+    id: z.string().regex(/^[\w-]+$/),
+    users: z.array(z.string()).default([]),
+  });
 
 /** What is shown. */
 export const statusSchema = connectionSchema.omit({ appSecret: true }).extend({

@@ -99,12 +99,15 @@ export class Platforms {
       )
     )
       throw new UsageError('That app has a connection already.');
+    const { passphrase, ...stored } = settings;
     const sameDomain = domain === old.domain;
     const kept = sameDomain ? old.appSecret : undefined;
     return {
-      ...settings,
+      ...stored,
       id: old.id,
-      appSecret: appSecret ? storableSecret(this.hub.config, appSecret) : kept,
+      appSecret: appSecret
+        ? storableSecret(this.hub.config, appSecret, passphrase)
+        : kept,
       users: sameDomain && appId === old.appId ? old.users : [],
     };
   }

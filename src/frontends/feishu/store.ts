@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { findFile } from '../../platform/find-file.ts';
-import { isInside } from '../../platform/paths.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
 import type { Config } from '../../services/config/index.ts';
 import { readJsonFile } from '../../services/config/json-file.ts';
+import { storedKey } from '../../services/config/key-storage.ts';
 import { Locked } from '../../services/config/keyring.ts';
 import { hideSecrets } from '../../services/mcp/logins.ts';
 import { type Connection, connectionSchema } from './connection.ts';
@@ -39,15 +39,13 @@ export function writeConnections(
   return writeFileSafely(pathOf(config), `${text}\n`, { mode: 0o600 });
 }
 
-/** File modes mean nothing on a stick, so there a secret is sealed. */
-export function storableSecret(config: Config, secret: string): string {
-  const { keyring, folders } = config;
+export function storableSecret(
+  config: Config,
+  secret: string,
+  passphrase?: string,
+): string {
   hideSecrets(config, [secret]);
-  const travels =
-    folders.green && isInside(folders.installDir, folders.dataDir);
-  return travels && keyring.passphrase
-    ? keyring.seal(secret, keyring.passphrase)
-    : secret;
+  return storedKey(config, secret, passphrase);
 }
 
 export function secretOf(

@@ -1,11 +1,12 @@
-import { isInside } from '../../platform/paths.ts';
 import { type Choice, preview } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
+import {
+  mayTravel,
+  SHORTEST_PASSPHRASE,
+} from '../../services/config/key-storage.ts';
 import type { ProviderSettings } from '../../services/config/schema.ts';
 import { shownAddress } from '../../services/llm/address.ts';
 import type { Dialog } from './dialog.ts';
-
-const SHORTEST_PASSPHRASE = 8;
 
 /** Asks for a key. How it is stored is decided here, and nowhere else. */
 export async function askKey(
@@ -33,9 +34,7 @@ async function toStore(
   if (/^[A-Z][A-Z\d_]*$/.test(variable) && config.env[variable]) {
     return { apiKeyEnv: variable, apiKey: '' };
   }
-  const { green, installDir, dataDir } = config.folders;
-  if (!green || !isInside(installDir, dataDir)) return { apiKey: typed };
-  // File modes mean nothing on a stick.
+  if (!mayTravel(config)) return { apiKey: typed };
   const passphrase = config.keyring.passphrase ?? (await newPassphrase(dialog));
   return { apiKey: config.keyring.seal(typed, passphrase) };
 }

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { findFile } from '../../platform/find-file.ts';
-import { isInside } from '../../platform/paths.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
 import { MIN_SECRET_LENGTH } from '../config/credentials.ts';
 import type { Config } from '../config/index.ts';
 import { readJsonFile } from '../config/json-file.ts';
+import { storedKey } from '../config/key-storage.ts';
 import { Locked } from '../config/keyring.ts';
 import type { Login } from './oauth.ts';
 
@@ -25,12 +25,6 @@ export class Logins {
     this.path = findFile(dataDir, 'keys.json') ?? join(dataDir, 'keys.json');
   }
 
-  /** File modes mean nothing on a stick, so there a login is sealed. */
-  get travels(): boolean {
-    const { green, installDir, dataDir } = this.config.folders;
-    return green && isInside(installDir, dataDir);
-  }
-
   async find(name: string, { origin }: URL): Promise<Login | undefined> {
     const stored = (await this.read()).mcp[name];
     if (stored?.origin !== origin) return undefined;
@@ -46,12 +40,7 @@ export class Logins {
   }
 
   async save(name: string, { origin }: URL, login: Login): Promise<void> {
-    const { keyring } = this.config;
-    const text = JSON.stringify(this.hide(login));
-    const kept =
-      this.travels && keyring.passphrase
-        ? keyring.seal(text, keyring.passphrase)
-        : text;
+    const kept = storedKey(this.config, JSON.stringify(this.hide(login)));
     await this.write(name, { origin, login: kept });
   }
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'bun:test';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ended, pidIn, until, useShell } from './setup.ts';
+import { ended, pidIn, setUpShell, until } from './setup.ts';
 
-const setup = useShell();
+const setup = setUpShell();
 const GATE = 'until [ -e go ]; do sleep 0.01; done';
 
 async function start(command, input) {

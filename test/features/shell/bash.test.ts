@@ -8,9 +8,9 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { ended, isRunning, pidIn, useShell } from './setup.ts';
+import { ended, isRunning, pidIn, setUpShell } from './setup.ts';
 
-const setup = useShell();
+const setup = setUpShell();
 const savedFile = (content) => content.match(/ in (.+\.log)\]/)[1];
 
 describe('running', () => {

@@ -2,9 +2,9 @@ import { describe, expect, test } from 'bun:test';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempDir, writeFiles } from '../../support/temp.ts';
-import { until, useShell } from './setup.ts';
+import { setUpShell, until } from './setup.ts';
 
-const shell = useShell();
+const shell = setUpShell();
 const COMMIT =
   'git -c user.name=a -c user.email=a@b commit -q --allow-empty -m';
 const outside = (cwd, command) => Bun.spawnSync(['sh', '-c', command], { cwd });

@@ -6,7 +6,7 @@ import { createSandbox } from '../../../src/platform/sandbox/index.ts';
 import { tempDir } from '../../support/temp.ts';
 
 /** Returns a maker of sessions with the shell tools, ended after each test. */
-export function useShell() {
+export function setUpShell() {
   const made = [];
   afterEach(() => Promise.all(made.splice(0).map((each) => each.dispose())));
   return ({ files, shell, setting = 'off', cwd = tempDir(files) } = {}) => {

@@ -4,6 +4,7 @@ import { createHttpClient } from '../../../platform/http.ts';
 import { findProgram } from '../../../platform/program.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { type Config, loadConfig } from '../../../services/config/index.ts';
+import { mayTravel } from '../../../services/config/key-storage.ts';
 import { addServer, removeServer } from '../../../services/mcp/edit.ts';
 import { checkServer, readEntries } from '../../../services/mcp/entries.ts';
 import { Logins } from '../../../services/mcp/logins.ts';
@@ -169,7 +170,7 @@ async function login(name: string, flags: { token?: string }): Promise<void> {
   if (token !== undefined && !/^[!-~]+$/.test(token))
     throw new UsageError('A token is one word of ASCII characters.');
   const logins = new Logins(config);
-  if (logins.travels) await askPassphrase(config);
+  if (mayTravel(config)) await askPassphrase(config);
   const { signIn } = await import('../../../services/mcp/sign-in.ts');
   const http = createHttpClient(config.httpOptions());
   const granted = token
@@ -183,8 +184,8 @@ async function askPassphrase(config: Config): Promise<void> {
   const { keyring } = config;
   if (keyring.passphrase) return;
   if (!process.stdin.isTTY)
-    return writeErr(
-      'The login is stored unsealed, as MINICODE_PASSPHRASE is not set.',
+    throw new UsageError(
+      'This folder may travel, so a login is sealed. Set MINICODE_PASSPHRASE, or log in at a terminal.',
     );
   // One passphrase serves the folder: that of the API key, if it has one.
   const { unlock } = await import('../../setup/unlock.ts');

@@ -2,6 +2,7 @@ import { UsageError } from '../../../platform/errors.ts';
 import { changesFor, userSettings } from '../../../services/config/choice.ts';
 import { credentialsFor } from '../../../services/config/credentials.ts';
 import type { Config } from '../../../services/config/index.ts';
+import { storedKey } from '../../../services/config/key-storage.ts';
 import { type Change, editSettings } from '../../../services/config/save.ts';
 import type {
   Layer,
@@ -20,7 +21,6 @@ import {
 } from '../../../services/llm/address.ts';
 import { presetForUrl, presets } from '../../../services/llm/presets.ts';
 import { HttpError } from '../route.ts';
-import { storedKey } from './keys.ts';
 import { findProvider, namesIn, serverOf } from './list.ts';
 import { type NewProvider, type ProviderEdit, UNNAMED } from './shapes.ts';
 

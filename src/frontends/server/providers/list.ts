@@ -2,6 +2,10 @@ import { messageOf } from '../../../platform/errors.ts';
 import { overriders } from '../../../services/config/choice.ts';
 import { credentialsFor } from '../../../services/config/credentials.ts';
 import type { Config } from '../../../services/config/index.ts';
+import {
+  keyState,
+  passphraseNeeded,
+} from '../../../services/config/key-storage.ts';
 import { createRedactor } from '../../../services/config/redact.ts';
 import type { Layer } from '../../../services/config/schema.ts';
 import {
@@ -12,7 +16,6 @@ import {
 import { shownAddress } from '../../../services/llm/address.ts';
 import { presets } from '../../../services/llm/presets.ts';
 import { HttpError } from '../route.ts';
-import { keyState, passphraseNeeded } from './keys.ts';
 import { type ProviderList, type ProviderView, UNNAMED } from './shapes.ts';
 
 export function listProviders(config: Config): ProviderList {

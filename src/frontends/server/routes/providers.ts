@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { unlock } from '../../../services/config/key-storage.ts';
 import { adding, choosing, editing, removing } from '../providers/changes.ts';
-import { unlock } from '../providers/keys.ts';
 import { listProviders } from '../providers/list.ts';
 import {
   newProvider,

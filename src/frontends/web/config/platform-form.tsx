@@ -1,9 +1,11 @@
 import { type ReactNode, useState } from 'react';
+import type { ProviderList } from '../../server/providers/shapes.ts';
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';
-import { type Bot, type Platform, useDraft } from './data.ts';
+import { type Bot, type Platform, useDraft, useLoaded } from './data.ts';
 import { FormModal } from './parts.tsx';
+import { checkPassphrase, PassphraseFields } from './passphrase.tsx';
 import { PHRASES } from './zh.ts';
 
 export const DOMAINS: Record<string, string> = {
@@ -32,8 +34,12 @@ export function PlatformForm({
     domain: platform?.domain ?? 'feishu',
     appId: platform?.appId ?? '',
     appSecret: '',
+    passphrase: '',
+    again: '',
     bot: platform?.bot ?? 'default',
   });
+  const providers = useLoaded<ProviderList>('/api/providers').data;
+  const sealing = (draft.appSecret && providers?.passphrase) || 'none';
   const isOwn = !Object.hasOwn(DOMAINS, draft.domain);
   const keepsSecret =
     platform?.hasSecret &&
@@ -41,7 +47,13 @@ export function PlatformForm({
     platform.appId === draft.appId;
 
   async function save(): Promise<void> {
-    const body = { ...draft, enabled, appSecret: draft.appSecret || undefined };
+    checkPassphrase(sealing, draft);
+    const { again: _, ...fields } = draft;
+    const body = {
+      ...fields,
+      enabled,
+      appSecret: draft.appSecret || undefined,
+    };
     if (platform) await api.put(`/api/platforms/${platform.id}`, body);
     else await api.post('/api/platforms', body);
     await onSaved();
@@ -93,6 +105,7 @@ export function PlatformForm({
           placeholder={keepsSecret ? t('Unchanged') : ''}
         />
       </Field>
+      <PassphraseFields needed={sealing} bind={bind} />
       <Field label={t('Bot')}>
         <select {...bind('bot')}>
           {bots.map(({ id, name }) => (

@@ -8,6 +8,7 @@ import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';
 import { useDraft } from './data.ts';
 import { FormModal, Suggestions } from './parts.tsx';
+import { checkPassphrase, PassphraseFields } from './passphrase.tsx';
 import { PHRASES } from './zh.ts';
 
 interface Closing {
@@ -53,9 +54,8 @@ export function ProviderForm({
   const sealing = draft.apiKey && !dropKey ? list.passphrase : 'none';
 
   async function save(): Promise<void> {
-    const { again, contextWindow, ...text } = draft;
-    if (sealing === 'new' && again !== draft.passphrase)
-      throw new Error('The two passphrases differ.');
+    const { again: _, contextWindow, ...text } = draft;
+    checkPassphrase(sealing, draft);
     // What is shown may come from a variable, and is saved only if it is changed.
     const changed = Object.entries(text).filter(
       ([key, value]) => value !== start[key as keyof typeof text],
@@ -141,21 +141,7 @@ export function ProviderForm({
           {t('Remove the stored key')}
         </label>
       )}
-      {sealing !== 'none' && (
-        <Field
-          label={t('Passphrase')}
-          hint={t(
-            'This folder may travel, so the key is sealed with a passphrase.',
-          )}
-        >
-          <input {...bind('passphrase')} type="password" required />
-        </Field>
-      )}
-      {sealing === 'new' && (
-        <Field label={t('The passphrase again')}>
-          <input {...bind('again')} type="password" required />
-        </Field>
-      )}
+      <PassphraseFields needed={sealing} bind={bind} />
       <Field label={t('Model')}>
         <input
           {...bind('model')}

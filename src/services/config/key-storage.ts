@@ -1,13 +1,15 @@
-import { UsageError } from '../../../platform/errors.ts';
-import { isInside } from '../../../platform/paths.ts';
-import type { Config } from '../../../services/config/index.ts';
-import { Locked } from '../../../services/config/keyring.ts';
-import { isSealed, unsealKey } from '../../../services/config/seal.ts';
-import type { ProviderList, ProviderView } from './shapes.ts';
+import { UsageError } from '../../platform/errors.ts';
+import { isInside } from '../../platform/paths.ts';
+import type { Config } from './index.ts';
+import { Locked } from './keyring.ts';
+import { isSealed, unsealKey } from './seal.ts';
 
-const SHORTEST_PASSPHRASE = 8;
+export const SHORTEST_PASSPHRASE = 8;
 
-export function keyState(config: Config, key?: string): ProviderView['key'] {
+export function keyState(
+  config: Config,
+  key?: string,
+): 'none' | 'set' | 'sealed' | 'locked' {
   if (!key) return 'none';
   if (!isSealed(key)) return 'set';
   try {
@@ -19,7 +21,7 @@ export function keyState(config: Config, key?: string): ProviderView['key'] {
   }
 }
 
-export function passphraseNeeded(config: Config): ProviderList['passphrase'] {
+export function passphraseNeeded(config: Config): 'none' | 'new' | 'existing' {
   if (!mayTravel(config)) return 'none';
   const sealed = sealedKeys(config);
   if (sealed.length === 0) return config.keyring.passphrase ? 'none' : 'new';
@@ -34,7 +36,7 @@ export function unlock(config: Config, passphrase: string): void {
   config.keyring.passphrase = passphrase;
 }
 
-/** The form in which `key` goes into config.json. */
+/** The form in which a secret is stored. */
 export function storedKey(config: Config, key: string, typed = ''): string {
   if (!mayTravel(config)) return key;
   const needed = passphraseNeeded(config);
@@ -52,7 +54,8 @@ export function storedKey(config: Config, key: string, typed = ''): string {
   return config.keyring.seal(key, config.keyring.passphrase ?? typed);
 }
 
-function mayTravel({ folders }: Config): boolean {
+/** Whether the data folder is on the stick, where file modes mean nothing. */
+export function mayTravel({ folders }: Config): boolean {
   return folders.green && isInside(folders.installDir, folders.dataDir);
 }
 
