@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
-import { NetworkError } from '../../platform/http.ts';
+import { NetworkError } from '../../platform/http/errors.ts';
 import { type Choice, preview } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { ProviderSettings } from '../../services/config/schema.ts';

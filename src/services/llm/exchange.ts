@@ -1,4 +1,5 @@
-import { type HttpClient, NetworkError } from '../../platform/http.ts';
+import { NetworkError } from '../../platform/http/errors.ts';
+import type { HttpClient } from '../../platform/http.ts';
 import type { JsonObject } from '../../protocol/message.ts';
 import { addressAdvice } from './errors.ts';
 import { isObject, parseJson, toJson } from './json.ts';

@@ -1,5 +1,5 @@
 import type { Session } from '../../../agent/session.ts';
-import { isLoopback } from '../../../platform/http.ts';
+import { isLoopback } from '../../../platform/http/address.ts';
 import { ruleAgainst } from '../rules.ts';
 
 const PRIVATE_ADDRESS =

@@ -1,5 +1,6 @@
 import { messageOf } from '../../../platform/errors.ts';
-import { type HttpClient, isLoopback } from '../../../platform/http.ts';
+import { isLoopback } from '../../../platform/http/address.ts';
+import type { HttpClient } from '../../../platform/http.ts';
 import { readBody } from '../body.ts';
 import type { Gate } from './gate.ts';
 import type { Playwright } from './launch.ts';

@@ -1,9 +1,6 @@
 import { messageOf } from '../../../platform/errors.ts';
-import {
-  createHttpClient,
-  type HttpClient,
-  NetworkError,
-} from '../../../platform/http.ts';
+import { NetworkError } from '../../../platform/http/errors.ts';
+import { createHttpClient, type HttpClient } from '../../../platform/http.ts';
 import {
   type ChosenEndpoint,
   resolveEndpoint,
