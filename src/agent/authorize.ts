@@ -10,7 +10,7 @@ import {
   strictest,
   type Verdict,
 } from '../services/permission/verdict.ts';
-import type { Job } from './pipeline.ts';
+import type { Job } from './job.ts';
 import type { Turn } from './turn.ts';
 
 /** Asks the user if need be. Throws a message for the model on a refusal. */

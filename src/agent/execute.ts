@@ -1,0 +1,58 @@
+import { messageOf } from '../platform/errors.ts';
+import { realPath, shortPath } from '../platform/paths.ts';
+import type { Access } from '../protocol/access.ts';
+import { note, type ToolMessage } from '../protocol/message.ts';
+import type { Verdict } from '../services/permission/verdict.ts';
+import { collectNotes } from './extension.ts';
+import { type Job, throwIfStopped } from './job.ts';
+import { failure, toMessage } from './result.ts';
+
+/** Never rejects: a failure is the result. */
+export async function execute(
+  job: Job,
+  accesses: readonly Access[],
+  verdict: Verdict,
+): Promise<ToolMessage> {
+  const { call, context } = job;
+  const { session } = context;
+  job.permitted.push(...accesses);
+  context.sandboxed = verdict.sandboxed ?? false;
+  const changes = verdict.readOnly ? [] : changesIn(accesses);
+  const written = changes.flatMap((access) =>
+    access.kind === 'write' ? [access.path] : [],
+  );
+  const result = await session.setup.locks
+    .hold(written, () => run(job, changes))
+    .catch((error) => failure(call, error));
+  const notes = await collectNotes(session.setup.extensions, (extension) =>
+    extension.afterTool?.(call, result, session),
+  ).catch((error) => [note(messageOf(error))]);
+  const changed = [...written, ...(verdict.writes ?? [])].map((path) =>
+    shortPath(path, session.cwd),
+  );
+  return {
+    ...result,
+    parts: [...result.parts, ...notes],
+    changed: result.isError || changed.length === 0 ? undefined : changed,
+  };
+}
+
+async function run(
+  { call, tool, input, context }: Job,
+  changes: readonly Access[],
+): Promise<ToolMessage> {
+  const { session, signal } = context;
+  for (const extension of changes.length > 0 ? session.setup.extensions : []) {
+    await extension.beforeChange?.(changes, session.root);
+  }
+  throwIfStopped(signal);
+  return toMessage(call, await tool.run(input, context));
+}
+
+function changesIn(accesses: readonly Access[]): Access[] {
+  return accesses
+    .filter(({ kind }) => kind !== 'read' && kind !== 'reach')
+    .map((access) =>
+      'path' in access ? { ...access, path: realPath(access.path) } : access,
+    );
+}
