@@ -1,4 +1,4 @@
-import type { JsonObject } from '../protocol/message.ts';
+import { isObject } from '../protocol/json.ts';
 
 /** The parts of JSON Schema that say what a value was meant to be. */
 export interface Schema {
@@ -88,8 +88,4 @@ function fromText(value: unknown, fits: (parsed: unknown) => boolean): unknown {
 
 function plain(name: string): string {
   return name.replace(/[-_ ]/g, '').toLowerCase();
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

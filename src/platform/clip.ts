@@ -30,3 +30,7 @@ export function printable(text: string): string {
     .map((line) => Bun.stripANSI(line).replace(/[^\P{Cc}\t]/gu, ''))
     .join('\n');
 }
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, ' ').trim();
+}

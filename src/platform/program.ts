@@ -1,6 +1,7 @@
 import { accessSync, constants, realpathSync, statSync } from 'node:fs';
-import { isAbsolute, join, parse, relative, sep } from 'node:path';
+import { isAbsolute, join, parse } from 'node:path';
 import type { Environment } from './host.ts';
+import { isInside } from './paths.ts';
 
 export interface ProgramSearch {
   env: Environment;
@@ -56,8 +57,7 @@ function inProject(path: string, cwd: string): boolean {
   const project = realpathSync.native(cwd);
   // The root holds every program, and is nobody's clone.
   if (project === parse(project).root) return false;
-  const route = relative(project, realpathSync.native(path));
-  return route.split(sep)[0] !== '..' && !isAbsolute(route);
+  return isInside(project, realpathSync.native(path));
 }
 
 /**

@@ -12,6 +12,7 @@ import {
   stat,
 } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { codeOf } from './errors.ts';
 
 const REFUSED = ['EACCES', 'EPERM', 'EBUSY'];
 const UNSUPPORTED = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
@@ -132,7 +133,7 @@ async function fill(file: FileHandle, bytes: Uint8Array): Promise<void> {
 }
 
 function hasCode(error: unknown, codes: string[]): boolean {
-  return codes.includes((error as NodeJS.ErrnoException).code ?? '');
+  return codes.includes(codeOf(error) ?? '');
 }
 
 function ignoring(codes: string[]): (error: unknown) => undefined {

@@ -1,3 +1,4 @@
+import { plural } from '../../protocol/words.ts';
 import type { Change } from './change.ts';
 import {
   applySplices,
@@ -11,7 +12,6 @@ import { toLf, toRawSplices } from './line-ends.ts';
 import { missing } from './lookup.ts';
 import { exactMatches, shiftedMatches } from './match.ts';
 import { explainAmbiguity, explainMismatch } from './mismatch.ts';
-import { plural } from './strings.ts';
 import type { Target } from './target.ts';
 
 const MAX_REPLACEMENTS = 1_000_000;

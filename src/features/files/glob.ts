@@ -3,11 +3,11 @@ import { readdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import fastGlob, { type Entry, type FileSystemAdapter } from 'fast-glob';
 import type { ToolContext } from '../../agent/tool.ts';
-import { isInside, withSlashes } from '../../platform/paths.ts';
+import { isInside, shortPath, withSlashes } from '../../platform/paths.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import { mustExist } from './lookup.ts';
 import { FirstByPath, Page } from './page.ts';
-import { displayPath, type Target } from './target.ts';
+import type { Target } from './target.ts';
 
 const MAX_FILES = 200;
 const MAX_ALTERNATIVES = 1000;
@@ -59,7 +59,7 @@ export async function glob(
   const inProject = isInside(context.cwd, target.path);
   for (const { path } of found.sorted()) {
     const whole = resolve(target.path, path);
-    page.add(inProject ? displayPath(whole, context.cwd) : withSlashes(whole));
+    page.add(inProject ? shortPath(whole, context.cwd) : withSlashes(whole));
   }
   return page.render(
     found.total > page.lines.length &&

@@ -1,11 +1,13 @@
 import type { ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
+import { shortPath } from '../../platform/paths.ts';
+import { plural } from '../../protocol/words.ts';
 import type { GrepInput } from './inputs.ts';
 import { mustExist } from './lookup.ts';
 import { Page } from './page.ts';
 import { type Hit, Search } from './search.ts';
-import { clip, plural } from './strings.ts';
-import { displayPath, type Target } from './target.ts';
+import { clip } from './strings.ts';
+import type { Target } from './target.ts';
 
 const DEFAULT_LINES = 200;
 const MAX_WINDOW = 100_000;
@@ -32,7 +34,7 @@ export async function grep(
     Math.min(limit, MAX_WINDOW),
     skip,
   );
-  const name = (hit: Hit): string => displayPath(hit.path, context.cwd);
+  const name = (hit: Hit): string => shortPath(hit.path, context.cwd);
 
   if (input.output_mode === 'files_with_matches') {
     for (const hit of hits) page.add(name(hit));

@@ -1,5 +1,6 @@
 import { readFile, realpath } from 'node:fs/promises';
 import type { ToolContext, ToolResult } from '../../agent/tool.ts';
+import { plural } from '../../protocol/words.ts';
 import type {
   Format,
   PageRange,
@@ -10,7 +11,6 @@ import { sectionsOf } from '../../services/documents/index.ts';
 import { newHasher } from './document.ts';
 import type { ReadInput } from './inputs.ts';
 import type { Page } from './page.ts';
-import { plural } from './strings.ts';
 import type { Target } from './target.ts';
 
 /** A paragraph is one line, so long lines are folded and not cut. */

@@ -55,7 +55,3 @@ export function lineNumberAt(text: string, index: number): number {
     line++;
   return line;
 }
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}

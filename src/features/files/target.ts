@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { join, resolve } from 'node:path';
 
 /** The file or folder that a call names. */
 export interface Target {
@@ -19,11 +19,4 @@ export function resolvePath(
   if (!/^~($|[/\\])/.test(given)) return resolve(cwd, given);
   if (!home) throw new Error('There is no home folder. Give a full path.');
   return resolve(join(home, given.slice(1)));
-}
-
-/** Relative inside the working folder, absolute outside it. */
-export function displayPath(path: string, cwd: string): string {
-  const inside = relative(cwd, path);
-  const outside = inside.split(sep)[0] === '..' || isAbsolute(inside);
-  return (outside ? path : inside).replaceAll(sep, '/');
 }

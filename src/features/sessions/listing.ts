@@ -1,11 +1,7 @@
-import { head, printable } from '../../platform/clip.ts';
+import { head, oneLine } from '../../platform/clip.ts';
 import type { SessionInfo } from '../../services/store/sessions.ts';
 
 const TITLE_CHARS = 72;
-
-export function oneLine(text: string): string {
-  return printable(text).replace(/\s+/g, ' ').trim();
-}
 
 export function labelOf({ name, title }: SessionInfo): string {
   const label = head(title, TITLE_CHARS) || '(untitled)';

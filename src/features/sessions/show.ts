@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Session } from '../../agent/session.ts';
 import type { Outcome } from '../../agent/slash.ts';
+import { oneLine } from '../../platform/clip.ts';
 import { decodeText } from '../../platform/text.ts';
 import { type CallItem, itemsOf } from '../../protocol/transcript.ts';
-import { oneLine } from './listing.ts';
 
 /**
  * The line that stands for the middle of a long result. Only the file's name is

@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { codeOf } from '../../platform/errors.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
 
 const FILE_MIB = 16;
@@ -24,7 +25,7 @@ export class Spill {
       makeStoredFolder(this.#dir);
       appendFileSync(this.#path, bytes.subarray(0, room), { mode: 0o600 });
     } catch (error) {
-      this.#failure = (error as NodeJS.ErrnoException).code ?? 'disk error';
+      this.#failure = codeOf(error) ?? 'disk error';
     }
   }
 

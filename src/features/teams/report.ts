@@ -1,5 +1,5 @@
 import type { ToolResult } from '../../agent/tool.ts';
-import { head, printable } from '../../platform/clip.ts';
+import { head, oneLine } from '../../platform/clip.ts';
 import type { ChecklistItem, View } from '../../protocol/view.ts';
 import type { Task } from './board.ts';
 import type { Member } from './member.ts';
@@ -79,14 +79,14 @@ function memberLine(team: Team, { name, state, activity }: Member): string {
   const task = ids.length > 0 ? ` on task ${ids.join(', ')}` : '';
   const status = state === 'idle' && task ? 'waiting' : state;
   const doing = state === 'working' && activity ? ` · ${activity}` : '';
-  return oneLine(`${name}: ${status}${task}${doing}`);
+  return shortLine(`${name}: ${status}${task}${doing}`);
 }
 
 function taskLine({ id, status, owner, text }: Task): string {
-  return `Task ${id} (${status}${owner ? `, ${owner}` : ''}): ${oneLine(text)}`;
+  return `Task ${id} (${status}${owner ? `, ${owner}` : ''}): ${shortLine(text)}`;
 }
 
-function oneLine(text: string): string {
-  const line = printable(text).replace(/\s+/g, ' ').trim();
+function shortLine(text: string): string {
+  const line = oneLine(text);
   return line.length > LINE_CHARS ? `${head(line, LINE_CHARS - 1)}…` : line;
 }

@@ -7,6 +7,7 @@ import type {
 } from '@agentclientprotocol/sdk';
 import type { ContentPart, JsonObject } from '../../protocol/message.ts';
 import { type View, viewText } from '../../protocol/view.ts';
+import { codeBlock } from '../../protocol/words.ts';
 import { diffsOf, type OnDisk } from './diff.ts';
 
 const KINDS: ReadonlyMap<string, ToolKind> = new Map([
@@ -44,18 +45,8 @@ export function describeCall(
   return { kind, locations, rawInput: input };
 }
 
-/** Editors draw Markdown, and output must stay the text that it is. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce(
-    (most, run) => Math.max(most, run.length),
-    2,
-  );
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
-
 export function textContent(text: string): ToolCallContent {
-  return { type: 'content', content: { type: 'text', text: fenced(text) } };
+  return { type: 'content', content: { type: 'text', text: codeBlock(text) } };
 }
 
 export function blockOf(part: ContentPart): ContentBlock {

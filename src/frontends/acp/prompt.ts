@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { type ContentPart, note } from '../../protocol/message.ts';
-import { fenced } from './content.ts';
+import { codeBlock } from '../../protocol/words.ts';
 
 interface Prompt {
   text: string;
@@ -35,7 +35,7 @@ async function readBlock(block: ContentBlock): Promise<Prompt> {
     throw new UsageError(`${name} is not text or an image. Give its path.`);
   const part =
     'text' in resource
-      ? note(`The editor attached ${name}:\n${fenced(resource.text)}`)
+      ? note(`The editor attached ${name}:\n${codeBlock(resource.text)}`)
       : await imageOf(resource.blob);
   return { text: ` ${name} `, attached: [part] };
 }

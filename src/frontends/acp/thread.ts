@@ -14,8 +14,8 @@ import { writeErr } from '../../platform/stdio.ts';
 import type { SessionEvent, TurnResult } from '../../protocol/event.ts';
 import type { Answer, Request } from '../../protocol/request.ts';
 import { viewText } from '../../protocol/view.ts';
+import { codeBlock } from '../../protocol/words.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
-import { fenced } from './content.ts';
 import { permissionRequest } from './permission.ts';
 import { readPrompt } from './prompt.ts';
 import { aside, historyOf, Narrator } from './updates.ts';
@@ -107,7 +107,7 @@ export class Thread {
   private show({ text, views = [], session, action }: Outcome): void {
     if (action) throw new UsageError('That works only in the terminal UI.');
     const texts = [...views.map(viewText), ...(text ? [text] : [])];
-    this.send(texts.map((one) => aside(fenced(one))));
+    this.send(texts.map((one) => aside(codeBlock(one))));
     if (session) this.follow(session);
   }
 

@@ -1,8 +1,8 @@
 import { head } from '../../platform/clip.ts';
+import { isObject } from '../../protocol/json.ts';
 import { VARIABLES } from '../../services/config/layers.ts';
 import type { Layer } from '../../services/config/schema.ts';
 import { shownAddress } from '../../services/llm/address.ts';
-import { isObject } from '../../services/llm/json.ts';
 
 export interface Setting {
   key: string;

@@ -2,6 +2,7 @@ import {
   truncateToWidth,
   wrapTextWithAnsi,
 } from '@earendil-works/pi-tui/dist/utils.js';
+import { spellOut } from '../../protocol/words.ts';
 
 /** What a terminal would act on, or show as nothing or as a plain space. */
 const UNSEEN =
@@ -9,10 +10,7 @@ const UNSEEN =
 
 /** Spells out control and invisible characters, so that nothing can hide. */
 export function reveal(text: string): string {
-  return text.replace(UNSEEN, (char) => {
-    const code = (char.codePointAt(0) ?? 0).toString(16).toUpperCase();
-    return `<U+${code.padStart(4, '0')}>`;
-  });
+  return spellOut(text, UNSEEN);
 }
 
 export function oneLine(text: string): string {

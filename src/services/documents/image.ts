@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { codeOf } from '../../platform/errors.ts';
 import type { ImagePart } from '../../protocol/message.ts';
 import { checkSize, explain, MIB, Refusal } from './formats.ts';
 
@@ -30,7 +31,7 @@ export async function loadImage(path: string): Promise<Picture> {
     return await shrink(bytes);
   } catch (error) {
     const huge =
-      (error as { code?: string }).code === 'ERR_IMAGE_TOO_MANY_PIXELS' &&
+      codeOf(error) === 'ERR_IMAGE_TOO_MANY_PIXELS' &&
       new Refusal(`has over ${MAX_MEGAPIXELS} megapixels, the limit.`);
     throw explain(huge || error, path, 'image');
   }

@@ -1,3 +1,5 @@
+import { codeBlock } from '../../protocol/words.ts';
+
 /** The first row is the header. Short rows are not padded, as GFM allows. */
 export function table(rows: string[][]): string {
   const [header, ...body] = rows;
@@ -17,9 +19,5 @@ function escapeCell(text: string): string {
 }
 
 export function fenced(text: string, language = ''): string {
-  const fence = (text.match(/`{3,}/g) ?? []).reduce(
-    (longest, run) => (run.length < longest.length ? longest : `${run}\``),
-    '```',
-  );
-  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
+  return codeBlock(text.replace(/\n$/, ''), language);
 }

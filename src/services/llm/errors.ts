@@ -1,5 +1,5 @@
 import { head, printable } from '../../platform/clip.ts';
-import { isObject, parseJson } from './json.ts';
+import { isObject, parseJson } from '../../protocol/json.ts';
 import { type Endpoint, ModelError, type ModelErrorKind } from './provider.ts';
 import type { Refusal } from './wire.ts';
 

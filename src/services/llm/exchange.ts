@@ -1,8 +1,9 @@
 import { NetworkError } from '../../platform/http/errors.ts';
 import type { HttpClient } from '../../platform/http.ts';
+import { isObject, parseJson } from '../../protocol/json.ts';
 import type { JsonObject } from '../../protocol/message.ts';
 import { addressAdvice } from './errors.ts';
-import { isObject, parseJson, toJson } from './json.ts';
+import { toJson } from './json.ts';
 import { type Endpoint, ModelError } from './provider.ts';
 import type { Draft } from './reply/draft.ts';
 import { type Outgoing, type Reader, Refusal, type Wire } from './wire.ts';

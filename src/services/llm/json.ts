@@ -1,18 +1,3 @@
-import type { JsonObject } from '../../protocol/message.ts';
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-/** Undefined if `text` is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** JSON with no lone surrogate, which many servers refuse. */
 export function toJson(value: unknown): string {
   const json = JSON.stringify(value);

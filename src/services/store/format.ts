@@ -1,5 +1,6 @@
 import { UsageError } from '../../platform/errors.ts';
 import type { Entry } from '../../protocol/entry.ts';
+import { plural } from '../../protocol/words.ts';
 import { SessionLog } from './log.ts';
 import { fillGaps, lostMessage } from './repair.ts';
 
@@ -52,7 +53,7 @@ export function parseLog(id: string, text: string): SessionLog {
   fillGaps(log.messages);
   if (damaged > 0) {
     log.problems.push(
-      `Session ${id} has ${damaged} damaged ${damaged === 1 ? 'line' : 'lines'}; all the rest was loaded.`,
+      `Session ${id} has ${plural(damaged, 'damaged line')}; all the rest was loaded.`,
     );
   }
   return log;

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { isObject } from '../../protocol/json.ts';
 import { type Path, type Problem, Source } from './document.ts';
 import { References, type Report } from './references.ts';
 import { type Workflow, workflowSchema } from './schema.ts';
@@ -38,7 +39,7 @@ function read(
   file: string,
   report: Report,
 ): Workflow | undefined {
-  if (!isMapping(data)) {
+  if (!isObject(data)) {
     report([], 'expected a workflow: a mapping with "name" and "steps"');
     return undefined;
   }
@@ -62,7 +63,7 @@ function reportIssue(issue: z.core.$ZodIssue, report: Report): void {
     }
   } else if (
     issue.code === 'invalid_union' &&
-    isMapping(input) &&
+    isObject(input) &&
     key === 'type'
   ) {
     const types = issue.message.replace(/^.*?Expected /, '');
@@ -90,10 +91,10 @@ function checkDefaults({ inputs }: Workflow, report: Report): void {
 /** The format's own keys may be in any case. The author's names are kept. */
 function foldWorkflow(data: Mapping, report: Report): Mapping {
   const workflow = fold(data, [], report);
-  if (!isMapping(workflow.inputs)) return workflow;
+  if (!isObject(workflow.inputs)) return workflow;
   const inputs = Object.entries(workflow.inputs).map(([name, input]) => [
     name,
-    isMapping(input) ? fold(input, ['inputs', name], report) : (input ?? {}),
+    isObject(input) ? fold(input, ['inputs', name], report) : (input ?? {}),
   ]);
   return { ...workflow, inputs: Object.fromEntries(inputs) };
 }
@@ -114,10 +115,6 @@ function foldValue(value: unknown, path: Path, report: Report): unknown {
   if (key === 'type' && typeof value === 'string') return value.toLowerCase();
   if (!/^(steps|then|else)$/.test(key) || !Array.isArray(value)) return value;
   return value.map((step, index) =>
-    isMapping(step) ? fold(step, [...path, index], report) : step,
+    isObject(step) ? fold(step, [...path, index], report) : step,
   );
-}
-
-function isMapping(value: unknown): value is Mapping {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { oneLine } from '../../../platform/clip.ts';
 import type { Message } from '../../../protocol/message.ts';
 import { itemsOf } from '../../../protocol/transcript.ts';
-import { oneLine } from '../listing.ts';
 import { toHtml } from './html.ts';
 import { toMarkdown } from './markdown.ts';
 

@@ -1,5 +1,6 @@
+import { oneLine } from '../../../platform/clip.ts';
 import type { CallItem, Item } from '../../../protocol/transcript.ts';
-import { oneLine } from '../listing.ts';
+import { codeBlock } from '../../../protocol/words.ts';
 import { callBody, callRemark } from './calls.ts';
 
 export function toMarkdown(title: string, items: readonly Item[]): string {
@@ -37,7 +38,7 @@ function call(item: CallItem): string {
     literal(item.title),
     remark && `*(${remark})*`,
   ];
-  return `${heading.filter(Boolean).join(' ')}\n\n${fenced(text, isDiff ? 'diff' : '')}`;
+  return `${heading.filter(Boolean).join(' ')}\n\n${codeBlock(text, isDiff ? 'diff' : '')}`;
 }
 
 /** Text that leaves a fence open, or holds HTML, would spoil what follows it. */
@@ -50,15 +51,7 @@ function contained(text: string): string {
   });
   return html === plain && html.endsWith('<h1>end</h1>\n')
     ? text
-    : fenced(text, '');
-}
-
-function fenced(text: string, language: string): string {
-  let fence = '```';
-  for (const [run] of text.matchAll(/`{3,}/g)) {
-    if (run.length >= fence.length) fence = `${run}\``;
-  }
-  return `${fence}${language}\n${text}\n${fence}`;
+    : codeBlock(text, '');
 }
 
 function quoted(text: string): string {

@@ -5,6 +5,7 @@ import { UsageError } from '../../../platform/errors.ts';
 import { createHttpClient } from '../../../platform/http.ts';
 import { realPath, shortPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
+import { plural } from '../../../protocol/words.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { KnowledgeBase } from '../../../services/knowledge/base.ts';
 import {
@@ -134,7 +135,7 @@ async function list({ json }: Flags): Promise<void> {
   if (files.length === 0)
     writeErr('Nothing is indexed. Try: minicode kb add .');
   for (const { file, chunks, shipped } of files) {
-    const size = `${chunks} chunk${chunks === 1 ? '' : 's'}`;
+    const size = plural(chunks, 'chunk');
     writeOut(`${shown(file)} (${size}${shipped ? ', shipped' : ''})`);
   }
 }

@@ -4,6 +4,7 @@ import {
   wrapTextWithAnsi,
 } from '@earendil-works/pi-tui';
 import { printable } from '../../../platform/clip.ts';
+import { spellOut } from '../../../protocol/words.ts';
 
 const TAB = '    ';
 const REORDERING = /[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
@@ -18,10 +19,7 @@ export function clean(text: string): string {
 
 /** For judging: spells out whatever would steer the terminal or go unseen. */
 export function reveal(text: string): string {
-  return text.replaceAll('\t', TAB).replace(INVISIBLE, (character) => {
-    const code = character.codePointAt(0)?.toString(16).toUpperCase() ?? '';
-    return `<U+${code.padStart(4, '0')}>`;
-  });
+  return spellOut(text.replaceAll('\t', TAB), INVISIBLE);
 }
 
 /** Breaks prose between words. */

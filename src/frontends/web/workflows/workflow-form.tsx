@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from 'react';
+import { isObject } from '../../../protocol/json.ts';
 import { toText } from '../../../services/workflow/expression.ts';
 import { useT } from '../language.ts';
 import { Button, Field } from '../ui/index.ts';
-import { isMapping, type Mapping, type Path } from './model/edit.ts';
+import type { Mapping, Path } from './model/edit.ts';
 import { fieldOf, keyIn } from './model/outline.ts';
 import type { FieldSpec } from './step-types.ts';
 import { type SetValue, ValueField } from './value-field.tsx';
@@ -40,7 +41,7 @@ export function WorkflowForm({
   const t = useT(PHRASES);
   const [name, setName] = useState('');
   const key = keyIn(data, 'inputs');
-  const inputs = isMapping(data[key]) ? data[key] : {};
+  const inputs = isObject(data[key]) ? data[key] : {};
   return (
     <>
       <h2>{t('Workflow')}</h2>
@@ -58,7 +59,7 @@ export function WorkflowForm({
         <InputForm
           key={one}
           path={[key, one]}
-          input={isMapping(input) ? input : {}}
+          input={isObject(input) ? input : {}}
           onSet={onSet}
         />
       ))}

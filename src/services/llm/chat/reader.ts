@@ -1,11 +1,11 @@
 import type { CompletionUsage } from 'openai/resources/completions';
+import { isObject, parseJson } from '../../../protocol/json.ts';
 import type {
   JsonObject,
   ReasoningPart,
   TextPart,
   Usage,
 } from '../../../protocol/message.ts';
-import { isObject, parseJson } from '../json.ts';
 import { argumentText, type Draft, type DraftCall } from '../reply/draft.ts';
 import { type Reader, Refusal } from '../wire.ts';
 

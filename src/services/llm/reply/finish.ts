@@ -1,3 +1,4 @@
+import { isObject, parseJson } from '../../../protocol/json.ts';
 import type {
   AssistantMessage,
   JsonObject,
@@ -6,7 +7,6 @@ import type {
   ToolCall,
 } from '../../../protocol/message.ts';
 import { isPortableId } from '../history.ts';
-import { isObject, parseJson } from '../json.ts';
 import type { ModelRequest } from '../provider.ts';
 import {
   type Draft,

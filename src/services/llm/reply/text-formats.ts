@@ -1,4 +1,4 @@
-import { isObject, parseJson } from '../json.ts';
+import { isObject, parseJson } from '../../../protocol/json.ts';
 import type { ToolSpec } from '../provider.ts';
 import { argumentText, type DraftCall } from './draft.ts';
 

@@ -1,3 +1,4 @@
+import { isObject } from '../../../../protocol/json.ts';
 import { Source } from '../../../../services/workflow/document.ts';
 import { lineEndOf, type Path } from './lines.ts';
 import {
@@ -18,12 +19,8 @@ const REFUSAL =
 /** Undefined if the text does not parse. Aliases become copies. */
 export function dataOf(text: string): Mapping | undefined {
   const { problems, data } = new Source(text);
-  if (problems.length > 0 || !isMapping(data)) return undefined;
+  if (problems.length > 0 || !isObject(data)) return undefined;
   return JSON.parse(JSON.stringify(data));
-}
-
-export function isMapping(value: unknown): value is Mapping {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function valueAt(data: unknown, path: Path): unknown {
@@ -43,14 +40,14 @@ export function setValue(text: string, path: Path, value: unknown): string {
   const old = valueAt(data, path);
   if (canonical(old) === canonical(value)) return text;
   // Key by key, so that the lines of the others stay as they are.
-  if (isMapping(old) && isMapping(value))
+  if (isObject(old) && isObject(value))
     return Object.keys({ ...value, ...old }).reduce(
       (next, key) => setValue(next, [...path, key], value[key]),
       text,
     );
   const key = String(path.at(-1));
   const owner = valueAt(data, path.slice(0, -1));
-  if (!isMapping(owner))
+  if (!isObject(owner))
     return setValue(text, path.slice(0, -1), { [key]: value });
   owner[key] = value;
   if (value === undefined)
@@ -154,7 +151,7 @@ function checked(
 
 function canonical(data: unknown): string {
   return JSON.stringify(data, (_key, value) =>
-    isMapping(value)
+    isObject(value)
       ? Object.fromEntries(
           Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)),
         )

@@ -1,4 +1,5 @@
-import { isMapping, type Mapping, type Path, type Place } from './edit.ts';
+import { isObject } from '../../../../protocol/json.ts';
+import type { Mapping, Path, Place } from './edit.ts';
 
 export interface StepOutline {
   /** As problems and runs name the step: `steps[0].then[1]`. */
@@ -23,7 +24,7 @@ export function keyIn(mapping: unknown, key: string): string {
 }
 
 export function fieldOf(mapping: unknown, key: string): unknown {
-  return isMapping(mapping) ? mapping[keyIn(mapping, key)] : undefined;
+  return isObject(mapping) ? mapping[keyIn(mapping, key)] : undefined;
 }
 
 export function addressOf({ list, index }: Place): string {
@@ -44,7 +45,7 @@ export function outline(
   const path = [...ownerPath, keyIn(owner, name)];
   const items = fieldOf(owner, name);
   const steps = (Array.isArray(items) ? items : []).map((item, index) => {
-    const fields = isMapping(item) ? item : {};
+    const fields = isObject(item) ? item : {};
     const type = String(fieldOf(fields, 'type') ?? '').toLowerCase();
     const place = { list: path, index };
     const lists = listNames(type).map((one) =>

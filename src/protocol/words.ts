@@ -1,0 +1,20 @@
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Writes each match of `unseen` as its code point, such as `<U+202E>`. */
+export function spellOut(text: string, unseen: RegExp): string {
+  return text.replace(unseen, (character) => {
+    const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+    return `<U+${code.padStart(4, '0')}>`;
+  });
+}
+
+/** A Markdown code block that nothing in `text` can close. */
+export function codeBlock(text: string, language = ''): string {
+  let fence = '```';
+  for (const [run] of text.matchAll(/`{3,}/g)) {
+    if (run.length >= fence.length) fence = `${run}\``;
+  }
+  return `${fence}${language}\n${text}\n${fence}`;
+}
