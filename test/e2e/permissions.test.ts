@@ -120,3 +120,18 @@ test('a trusted project may choose the server, but gets no stored key', async ()
   expect(own.requests[0].headers.authorization).toContain(KEY);
   expect(theirs.requests[0].headers.authorization).toBeUndefined();
 });
+
+test.skipIf(process.platform !== 'linux')(
+  "a short passphrase is hidden in minicode's own environment (needs /proc)",
+  async () => {
+    using m = machine({
+      env: { MINICODE_PASSPHRASE: 'my phrase' },
+      script: once(
+        call('Bash', { command: 'tr "\\0" " " < /proc/$PPID/environ' }),
+      ),
+    });
+    await m.prompt('go', ['--permission-mode', 'full']);
+    expect(m.server.requests[1].lastResult).toContain('MINICODE_MODEL');
+    expect(m.server.requests[1].lastResult).not.toContain('my phrase');
+  },
+);

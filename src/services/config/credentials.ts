@@ -129,11 +129,12 @@ function isVendorHost(preset: string, baseUrl = ''): boolean {
   return /^https:/i.test(baseUrl) && presetForUrl(baseUrl) === preset;
 }
 
+const OWN_VARIABLES = [VARIABLES.apiKey, 'MINICODE_PASSPHRASE'];
+
 /** The variables in which minicode looks for a key. */
 function keyVariables(layers: readonly Layer[]): string[] {
   return [
-    VARIABLES.apiKey,
-    'MINICODE_PASSPHRASE',
+    ...OWN_VARIABLES,
     'TAVILY_API_KEY',
     'EXA_API_KEY',
     ...Object.values(presets).flatMap((preset) => preset.keyVariables),
@@ -162,6 +163,8 @@ export function knownSecrets(
 ): string[] {
   const values = [
     ...keyVariables(layers).map((name) => env[name]?.trim()),
+    // A short one can be told only by its name, as in a listing of /proc.
+    ...OWN_VARIABLES.map((name) => env[name] && `${name}=${env[name]}`),
     ...allHolders(layers).map(({ apiKey }) => apiKey),
   ];
   return [...new Set(values)].filter(

@@ -18,7 +18,7 @@ export interface Places {
 
 /** Trailing dots and spaces mean nothing to Windows, nor `GIT~1` more. */
 const CONTROL_FILE =
-  /[\\/](\.git|git~1|\.minicode|\.claude|\.mcp\.json)[. ]*$/i;
+  /[\\/](\.git|git~1|\.minicode|\.claude|\.agents|\.mcp\.json)[. ]*$/i;
 
 /** Whether minicode may keep a key in this file. */
 export function holdsKeys(

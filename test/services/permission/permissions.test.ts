@@ -80,6 +80,7 @@ const TABLE = [
   ['write dangling', 'ask ask deny allow'],
   ['write ../beside', 'ask ask deny allow'],
   ['write .git/hooks/pre-commit', 'ask ask deny allow'],
+  ['write .agents/skills/a/SKILL.md', 'ask ask deny allow'],
   ['write .MiniCode/config.json', 'ask ask deny allow'],
   ['run cd sub && git status', 'sandbox sandbox sandbox allow'],
   ['run cat a.txt', 'allow allow allow allow'],
