@@ -10,6 +10,7 @@ import {
   type ToolDefinition,
 } from '../features/plugins/tool.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
+import { Queue } from '../platform/queue.ts';
 import { writeErr } from '../platform/stdio.ts';
 import type { SessionEvent } from '../protocol/event.ts';
 import { emptyTurn, type Report, toReport } from '../protocol/report.ts';
@@ -33,7 +34,7 @@ export class Agent {
   private session?: Session;
   private closed = false;
   /** Prompts, resets and the close take turns. */
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
 
   constructor(private readonly options: AgentOptions = {}) {
     const { cwd = '.', tools = [], extensions = [], approve } = options;
@@ -63,7 +64,7 @@ export class Agent {
     prompt: string,
     { signal }: { signal?: AbortSignal } = {},
   ): Promise<Report> {
-    return this.inTurn(() => this.run(prompt, signal));
+    return this.queue.add(() => this.run(prompt, signal));
   }
 
   /** Leaving the loop early interrupts the turn. */
@@ -81,9 +82,9 @@ export class Agent {
       if (event.type !== 'turn_end') waiting.push(event);
       wake();
     };
-    const done = this.inTurn(() => this.run(prompt, stop, push)).then(
-      (report) => push({ type: 'result', ...report }),
-    );
+    const done = this.queue
+      .add(() => this.run(prompt, stop, push))
+      .then((report) => push({ type: 'result', ...report }));
     try {
       while (true) {
         if (waiting.length === 0)
@@ -103,7 +104,7 @@ export class Agent {
 
   /** The next prompt begins a new conversation. */
   resetSession(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.queue.add(async () => {
       const { session } = this;
       this.session = undefined;
       if (session) await this.app?.closeSession(session);
@@ -114,7 +115,7 @@ export class Agent {
   close(): Promise<void> {
     this.closed = true;
     this.session?.interrupt();
-    return this.inTurn(async () => {
+    return this.queue.add(async () => {
       const { app } = this;
       this.app = undefined;
       await app?.close();
@@ -123,12 +124,6 @@ export class Agent {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.queue.then(work);
-    this.queue = done.catch(() => {});
-    return done;
   }
 
   private async run(

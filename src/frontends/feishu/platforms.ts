@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { UsageError } from '../../platform/errors.ts';
+import { Queue } from '../../platform/queue.ts';
 import { createRedactor } from '../../services/config/redact.ts';
 import { DEFAULT_BOT } from '../server/bots.ts';
 import type { Hub } from '../server/hub.ts';
@@ -7,7 +8,6 @@ import type { Bridge } from './bridge.ts';
 import type { Connection, Settings, Status } from './connection.ts';
 import { ledgerPath } from './ledger.ts';
 import type { PairingCode } from './pairing.ts';
-import { Queue } from './queue.ts';
 import { readConnections, storableSecret, writeConnections } from './store.ts';
 
 /** The stored connections, with a bridge running for each that is enabled. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Queue } from '../../platform/queue.ts';
 import { readRecord, writeRecord } from '../../services/store/record.ts';
 import { HttpError } from './route.ts';
 
@@ -19,7 +20,7 @@ export interface Bot {
 export class Bots {
   private readonly path: string;
   private readonly listeners: ((id: string) => unknown)[] = [];
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly writes = new Queue();
 
   constructor(stateDir: string) {
     this.path = join(stateDir, 'bots.json');
@@ -63,10 +64,8 @@ export class Bots {
 
   /** One at a time, so that no change overwrites another. */
   private change(edit: (bots: Bot[]) => Bot[]): Promise<void> {
-    const write = (): Promise<void> =>
-      writeRecord(this.path, { bots: edit(this.list()) });
-    const written = this.writing.then(write, write);
-    this.writing = written;
-    return written;
+    return this.writes.add(() =>
+      writeRecord(this.path, { bots: edit(this.list()) }),
+    );
   }
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { findFile } from '../../platform/find-file.ts';
+import { Queue } from '../../platform/queue.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
 import { MIN_SECRET_LENGTH } from '../config/credentials.ts';
 import type { Config } from '../config/index.ts';
@@ -18,7 +19,7 @@ const keysSchema = z.looseObject({
 /** The logins in `keys.json`. Each serves one name at one origin. */
 export class Logins {
   private readonly path: string;
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly writes = new Queue();
 
   constructor(private readonly config: Config) {
     const { dataDir } = config.folders;
@@ -70,15 +71,13 @@ export class Logins {
 
   /** One at a time: several servers may renew their tokens at once. */
   private write(name: string, entry: object | undefined): Promise<void> {
-    const done = this.writing.then(async () => {
+    return this.writes.add(async () => {
       const keys = await this.read();
       const next = { ...keys, mcp: { ...keys.mcp, [name]: entry } };
       await writeFileSafely(this.path, `${JSON.stringify(next, null, 2)}\n`, {
         mode: 0o600,
       });
     });
-    this.writing = done.catch(() => {});
-    return done;
   }
 }
 

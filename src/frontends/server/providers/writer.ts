@@ -1,3 +1,4 @@
+import { Queue } from '../../../platform/queue.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { type Change, saveSettings } from '../../../services/config/save.ts';
 import type { Hub } from '../hub.ts';
@@ -8,10 +9,10 @@ import type { Finding } from './trial.ts';
 
 /** Changes config.json for one request at a time, so that none undoes another. */
 export class Writer {
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly writes = new Queue();
 
   save(hub: Hub, plan: (config: Config) => Change[]): Promise<ProviderList> {
-    const write = async (): Promise<ProviderList> => {
+    return this.writes.add(async () => {
       // The file may have been edited by hand since it was read.
       await hub.reload();
       const changes = plan(hub.config);
@@ -21,10 +22,7 @@ export class Writer {
         await hub.reload();
       }
       return listProviders(hub.config);
-    };
-    const written = this.last.then(write, write);
-    this.last = written;
-    return written;
+    });
   }
 
   /** Asks a provider's server, and keeps what that shows. */
