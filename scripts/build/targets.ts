@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { runningTarget } from '../../src/platform/target.ts';
 import { ROOT } from '../root.ts';
 
 export interface Target {
@@ -41,9 +41,5 @@ export function targetNamed(name: string): Target {
 }
 
 export function hostTarget(): Target {
-  const os = process.platform === 'win32' ? 'windows' : process.platform;
-  const musl =
-    os === 'linux' &&
-    readFileSync('/proc/self/maps', 'utf8').includes('ld-musl');
-  return targetNamed(`${os}-${process.arch}${musl ? '-musl' : ''}`);
+  return targetNamed(runningTarget());
 }

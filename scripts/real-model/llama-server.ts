@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { freePort } from '../../src/platform/free-port.ts';
 
 const LOAD_LIMIT_MS = 180_000;
 
@@ -60,15 +61,6 @@ export async function startLlamaServer(
     await Bun.sleep(250);
   }
   return { origin, [Symbol.asyncDispose]: stop };
-}
-
-function freePort(): number {
-  using listener = Bun.listen({
-    hostname: '127.0.0.1',
-    port: 0,
-    socket: { data() {} },
-  });
-  return listener.port;
 }
 
 function isHealthy(origin: string): Promise<boolean> {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { structuredPatch } from 'diff';
 import { decodeText } from '../../platform/text.ts';
+import { hunkHeader } from '../../protocol/hunk.ts';
 import type { View } from '../../protocol/view.ts';
 import { namesOf } from './report.ts';
 import {
@@ -61,15 +62,8 @@ function patchOf(
     context: 3,
     timeout: TIME_LIMIT_MS,
   })
-    ?.hunks.flatMap((hunk) => [
-      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-      ...hunk.lines,
-    ])
+    ?.hunks.flatMap((hunk) => [hunkHeader(hunk), ...hunk.lines])
     .join('\n');
-}
-
-function range(start: number, count: number): string {
-  return `${count === 0 ? start - 1 : start},${count}`;
 }
 
 function label(state: State): string {

@@ -1,4 +1,5 @@
 import { type StructuredPatchHunk, structuredPatch } from 'diff';
+import { hunkHeader } from '../../protocol/hunk.ts';
 import { linesBack } from './match.ts';
 import {
   clip,
@@ -61,7 +62,11 @@ function* patchLines(
   const options = { context: CONTEXT, timeout: DIFF_TIMEOUT_MS };
   const patch = structuredPatch('', '', removed, added, '', '', options);
   for (const hunk of patch?.hunks ?? [wholeHunk(removed, added)]) {
-    yield `@@ -${range(oldStart + hunk.oldStart, hunk.oldLines)} +${range(newStart + hunk.newStart, hunk.newLines)} @@`;
+    yield hunkHeader({
+      ...hunk,
+      oldStart: oldStart + hunk.oldStart,
+      newStart: newStart + hunk.newStart,
+    });
     yield* hunk.lines;
   }
 }
@@ -81,11 +86,6 @@ function cutPoints(
     .filter((at) => at >= 0)
     .sort((a, b) => Math.abs(a - old) - Math.abs(b - old));
   return { old, new: lineStart(after, same) };
-}
-
-/** An empty range is named by the line before it. */
-function range(start: number, count: number): string {
-  return `${count === 0 ? start - 1 : start},${count}`;
 }
 
 function wholeHunk(before: string, after: string): StructuredPatchHunk {

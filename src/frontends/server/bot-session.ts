@@ -5,9 +5,9 @@ import type { App, SessionOptions } from '../../app/app.ts';
 import { localModelFiles } from '../../app/models.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { realPath } from '../../platform/paths.ts';
+import type { Bot } from '../../protocol/bot.ts';
 import { createModel } from '../../services/llm/index.ts';
 import { isAbout, parseRule } from '../../services/permission/rule.ts';
-import type { Bot } from './bots.ts';
 
 /** A bot's working folder; a relative one starts at the server's. */
 export function folderOf({ cwd = '.' }: Bot, base: string): string {

@@ -1,20 +1,10 @@
 import { join } from 'node:path';
 import { Queue } from '../../platform/queue.ts';
+import type { Bot } from '../../protocol/bot.ts';
 import { readRecord, writeRecord } from '../../services/store/record.ts';
 import { HttpError } from './route.ts';
 
 export const DEFAULT_BOT = 'default';
-
-/** What a session starts with. What it leaves out is as configured. */
-export interface Bot {
-  id: string;
-  name: string;
-  prompt?: string;
-  provider?: string;
-  model?: string;
-  tools?: string[];
-  cwd?: string;
-}
 
 /** The stored bots. The file is read anew, as another server may share it. */
 export class Bots {

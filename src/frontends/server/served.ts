@@ -1,8 +1,8 @@
 import type { Session } from '../../agent/session.ts';
 import type { App } from '../../app/app.ts';
+import type { Bot } from '../../protocol/bot.ts';
 import type { SessionEvent } from '../../protocol/event.ts';
 import type { SessionStore } from '../../services/store/sessions.ts';
-import type { Bot } from './bots.ts';
 import { Feed } from './feed.ts';
 
 const MAX_RECENT_EVENTS = 1000;

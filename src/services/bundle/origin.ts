@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../package.json';
 import { UsageError } from '../../platform/errors.ts';
 import type { Folders } from '../../platform/folders.ts';
+import { runningTarget } from '../../platform/target.ts';
 import type { Addition } from './additions.ts';
 import { listContents } from './files.ts';
 import { isTeamPath } from './layout.ts';
@@ -16,14 +16,6 @@ export interface Origin {
   files: Addition[];
   signed: boolean;
   notes: string[];
-}
-
-export function runningTarget(): string {
-  const os = process.platform === 'win32' ? 'windows' : process.platform;
-  const musl =
-    os === 'linux' &&
-    readFileSync('/proc/self/maps', 'utf8').includes('/ld-musl-');
-  return `${os}-${process.arch}${musl ? '-musl' : ''}`;
 }
 
 export async function readOrigin({

@@ -5,6 +5,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
+import { runningTarget } from '../../platform/target.ts';
 import { parseJson, readSettingsText } from '../config/json-file.ts';
 import { policySchema } from '../config/policy.ts';
 import {
@@ -25,7 +26,7 @@ import {
   SIGNATURE,
 } from './layout.ts';
 import { formatManifest, type Hashes } from './manifest.ts';
-import { type Origin, readOrigin, runningTarget } from './origin.ts';
+import { type Origin, readOrigin } from './origin.ts';
 import { publicPem, readPrivateKey, signText } from './signing.ts';
 
 export interface PackOptions {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Toolbox } from '../../../agent/toolbox.ts';
+import type { Bot } from '../../../protocol/bot.ts';
 import { folderOf } from '../bot-session.ts';
-import type { Bot } from '../bots.ts';
 import type { Hub } from '../hub.ts';
 import { defineRoute, type Route } from '../route.ts';
 

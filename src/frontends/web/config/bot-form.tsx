@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import type { Bot } from '../../../protocol/bot.ts';
 import type { ProviderList } from '../../server/providers/shapes.ts';
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';
-import { type Bot, useDraft, useLoaded } from './data.ts';
+import { useDraft, useLoaded } from './data.ts';
 import { FormModal, Note, Suggestions } from './parts.tsx';
 import { isNamed } from './provider-form.tsx';
 import { PHRASES } from './zh.ts';

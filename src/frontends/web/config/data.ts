@@ -1,16 +1,6 @@
 import { useCallback, useEffect, useState } from 'react';
 import { api, messageOf } from '../api.ts';
 
-export interface Bot {
-  id: string;
-  name: string;
-  prompt?: string;
-  provider?: string;
-  model?: string;
-  tools?: string[];
-  cwd?: string;
-}
-
 export interface Platform {
   id: string;
   name: string;

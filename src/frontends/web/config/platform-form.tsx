@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import type { Bot } from '../../../protocol/bot.ts';
 import type { ProviderList } from '../../server/providers/shapes.ts';
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';
-import { type Bot, type Platform, useDraft, useLoaded } from './data.ts';
+import { type Platform, useDraft, useLoaded } from './data.ts';
 import { FormModal } from './parts.tsx';
 import { checkPassphrase, PassphraseFields } from './passphrase.tsx';
 import { PHRASES } from './zh.ts';

@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from 'react';
+import type { Bot } from '../../../protocol/bot.ts';
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Badge, Button, Icon, Page } from '../ui/index.ts';
-import { type Bot, type Platform, useAction, useLoaded } from './data.ts';
+import { type Platform, useAction, useLoaded } from './data.ts';
 import { Empty, Entry, Note, RemoveButton } from './parts.tsx';
 import { DOMAINS, PlatformForm } from './platform-form.tsx';
 import { PHRASES } from './zh.ts';

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../platform/errors.ts';
+import { freePort } from '../../../platform/free-port.ts';
 import type { Environment } from '../../../platform/host.ts';
 import type { HttpClient } from '../../../platform/http.ts';
 import { makeTempDir } from '../../../platform/temp.ts';
@@ -121,13 +122,4 @@ export class LlamaServer {
       return false;
     }
   }
-}
-
-function freePort(): number {
-  using listener = Bun.listen({
-    hostname: '127.0.0.1',
-    port: 0,
-    socket: { data() {} },
-  });
-  return listener.port;
 }
