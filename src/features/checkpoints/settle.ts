@@ -52,7 +52,7 @@ export function closeTurn(
   return { ...turn, changes, uncovered };
 }
 
-export function isRunning(store: Store, turn: TurnRecord): boolean {
+function isRunning(store: Store, turn: TurnRecord): boolean {
   if (!turn.open || Date.now() - lastBeat(store, turn) > SILENCE_MS)
     return false;
   try {

@@ -61,7 +61,7 @@ export class Status {
 }
 
 /** The branch, or the start of a detached commit. Git is not run. */
-export function branchOf(folder: string): string {
+function branchOf(folder: string): string {
   const read = (path: string): string =>
     readStart(path, 1024).toString().trim();
   const dotGit = join(folder, '.git');

@@ -113,7 +113,7 @@ export type StepOf<Type extends Step['type']> = Extract<Step, { type: Type }>;
 
 const steps: z.ZodType<Step[]> = z.array(z.lazy(() => stepSchema)).min(1);
 
-export const stepSchema: z.ZodType<Step> = z.discriminatedUnion('type', [
+const stepSchema: z.ZodType<Step> = z.discriminatedUnion('type', [
   toolStep,
   llmStep,
   skillStep,

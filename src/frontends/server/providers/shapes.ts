@@ -35,7 +35,7 @@ export const newProvider = providerEdit.extend({
   preset: z.string().optional(),
 });
 
-export const providerView = z.object({
+const providerView = z.object({
   name: z.string(),
   preset: z.string().optional(),
   address: z.string().optional(),

@@ -98,7 +98,7 @@ export function placeAfterMove(from: Place, to: Place): Place {
   return { list: path.slice(0, -1), index: Number(path.at(-1)) };
 }
 
-export function staysPut(from: Place, to: Place): boolean {
+function staysPut(from: Place, to: Place): boolean {
   if (startsWith(to.list, [...from.list, from.index])) return true;
   return (
     String(from.list) === String(to.list) &&
