@@ -65,7 +65,7 @@ export class ContextKeeper {
    * Asks the server for its window. Some know it only once the model is
    * loaded, so they are asked once more when it is `warm`.
    */
-  async learnWindow(signal: AbortSignal, warm = false): Promise<void> {
+  async learnWindow(signal: AbortSignal, { warm = false } = {}): Promise<void> {
     const { model } = this.session;
     const repeated = this.asked?.model === model && (this.asked.warm || !warm);
     if (model.windowSource !== 'default' || repeated) return;

@@ -23,7 +23,7 @@ export async function askModel(
       const reply = await attempt(session, effort);
       // The results of these calls will be cut to fit the window.
       if (callsOf(reply).length > 0)
-        await context.learnWindow(effort.signal, true);
+        await context.learnWindow(effort.signal, { warm: true });
       return reply;
     } catch (error) {
       const overflowed =

@@ -9,6 +9,7 @@ import {
 } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { UsageError } from './errors.ts';
 import type { Environment } from './host.ts';
 import { executablePath } from './self.ts';
 
@@ -26,7 +27,10 @@ export interface Folders {
 }
 
 /** An `ephemeral` run reads the data folder, and neither makes nor writes it. */
-export function locateFolders(env: Environment, ephemeral = false): Folders {
+export function locateFolders(
+  env: Environment,
+  { ephemeral = false } = {},
+): Folders {
   const installDir = findInstallDir(env);
   const manifest = readManifest(installDir);
   const green = manifest !== undefined;
@@ -58,6 +62,23 @@ export function locateFolders(env: Environment, ephemeral = false): Folders {
     ...readOnly(shared ? unmade : inFolder),
     ...(!ephemeral && home && canWrite(home) && { spareDataDir: inHome }),
   };
+}
+
+/** Why nothing can be stored, as the start of a sentence. */
+export function whyUnwritable({ dataDir, spareDataDir }: Folders): string {
+  return dataDir === spareDataDir
+    ? `This folder is shared and ${dataDir} does not exist`
+    : `Cannot write to ${dataDir}`;
+}
+
+export function requireWritable(folders: Folders): void {
+  if (folders.writable) return;
+  const cure = folders.spareDataDir
+    ? `Create ${folders.spareDataDir} to keep your data on this computer, or set`
+    : 'Set';
+  throw new UsageError(
+    `${whyUnwritable(folders)}. ${cure} MINICODE_HOME to a writable folder.`,
+  );
 }
 
 function findInstallDir(env: Environment): string {

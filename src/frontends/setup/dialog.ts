@@ -46,7 +46,7 @@ export class Dialog {
   async pick<T>(
     question: string,
     all: Option<T>[],
-    searchable = false,
+    { searchable = false } = {},
   ): Promise<T> {
     const list = {
       message: this.shown(question),

@@ -33,6 +33,8 @@ type Cure = keyof typeof CURES;
 
 /** Completes one choice, and lets the user correct it until it works. */
 export class Trial {
+  private wantsAnother = false;
+
   constructor(
     private readonly config: Config,
     private readonly dialog: Dialog,
@@ -50,6 +52,7 @@ export class Trial {
       const cure = await this.attempt().catch((error) => this.askCure(error));
       if (cure === 'keep') return this.choice;
       if (cure === 'back') return undefined;
+      this.wantsAnother = cure === 'model';
       await this.apply(cure);
     }
   }
@@ -88,6 +91,12 @@ export class Trial {
     const names = chatModels(await this.findModels()).sort(
       (a, b) => Number(b === current) - Number(a === current),
     );
+    const [only] = names;
+    // Whoever has tried that one and wants another may still type a name.
+    if (only && names.length === 1 && !this.wantsAnother) {
+      this.dialog.say('info', `Model: ${only}`);
+      return only;
+    }
     if (names.length === 0)
       this.dialog.say('info', 'The server lists no chat model.');
     const options: Option<string>[] = [
@@ -96,7 +105,7 @@ export class Trial {
     ];
     const picked =
       names.length > 0 &&
-      (await this.dialog.pick('Which model?', options, true));
+      (await this.dialog.pick('Which model?', options, { searchable: true }));
     return picked || this.dialog.text('Model name');
   }
 

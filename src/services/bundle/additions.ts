@@ -105,7 +105,7 @@ export function filesOf(
   const { path } = addition;
   const source = realPath(resolve(addition.source));
   const stats = statSync(source, { throwIfNoEntry: false });
-  if (stats?.isFile()) return isLitter(path, false) ? [] : [{ path, source }];
+  if (stats?.isFile()) return isLitter(path) ? [] : [{ path, source }];
   if (!stats?.isDirectory())
     throw new UsageError(
       `Cannot pack ${addition.source}: there is no such file or folder.`,

@@ -15,7 +15,7 @@ export async function unpack(archive: string, folder: string): Promise<string> {
     throw new Error(`Cannot unpack ${archive}: ${messageOf(error)}`);
   }
   const names = readdirSync(folder).filter(
-    (name) => !isLitter(name, true) && !isLitter(name, false),
+    (name) => !isLitter(name, { isFolder: true }) && !isLitter(name),
   );
   if (names.includes(MANIFEST)) return folder;
   if (names[0] && names.length === 1) return join(folder, names[0]);

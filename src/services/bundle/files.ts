@@ -21,7 +21,7 @@ export async function listContents(
       if (
         isPrivate(path) ||
         RECORDS.includes(path) ||
-        isLitter(path, entry.isDirectory())
+        isLitter(path, { isFolder: entry.isDirectory() })
       )
         continue;
       if (entry.isDirectory()) await walk(`${path}/`);

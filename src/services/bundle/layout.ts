@@ -14,7 +14,7 @@ const LITTER_FOLDER =
   /^(System Volume Information|\$RECYCLE\.BIN|FOUND\.\d+|LOST\.DIR|lost\+found|__MACOSX|\.(Trashes|Trash(-\d+)?|Spotlight-V100|fseventsd|TemporaryItems|DocumentRevisions-V100))$/i;
 
 /** What operating systems leave on a stick. Such folders lie only at its top. */
-export function isLitter(path: string, isFolder: boolean): boolean {
+export function isLitter(path: string, { isFolder = false } = {}): boolean {
   return isFolder
     ? LITTER_FOLDER.test(path)
     : LITTER_FILE.test(path.slice(path.lastIndexOf('/') + 1));

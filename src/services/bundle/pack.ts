@@ -92,7 +92,7 @@ function checkDestination(
 
 function occupants(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => !isLitter(entry.name, entry.isDirectory()))
+    .filter((entry) => !isLitter(entry.name, { isFolder: entry.isDirectory() }))
     .map(({ name }) => name);
 }
 

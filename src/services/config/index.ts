@@ -113,7 +113,7 @@ export async function loadConfig(
     readInstructions = true,
   }: Surroundings = {},
 ): Promise<Config> {
-  const folders = locateFolders(env, ephemeral);
+  const folders = locateFolders(env, { ephemeral });
   const project = new (readFiles ? Project : UnconfiguredProject)(
     realPath(cwd),
     folders,

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import { requireWritable } from '../../platform/folders.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import { isInside } from '../../platform/paths.ts';
 import type { Config } from '../config/index.ts';
@@ -27,9 +28,8 @@ export class KnowledgeBase {
   async writable(): Promise<SearchIndex> {
     const { folders } = this.config;
     if (this.usesQdrant()) return this.openRemote();
-    if (!folders.writable)
-      throw new UsageError(`Cannot write to ${folders.dataDir}.`);
-    return this.openFile(ownIndex(folders), false);
+    requireWritable(folders);
+    return this.openFile(ownIndex(folders));
   }
 
   /** Those that exist, the user's first. */
@@ -41,7 +41,9 @@ export class KnowledgeBase {
     });
     return [
       ...(own ? [{ index: own, shipped: false }] : []),
-      ...(path ? [{ index: this.openFile(path, true), shipped: true }] : []),
+      ...(path
+        ? [{ index: this.openFile(path, { readOnly: true }), shipped: true }]
+        : []),
     ];
   }
 
@@ -98,7 +100,7 @@ export class KnowledgeBase {
     return this.keep(await openQdrant(config, http, embedder, onNotice));
   }
 
-  private openFile(path: string, readOnly: boolean): SearchIndex {
+  private openFile(path: string, { readOnly = false } = {}): SearchIndex {
     const { config, http, onNotice } = this;
     const embedder = embedderFor(config, http);
     return this.keep(openIndex({ path, embedder, readOnly, onNotice }));

@@ -1,6 +1,7 @@
 import type { Database } from 'bun:sqlite';
 import type { Scores, StoredChunk } from './chunks.ts';
 
+const LITTLE_ENDIAN = true;
 /** A stored vector is a float that scales it to length 1, then a byte a dimension. */
 const SCALE_BYTES = 4;
 const PAGE_BYTES = 256 * 1024;
@@ -76,7 +77,11 @@ function quantise(vector: Float32Array): Int8Array {
     bytes[SCALE_BYTES + at] = step;
     squares += step * step;
   }
-  new DataView(bytes.buffer).setFloat32(0, 1 / Math.sqrt(squares), true);
+  new DataView(bytes.buffer).setFloat32(
+    0,
+    1 / Math.sqrt(squares),
+    LITTLE_ENDIAN,
+  );
   return bytes;
 }
 
@@ -84,7 +89,7 @@ function quantise(vector: Float32Array): Int8Array {
 export function vectorScores(db: Database, query: Float32Array): Scores {
   const wanted = quantise(query);
   const size = wanted.length;
-  const ownScale = new DataView(wanted.buffer).getFloat32(0, true);
+  const ownScale = new DataView(wanted.buffer).getFloat32(0, LITTLE_ENDIAN);
   // One blob a page: an object for each row would cost more than the sums.
   const readPage = db.query<
     { ids: string; page: Uint8Array | null },
@@ -102,7 +107,7 @@ export function vectorScores(db: Database, query: Float32Array): Scores {
     const view = new DataView(buffer, byteOffset, length);
     all.ids.push(...JSON.parse(row.ids));
     for (let start = 0; start < length; start += size) {
-      const scale = ownScale * view.getFloat32(start, true);
+      const scale = ownScale * view.getFloat32(start, LITTLE_ENDIAN);
       all.scores.push(scale * dot(wanted, bytes, start));
     }
   }

@@ -28,6 +28,7 @@ export type { SessionInfo };
 /** Lower case, and without the letters that look like digits. */
 const ID_ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
 const ID_LENGTH = 8;
+const MAX_EXAMPLES = 5;
 
 /** The stored sessions of one project. */
 export class SessionStore {
@@ -67,7 +68,7 @@ export class SessionStore {
     if (exact) return exact;
     const matches = all.filter(({ id }) => wanted && id.startsWith(wanted));
     if (matches[0] && matches.length === 1) return matches[0];
-    const ids = matches.slice(0, 5).map(({ id }) => id);
+    const ids = matches.slice(0, MAX_EXAMPLES).map(({ id }) => id);
     throw new UsageError(
       ids.length > 0
         ? `Several sessions start with "${query}", such as ${ids.join(', ')}.`

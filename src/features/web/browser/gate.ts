@@ -14,7 +14,7 @@ export class Gate {
   constructor(private readonly session: Session) {}
 
   /** Throws the reason for a refusal. */
-  async check(url: URL, isNavigation: boolean): Promise<void> {
+  async check(url: URL, { isNavigation = false } = {}): Promise<void> {
     if (!/^https?:$/.test(url.protocol))
       throw new Error('only http(s) is loaded');
     if (!isNavigation) return this.checkPart(url);

@@ -79,7 +79,7 @@ export class Relay {
           requestId,
           errorReason: 'Aborted',
         }));
-      await this.gate.check(new URL(request.url), isNavigation);
+      await this.gate.check(new URL(request.url), { isNavigation });
       const response = await this.send(request);
       await devTools.send('Fetch.fulfillRequest', {
         requestId,
@@ -124,7 +124,7 @@ export class Relay {
   private async connect(page: Playwright.WebSocketRoute): Promise<void> {
     const url = new URL(page.url().replace(/^ws/, 'http'));
     if (!isLoopback(url)) throw new Error('WebSockets reach only this machine');
-    await this.gate.check(url, false);
+    await this.gate.check(url);
     const server = new WebSocket(page.url(), page.protocols());
     const opened = new Promise((resolve) =>
       server.addEventListener('open', resolve),

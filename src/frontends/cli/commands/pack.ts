@@ -46,10 +46,14 @@ async function run(
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.once(signal, () => process.exit(INTERRUPTED));
   const { pack } = await import('../../../services/bundle/pack.ts');
-  const notes = await pack(locateFolders(process.env, true), dir, {
-    ...options,
-    askPassphrase: seal ? askPassphrase : undefined,
-  });
+  const notes = await pack(
+    locateFolders(process.env, { ephemeral: true }),
+    dir,
+    {
+      ...options,
+      askPassphrase: seal ? askPassphrase : undefined,
+    },
+  );
   for (const note of notes) writeErr(note);
   writeOut(`Packed ${dir}${options.sign ? ', signed' : ''}.`);
 }

@@ -10,7 +10,7 @@ export function define(command: Command): void {
 }
 
 async function run({ from }: { from: string }): Promise<void> {
-  const { green, installDir } = locateFolders(process.env, true);
+  const { green, installDir } = locateFolders(process.env, { ephemeral: true });
   if (!green)
     throw new UsageError(
       `Only a green folder can be updated, and ${installDir} has no manifest.json.`,

@@ -15,13 +15,13 @@ export function define(command: Command): void {
     .option('--key <file>', 'insist on a signature by this public key')
     .option('--json', 'print JSON')
     .action((dir: string | undefined, flags: Flags) =>
-      verify(dir ?? locateFolders(process.env, true).installDir, flags).catch(
-        (error: unknown) => {
-          if (flags.json)
-            printJson({ ok: false, problems: [messageOf(error)] });
-          throw error;
-        },
-      ),
+      verify(
+        dir ?? locateFolders(process.env, { ephemeral: true }).installDir,
+        flags,
+      ).catch((error: unknown) => {
+        if (flags.json) printJson({ ok: false, problems: [messageOf(error)] });
+        throw error;
+      }),
     );
 }
 
