@@ -1,8 +1,12 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import {
+  canIsolate,
+  isIsolated,
+  withLoopbackOnly,
+} from '../../scripts/bench/loopback.ts';
 import { call, finished, greenFolder, machine } from '../support/minicode.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { terminal } from '../support/terminal.ts';
@@ -11,13 +15,7 @@ setDefaultTimeout(120_000);
 
 // The wizard looks at the usual ports, so this file runs itself again in a
 // network of its own.
-const isolated =
-  process.env.MINICODE_TEST_ISOLATED &&
-  Object.keys(networkInterfaces()).join() === 'lo';
-const canIsolate =
-  Bun.which('unshare') &&
-  Bun.which('ip') &&
-  Bun.spawnSync(['unshare', '-rn', 'true']).success;
+const isolated = isIsolated();
 const inside = isolated ? test : () => {};
 const DOWN = '\x1b[B';
 const ping = () => call('ping', { word: 'hello' });
@@ -32,14 +30,12 @@ async function answer(screen, ...steps) {
 }
 
 if (!isolated) {
-  test.skipIf(!canIsolate)('the wizard (needs unshare and ip)', async () => {
-    const shell = ['sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+  test.skipIf(!canIsolate())('the wizard (needs unshare and ip)', async () => {
     const child = Bun.spawn(
-      ['unshare', '-rn', ...shell, process.execPath, 'test', import.meta.path],
+      withLoopbackOnly([process.execPath, 'test', import.meta.path]),
       {
         env: {
           ...process.env,
-          MINICODE_TEST_ISOLATED: '1',
           MINICODE_TEST_FOLDER: greenFolder(),
         },
         stderr: 'pipe',

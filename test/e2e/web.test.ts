@@ -1,32 +1,19 @@
 import { expect, test } from 'bun:test';
 import { join } from 'node:path';
+import { canIsolate, withLoopbackOnly } from '../../scripts/bench/loopback.ts';
 import { finished, greenFolder } from '../support/minicode.ts';
 
-const canBrowse =
-  ['chromium', 'unshare', 'ip'].every((name) => Bun.which(name)) &&
-  Bun.spawnSync(['unshare', '-rn', 'true']).success;
+const canBrowse = Bun.which('chromium') && canIsolate();
 
 test.skipIf(!canBrowse)(
   'drives a real browser (needs chromium, unshare and ip)',
   async () => {
     const script = join(import.meta.dir, '../support/browsing.ts');
     const { stdout, stderr } = await finished(
-      Bun.spawn(
-        [
-          'unshare',
-          '-rn',
-          'sh',
-          '-c',
-          'ip link set lo up && exec "$@"',
-          'sh',
-          process.execPath,
-          script,
-        ],
-        {
-          env: { ...process.env, MINICODE_TEST_FOLDER: greenFolder() },
-          stderr: 'pipe',
-        },
-      ),
+      Bun.spawn(withLoopbackOnly([process.execPath, script]), {
+        env: { ...process.env, MINICODE_TEST_FOLDER: greenFolder() },
+        stderr: 'pipe',
+      }),
     );
     expect(stderr).toBe('');
     const { results, ...facts } = JSON.parse(stdout);

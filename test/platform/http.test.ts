@@ -1,5 +1,6 @@
 import { expect, test } from 'bun:test';
 import { join } from 'node:path';
+import { canIsolate, withLoopbackOnly } from '../../scripts/bench/loopback.ts';
 import { createHttpClient } from '../../src/platform/http.ts';
 import { tempDir } from '../support/temp.ts';
 
@@ -8,27 +9,23 @@ const direct = createHttpClient({ env: {} });
 const serve = (fetch, tls) =>
   Bun.serve({ hostname: '127.0.0.1', port: 0, fetch, tls });
 const echo = (request) => Response.json(Object.fromEntries(request.headers));
-const canIsolate =
-  Bun.which('unshare') &&
-  Bun.which('ip') &&
-  Bun.spawnSync(['unshare', '-rn', 'true']).success;
 
 /** Runs `code` in a network of its own, where 10.9.0.2 swallows packets. */
 async function isolated(code) {
   const setUp =
-    'ip link set lo up && ip addr add 10.8.0.1/32 dev lo && ip route add 10.9.0.0/24 dev lo';
+    'ip addr add 10.8.0.1/32 dev lo && ip route add 10.9.0.0/24 dev lo';
   const program = `import { createHttpClient } from ${JSON.stringify(MODULE)};\n${code}`;
-  const child = Bun.spawn([
-    'unshare',
-    '-rn',
-    'sh',
-    '-c',
-    `${setUp} && exec "$@"`,
-    'sh',
-    process.execPath,
-    '-e',
-    program,
-  ]);
+  const child = Bun.spawn(
+    withLoopbackOnly([
+      'sh',
+      '-c',
+      `PATH="$PATH:/usr/sbin:/sbin"; ${setUp} && exec "$@"`,
+      'sh',
+      process.execPath,
+      '-e',
+      program,
+    ]),
+  );
   return (await child.stdout.text()).trim();
 }
 
@@ -93,7 +90,7 @@ test.skipIf(!Bun.which('openssl'))(
   },
 );
 
-test.skipIf(!canIsolate)(
+test.skipIf(!canIsolate())(
   'gives up on silence, but not on a slow server (needs unshare and ip)',
   async () => {
     const output = await isolated(`
@@ -111,7 +108,7 @@ test.skipIf(!canIsolate)(
   },
 );
 
-test.skipIf(!canIsolate)(
+test.skipIf(!canIsolate())(
   'honours NO_PROXY (needs unshare and ip)',
   async () => {
     const output = await isolated(`
