@@ -62,7 +62,7 @@ export class Dialog {
       ? clack.autocomplete(list)
       : clack.select(list));
     const option = all[answered<number>(index)];
-    return option ? option.value : this.pick(question, all, searchable);
+    return option ? option.value : this.pick(question, all, { searchable });
   }
 
   async text(

@@ -85,7 +85,7 @@ export class KnowledgeBase {
     if (this.usesQdrant()) return this.openRemote();
     const path = ownIndex(folders);
     return existsSync(path)
-      ? this.openFile(path, !folders.writable)
+      ? this.openFile(path, { readOnly: !folders.writable })
       : undefined;
   }
 
