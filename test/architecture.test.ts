@@ -1,4 +1,4 @@
-import { expect, test } from 'bun:test';
+import { describe, expect, test } from 'bun:test';
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ROOT } from '../scripts/root.ts';
@@ -15,79 +15,169 @@ const LAYERS = [
   'protocol',
 ];
 
-const sources = [
-  ...new Bun.Glob('**/*.{ts,tsx}').scanSync(join(ROOT, 'src')),
-].map((name) => {
-  const file = name.replaceAll('\\', '/');
-  const text = readFileSync(join(ROOT, 'src', file), 'utf8');
-  const code = text.replace(/\/\*[\s\S]*?\*\/|^\s*\/\/.*$/gm, '');
-  const imports = [
-    ...code.matchAll(
-      /(?:^import |^(?:import|export|\}).* from |\bimport\(\s*)'([^']+)'/gm,
-    ),
-  ].map(([, path]) =>
-    path.startsWith('.') ? `/${posix.join(posix.dirname(file), path)}` : path,
+/** Caches of what never changes while a process runs. */
+const SHARED_CACHES = [
+  'src/platform/embedded.ts extracted',
+  'src/frontends/server/assets.ts fromSource',
+  'src/frontends/web/language.ts translators',
+];
+
+const IMPORT =
+  /(?:^import |^(?:import|export|\}).* from |\b(?:import|require)\(\s*)['"]([^'"]+)['"]/gm;
+
+/** `imports` holds packages by name, and files by their path from the root. */
+function parse(file, text) {
+  const code = text.replace(/^\s*\/\*[\s\S]*?\*\/|^\s*\/\/.*$/gm, '');
+  const imports = [...code.matchAll(IMPORT)].map(([, path]) =>
+    path.startsWith('.') ? posix.join(posix.dirname(file), path) : path,
   );
   return { file, code, imports };
-});
+}
 
-const inner = sources.flatMap(({ file, imports }) =>
-  imports
-    .filter((path) => path.startsWith('/') && !path.startsWith('/..'))
-    .map((path) => ({ from: file.split('/'), to: path.slice(1).split('/') })),
+const sources = ['src', 'plugins', 'docs/examples/plugin'].flatMap((folder) =>
+  [...new Bun.Glob('**/*.{ts,tsx,js,mjs}').scanSync(join(ROOT, folder))].map(
+    (name) =>
+      parse(
+        `${folder}/${name.replaceAll('\\', '/')}`,
+        readFileSync(join(ROOT, folder, name), 'utf8'),
+      ),
+  ),
 );
-const show = ({ from, to }) => `${from.join('/')} -> ${to.join('/')}`;
-const filesWith = (pattern, allowed) =>
-  sources
-    .filter(({ file, code }) => pattern.test(code) && !allowed?.test(file))
-    .map(({ file }) => file);
+
+const layerOf = (path) => LAYERS.indexOf(path.split('/')[1]);
+const partOf = (path) => path.split('/')[2];
+
+function changedConstants({ file, code }) {
+  const changes = (name) =>
+    new RegExp(
+      String.raw`(?<![.\w])${name}(\.(set|add|delete|clear|push|pop|shift|unshift|splice)\(|(\.\w+|\[[^\]\n]+\])+(\+\+|--| (\?\?|\|\||[+-])?= ))`,
+    ).test(code);
+  return [...code.matchAll(/^(?:export )?const (\w+)/gm)]
+    .map(([, name]) => name)
+    .filter((name) => !SHARED_CACHES.includes(`${file} ${name}`))
+    .filter(changes);
+}
+
+/** `find` lists a file's offences. It must catch each of the `offenders`. */
+const RULES = {
+  'every file is in a layer': {
+    within: /^src\//,
+    find: ({ file }) => (layerOf(file) < 0 ? [file] : []),
+    offenders: [['src/utils/a.ts', '']],
+  },
+  'imports go down the layers': {
+    within: /^src\//,
+    find: ({ file, imports }) =>
+      imports.filter((to) => /^src\//.test(to) && layerOf(to) < layerOf(file)),
+    offenders: [
+      ['src/agent/a.ts', "import {\n  App,\n} from '../app/app.ts';"],
+      ['src/agent/a.ts', "await import(\n  '../app/app.ts'\n);"],
+      ['src/agent/a.ts', "export * from '../app/app.ts';"],
+      ['src/agent/a.ts', "a('**/*');\nimport('../app/app.ts');\n/** B. */"],
+    ],
+  },
+  'features do not import each other': {
+    within: /^src\/features\//,
+    find: ({ file, imports }) =>
+      imports.filter(
+        (to) => /^src\/features\//.test(to) && partOf(to) !== partOf(file),
+      ),
+    offenders: [['src/features/a/a.ts', "import '../b/b.ts';"]],
+  },
+  'the protocol can run in a browser': {
+    within: /^src\/protocol\//,
+    find: ({ code, imports }) => [
+      ...imports.filter((to) => !/^src\/protocol\//.test(to)),
+      ...(code.match(/\b(Bun|process|Buffer)\.\w+/g) ?? []),
+    ],
+    offenders: [
+      ['src/protocol/a.ts', "import 'node:fs';"],
+      ['src/protocol/a.ts', 'Bun.hash(text);'],
+    ],
+  },
+  'only cli, config and platform read the environment': {
+    within: /^src\/(?!frontends\/cli\/|services\/config\/|platform\/)/,
+    find: ({ code }) =>
+      code.match(
+        /(?<!')(process|Bun|import\.meta)\.env\b|process\.cwd\(|from 'node:process'/g,
+      ) ?? [],
+    offenders: [
+      ['src/agent/a.ts', 'process.env.HOME'],
+      ['src/frontends/tui/a.ts', 'process.cwd()'],
+      ['src/app/a.ts', "import { env } from 'node:process';"],
+    ],
+  },
+  'every request goes through the HTTP client': {
+    within: /^src\/(?!platform\/http[./]|frontends\/web\/)/,
+    find: ({ code }) =>
+      code.match(
+        // A method named fetch is followed by its body; a call is not.
+        /(?<![.\w])fetch\((?!.*\{$)|(await|return|void|[=(,:>]) ?fetch\(|(globalThis|Bun)\.fetch\b|'node:http[s2]?'/gm,
+      ) ?? [],
+    offenders: [
+      ['src/agent/a.ts', 'const reply = await fetch(url, {'],
+      ['src/agent/a.ts', 'fetch(url).then(read);'],
+      ['src/agent/a.ts', "import { get } from 'node:https';"],
+    ],
+  },
+  'no module has mutable state': {
+    within: /^src\//,
+    find: (source) => [
+      ...(source.code.match(/^(export )?(let|var) \w+/gm) ?? []),
+      ...(source.code.match(/^ +(private )?static #?\w+(: .*)? = /gm) ?? []),
+      ...changedConstants(source),
+    ],
+    offenders: [
+      ['src/agent/a.ts', 'let count = 0;'],
+      ['src/agent/a.ts', 'const seen = new Map();\nseen.set(1, 2);'],
+      ['src/agent/a.ts', 'const all = [];\nall.push(1);'],
+      ['src/agent/a.ts', 'const once = {};\nonce.value ??= 1;'],
+      ['src/agent/a.ts', 'class A {\n  static count = 0;\n}'],
+    ],
+  },
+  'only the terminal UI imports pi-tui': {
+    within: /^src\/(?!frontends\/tui\/)/,
+    find: ({ imports }) => imports.filter((to) => to.includes('/pi-tui')),
+    offenders: [['src/app/a.ts', "import '@earendil-works/pi-tui';"]],
+  },
+  'only the pipeline runs a tool': {
+    // A plugin's tool is wrapped in one that the pipeline runs.
+    within: /^src\/(?!agent\/execute\.ts|features\/plugins\/tool\.ts)/,
+    find: ({ code }) => code.match(/\btool\.run\(/g) ?? [],
+    offenders: [['src/features/a/a.ts', 'tool.run(input, context);']],
+  },
+  'shipped plugins use only the public API': {
+    within: /^(plugins|docs\/examples\/plugin)\//,
+    find: ({ imports }) =>
+      imports.filter(
+        (to) =>
+          !/^(minicode$|zod$|node:|plugins\/|docs\/examples\/plugin\/)/.test(
+            to,
+          ),
+      ),
+    offenders: [['plugins/a/index.ts', "import '../../src/app/app.ts';"]],
+  },
+};
+
+const offences = ({ within, find }, files) =>
+  files
+    .filter(({ file }) => within.test(file))
+    .flatMap((source) => find(source).map((one) => `${source.file}: ${one}`));
 
 test('the scan sees the imports', () => {
-  expect(inner.map(show)).toContain('agent/loop.ts -> agent/pipeline.ts');
-  expect(inner.map(show)).toContain('main.ts -> frontends/cli/main.ts');
-  expect(
-    sources.filter(({ file }) => !LAYERS.includes(file.split('/')[0])),
-  ).toEqual([]);
+  const importsOf = (name) => sources.find(({ file }) => file === name).imports;
+  expect(importsOf('src/agent/loop.ts')).toContain('src/agent/pipeline.ts');
+  expect(importsOf('src/main.ts')).toContain('src/frontends/cli/main.ts');
 });
 
-test('imports go down the layers', () => {
-  const upward = inner.filter(
-    ({ from, to }) => LAYERS.indexOf(to[0]) < LAYERS.indexOf(from[0]),
-  );
-  expect(upward.map(show)).toEqual([]);
-});
+describe.each(Object.entries(RULES))('%s', (_, rule) => {
+  test('holds', () => {
+    expect(sources.some(({ file }) => rule.within.test(file))).toBe(true);
+    expect(offences(rule, sources)).toEqual([]);
+  });
 
-test('features do not import each other', () => {
-  const across = inner.filter(
-    ({ from, to }) =>
-      from[0] === 'features' && to[0] === 'features' && from[1] !== to[1],
-  );
-  expect(across.map(show)).toEqual([]);
-});
-
-test('the protocol can run in a browser', () => {
-  const foreign = sources
-    .filter(({ file }) => file.startsWith('protocol/'))
-    .flatMap(({ imports }) =>
-      imports.filter((path) => !path.startsWith('/protocol/')),
-    );
-  expect(foreign).toEqual([]);
-});
-
-test('only cli, config and platform read the environment', () => {
-  const allowed = /^(frontends\/cli|services\/config|platform)\//;
-  expect(
-    filesWith(/(?<!')(process|Bun)\.env\b|process\.cwd\(/, allowed),
-  ).toEqual([]);
-});
-
-test('every connection goes through the HTTP client', () => {
-  const allowed = /^(platform\/http|frontends\/web\/)/;
-  expect(
-    filesWith(/(await|return|=>?) (globalThis\.)?fetch\(/, allowed),
-  ).toEqual([]);
-});
-
-test('no module has a variable of its own', () => {
-  expect(filesWith(/^(export )?(let|var) /m)).toEqual([]);
+  test('can fail', () => {
+    for (const [file, text] of rule.offenders)
+      expect(offences(rule, [parse(file, text)]), text).not.toEqual([]);
+  });
 });
