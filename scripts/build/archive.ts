@@ -1,8 +1,9 @@
 import { createWriteStream } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { Writable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { Uint8ArrayReader, ZipWriter } from '@zip.js/zip.js';
 import { create } from 'tar';
-import { ZipFile } from 'yazl';
 import { isProgram } from './folder.ts';
 
 /** Archives what the folder's manifest lists, so never `data/`. The same files give the same bytes. */
@@ -54,16 +55,19 @@ async function writeZip(
   cwd: string,
   paths: string[],
 ): Promise<void> {
-  const zip = new ZipFile();
-  // Zip stores local time, so this is the same in every time zone.
-  const mtime = new Date(2000, 0, 1);
+  const output = createWriteStream(file);
+  const zip = new ZipWriter(Writable.toWeb(output), {
+    // Zip stores local time, so this is the same in every time zone.
+    lastModDate: new Date(2000, 0, 1),
+    extendedTimestamp: false,
+    useWebWorkers: false,
+  });
   for (const path of paths) {
-    zip.addFile(join(cwd, path), path, {
-      mtime,
-      mode: modeOf(path),
-      forceDosTimestamp: true,
+    const bytes = await Bun.file(join(cwd, path)).bytes();
+    await zip.add(path, new Uint8ArrayReader(bytes), {
+      unixMode: modeOf(path),
     });
   }
-  zip.end();
-  await pipeline(zip.outputStream, createWriteStream(file));
+  await zip.close();
+  await finished(output);
 }

@@ -1,5 +1,4 @@
-import { buffer } from 'node:stream/consumers';
-import { ZipFile } from 'yazl';
+import { TextReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 
 /** A page for each text. Chinese is set in a font that is not embedded. */
 export function pdf(pages, trailer = '') {
@@ -30,17 +29,17 @@ export function pdf(pages, trailer = '') {
 }
 
 /** `parts` are XML by kind of relationship; a digit may follow the kind. */
-function office(main, parts) {
-  const zip = new ZipFile();
-  const add = (name, text) => zip.addBuffer(Buffer.from(text), name);
+async function office(main, parts) {
+  const zip = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+  const add = (name, text) => zip.add(name, new TextReader(text));
   const links = (names) =>
     `<Relationships>${names.map((name) => `<Relationship Id="${name}" Type="x/${name.replace(/\d/, '')}" Target="/x/${name}.xml"/>`).join('')}</Relationships>`;
-  add('_rels/.rels', links(['officeDocument']));
-  add('x/officeDocument.xml', main);
-  add('x/_rels/officeDocument.xml.rels', links(Object.keys(parts)));
-  for (const [name, xml] of Object.entries(parts)) add(`x/${name}.xml`, xml);
-  zip.end();
-  return buffer(zip.outputStream);
+  await add('_rels/.rels', links(['officeDocument']));
+  await add('x/officeDocument.xml', main);
+  await add('x/_rels/officeDocument.xml.rels', links(Object.keys(parts)));
+  for (const [name, xml] of Object.entries(parts))
+    await add(`x/${name}.xml`, xml);
+  return Buffer.from(await zip.close());
 }
 
 export const paragraph = (text, properties = '') =>
