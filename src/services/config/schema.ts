@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { LANGUAGES } from '../../protocol/language.ts';
 import { STRATEGIES } from '../../protocol/strategy.ts';
+import { APIS } from '../llm/provider.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
 import { hooksSchema } from './hooks-schema.ts';
@@ -20,7 +21,7 @@ export const rules = z.array(z.string().refine(isRule, RULE_HELP)).optional();
 /** What can be said of a server: at the top level, or under `providers`. */
 const server = {
   baseUrl: url.optional(),
-  api: z.enum(['chat', 'responses', 'anthropic']).optional(),
+  api: z.enum(APIS).optional(),
   apiKey: z.string().trim().optional(),
   apiKeyEnv: name.optional(),
   headers: z.record(z.string(), z.string()).optional(),

@@ -5,7 +5,8 @@ import type {
   Message,
 } from '../../protocol/message.ts';
 
-export type Api = 'chat' | 'responses' | 'anthropic';
+export const APIS = ['chat', 'responses', 'anthropic'] as const;
+export type Api = (typeof APIS)[number];
 
 /** One model on one server, with everything needed to talk to it. */
 export interface Endpoint {

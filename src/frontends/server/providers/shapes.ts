@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { APIS } from '../../../services/llm/provider.ts';
 
 /** Stands for a server that is in force with no entry in `providers`. */
 export const UNNAMED = '@current';
 
-const api = z.enum(['chat', 'responses', 'anthropic']);
+const api = z.enum(APIS);
 const model = z.string().trim().max(200);
 export const passphrase = z.string().min(1).max(1000);
 
