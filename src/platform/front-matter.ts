@@ -1,4 +1,4 @@
-export interface FrontMatter {
+interface FrontMatter {
   /** By lower-case key. Empty if the text has no front matter. */
   fields: Record<string, unknown>;
   body: string;

@@ -1,6 +1,6 @@
 const O_CLOEXEC = 0o2000000;
 
-export interface Pipe {
+interface Pipe {
   read: number;
   write: number;
 }

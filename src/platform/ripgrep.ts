@@ -8,7 +8,7 @@ const MAX_ERROR_LENGTH = 2000;
 const NAME = process.platform === 'win32' ? 'rg.exe' : 'rg';
 const PACKAGE = `@vscode/ripgrep-${process.platform}-${process.arch}`;
 
-export interface RipgrepRun {
+interface RipgrepRun {
   args: string[];
   cwd: string;
   signal: AbortSignal;

@@ -14,7 +14,7 @@ export interface DecodedText extends TextFormat {
 }
 
 /** Keeps a split character for the next call. No bytes means the end. */
-export type Decoder = (bytes?: Uint8Array) => string;
+type Decoder = (bytes?: Uint8Array) => string;
 
 export const BOM = '\uFEFF';
 const BOM_BYTES = [0xef, 0xbb, 0xbf];

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { makeTempDir } from '../../platform/temp.ts';
 
 /** A tiny program with one bug, in the language that needs nothing installed. */
-export interface DemoProject {
+interface DemoProject {
   files: Record<string, string>;
   source: string;
   testCommand: string;

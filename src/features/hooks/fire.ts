@@ -18,7 +18,7 @@ const CLAUDE_MODES = {
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** `subject` is what matchers are held against, for events that have one. */
-export type Fire = (
+type Fire = (
   session: Session,
   event: HookEvent,
   fields: JsonObject,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { findFile } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
 
-export interface AgentFolder {
+interface AgentFolder {
   path: string;
   inProject: boolean;
 }

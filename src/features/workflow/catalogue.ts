@@ -10,7 +10,7 @@ import {
 import type { Workflow } from '../../services/workflow/schema.ts';
 import { unfinishedRuns } from './run-log.ts';
 
-export interface Catalogue {
+interface Catalogue {
   workflows: FoundWorkflow[];
   /** Those that are unfinished, newest first. */
   runs: { id: string; workflow: string; status: string }[];

@@ -10,7 +10,7 @@ import { answerIn, questionText } from './text.ts';
 /** A path such as /etc/hosts is no command. */
 const COMMAND = /^\/([\w:-]+)(\s|$)/;
 
-export interface ChatSetup {
+interface ChatSetup {
   t: Translate;
   /** Gives the time of posting, or nothing if that failed. Never rejects. */
   send(text: string): Promise<number | undefined>;

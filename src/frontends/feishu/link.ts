@@ -20,7 +20,7 @@ export interface Incoming {
   text?: string;
 }
 
-export interface Listener {
+interface Listener {
   /** The event is acknowledged when this settles, and sent again if it fails. */
   onMessage(message: Incoming): Promise<void>;
   onHealth(health: Health): void;

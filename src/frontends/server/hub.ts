@@ -18,7 +18,7 @@ const MAX_IDLE_MS = 30 * 60_000;
 /** Time for whoever opened a session to use it. */
 const MIN_IDLE_MS = 60_000;
 
-export interface HubSetup {
+interface HubSetup {
   config: Config;
   /** The configuration of a folder, as it is on disk now. */
   load(cwd: string): Promise<Config>;

@@ -12,7 +12,7 @@ const MAX_BODY_BYTES = 64 * 2 ** 20;
 const IDLE_SECONDS = 30;
 const EVERY_ADDRESS = ['0.0.0.0', '[::]'];
 
-export interface Listening {
+interface Listening {
   /** With the token. */
   url: string;
   loopback: boolean;

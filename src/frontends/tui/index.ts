@@ -10,7 +10,7 @@ import { Look } from './look.ts';
 import { Display } from './screen/display.ts';
 import { Tty } from './screen/tty.ts';
 
-export interface TuiOptions {
+interface TuiOptions {
   app: App;
   session: Session;
   /** Sent at once. */
@@ -21,7 +21,7 @@ export interface TuiOptions {
   t: Translate;
 }
 
-export interface TuiResult {
+interface TuiResult {
   /** The current one, which a command may have switched. */
   session: Session;
   action: Ending;

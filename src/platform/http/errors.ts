@@ -1,4 +1,4 @@
-export type NetworkFault =
+type NetworkFault =
   'unreachable' | 'dropped' | 'untrusted' | 'tls' | 'proxy' | 'redirect';
 
 /** A request that got no answer. The message names address, cause and cure. */

@@ -11,7 +11,7 @@ interface Definition {
   entries?: Record<string, string>;
 }
 
-export interface KnownKeys {
+interface KnownKeys {
   names: string[];
   /** Whether other keys are errors. */
   closed: boolean;

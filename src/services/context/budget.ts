@@ -1,5 +1,5 @@
 /** How a window is shared out, in tokens. Reserves are shares of it. */
-export interface Budget {
+interface Budget {
   /** A request past this is compacted first. */
   limit: number;
   /** A request past this leaves the model no room to reply. */

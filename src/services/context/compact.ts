@@ -24,7 +24,7 @@ const MAX_SUMMARY_TOKENS = 3000;
 const COLLAPSED_OUTPUT_CHARS = 60;
 const SUMMARISED_OUTPUT_CHARS = 1200;
 
-export interface Material {
+interface Material {
   messages: readonly Message[];
   current: Compaction | undefined;
   /** What the conversation may take, in estimated tokens. */

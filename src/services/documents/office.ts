@@ -10,7 +10,7 @@ const BATCH_CHARACTERS = 65_536;
 /** Starts both a file with a password and one in the formats before 2007. */
 const COMPOUND_FILE = 'd0cf11e0';
 
-export interface Link {
+interface Link {
   id: string;
   /** The last word of the relationship's type, such as `styles`. */
   kind: string;

@@ -12,7 +12,7 @@ import { filesAt, type Walk } from './walk.ts';
 
 const ENRICHED = '+enriched';
 
-export interface AddOptions {
+interface AddOptions {
   unignored: Walk['unignored'];
   /** Given if chunks are to be enriched. */
   ask?: Ask;

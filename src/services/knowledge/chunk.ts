@@ -13,7 +13,7 @@ const CUTS = [
   new RegExp(`(.{${MAX_CHUNK_BYTES / 4}})`, 'su'),
 ];
 
-export interface Passage {
+interface Passage {
   text: string;
   /** Of its first character, counted from 1. */
   line: number;

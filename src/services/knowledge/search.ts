@@ -9,7 +9,7 @@ import { type Ask, expandQuery, imaginePassage } from './stages.ts';
 const CANDIDATES = 30;
 const MAX_DEPTH = 2000;
 
-export interface Citation {
+interface Citation {
   file: string;
   heading?: string;
   page?: number;
@@ -18,7 +18,7 @@ export interface Citation {
   score: number;
 }
 
-export interface SearchOptions {
+interface SearchOptions {
   limit: number;
   /** Each overrides the `knowledge` setting of its name. */
   expand?: boolean;

@@ -1,7 +1,7 @@
 import type { HttpClient } from '../../platform/http.ts';
 import { listModels } from './catalog.ts';
 
-export interface LocalServer {
+interface LocalServer {
   preset: string;
   baseUrl: string;
   /** Absent if the server wants a key first. */

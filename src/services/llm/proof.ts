@@ -6,7 +6,7 @@ import { createProvider } from './index.ts';
 import { DEFAULT_CONTEXT_WINDOW } from './model.ts';
 import { type Endpoint, ModelError, type ToolSpec } from './provider.ts';
 
-export interface Proof {
+interface Proof {
   /** The way in which the model called a tool, if it did in any. */
   toolCalls?: 'native' | 'text';
   /** As the server states it. */

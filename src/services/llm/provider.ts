@@ -64,7 +64,7 @@ export interface Provider {
 
 export type ModelErrorKind = 'retry' | 'overflow' | 'auth' | 'quota' | 'fatal';
 
-export interface ModelErrorDetails {
+interface ModelErrorDetails {
   status?: number;
   retryAfterMs?: number;
   /** The window, in tokens, where an overflow error states it. */

@@ -22,7 +22,7 @@ export interface Entry {
   config: McpServerConfig;
 }
 
-export interface Entries {
+interface Entries {
   entries: Entry[];
   /** What was skipped or looks wrong, each naming its file or server. */
   problems: string[];

@@ -24,7 +24,7 @@ export interface Situation {
   hasSandbox(): Promise<boolean>;
 }
 
-export interface PermissionSetup {
+interface PermissionSetup {
   mode: Mode;
   /** Limits the modes. `checkMode` throws for any other. */
   policy?: { modes: readonly Mode[]; checkMode(mode: Mode): void };

@@ -27,7 +27,7 @@ const FUSION_DEPTH = 100;
 /** A server that hangs must not hold up what keywords can answer. */
 const QUERY_WAIT_MS = 15_000;
 
-export interface IndexOptions {
+interface IndexOptions {
   path: string;
   embedder?: Embedder;
   /** Writes nothing, in the file or beside it. */

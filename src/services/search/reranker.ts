@@ -9,7 +9,7 @@ const BATCH = 32;
 const MIN_LENGTH = 64;
 
 /** Orders hits by a model's judgment, which becomes their score. */
-export type Reranker = (
+type Reranker = (
   query: string,
   hits: readonly Hit[],
   signal?: AbortSignal,

@@ -79,7 +79,7 @@ type Common = z.infer<typeof common>;
 type Condition = z.infer<typeof condition>;
 
 // The steps that hold steps are typed by hand, as inference cannot recurse.
-export interface BranchStep extends Common {
+interface BranchStep extends Common {
   type: 'branch';
   condition: Condition;
   then: Step[];
@@ -93,7 +93,7 @@ export interface LoopStep extends Common {
   as?: string;
   steps: Step[];
 }
-export interface ParallelStep extends Common {
+interface ParallelStep extends Common {
   type: 'parallel';
   steps: Step[];
 }

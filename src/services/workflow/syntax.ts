@@ -5,7 +5,7 @@ export class ExpressionError extends Error {}
 export type Node = jsep.CoreExpression;
 
 /** Text with expressions in it. `texts` has one more entry, around them. */
-export interface Template {
+interface Template {
   texts: string[];
   expressions: string[];
 }

@@ -5,7 +5,7 @@ const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
 /** With less room than this for code, line numbers give way. */
 const MIN_CODE_WIDTH = 12;
 
-export interface DiffLine {
+interface DiffLine {
   /** `⋮` stands between hunks; a note, such as on a last newline, has none. */
   sign: '+' | '-' | ' ' | '⋮' | '';
   /** In the old file for a removed line, else in the new one. */

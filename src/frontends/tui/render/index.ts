@@ -15,14 +15,14 @@ import { drawView, type Look } from './view.ts';
 const THOUGHT_ROWS = 3;
 const NOTICE_MARKS = { info: '·', warning: '!', error: '✗' };
 
-export interface ItemState {
+interface ItemState {
   expanded?: boolean;
   /** It is still being written. */
   live?: boolean;
 }
 
 /** No line is wider than `width`, or holds an escape code but the theme's. */
-export interface Renderer {
+interface Renderer {
   /** Starts with a blank line. */
   item(item: Item, width: number, state: ItemState): string[];
   /** In full, with control and direction characters spelled out. */

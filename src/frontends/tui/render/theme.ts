@@ -1,7 +1,7 @@
 import type { EditorTheme } from '@earendil-works/pi-tui';
 
 export type Style = (text: string) => string;
-export type ThemeSetting = 'auto' | 'dark' | 'light';
+type ThemeSetting = 'auto' | 'dark' | 'light';
 type Environment = Readonly<Record<string, string | undefined>>;
 type Colour = 'accent' | 'dim' | 'success' | 'warning' | 'error' | 'keyword';
 type Emphasis = 'bold' | 'italic' | 'inverse' | 'underline' | 'strikethrough';

@@ -16,7 +16,7 @@ import { LlamaServer, type ServerPlan } from './server.ts';
 import { machineMemory, windowFor } from './window.ts';
 
 /** The settings that apply to a model in the green folder. */
-export type LocalSettings = Partial<Endpoint> & { contextWindow?: number };
+type LocalSettings = Partial<Endpoint> & { contextWindow?: number };
 
 /** How long after a failed request a crash may take to show. */
 const CRASH_MS = 200;

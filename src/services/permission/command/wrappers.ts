@@ -62,7 +62,7 @@ const WRAPPERS = new Map<string, Wrapper>([
   ],
 ]);
 
-export interface Unwrapped {
+interface Unwrapped {
   inner: Argument[];
   transparent: boolean;
 }

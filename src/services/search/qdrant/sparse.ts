@@ -6,7 +6,7 @@ const B = 0.75;
 /** Qdrant keeps no mean length, so a typical chunk's stands in for it. */
 const TYPICAL_TERMS = 200;
 
-export interface SparseVector {
+interface SparseVector {
   indices: number[];
   values: number[];
 }

@@ -20,14 +20,14 @@ export interface PlacedStep extends Box {
 }
 
 /** The area of one list of steps. */
-export interface Zone extends Box {
+interface Zone extends Box {
   list: ListOutline;
   sideways: boolean;
   boxes: Box[];
 }
 
 /** Outer things come before what they hold. All positions are absolute. */
-export interface Layout {
+interface Layout {
   steps: PlacedStep[];
   zones: Zone[];
 }
