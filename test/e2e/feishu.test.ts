@@ -1,5 +1,6 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { readFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { APP, startFeishu } from '../support/feishu.ts';
 import {
@@ -10,6 +11,7 @@ import {
   until,
 } from '../support/minicode.ts';
 import { serve } from '../support/serve.ts';
+import { tempDir } from '../support/temp.ts';
 
 setDefaultTimeout(60_000);
 
@@ -251,3 +253,40 @@ test('on a stick, no secret is stored without a passphrase', async () => {
     new RegExp(`sesame|${APP.appSecret}`),
   );
 });
+
+test.skipIf(!Bun.which('openssl'))(
+  'the socket uses the proxy and caFile (needs openssl)',
+  async () => {
+    const cwd = tempDir();
+    const make =
+      'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:socket.test';
+    Bun.spawnSync(['openssl', ...make.split(' ')], { cwd });
+    const [cert, key] = ['cert.pem', 'key.pem'].map((name) =>
+      Bun.file(join(cwd, name)),
+    );
+    using feishu = startFeishu({
+      tls: { cert, key },
+      socketHost: 'socket.test',
+    });
+    const asked = [];
+    const proxy = createServer((client) =>
+      client.once('data', (head) => {
+        asked.push(String(head).split(' HTTP')[0]);
+        const far = connect(new URL(feishu.origin).port, '127.0.0.1');
+        client.write('HTTP/1.1 200 OK\r\n\r\n');
+        client.pipe(far).pipe(client);
+        for (const end of [client, far]) end.on('error', () => {});
+      }),
+    ).unref();
+    await new Promise((done) => proxy.listen(0, '127.0.0.1', done));
+    using box = machine({
+      script: [],
+      config: { caFile: join(cwd, 'cert.pem') },
+      env: { HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` },
+    });
+    await using server = await serve(box);
+    await pair(server, feishu);
+    expect(asked).toEqual(['CONNECT socket.test:443']);
+    proxy.close();
+  },
+);

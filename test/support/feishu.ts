@@ -44,7 +44,7 @@ function fieldsOf(data) {
 }
 
 /** Feishu's side of the long connection and of sending. Use with `using`. */
-export function startFeishu() {
+export function startFeishu({ tls, socketHost } = {}) {
   const timing = {
     PingInterval: 120,
     ReconnectCount: -1,
@@ -76,13 +76,14 @@ export function startFeishu() {
       return { code: 514, msg: 'auth failed' };
     if (path !== '/callback/ws/endpoint')
       return { code: 0, tenant_access_token: token, expire: 7200 };
-    const URL = `ws://127.0.0.1:${server.port}/ws?fpid=1&device_id=1&service_id=1`;
+    const URL = `${tls ? 'wss' : 'ws'}://${socketHost ?? `127.0.0.1:${server.port}`}/ws?fpid=1&device_id=1&service_id=1`;
     return { code: 0, data: { URL, ClientConfig: timing } };
   }
 
   const server = Bun.serve({
     hostname: '127.0.0.1',
     port: 0,
+    tls,
     async fetch(request) {
       if (server.upgrade(request)) return;
       const reply = await answer(request, new URL(request.url).pathname);
@@ -100,7 +101,7 @@ export function startFeishu() {
   });
 
   return {
-    origin: `http://127.0.0.1:${server.port}`,
+    origin: `${tls ? 'https' : 'http'}://127.0.0.1:${server.port}`,
     requests,
     sockets,
     unread,

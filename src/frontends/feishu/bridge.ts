@@ -50,7 +50,7 @@ export class Bridge {
       const credentials = { address: addressOf(domain), appId, appSecret };
       this.ledger = new Ledger(ledgerPath(stateDir, id));
       this.messenger = new Messenger(http, credentials);
-      this.closeLink = await openLink(http, credentials, {
+      this.closeLink = await openLink(config.httpOptions(), credentials, {
         onMessage: (message) => this.receive(message),
         onHealth: (health) => {
           this.health = health;

@@ -2,7 +2,8 @@ import type { HttpInstance } from '@larksuiteoapi/node-sdk';
 import * as z from 'zod';
 import { embeddedPath } from '../../platform/embedded.ts';
 import { messageOf } from '../../platform/errors.ts';
-import type { HttpClient } from '../../platform/http.ts';
+import { socketAgent } from '../../platform/http/socket-agent.ts';
+import { createHttpClient, type HttpOptions } from '../../platform/http.ts';
 import type { Credentials, Health } from './connection.ts';
 import { post } from './messenger.ts';
 
@@ -41,9 +42,11 @@ const privateMessage = z.object({
   }),
 });
 
+const socketAddress = z.object({ data: z.object({ URL: z.string() }) });
+
 /** Keeps the SDK's long connection up. Returns the function that ends it. */
 export async function openLink(
-  http: HttpClient,
+  network: HttpOptions,
   { address, appId, appSecret }: Credentials,
   { onMessage, onHealth }: Listener,
 ): Promise<() => void> {
@@ -65,6 +68,7 @@ export async function openLink(
     },
   });
   let restart: Timer | undefined;
+  const agent = {};
   const client = new WSClient({
     appId,
     appSecret,
@@ -77,7 +81,8 @@ export async function openLink(
           fail('The WebSocket cannot be opened. Check the firewall.');
       },
     },
-    httpInstance: httpFor(http, fail),
+    agent,
+    httpInstance: httpFor(network, agent, fail),
     handshakeTimeoutMs: HANDSHAKE_LIMIT_MS,
     wsConfig: { pingTimeout: PONG_LIMIT_SECONDS },
     onReady: () => onHealth({ state: 'connected' }),
@@ -107,18 +112,26 @@ function loadSdk(): Promise<typeof import('./sdk-parts.ts')> {
   return import(specifier);
 }
 
-/** The long connection makes one kind of request: a POST for its address. */
+/**
+ * The long connection makes one kind of request: a POST for its address. Only
+ * then is it known which way `agent` must take the socket.
+ */
 function httpFor(
-  http: HttpClient,
+  network: HttpOptions,
+  agent: object,
   report: (error: unknown) => void,
 ): HttpInstance {
+  const http = createHttpClient(network);
   const request: HttpInstance['request'] = async ({
     url = '',
     data,
     headers,
   }) => {
     try {
-      return (await post(http, url, data, headers)) as never;
+      const reply = await post(http, url, data, headers);
+      const address = socketAddress.safeParse(reply).data?.data.URL;
+      if (address) Object.assign(agent, await socketAgent(address, network));
+      return reply as never;
     } catch (error) {
       report(error);
       throw error;
