@@ -8,6 +8,8 @@ import {
   windowsVariable,
 } from './program.ts';
 
+export const WINDOWS_POWERSHELL = 'Windows PowerShell 5';
+
 export interface Shell {
   /** Absolute. */
   path: string;
@@ -87,7 +89,7 @@ function describe(path: string, platform: NodeJS.Platform): Shell {
   const name = basename(path.toLowerCase(), '.exe');
   if (name === 'cmd') return { path, platform, name, dialect: 'cmd' };
   if (name === 'pwsh' || name === 'powershell') {
-    const edition = name === 'pwsh' ? 'PowerShell' : 'Windows PowerShell 5';
+    const edition = name === 'pwsh' ? 'PowerShell' : WINDOWS_POWERSHELL;
     return { path, platform, name: edition, dialect: 'powershell' };
   }
   const gitBash = platform === 'win32' && name === 'bash';

@@ -7,6 +7,7 @@ import type { TurnResult } from '../../protocol/event.ts';
 import { note } from '../../protocol/message.ts';
 import type { Config } from '../../services/config/index.ts';
 import { interpolate } from '../../services/workflow/expression.ts';
+import { dialectOf } from '../../services/workflow/quoting.ts';
 import type { Workflow } from '../../services/workflow/schema.ts';
 import { runSteps } from './engine.ts';
 import { type Frame, type Run, type StepEvent, scopeOf } from './frame.ts';
@@ -101,7 +102,7 @@ function createRun(log: RunLog, { session, config, onStep }: RunOptions): Run {
     session,
     log,
     conversation: [...log.attempts.values()].flatMap(({ said }) => said ?? []),
-    dialect: () => shellOf(session).dialect,
+    dialect: () => dialectOf(shellOf(session)),
     onStep: (event) => onStep?.(session.setup.redact(event)),
   };
 }

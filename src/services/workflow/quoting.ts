@@ -1,6 +1,7 @@
+import { type Shell, WINDOWS_POWERSHELL } from '../../platform/shell.ts';
 import { ExpressionError } from './syntax.ts';
 
-export type Dialect = 'posix' | 'powershell' | 'cmd';
+export type Dialect = Shell['dialect'] | 'powershell5';
 type Quote = '' | "'" | '"';
 
 /**
@@ -8,7 +9,7 @@ type Quote = '' | "'" | '"';
  * to quoting but open or close it. The rest (here-documents, backticks,
  * arithmetic) has rules of its own, so no value may follow it.
  */
-const PIECES: Record<Dialect, Record<Quote, RegExp>> = {
+const PIECES: Record<Shell['dialect'], Record<Quote, RegExp>> = {
   posix: {
     '': /\\[^\n]|(?<=\s)\\\n|\$\{\w+\}|\$[#?$]|\$(?=[\w@*!-]|\((?!\())|(?<=^|[\s;&|])#[^\n]*\n|<<<|(?!<<|\(\(|\[\[|(?<=\w)\[|(?<=^|[\s;&|()<>])#)[^\\$`]/y,
     "'": /[\s\S]/y,
@@ -26,6 +27,10 @@ const PIECES: Record<Dialect, Record<Quote, RegExp>> = {
   },
 };
 
+export function dialectOf({ name, dialect }: Shell): Dialect {
+  return name === WINDOWS_POWERSHELL ? 'powershell5' : dialect;
+}
+
 /** Which quote is open at each gap between `texts`. Throws if it is unsure. */
 export function openQuotes(texts: string[], dialect: Dialect): Quote[] {
   let quote: Quote = '';
@@ -39,7 +44,8 @@ export function openQuotes(texts: string[], dialect: Dialect): Quote[] {
 function scan(text: string, open: Quote, dialect: Dialect): Quote {
   let quote = open;
   for (let at = 0; at < text.length; ) {
-    const pattern = PIECES[dialect][quote];
+    const pattern =
+      PIECES[dialect === 'powershell5' ? 'powershell' : dialect][quote];
     pattern.lastIndex = at;
     const piece = pattern.exec(text)?.[0];
     if (piece === undefined) {
@@ -64,6 +70,14 @@ export function quoted(value: string, open: Quote, dialect: Dialect): string {
     case 'posix':
       return `${open}'${value.replaceAll("'", "'\\''")}'${open}`;
     case 'powershell':
+      return quotedForPowerShell(value, open);
+    case 'powershell5':
+      // It hands these to a program unescaped, which then splits the argument.
+      if (value.includes('"') || (value.endsWith('\\') && /\s/.test(value))) {
+        throw new ExpressionError(
+          'Windows PowerShell 5 cannot pass on a value with ", or with a space and a last backslash. Use Git Bash or PowerShell 7',
+        );
+      }
       return quotedForPowerShell(value, open);
     case 'cmd':
       return quotedForCmd(value, open);

@@ -107,4 +107,9 @@ test('quotes for PowerShell and cmd', () => {
   expect(() =>
     interpolateCommand('dir ${{ v }}', { v: '%PATH%' }, 'cmd'),
   ).toThrow('cmd cannot quote');
+  for (const v of ['a" --force "b', 'a b\\']) {
+    expect(() =>
+      interpolateCommand('x ${{ v }}', { v }, 'powershell5'),
+    ).toThrow('cannot pass on');
+  }
 });
