@@ -1,11 +1,21 @@
+import { endIfKilled } from '../../platform/if-killed.ts';
 import {
   type Exit,
   type Launch,
+  type OnOutput,
   type RunningProcess,
   startProcess,
 } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
 import { Output } from './output.ts';
+import type { Veil } from './veil.ts';
+
+/** In the sandbox, its helper ends what a killed minicode leaves. */
+function startOutside(launch: Launch, onOutput: OnOutput): RunningProcess {
+  const running = startProcess(launch, onOutput);
+  void running.gone.then(endIfKilled(running.pid));
+  return running;
+}
 
 /** One command: its processes, its unread output and how it ended. */
 export class Job {
@@ -27,17 +37,19 @@ export class Job {
     launch: Launch,
     outputDir: string,
     startInSandbox?: StartProcess,
+    veil?: Veil,
   ) {
     this.sandboxed = startInSandbox !== undefined;
     this.command = command;
     this.#outputDir = outputDir;
     this.#output = new Output(outputDir);
-    this.process = (startInSandbox ?? startProcess)(launch, (chunk) => {
+    this.process = (startInSandbox ?? startOutside)(launch, (chunk) => {
       if (!this.#collecting) return;
-      this.#output.write(chunk);
+      this.#output.write(veil?.pass(chunk) ?? chunk);
       this.onOutput?.();
     });
     this.finished = this.process.exited.then(async (exit) => {
+      if (veil) this.#output.write(veil.pass());
       this.#exit = exit;
       await this.#stop?.done;
     });

@@ -4,6 +4,7 @@ import type { Session } from '../../agent/session.ts';
 import type { Launch } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
 import { Job } from './job.ts';
+import type { Veil } from './veil.ts';
 
 /** Owns every command's processes, so that none outlives its session. */
 export class Jobs {
@@ -20,12 +21,19 @@ export class Jobs {
     launch: Launch,
     session: Session,
     startInSandbox?: StartProcess,
+    veil?: Veil,
   ): Job {
     // Otherwise the error would say that the shell is missing.
     if (!statSync(launch.cwd, { throwIfNoEntry: false })) {
       throw new Error(`The working folder ${launch.cwd} no longer exists.`);
     }
-    const job = new Job(command, launch, session.outputDir, startInSandbox);
+    const job = new Job(
+      command,
+      launch,
+      session.outputDir,
+      startInSandbox,
+      veil,
+    );
     if (this.#live.size === 0) process.on('exit', this.#killAllNow);
     this.#live.set(job, session);
     void job.process.gone.then(() => {

@@ -101,6 +101,15 @@ export class Permissions {
     });
   }
 
+  /** The paths that a command is judged by. */
+  async namedIn({
+    command,
+    dialect,
+  }: Extract<Access, { kind: 'run' }>): Promise<string[]> {
+    const { analyzeCommand } = await import('./command/index.ts');
+    return analyzeCommand(command, dialect, this.situation(false).places).named;
+  }
+
   async allowFromNowOn(rules: readonly string[]): Promise<void> {
     this.book.add('allow', rules);
     await this.setup.saveRules(rules);
