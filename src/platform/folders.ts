@@ -12,6 +12,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from './errors.ts';
 import type { Environment } from './host.ts';
 import { executablePath } from './self.ts';
+import { requireDataFolder } from './stored-folder.ts';
 
 export interface Folders {
   /** The green folder, else that of the executable, or the checkout when run from source. */
@@ -72,6 +73,7 @@ export function whyUnwritable({ dataDir, spareDataDir }: Folders): string {
 }
 
 export function requireWritable(folders: Folders): void {
+  requireDataFolder(folders);
   if (folders.writable) return;
   const cure = folders.spareDataDir
     ? `Create ${folders.spareDataDir} to keep your data on this computer, or set`

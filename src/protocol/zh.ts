@@ -109,6 +109,8 @@ const REPORTS: Phrases = {
     '演示：由脚本模型在临时项目中驱动真实的工具。',
   'Not trusted, so only its deny and ask rules apply: {0}. Read it, then run "minicode trust".':
     '未信任，因此只有其中的 deny 和 ask 规则生效：{0}。请先阅读，再运行“minicode trust”。',
+  'This folder is shared and {0} does not exist, so nothing of this run is kept.':
+    '此文件夹是共享的，而 {0} 不存在，本次运行不会保存任何内容。',
   'Cannot write to {0}, so nothing of this run is kept.':
     '无法写入 {0}，本次运行不会保存任何内容。',
   'Cannot reach {0}: {1}. Check the address, and that the server is running.':

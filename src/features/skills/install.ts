@@ -11,6 +11,7 @@ import {
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
+import { requireWritable } from '../../platform/folders.ts';
 import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { readTextFile } from '../../platform/text.ts';
@@ -31,8 +32,7 @@ export function destination(
   inProject: boolean,
 ): Source {
   if (!inProject) {
-    if (!folders.writable)
-      throw new UsageError(`Cannot write to ${folders.dataDir}.`);
+    requireWritable(folders);
     const folder = join(folders.dataDir, 'skills');
     return { folder, kind: 'skill', origin: 'user' };
   }

@@ -1,5 +1,6 @@
 import type { Session } from '../../agent/session.ts';
 import type { SessionOptions } from '../../app/app.ts';
+import { whyUnwritable } from '../../platform/folders.ts';
 import { type Config, loadConfig } from '../../services/config/index.ts';
 import { type RunFlags, settingsOf, sourceOf } from './options.ts';
 
@@ -58,10 +59,7 @@ export function startNotices(
       'Demo: a scripted model drives the real tools in a scratch project.',
     untrusted &&
       `Not trusted, so only its deny and ask rules apply: ${untrusted}. Read it, then run "minicode trust".`,
-    forced &&
-      (folders.dataDir === folders.spareDataDir
-        ? `This folder is shared and ${folders.dataDir} does not exist, so nothing of this run is kept.`
-        : `Cannot write to ${folders.dataDir}, so nothing of this run is kept.`),
+    forced && `${whyUnwritable(folders)}, so nothing of this run is kept.`,
     ...config.layers.flatMap(({ problems }) => problems ?? []),
     ...session.log.problems,
   ].filter((notice): notice is string => Boolean(notice));

@@ -1,4 +1,5 @@
 import { UsageError } from '../../platform/errors.ts';
+import { whyUnwritable } from '../../platform/folders.ts';
 import {
   type Choice,
   changesFor,
@@ -75,7 +76,7 @@ async function completeCurrent(
 async function offerDemo(config: Config, dialog: Dialog): Promise<'demo'> {
   dialog.say(
     'error',
-    `Cannot write to ${config.folders.dataDir}, so nothing can be saved.\nSet MINICODE_HOME to a writable folder, or set MINICODE_BASE_URL and MINICODE_MODEL.`,
+    `${whyUnwritable(config.folders)}, so nothing can be saved.\nSet MINICODE_HOME to a writable folder, or set MINICODE_BASE_URL and MINICODE_MODEL.`,
   );
   const demo = await dialog.pick('What now?', [
     { value: false, label: 'Leave' },

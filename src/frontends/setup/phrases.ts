@@ -5,6 +5,8 @@ export const PHRASES: Phrases = {
   'Nothing was saved.': '未保存任何内容。',
   'Saved to {0}': '已保存到 {0}',
   '{0} overrides what is saved here.': '{0} 会覆盖这里保存的设置。',
+  'This folder is shared and {0} does not exist, so nothing can be saved.':
+    '此文件夹是共享的，而 {0} 不存在，因此不能保存。',
   'Cannot write to {0}, so nothing can be saved.':
     '无法写入 {0}，因此不能保存。',
   'Set MINICODE_HOME to a writable folder, or set MINICODE_BASE_URL and MINICODE_MODEL.':
@@ -29,6 +31,7 @@ export const PHRASES: Phrases = {
   'Asking for the models': '正在获取模型列表',
   'The server lists no chat model.': '服务没有列出对话模型。',
   'Type a name': '输入名称',
+  'Model: {0}': '模型：{0}',
   'Model name': '模型名称',
   'The address lacked /v1: using {0}': '地址缺少 /v1，改用 {0}',
   'Asking {0} for a reply and a tool call': '正在测试 {0} 的回复和工具调用',

@@ -5,6 +5,7 @@ import { parseJson, readSettingsText } from '../config/json-file.ts';
 import { type Settings, settingsSchema } from '../config/schema.ts';
 import { childSchema, knownKeys } from '../config/schema-walk.ts';
 import { isSealed, sealKey } from '../config/seal.ts';
+import { isSecretValue, SECRET_NAME } from '../config/secret-value.ts';
 import type { Addition } from './additions.ts';
 
 const CERTIFICATES = {
@@ -12,7 +13,6 @@ const CERTIFICATES = {
   certFile: 'certs/client.pem',
   keyFile: 'certs/client-key.pem',
 } as const;
-const SECRET_HEADER = /auth|key|token|secret|cookie|passw|credential/i;
 
 export interface Baked {
   additions: Addition[];
@@ -70,7 +70,9 @@ async function guardKeys(
 ): Promise<Change[]> {
   const secrets = textsIn(settings, []).filter(isSecret);
   if (askPassphrase && !secrets.some(isSealable))
-    throw new UsageError('--seal found no "apiKey" in the config.');
+    throw new UsageError(
+      '--seal found no "apiKey" or secret header in the config.',
+    );
   const changes: Change[] = [];
   let passphrase: string | undefined;
   for (const secret of secrets) {
@@ -106,6 +108,7 @@ function textsIn(value: unknown, keys: string[]): Change[] {
 }
 
 function isSealable({ keys }: Change): boolean {
+  if (/^(headers|env)$/.test(keys.at(-2) ?? '')) return true;
   return keys.at(-1) === 'apiKey' && keys[0] !== 'mcpServers';
 }
 
@@ -113,15 +116,14 @@ function isSecret({ keys, value }: Change): boolean {
   const [parent = '', name = ''] = ['', ...keys].slice(-2);
   const url = /url$/i.test(name) && URL.parse(value);
   if (url) return hasCredentials(url);
-  const named = /^(headers|env)$/.test(parent) && SECRET_HEADER.test(name);
-  // An MCP server's `${TOKEN}` is only the name of a key.
-  return name === 'apiKey' || (named && !/\$\{?[A-Z]/.test(value));
+  const named = /^(headers|env)$/.test(parent) && isSecretValue(name, value);
+  return name === 'apiKey' || named;
 }
 
 function hasCredentials({ password, searchParams }: URL): boolean {
   return (
     password !== '' ||
-    [...searchParams.keys()].some((name) => SECRET_HEADER.test(name))
+    [...searchParams.keys()].some((name) => SECRET_NAME.test(name))
   );
 }
 

@@ -2,6 +2,7 @@ import type { Environment } from '../../platform/host.ts';
 import { presetForUrl, presets } from '../llm/presets.ts';
 import { VARIABLES } from './layers.ts';
 import type { Layer, ProviderSettings } from './schema.ts';
+import { isSecretValue } from './secret-value.ts';
 import {
   chooseServer,
   originOf,
@@ -166,6 +167,10 @@ export function knownSecrets(
     // A short one can be told only by its name, as in a listing of /proc.
     ...OWN_VARIABLES.map((name) => env[name] && `${name}=${env[name]}`),
     ...allHolders(layers).map(({ apiKey }) => apiKey),
+    ...allHolders(layers)
+      .flatMap(({ headers = {} }) => Object.entries(headers))
+      .filter(([name, value]) => isSecretValue(name, value))
+      .map(([, value]) => value.split(' ').at(-1)),
   ];
   return [...new Set(values)].filter(
     (value): value is string => (value?.length ?? 0) >= MIN_SECRET_LENGTH,

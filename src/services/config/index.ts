@@ -62,11 +62,20 @@ export class Config {
   }
 
   /** Holds a server against the policy, and opens its key. */
-  admit<T extends { baseUrl: string; apiKey?: string }>(server: T): T {
-    this.policy.checkEndpoint(server.baseUrl);
-    return server.apiKey
-      ? { ...server, apiKey: this.keyring.open(server.apiKey) }
-      : server;
+  admit<
+    T extends {
+      baseUrl: string;
+      apiKey?: string;
+      headers?: Record<string, string>;
+    },
+  >(server: T): T {
+    const { baseUrl, apiKey, headers } = server;
+    this.policy.checkEndpoint(baseUrl);
+    return {
+      ...server,
+      ...(apiKey && { apiKey: this.keyring.open(apiKey) }),
+      ...(headers && { headers: this.keyring.openAll(headers) }),
+    };
   }
 
   httpOptions(): HttpOptions {

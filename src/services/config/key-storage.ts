@@ -62,5 +62,9 @@ export function mayTravel({ folders }: Config): boolean {
 function sealedKeys(config: Config): string[] {
   return config
     .all((all) => [all, ...Object.values(all.providers ?? {})])
-    .flatMap(({ apiKey }) => (apiKey && isSealed(apiKey) ? apiKey : []));
+    .flatMap(({ apiKey = '', headers = {} }) => [
+      apiKey,
+      ...Object.values(headers),
+    ])
+    .filter(isSealed);
 }

@@ -30,6 +30,13 @@ export class Keyring {
     return key;
   }
 
+  /** Opens the sealed values among headers or variables. */
+  openAll(values: Record<string, string>): Record<string, string> {
+    return Object.fromEntries(
+      Object.entries(values).map(([name, one]) => [name, this.open(one)]),
+    );
+  }
+
   seal(key: string, passphrase: string): string {
     const sealed = sealKey(key, passphrase);
     this.passphrase = passphrase;

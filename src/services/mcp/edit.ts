@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
+import { requireWritable } from '../../platform/folders.ts';
 import { withSlashes } from '../../platform/paths.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
 import type { Config } from '../config/index.ts';
@@ -74,8 +75,7 @@ async function edit(
   inProject: boolean,
 ): Promise<void> {
   const { folders, project } = config;
-  if (!inProject && !folders.writable)
-    throw new UsageError(`Cannot write to ${folders.dataDir}.`);
+  if (!inProject) requireWritable(folders);
   const earlier = new Project(project.root, folders);
   const settled = earlier.awaitingTrust().length === 0;
   const before = (await Bun.file(path).exists())

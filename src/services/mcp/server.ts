@@ -3,7 +3,9 @@ import { head } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import type { Config } from '../config/index.ts';
+import { Locked } from '../config/keyring.ts';
 import { createRedactor } from '../config/redact.ts';
+import { SECRET_NAME } from '../config/secret-value.ts';
 import { McpClient, type McpOptions } from './client.ts';
 import type { Entry } from './entries.ts';
 import { hideSecrets, type Logins } from './logins.ts';
@@ -18,7 +20,6 @@ export interface Surroundings {
 }
 
 const MAX_PROBLEM_CHARS = 1000;
-const SECRET_NAME = /auth|token|key|secret|password/i;
 
 /** A configured server, and how its connection stands. */
 export class Server {
@@ -111,10 +112,29 @@ export class Server {
     this.status = 'connected';
   }
 
+  private unsealed(): McpServerConfig {
+    const { config: server, place } = this.entry;
+    // A project must not be able to have the user's sealed keys opened for it.
+    if (place.kind === 'project') return server;
+    const { keyring } = this.around.config;
+    try {
+      return {
+        ...server,
+        env: keyring.openAll(asStrings(server.env)),
+        headers: keyring.openAll(asStrings(server.headers)),
+      };
+    } catch (error) {
+      if (!(error instanceof Locked)) throw error;
+      throw new Error(
+        'Its key is sealed. Set MINICODE_PASSPHRASE to the passphrase.',
+      );
+    }
+  }
+
   private async withLogin(): Promise<
     { server: McpServerConfig } & Pick<McpOptions, 'authProvider'>
   > {
-    const server = this.entry.config;
+    const server = this.unsealed();
     if (!server.url) return { server };
     const { logins } = this.around;
     const address = addressOf(server);

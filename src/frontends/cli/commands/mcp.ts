@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../platform/errors.ts';
+import { requireWritable } from '../../../platform/folders.ts';
 import { createHttpClient } from '../../../platform/http.ts';
 import { findProgram } from '../../../platform/program.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { type Config, loadConfig } from '../../../services/config/index.ts';
-import { mayTravel } from '../../../services/config/key-storage.ts';
+import { mayTravel, storedKey } from '../../../services/config/key-storage.ts';
+import { isSecretValue } from '../../../services/config/secret-value.ts';
 import { addServer, removeServer } from '../../../services/mcp/edit.ts';
 import { checkServer, readEntries } from '../../../services/mcp/entries.ts';
 import { Logins } from '../../../services/mcp/logins.ts';
@@ -13,7 +15,11 @@ import {
   untrustedNotes,
 } from '../../../services/mcp/report.ts';
 import { Server } from '../../../services/mcp/server.ts';
-import { addressOf } from '../../../services/mcp/server-config.ts';
+import {
+  addressOf,
+  asStrings,
+  type McpServerConfig,
+} from '../../../services/mcp/server-config.ts';
 import { printJson } from '../../print/output.ts';
 
 interface AddFlags {
@@ -122,11 +128,29 @@ async function add(
     protocol: flags.protocol,
     timeout: flags.timeout,
   });
+  const config = await loadConfig();
+  if (!flags.project && mayTravel(config)) await sealSecrets(server, config);
   writeOut(
-    `Added "${name}" to ${await addServer(await loadConfig(), name, server, Boolean(flags.project))}.`,
+    `Added "${name}" to ${await addServer(config, name, server, Boolean(flags.project))}.`,
   );
   if (flags.project)
     for (const note of untrustedNotes(await loadConfig())) writeOut(note);
+}
+
+async function sealSecrets(
+  { env = {}, headers = {} }: McpServerConfig,
+  config: Config,
+): Promise<void> {
+  for (const values of [env, headers]) {
+    for (const [name, value] of Object.entries(asStrings(values))) {
+      if (!isSecretValue(name, value)) continue;
+      await askPassphrase(
+        config,
+        `This folder may travel, so ${name} is sealed. Set MINICODE_PASSPHRASE, add it at a terminal, or give '\${A_VARIABLE}' as its value.`,
+      );
+      values[name] = storedKey(config, value, config.keyring.passphrase);
+    }
+  }
 }
 
 function pairs(
@@ -162,15 +186,18 @@ async function login(name: string, flags: { token?: string }): Promise<void> {
     throw new UsageError(
       `There is no remote MCP server "${name}". See: minicode mcp list`,
     );
-  if (!config.folders.writable)
-    throw new UsageError(`Cannot write to ${config.folders.dataDir}.`);
+  requireWritable(config.folders);
   const token = (flags.token === '-' ? await Bun.stdin.text() : flags.token)
     ?.trim()
     .replace(/^Bearer\s+/i, '');
   if (token !== undefined && !/^[!-~]+$/.test(token))
     throw new UsageError('A token is one word of ASCII characters.');
   const logins = new Logins(config);
-  if (mayTravel(config)) await askPassphrase(config);
+  if (mayTravel(config))
+    await askPassphrase(
+      config,
+      'This folder may travel, so a login is sealed. Set MINICODE_PASSPHRASE, or log in at a terminal.',
+    );
   const { signIn } = await import('../../../services/mcp/sign-in.ts');
   const http = createHttpClient(config.httpOptions());
   const granted = token
@@ -180,16 +207,16 @@ async function login(name: string, flags: { token?: string }): Promise<void> {
   writeOut(`Saved the login for "${name}".`);
 }
 
-async function askPassphrase(config: Config): Promise<void> {
+async function askPassphrase(
+  config: Config,
+  withoutTerminal: string,
+): Promise<void> {
   const { keyring } = config;
   if (keyring.passphrase) return;
-  if (!process.stdin.isTTY)
-    throw new UsageError(
-      'This folder may travel, so a login is sealed. Set MINICODE_PASSPHRASE, or log in at a terminal.',
-    );
+  if (!process.stdin.isTTY) throw new UsageError(withoutTerminal);
   // One passphrase serves the folder: that of the API key, if it has one.
   const { unlock } = await import('../../setup/unlock.ts');
-  if (!(await unlock(config))) throw new UsageError('Not logged in.');
+  if (!(await unlock(config))) throw new UsageError('Nothing was saved.');
   const { Dialog } = await import('../../setup/dialog.ts');
   const { newPassphrase } = await import('../../setup/key.ts');
   keyring.passphrase ??= await newPassphrase(new Dialog(config.language()));

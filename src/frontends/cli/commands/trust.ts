@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { UsageError } from '../../../platform/errors.ts';
-import { locateFolders } from '../../../platform/folders.ts';
+import { locateFolders, requireWritable } from '../../../platform/folders.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeOut } from '../../../platform/stdio.ts';
 import { Project } from '../../../services/config/project.ts';
@@ -24,8 +23,7 @@ async function trust({ revoke, status, json }: Flags): Promise<void> {
   const folders = locateFolders(process.env);
   const project = new Project(realPath(process.cwd()), folders);
   if (!status) {
-    if (!folders.writable)
-      throw new UsageError(`Cannot write to ${folders.dataDir}.`);
+    requireWritable(folders);
     await project.setTrusted(!revoke);
   }
   const trusted = status ? project.trusted : !revoke;
