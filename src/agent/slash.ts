@@ -2,6 +2,9 @@ import { type View, viewText } from '../protocol/view.ts';
 import type { Session } from './session.ts';
 import type { Eventually } from './tool.ts';
 
+/** The start of a line that is meant as a command, as `/src/a.ts` is not. */
+export const COMMAND_NAME = /^\/[\p{L}\p{N}_:-]+(?=\s|$)/u;
+
 /** What a front end does after a slash command. */
 export interface Outcome {
   /** To show the user, as plain text. */

@@ -29,7 +29,9 @@ export async function main(args: string[]): Promise<number> {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     const usage =
       error instanceof UsageError || error instanceof CommanderError;
-    const message = messageOf(error).replace(/^error: /, '');
+    const message =
+      messageOf(error).replace(/^error: /, '') +
+      (error instanceof CommanderError ? quotingHint(args) : '');
     return printResult(
       formatIn(args),
       emptyTurn(usage ? 'config_error' : 'error', message),
@@ -37,12 +39,27 @@ export async function main(args: string[]): Promise<number> {
   }
 }
 
+function afterFolder(args: string[]): string[] {
+  const [first = ''] = args;
+  if (['-d', '--cwd'].includes(first)) return args.slice(2);
+  return args.slice(first.startsWith('--cwd=') ? 1 : 0);
+}
+
+/** For a prompt that happens to start with a subcommand's name. */
+function quotingHint(args: string[]): string {
+  const words = afterFolder(args);
+  const mayBePrompt =
+    words.length > 1 &&
+    SUBCOMMANDS.some(({ name }) => name === words[0]) &&
+    !words.some((word) => word.startsWith('-'));
+  return mayBePrompt
+    ? `\n"${words[0]}" is a subcommand. To send these words as a prompt, quote them: minicode "${words.join(' ')}"`
+    : '';
+}
+
 /** Only a first word is a subcommand: `minicode -p undo` is a prompt. */
 async function define(program: Command, args: string[]): Promise<void> {
-  const [first = ''] = args;
-  const name = ['-d', '--cwd'].includes(first)
-    ? args[2]
-    : args[first.startsWith('--cwd=') ? 1 : 0];
+  const [name] = afterFolder(args);
   const subcommand = SUBCOMMANDS.find((one) => one.name === name);
   if (subcommand) {
     const module = await subcommand.load();
@@ -75,9 +92,11 @@ function enterFolder(folder: string | undefined): void {
 
 /** A script that asked for JSON gets JSON, even if its other options are bad. */
 function formatIn(args: string[]): Format {
-  const words = args.flatMap((arg) =>
+  const end = args.indexOf('--');
+  const words = (end < 0 ? args : args.slice(0, end)).flatMap((arg) =>
     arg.startsWith('--') ? arg.split('=') : arg,
   );
+  if (words.includes('--json')) return 'json';
   const at = words.lastIndexOf('--output-format');
   return (
     FORMATS.find((format) => at >= 0 && format === words[at + 1]) ?? 'text'

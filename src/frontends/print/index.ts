@@ -1,5 +1,12 @@
+import { existsSync } from 'node:fs';
 import type { Session } from '../../agent/session.ts';
-import { type Outcome, outcomeText, runSlash } from '../../agent/slash.ts';
+import {
+  COMMAND_NAME,
+  type Outcome,
+  outcomeText,
+  runSlash,
+} from '../../agent/slash.ts';
+import { messageOf, UsageError } from '../../platform/errors.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import { emptyTurn } from '../../protocol/report.ts';
 import { type Format, printJson, printResult } from './output.ts';
@@ -26,10 +33,45 @@ export async function runPrint(
       process.once(signal, () => process.exit(130));
     });
   }
-  const outcome = (await runSlash(session, prompt)) ?? { prompt };
+  const { outcome, turn } = await runCommand(session, prompt);
   current = outcome.session ?? session;
   if (current !== session) watch(current, format, logLevel);
-  return printResult(format, await answer(current, outcome), current.id);
+  const result = outcome.prompt ? await current.run(outcome.prompt) : turn;
+  return printResult(format, result, current.id);
+}
+
+/** A command such as /workflow works in a turn, whose figures the script gets. */
+async function runCommand(
+  session: Session,
+  line: string,
+): Promise<{ outcome: Outcome; turn: TurnResult }> {
+  let turn = emptyTurn('end_turn');
+  const unsubscribe = session.subscribe((event) => {
+    if (event.type === 'turn_end') turn = event.result;
+  });
+  try {
+    const outcome = (await runSlash(session, line)) ?? asPrompt(line);
+    return { outcome, turn: { ...turn, text: outcomeText(outcome) } };
+  } catch (error) {
+    const failure = error instanceof UsageError ? 'config_error' : 'error';
+    const stopReason =
+      turn.stopReason === 'end_turn' ? failure : turn.stopReason;
+    return {
+      outcome: {},
+      turn: { ...turn, stopReason, text: '', error: messageOf(error) },
+    };
+  } finally {
+    unsubscribe();
+  }
+}
+
+/** A mistyped command must not pass for a success. `/tmp is full` is a prompt. */
+function asPrompt(line: string): Outcome {
+  const [name] = COMMAND_NAME.exec(line) ?? [];
+  if (!name || existsSync(name)) return { prompt: line };
+  throw new UsageError(
+    `There is no command ${name}. /help lists them. To send it as a prompt, put a word before it.`,
+  );
 }
 
 function watch(session: Session, format: Format, logLevel: LogLevel): void {
@@ -45,9 +87,4 @@ function watch(session: Session, format: Format, logLevel: LogLevel): void {
       if (event.type !== 'turn_end') printJson(event);
     });
   }
-}
-
-async function answer(session: Session, outcome: Outcome): Promise<TurnResult> {
-  if (outcome.prompt) return session.run(outcome.prompt);
-  return { ...emptyTurn('end_turn'), text: outcomeText(outcome) };
 }

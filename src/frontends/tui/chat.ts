@@ -1,5 +1,5 @@
 import type { Session } from '../../agent/session.ts';
-import { type Outcome, runSlash } from '../../agent/slash.ts';
+import { COMMAND_NAME, type Outcome, runSlash } from '../../agent/slash.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Level, SessionEvent } from '../../protocol/event.ts';
 import { Activity } from './activity.ts';
@@ -10,9 +10,6 @@ import { Status } from './status.ts';
 import { oneLine } from './text.ts';
 
 export type Ending = 'exit' | 'setup';
-
-/** `/word` and nothing more in the first word: `/etc/hosts` is a path. */
-const COMMAND = /^\/[\p{L}\p{N}_:-]+(?=\s|$)/u;
 
 /** The current session: what the user sends goes in, its events come out. */
 export class Chat {
@@ -56,7 +53,7 @@ export class Chat {
   /** Takes a line as it was typed: a command, `!` and a shell line, or a prompt. */
   async submit(line: string): Promise<void> {
     const command = line.replace(/^!/, '/shell ');
-    const [name] = COMMAND.exec(command) ?? [];
+    const [name] = COMMAND_NAME.exec(command) ?? [];
     if (!name) return this.send(line);
     const { theme } = this.look;
     this.display.append(this.look.text(`› ${oneLine(line)}`, theme.dim));
