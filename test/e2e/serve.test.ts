@@ -227,13 +227,14 @@ test('neither a key nor the token reaches a client, a command or the model', asy
     script: [call('Bash', { command: 'env; cat leak' }), 'Done.'],
     config: { apiKey: sealKey(KEY, 'open sesame') },
   });
-  const locked = await box.run(['serve', '--port', '0']);
+  const env = { MINICODE_PASSPHRASE: 'wrong' };
+  const locked = await box.run(['serve', '--port', '0'], { env });
   expect([locked.code, locked.stderr]).toEqual([
     2,
-    expect.stringContaining('sealed'),
+    expect.stringContaining('does not open'),
   ]);
-  const env = { MINICODE_PASSPHRASE: 'open sesame' };
-  await using server = await serve(box, ['--permission-mode', 'full'], { env });
+  await using server = await serve(box, ['--permission-mode', 'full']);
+  await server.api('POST', '/api/unlock', { passphrase: 'open sesame' });
   await Bun.write(join(box.cwd, 'leak'), `found ${KEY} ${server.token}`);
   const path = await open(server);
   const events = await prompt(server, path, { text: 'Look' });

@@ -195,12 +195,7 @@ inside(
     );
     using box = machine({ files: { 'a.txt': 'old\n' } });
     await using screen = terminal(box);
-    await answer(
-      screen,
-      ['llama.cpp', '\r'],
-      ['Which model?', '\r'],
-      ['? keys', 'change it\r'],
-    );
+    await answer(screen, ['llama.cpp', '\r'], ['? keys', 'change it\r']);
     await screen.waitFor('Yes, once');
     await Bun.sleep(1100);
     await answer(
@@ -213,7 +208,6 @@ inside(
     await answer(
       screen,
       [/All changed\.[\s\S]*llama\.cpp/, '\r'],
-      [/All changed\.[\s\S]*Which model/, '\r'],
       [/\? keys[\s\S]*\? keys/, 'and now?\r'],
     );
     await screen.waitFor(/and now\?[\s\S]*All changed\./);

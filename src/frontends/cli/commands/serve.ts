@@ -68,8 +68,14 @@ async function serve(start: Start, { host, port }: ServeFlags): Promise<void> {
 /** False if the user would rather leave than give the passphrase. */
 async function unlocked({ config, flags }: Start): Promise<boolean> {
   if (flags.demo || !isLocked(config)) return true;
-  // With nobody to ask, this throws the reason.
-  if (!process.stdin.isTTY || !process.stdout.isTTY) config.endpoint();
+  if (!process.stdin.isTTY || !process.stdout.isTTY) {
+    // A passphrase that was given and is wrong stops it, with the reason.
+    if (config.keyring.passphrase) config.endpoint();
+    writeErr(
+      'minicode: the API key is sealed. Press Unlock on the Providers page, or start with MINICODE_PASSPHRASE.',
+    );
+    return true;
+  }
   return (await import('../../setup/unlock.ts')).unlock(config);
 }
 
