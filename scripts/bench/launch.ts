@@ -4,6 +4,12 @@ import { makeTempDir } from '../../src/platform/temp.ts';
 import { buildHostFolder } from '../build/folder.ts';
 import { canIsolate, isIsolated, rerunIsolated } from './loopback.ts';
 
+/** The executable that MINICODE_EXECUTABLE names, or a fresh build. */
+export async function compiled(): Promise<string> {
+  const given = process.env.MINICODE_EXECUTABLE;
+  return given ? resolve(given) : buildHostFolder(makeTempDir('build'));
+}
+
 /**
  * Calls `job` with a compiled minicode, cut off from the network where the
  * system allows. The build comes first, as it may have to download.
@@ -11,10 +17,7 @@ import { canIsolate, isIsolated, rerunIsolated } from './loopback.ts';
 export async function withCompiledOffline(
   job: (executable: string) => Promise<number>,
 ): Promise<number> {
-  const given = process.env.MINICODE_EXECUTABLE;
-  const executable = given
-    ? resolve(given)
-    : await buildHostFolder(makeTempDir('build'));
+  const executable = await compiled();
   if (isIsolated() || !canIsolate()) return job(executable);
   return rerunIsolated({ MINICODE_EXECUTABLE: executable });
 }

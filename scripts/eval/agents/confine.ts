@@ -1,0 +1,9 @@
+/** The command line that runs `argv` with only `folder` writable. Linux only. */
+export function confined(argv: readonly string[], folder: string): string[] {
+  return [
+    ...['bwrap', '--die-with-parent', '--unshare-pid', '--cap-drop', 'ALL'],
+    ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+    ...['--tmpfs', '/tmp', '--tmpfs', '/run', '--bind', folder, folder],
+    ...argv,
+  ];
+}
