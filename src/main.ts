@@ -16,13 +16,10 @@ if (rest.length === 0 && (first === '--version' || first === '-V')) {
   process.exit(await helperMain(rest));
 } else {
   // Plugins load in a layer below the SDK, so it is handed down from here.
-  const { provideModule, wholeZod } = await import(
-    './features/plugins/provide.ts'
+  const { provideModule } = await import('./features/plugins/provide.ts');
+  provideModule('minicode', async () =>
+    (await import('./sdk/for-plugins.ts')).pluginApi(),
   );
-  provideModule('minicode', async () => ({
-    ...(await import('./sdk/api.ts')),
-    z: await wholeZod(),
-  }));
   const { main } = await import('./frontends/cli/main.ts');
   process.exit(await main(process.argv.slice(2)));
 }

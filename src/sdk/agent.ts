@@ -155,7 +155,9 @@ export class Agent {
   private async open(): Promise<Session> {
     const { cwd, options } = this;
     const { provider, builtinTools, approve, maxTurns = MAX_TURNS } = options;
-    provideModule('minicode', () => import('./index.ts'));
+    provideModule('minicode', async () =>
+      (await import('./for-plugins.ts')).pluginApi(),
+    );
     this.app ??= new App(await configure(options, cwd), this.extensions);
     const { app } = this;
     const session = await app.openSession({
