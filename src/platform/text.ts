@@ -36,6 +36,8 @@ export async function encodeText(
   { encoding, bom }: TextFormat,
 ): Promise<Uint8Array> {
   const whole = bom ? BOM + text : text;
+  // Spares a large file the copy that the check below takes.
+  if (encoding === 'utf-8' && whole.isWellFormed()) return Buffer.from(whole);
   const bytes =
     encoding === 'utf-8'
       ? Buffer.from(whole)

@@ -70,7 +70,7 @@ export async function applySplices(
     parts.push(document.text.slice(at, splice.start), splice.text);
     at = splice.end;
   }
-  const text = parts.join('') + document.text.slice(at);
+  const text = [...parts, document.text.slice(at)].join('');
   const bytes = (await survivesEncoding(document))
     ? await encodeText(text, document)
     : await spliceBytes(document, splices, text);

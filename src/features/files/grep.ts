@@ -5,7 +5,7 @@ import { plural } from '../../protocol/words.ts';
 import type { GrepInput } from './inputs.ts';
 import { mustExist } from './lookup.ts';
 import { Page } from './page.ts';
-import { type Hit, Search } from './search.ts';
+import { type Hit, MAX_COUNTED_FILES, Search } from './search.ts';
 import { clip } from './strings.ts';
 import type { Target } from './target.ts';
 
@@ -56,11 +56,15 @@ export async function grep(
   }
 
   const next = skip + page.lines.length;
+  const files =
+    total < MAX_COUNTED_FILES
+      ? plural(total, 'file')
+      : `${MAX_COUNTED_FILES} files or more`;
   if (page.lines.length === 0)
     page.lines.push(total ? 'No more matches.' : 'No matches found.');
   return page.render(
     page.overflowed &&
-      `There is more; matches are in ${plural(total, 'file')}. Narrow the search, or go on with offset=${next}.`,
+      `There is more; matches are in ${files}. Narrow the search, or go on with offset=${next}.`,
     ...warnings.map((warning) => clip(warning, 120)),
   );
 }

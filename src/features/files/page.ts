@@ -38,12 +38,21 @@ export class Page {
 export class FirstByPath<Item extends { path: string }> {
   total = 0;
   #items: Item[] = [];
+  #last: string | undefined;
 
   constructor(private readonly size: number) {}
 
   add(item: Item): void {
     this.total++;
-    if (this.#items.push(item) > 2 * this.size) this.#items = this.sorted();
+    if (this.isTooLate(item)) return;
+    if (this.#items.push(item) <= 2 * this.size) return;
+    this.#items = this.sorted();
+    this.#last = this.#items.at(-1)?.path;
+  }
+
+  /** True if it is already sure not to be among the first. */
+  isTooLate({ path }: Item): boolean {
+    return this.#last !== undefined && path > this.#last;
   }
 
   sorted(): Item[] {

@@ -8,6 +8,8 @@ import type { GrepInput } from './inputs.ts';
 import { FirstByPath } from './page.ts';
 import { globFilter, lineArgs, matchArgs, walkArgs } from './search-args.ts';
 
+/** Judging a file costs more than searching it, and a hidden one must not count. */
+export const MAX_COUNTED_FILES = 10_000;
 const MAX_DECODED_FILES = 500;
 const MAX_DECODED_BYTES = 16 * 2 ** 20;
 /** `.` matches only valid UTF-8, so the lines left over are in another code. */
@@ -40,7 +42,10 @@ export class Search {
     this.#cwd = isFolder ? root : dirname(root);
   }
 
-  /** The first `most` matching files by path, and how many there are. */
+  /**
+   * The first `most` matching files by path, and how many there are:
+   * from `MAX_COUNTED_FILES` up, at least that many.
+   */
   async findFiles(
     most: number,
   ): Promise<{ hits: Hit[]; total: number; warnings: string[] }> {
@@ -52,9 +57,7 @@ export class Search {
     const found = new FirstByPath<Hit>(most);
     const warnings: string[] = [];
     const legacy = await this.#legacyFiles(warnings);
-    const complaints = await this.#walk(args, (hit) => {
-      if (!legacy.has(hit.path)) found.add(hit);
-    });
+    const complaints = await this.#walk(args, found, legacy);
     if (complaints) {
       if (found.total === 0) await this.#checkArguments();
       warnings.push(`Not all was searched: ${complaints}`);
@@ -106,20 +109,24 @@ export class Search {
   async #legacyFiles(warnings: string[]): Promise<Set<string>> {
     if (!/[^\0-\x7f]|\\[pu]/.test(this.input.pattern)) return new Set();
     const found = new FirstByPath<Hit>(MAX_DECODED_FILES);
-    await this.#walk(NOT_UTF8, (hit) => found.add(hit));
+    await this.#walk(NOT_UTF8, found);
     const paths = found
       .sorted()
       .map((hit) => hit.path)
       .filter(canDecode);
     if (found.total > paths.length) {
       warnings.push(
-        `${found.total - paths.length} files in older encodings were too big or too many to decode, and may match too.`,
+        `${found.total - paths.length}${found.total < MAX_COUNTED_FILES ? '' : ' or more'} files in older encodings were too big or too many to decode, and may match too.`,
       );
     }
     return new Set(paths);
   }
 
-  #walk(args: string[], onHit: (hit: Hit) => void): Promise<string> {
+  #walk(
+    args: string[],
+    found: FirstByPath<Hit>,
+    except?: ReadonlySet<string>,
+  ): Promise<string> {
     const wanted = globFilter(this.input.glob);
     const allowed = (path: string): boolean =>
       !this.isFolder ||
@@ -127,7 +134,9 @@ export class Search {
         this.context.mayRead(path));
     const walk = [...walkArgs(this.input, this.#cwd), '--count', ...args];
     return this.#run([...walk, '--', this.root], (path, count) => {
-      if (allowed(path)) onHit({ path, count: Number(count) });
+      const hit = { path, count: Number(count) };
+      if (found.total >= MAX_COUNTED_FILES && found.isTooLate(hit)) return true;
+      if (!except?.has(path) && allowed(path)) found.add(hit);
       return true;
     });
   }

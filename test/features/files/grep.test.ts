@@ -103,3 +103,18 @@ test("the user's ripgrep settings have no effect", async () => {
     'No matches found.',
   );
 });
+
+test('past 10,000 files, the first are still shown and the rest are not judged', async () => {
+  const names = Array.from({ length: 11_000 }, (_, at) => `${10_000 + at}.txt`);
+  let judged = 0;
+  const { run } = project(
+    Object.fromEntries(names.map((name) => [name, 'x'])),
+    {
+      mayRead: (path) => ++judged > 0 && !path.endsWith('10001.txt'),
+    },
+  );
+  expect(await run('Grep', { pattern: 'x', head_limit: 2 })).toBe(
+    '10000.txt:1:x\n10002.txt:1:x\n[There is more; matches are in 10000 files or more. Narrow the search, or go on with offset=2.]',
+  );
+  expect(judged).toBeLessThan(names.length);
+});
