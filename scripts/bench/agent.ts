@@ -20,12 +20,16 @@ export interface Agent {
   shellCall(command: string): Call;
 }
 
-export function minicode(executable: string, home: string): Agent {
+export function minicode(
+  executable: string,
+  home: string,
+  flags: readonly string[] = [],
+): Agent {
   return {
     name: 'minicode',
     home,
     launch: (modelUrl) => ({
-      argv: [executable, '-p'],
+      argv: [executable, ...flags, '-p'],
       interactive: [executable],
       env: {
         MINICODE_BASE_URL: modelUrl,

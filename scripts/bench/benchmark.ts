@@ -14,6 +14,8 @@ export interface Benchmark {
   title: string;
   rounds: number;
   target: Target;
+  /** A stricter figure to aim for. Missing it fails nothing. */
+  goal?: Target;
   /** The peers are not measured. */
   alone?: boolean;
   /** Why it cannot run on this machine, if it cannot. */

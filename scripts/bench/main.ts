@@ -1,7 +1,7 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import { type Agent, minicode } from './agent.ts';
-import { type Benchmark, measureAll } from './benchmark.ts';
+import { type Benchmark, measureAll, type Target } from './benchmark.ts';
 import { checkpoint } from './benchmarks/checkpoint.ts';
 import { longRunMemory, longRunTime } from './benchmarks/long-run.ts';
 import { memory } from './benchmarks/memory.ts';
@@ -9,6 +9,7 @@ import { oneShot } from './benchmarks/one-shot.ts';
 import { request } from './benchmarks/request.ts';
 import { resume } from './benchmarks/resume.ts';
 import { sandboxedStep } from './benchmarks/sandboxed-step.ts';
+import { SCALE } from './benchmarks/scale.ts';
 import {
   fusedSearch,
   keywordSearch,
@@ -69,14 +70,27 @@ async function measureRow(
       figures[at] === undefined ? '' : formatFigure(figures[at]),
     ),
   ];
-  const { target } = benchmark;
+  const { target, goal } = benchmark;
+  const needed = judge(target, own, peers);
+  const missed = needed.verdict === 'NO';
+  if (!goal) return { cells: [...cells, needed.text, needed.verdict], missed };
+  const aimed = judge(goal, own, peers);
+  const text = `${needed.text}; goal ${aimed.text}`;
+  const verdict = `${needed.verdict}; goal: ${aimed.verdict.toLowerCase()}`;
+  return { cells: [...cells, text, verdict], missed };
+}
+
+function judge(
+  target: Target,
+  own: number,
+  peers: readonly number[],
+): { text: string; verdict: 'yes' | 'NO' | 'no peer' } {
   const limit = target.limit(peers);
-  if (limit === undefined) {
-    return { cells: [...cells, target.text, 'no peer'], missed: false };
-  }
-  const holds = own <= limit;
-  const goal = `≤ ${formatFigure(limit)} (${target.text})`;
-  return { cells: [...cells, goal, holds ? 'yes' : 'NO'], missed: !holds };
+  if (limit === undefined) return { text: target.text, verdict: 'no peer' };
+  return {
+    text: `≤ ${formatFigure(limit)} (${target.text})`,
+    verdict: own <= limit ? 'yes' : 'NO',
+  };
 }
 
 async function bench(
@@ -107,7 +121,15 @@ function describeMachine(): string {
   return `${system}, ${processor}, load ${loadavg()[0]?.toFixed(1)}`;
 }
 
+/** Those of `scale` write gigabytes, so they run only when named. */
+function choose(names: readonly string[]): readonly Benchmark[] {
+  if (names.length === 0) return BENCHMARKS;
+  return names.flatMap((name) =>
+    name === 'scale' ? SCALE : pickByName([...BENCHMARKS, ...SCALE], [name]),
+  );
+}
+
 await runScript(() => {
-  const benchmarks = pickByName(BENCHMARKS, process.argv.slice(2));
+  const benchmarks = choose(process.argv.slice(2));
   return withCompiledOffline((executable) => bench(executable, benchmarks));
 });

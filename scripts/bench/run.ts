@@ -1,6 +1,11 @@
 import { join } from 'node:path';
 import type { Agent } from './agent.ts';
-import { type ModelRequest, type Reply, startModel } from './model.ts';
+import {
+  type Call,
+  type ModelRequest,
+  type Reply,
+  startModel,
+} from './model.ts';
 
 const ANSWER = 'The scripted answer.';
 const TIME_LIMIT_MS = 60_000;
@@ -8,6 +13,8 @@ const TIME_LIMIT_MS = 60_000;
 export interface Scenario {
   /** Commands that the model runs, one a reply, before it answers. */
   commands?: readonly string[];
+  /** Calls of other tools, which come after the commands. */
+  calls?: readonly Call[];
   /** Files in the project. */
   files?: Record<string, string>;
   /** A command line that the agent's own is appended to. */
@@ -24,10 +31,11 @@ export interface Run {
 /** One prompt against an instant model. Throws unless the answer is printed. */
 export async function runAgent(
   agent: Agent,
-  { commands = [], files = {}, wrapper = [] }: Scenario = {},
+  { commands = [], calls = [], files = {}, wrapper = [] }: Scenario = {},
 ): Promise<Run> {
   const replies: Reply[] = [
     ...commands.map((command) => ({ calls: [agent.shellCall(command)] })),
+    ...calls.map((call) => ({ calls: [call] })),
     ANSWER,
   ];
   const requests: Run['requests'] = [];

@@ -42,7 +42,7 @@ describe('output', () => {
     expect({ stdout, code }).toEqual({ stdout: 'Done.\n', code: 0 });
     expect(stderr).toContain('Read a');
     expect(m.server.requests[0].messages[0].text).toEndWith('read it');
-    expect(m.server.requests[0].bytes).toBeLessThanOrEqual(8000);
+    expect(m.server.requests[0].bytes).toBeLessThanOrEqual(5437);
   });
 
   test('json is one line', async () => {

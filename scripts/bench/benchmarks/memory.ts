@@ -16,11 +16,15 @@ export const memory: Benchmark = {
     process.platform === 'linux' && Bun.which(GNU_TIME)
       ? undefined
       : `it needs Linux and ${GNU_TIME}`,
-  measure: measurePeak,
+  measure: (agent) => peakOf(agent, (wrapper) => runAgent(agent, { wrapper })),
 };
 
-async function measurePeak(agent: Agent): Promise<number> {
+/** In MiB, of the largest process that `run` starts under the wrapper. */
+export async function peakOf(
+  agent: Agent,
+  run: (wrapper: readonly string[]) => Promise<unknown>,
+): Promise<number> {
   const report = join(agent.home, 'peak-kib');
-  await runAgent(agent, { wrapper: [GNU_TIME, '-f', '%M', '-o', report] });
+  await run([GNU_TIME, '-f', '%M', '-o', report]);
   return Number(await Bun.file(report).text()) / 1024;
 }

@@ -6,5 +6,6 @@ export const oneShot: Benchmark = {
   title: 'One-shot run, ms',
   rounds: 15,
   target: bestPeerOver(4),
+  goal: bestPeerOver(6),
   measure: async (agent) => (await runAgent(agent)).ms,
 };

@@ -4,7 +4,7 @@ import { INDEX_FILE } from '../../../src/services/knowledge/places.ts';
 import { openIndex } from '../../../src/services/search/index.ts';
 import type { Agent } from '../agent.ts';
 import { atMost, type Benchmark } from '../benchmark.ts';
-import { memory } from './memory.ts';
+import { memory, peakOf } from './memory.ts';
 
 const CHUNKS = 100_000;
 const CHUNKS_A_FILE = 10;
@@ -43,11 +43,8 @@ export const searchMemory: Benchmark = {
   rounds: 3,
   target: atMost(300),
   obstacle: memory.obstacle,
-  async measure(agent) {
-    const report = join(agent.home, 'peak-kib');
-    await timeSearch(agent, true, ['/usr/bin/time', '-f', '%M', '-o', report]);
-    return Number(await Bun.file(report).text()) / 1024;
-  },
+  measure: (agent) =>
+    peakOf(agent, (wrapper) => timeSearch(agent, true, wrapper)),
 };
 
 /** A whole `kb search` process, with an embedding server that answers at once. */
