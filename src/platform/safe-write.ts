@@ -13,6 +13,7 @@ import {
 } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from './errors.ts';
+import { removeIfKilled } from './if-killed.ts';
 
 const REFUSED = ['EACCES', 'EPERM', 'EBUSY'];
 const UNSUPPORTED = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
@@ -67,6 +68,7 @@ async function replace(
   const name = [...basename(target)].slice(0, 32).join('');
   const unique = Math.random().toString(36).slice(2);
   const temp = join(dirname(target), `.${name}.${unique}.tmp`);
+  using _ = { [Symbol.dispose]: removeIfKilled(temp) };
   const file = await open(temp, 'wx', mode === undefined ? 0o666 : 0o600);
   try {
     try {

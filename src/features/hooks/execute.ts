@@ -1,3 +1,4 @@
+import { endIfKilled } from '../../platform/if-killed.ts';
 import type { Launch } from '../../platform/process.ts';
 import { killTree } from '../../platform/process-tree.ts';
 import { decodeText } from '../../platform/text.ts';
@@ -28,6 +29,7 @@ export async function execute(
     windowsHide: true,
     windowsVerbatimArguments: verbatim,
   });
+  void child.exited.then(endIfKilled(child.pid));
   const end = (): void => killTree(child.pid);
   signal.addEventListener('abort', end);
   process.on('exit', end);

@@ -7,6 +7,7 @@ import {
 import { printable, tail } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Environment } from '../../platform/host.ts';
+import { endIfKilled } from '../../platform/if-killed.ts';
 import { endTree, killTree } from '../../platform/process-tree.ts';
 import { findProgram, isProgram } from '../../platform/program.ts';
 import { Deframer, type Framing, frame } from './framing.ts';
@@ -58,6 +59,7 @@ export class StdioTransport implements Transport {
       windowsHide: true,
     });
     this.child = child;
+    const callOff = endIfKilled(child.pid);
     process.on('exit', this.killNow);
     const drained = Promise.allSettled([
       this.read(child.stdout),
@@ -67,6 +69,7 @@ export class StdioTransport implements Transport {
       if (!this.closing) this.fault = `It exited with code ${code}.`;
       await Promise.race([drained, Bun.sleep(DRAIN_MS)]);
       await this.close();
+      callOff();
     });
   }
 
