@@ -1,6 +1,7 @@
 import { dirname, join, relative } from 'node:path';
 import { isInside, realPath, withSlashes } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
+import { copyLentFiles, mayRemoveGit } from './lent.ts';
 import { pruneIfDue } from './prune.ts';
 import { namesOf } from './report.ts';
 import { Scan } from './scan.ts';
@@ -42,6 +43,8 @@ export class Recorder {
     for (const access of accesses) {
       if (access.kind === 'write') this.coverFile(access.path);
       else if (access.kind !== 'reach') this.coverProject();
+      if (this.snapshot && mayRemoveGit(access))
+        copyLentFiles(this.store, this.snapshot.content);
     }
     if (this.snapshot !== snapshot || this.edits.size > size)
       this.store.saveTurn(this.record());

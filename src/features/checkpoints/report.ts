@@ -12,6 +12,8 @@ export interface UndoReport {
   /** Changed since the turn, and left alone. */
   kept: string[];
   failed: Failure[];
+  /** Whether `failed` is off the record, so that older turns can be undone. */
+  gaveUp: boolean;
   uncovered: string[];
   /** The folder with copies of what the undo replaced. */
   backup: string | null;
@@ -47,6 +49,10 @@ export function describe(report: UndoReport): string {
         ({ path, reason }) =>
           `Could not restore ${namesOf([path])}: ${printable(reason)}`,
       ),
+    report.failed.length > 0 &&
+      (report.gaveUp
+        ? 'The next undo goes further back. What could be had of those files is in the folder below, as unrestored-*.'
+        : 'Mend that and undo again, or pass over those files: minicode undo --force'),
     !report.ok &&
       report.kept.length > 0 &&
       'To restore the kept files too, run: minicode undo --force',

@@ -35,19 +35,31 @@ export function keepReplaced(
 ): void {
   const index = changes.map(({ path }, at) => {
     const state = stateNow(store.root, path);
-    if (state.kind === 'unknown')
-      throw new Error(
-        `Cannot read ${JSON.stringify(path)} to keep a copy of it.`,
-      );
     if (state.kind !== 'file') return { path, state };
-    const copy = `${at}-${basename(path)
-      .replace(/[^\w.-]|\.$/g, '_')
-      .slice(-80)}`;
+    const copy = copyName(path, at);
     makeStoredFolder(folder);
     copyFileSync(join(store.root, path), join(folder, copy));
     return { path, state, copy };
   });
   store.write(join(folder, 'index.json'), JSON.stringify(index, null, 2));
+}
+
+/** Saves the earlier content of files that an undo is about to give up on. */
+export function keepUnrestored(
+  store: Store,
+  changes: Change[],
+  folder: string,
+): void {
+  for (const [at, { path, before }] of changes.entries()) {
+    const content = before.kind === 'file' && store.content(before);
+    if (!content) continue;
+    writeFileSync(join(folder, `unrestored-${copyName(path, at)}`), content);
+  }
+}
+
+function copyName(path: string, at: number): string {
+  const name = basename(path).replace(/[^\w.-]|\.$/g, '_');
+  return `${at}-${name.slice(-80)}`;
 }
 
 /** Puts back each `before`. `changes` is sorted, so parents come first. */
@@ -74,6 +86,8 @@ export function restore(store: Store, changes: Change[]): Failure[] {
 /** Removes what a rename cannot replace. */
 function clear(root: string, { path, before }: Change): void {
   const now = stateNow(root, path);
+  if (now.kind === 'unknown')
+    throw new Error('it cannot be read, so no copy of it could be kept');
   const file = join(root, path);
   if (now.kind === 'absent' || now.kind === before.kind) return;
   if (now.kind !== 'folder') {
@@ -93,7 +107,9 @@ function put(store: Store, { path, before }: Change): void {
     makeFolder(file);
     return;
   }
-  const temp = join(dirname(file), `.minicode-${Bun.randomUUIDv7()}`);
+  // Always the same name, so that the next undo clears what a killed one left.
+  const temp = join(dirname(file), `.minicode-${Bun.hash(path)}`);
+  rmSync(temp, { force: true });
   try {
     create(store, temp, before);
     renameSync(temp, file);

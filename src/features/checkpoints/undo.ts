@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { leaveNotice } from './notices.ts';
 import type { UndoReport } from './report.ts';
-import { keepReplaced, restore } from './restore.ts';
+import { keepReplaced, keepUnrestored, restore } from './restore.ts';
 import { settle } from './settle.ts';
 import { type Change, isSame, type State, stateNow } from './state.ts';
 import type { Store, TurnRecord } from './store.ts';
@@ -19,11 +19,15 @@ export function lastTurn(store: Store): TurnRecord[] {
   return [];
 }
 
-/** Takes back closed turns, given newest first, as one step. */
+/**
+ * Takes back closed turns, given newest first, as one step. A file that cannot
+ * be restored stays on record, and holds up older turns, unless `giveUp`.
+ */
 export async function undoTurns(
   store: Store,
   turns: TurnRecord[],
   decide: Decide,
+  giveUp = false,
 ): Promise<UndoReport> {
   const changes = netChanges(turns);
   const conflicts = (): string[] =>
@@ -47,7 +51,10 @@ export async function undoTurns(
     ...(decision === 'keep' ? [] : kept),
   ]);
   const done = chosen.filter(({ path }) => !left.has(path));
-  const rest = changes.filter(({ path }) => left.has(path));
+  const abandoned = giveUp ? chosen.filter(({ path }) => left.has(path)) : [];
+  if (backup) keepUnrestored(store, abandoned, backup);
+  const dropped = new Set(abandoned);
+  const rest = changes.filter((one) => left.has(one.path) && !dropped.has(one));
   for (const [place, turn] of turns.entries()) {
     // Index -1 keeps a later rewind from taking it for one of its own turns.
     store.saveTurn({
@@ -77,6 +84,7 @@ export async function undoTurns(
       .map(({ path }) => path),
     kept: [...kept],
     failed,
+    gaveUp: abandoned.length > 0,
     uncovered: turns.flatMap(({ uncovered }) => uncovered),
     backup,
   };

@@ -18,13 +18,13 @@ function project(files) {
   const store = () =>
     new Store(root, dataDir, { dataDir, commandEnv: process.env });
   const warnings = [];
-  const turn = (work) => {
+  const turn = (work, access = { kind: 'opaque' }) => {
     const recorder = new Recorder(
       store(),
       { session: 's', index: 0, prompt: 'p' },
       (text) => warnings.push(text),
     );
-    recorder.before([{ kind: 'opaque' }]);
+    recorder.before([access]);
     work();
     recorder.finish();
   };
@@ -157,8 +157,31 @@ test.skipIf(!Bun.which('git'))(
     ).toBe(true);
     await undo();
     expect(tree(root)).toEqual(before);
+
+    const sources = tree(join(root, 'src'));
+    const command = 'rm -rf .git src';
+    turn(() => Bun.spawnSync(command.split(' '), { cwd: root }), {
+      kind: 'run',
+      command,
+    });
+    expect((await undo()).failed).toEqual([]);
+    expect(tree(join(root, 'src'))).toEqual(sources);
   },
 );
+
+test('only force passes over a file that cannot be restored', async () => {
+  const { root, turn, undo, store } = project({ a: '1', b: 'old' });
+  turn(() => writeFiles(root, { a: '2' }));
+  turn(() => fs.rmSync(join(root, 'b')));
+  writeFiles(root, { 'b/mine': 'in the way' });
+  const attempt = (force) =>
+    undoTurns(store(), lastTurn(store()), async () => 'overwrite', force);
+  expect((await attempt(false)).failed).toMatchObject([{ path: 'b' }]);
+  const { gaveUp, backup } = await attempt(true);
+  expect(gaveUp).toBe(true);
+  expect(fs.readFileSync(join(backup, 'unrestored-0-b'), 'utf8')).toBe('old');
+  expect((await undo()).restored).toEqual(['a']);
+});
 
 test('pruning drops old turns and their copies only', async () => {
   const { root, turn, undo, store } = project({ a: '1' });

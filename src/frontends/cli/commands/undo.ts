@@ -19,8 +19,11 @@ async function undo(flags: { force?: true; json?: true }): Promise<void> {
   const { stateDir, host } = new App(await loadConfig());
   const root = realPath(process.cwd());
   const store = new Store(root, projectFolder(stateDir, root), host);
-  const report = await undoTurns(store, lastTurn(store), async () =>
-    flags.force ? 'overwrite' : 'later',
+  const report = await undoTurns(
+    store,
+    lastTurn(store),
+    async () => (flags.force ? 'overwrite' : 'later'),
+    flags.force,
   );
   if (flags.json) writeRaw(JSON.stringify(report));
   else writeOut(describe(report));
