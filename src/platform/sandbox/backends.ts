@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { findProgram } from '../program.ts';
 import { selfCommand } from '../self.ts';
@@ -9,6 +9,8 @@ export interface Backend {
   kind: SandboxKind;
   /** Starts the helper, confined. */
   argv: string[];
+  /** Protected folders that no command inside can write. */
+  locked?: string[];
 }
 
 /** What a helper process does: see `helper-main.ts`. */
@@ -37,9 +39,12 @@ export function backends(
   if (process.platform === 'linux') {
     const bwrap = findProgram('bwrap', { env: commandEnv, cwd: project });
     if (bwrap) {
-      const argv = [bwrap, ...bubblewrapArguments(plan)];
+      const locked = plan.hooks.filter((path) =>
+        lstatSync(path, { throwIfNoEntry: false })?.isDirectory(),
+      );
+      const argv = [bwrap, ...bubblewrapArguments(plan, locked)];
       argv.push(...helperArgv('seal-and-serve', plan));
-      found.push({ kind: 'bubblewrap', argv });
+      found.push({ kind: 'bubblewrap', argv, locked });
     }
     const argv = helperArgv('watch', plan);
     // A process with threads, as Bun is, cannot enter a user namespace itself.
@@ -53,7 +58,10 @@ export function backends(
   return found.filter(({ kind }) => setting === 'auto' || setting === kind);
 }
 
-function bubblewrapArguments({ writable, hidden, readable }: Plan): string[] {
+function bubblewrapArguments(
+  { writable, hidden, readable }: Plan,
+  locked: string[],
+): string[] {
   const folders = hidden.filter((path) => statSync(path).isDirectory());
   const cover = (path: string): string[] =>
     folders.includes(path)
@@ -61,6 +69,7 @@ function bubblewrapArguments({ writable, hidden, readable }: Plan): string[] {
       : ['--ro-bind', '/dev/null', path];
   const mounts = [
     ...writable.map((path) => ({ path, args: ['--bind', path, path] })),
+    ...locked.map((path) => ({ path, args: ['--ro-bind', path, path] })),
     ...hidden.map((path) => ({ path, args: cover(path) })),
     ...readable
       .filter((path) => hidden.some((folder) => holds(folder, path)))

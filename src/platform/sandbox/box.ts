@@ -108,11 +108,11 @@ export class Box {
     this.#setup ??= this.#prepare();
     const { plan, env } = this.#setup;
     const failures: string[] = [];
-    for (const { kind, argv } of backends(options, project, plan)) {
+    for (const { kind, argv, locked } of backends(options, project, plan)) {
       try {
         const helper = new Helper(argv);
         await helper.ready;
-        const guard = new Guard(project, plan.writable, outputDir);
+        const guard = new Guard(project, plan.writable, outputDir, locked);
         return { kind, helper, guard, env };
       } catch (error) {
         failures.push(`${kind}: ${(error as Error).message}`);

@@ -31,11 +31,17 @@ export function gitFolders(project: string): string[] {
   return [...new Set([own, shared])].map((folder) => realpathSync(folder));
 }
 
+/** An escape, a quoted stretch, or a character that starts no comment. */
+const VALUE_PIECE = /\\.|"(?:\\.|[^"\\\n])*"|[^"#;\\\n]/;
+
 /** The values of every `key` in a config file, whatever their section. */
 export function configValues(config: string, key: string): string[] {
-  const line = new RegExp(`^\\s*${key}\\s*=\\s*"?([^"#;\\n]+)`, 'gim');
+  const line = new RegExp(
+    `^\\s*${key}\\s*=((?:${VALUE_PIECE.source})+)`,
+    'gim',
+  );
   return [...textOf(config).matchAll(line)].flatMap(
-    ([, value]) => value?.trim() ?? [],
+    ([, value = '']) => value.trim().replace(/\\(.)|"/g, '$1') || [],
   );
 }
 

@@ -28,9 +28,17 @@ export class Guard {
   readonly #keepIn: string | undefined;
   /** What configs and links point at: hook folders, included files. */
   readonly #pointedAt = new Set<string>();
+  /** Folders mounted read-only, each with the identity that it had then. */
+  readonly #locked: [path: string, identity: string | undefined][];
   #known: Snapshot = new Map();
 
-  constructor(project: string, writable: string[], keepIn?: string) {
+  constructor(
+    project: string,
+    writable: string[],
+    keepIn?: string,
+    locked: string[] = [],
+  ) {
+    this.#locked = locked.map((path) => [path, identityOf(path)]);
     this.#project = project;
     this.#writable = writable;
     this.#keepIn = keepIn;
@@ -57,6 +65,7 @@ export class Guard {
     const now = this.#scan();
     const undone: string[] = [];
     for (const [path, entry] of now) {
+      if (this.#isLocked(path)) continue;
       if (undone.some((parent) => holds(parent, path))) continue;
       if (this.#tolerates(path, entry)) continue;
       undone.push(path);
@@ -64,10 +73,18 @@ export class Guard {
     }
     for (const [path, entry] of this.#known) {
       const removed = undone.some((parent) => holds(parent, path));
-      if (now.has(path) && !removed) continue;
+      if ((now.has(path) && !removed) || this.#isLocked(path)) continue;
       if (putBack(path, entry) && !removed) undone.push(path);
     }
     return undone;
+  }
+
+  /** A change there is the user's. A folder that was replaced has lost its mount. */
+  #isLocked(path: string): boolean {
+    return this.#locked.some(
+      ([folder, was]) =>
+        was !== undefined && holds(folder, path) && identityOf(folder) === was,
+    );
   }
 
   #learn(path: string, entry: Entry): void {
@@ -146,6 +163,11 @@ function attempt<T>(action: () => T): T | undefined {
   } catch {
     return undefined;
   }
+}
+
+function identityOf(path: string): string | undefined {
+  const stat = attempt(() => fs.lstatSync(path));
+  return stat?.birthtimeMs ? `${stat.ino} ${stat.birthtimeMs}` : undefined;
 }
 
 function modeOf(path: string): number {

@@ -119,7 +119,7 @@ for (const setting of ['bubblewrap', 'landlock']) {
       outside(cwd, 'git init -q && git config core.hooksPath .husky');
       const read = (path) =>
         existsSync(join(cwd, path)) && readFileSync(join(cwd, path), 'utf8');
-      const paths = `.git/config .git/hooks/pre-push .git/commondir .mcp.json
+      const paths = `.git/config .git/commondir .mcp.json
         .git/modules/m/config .husky/pre-commit .minicode/config.json
         .claude/settings.local.json`.split(/\s+/);
       for (const path of paths) {
@@ -133,6 +133,22 @@ for (const setting of ['bubblewrap', 'landlock']) {
       await bash('true');
       await bash('rm .mcp.json; ln -s .husky/pre-commit .mcp.json');
       expect(read('.mcp.json')).toBe('by the user');
+    });
+
+    test("git's hooks are kept from commands", async () => {
+      const { bash, cwd } = shell({ setting });
+      outside(cwd, 'git init -q');
+      const hook = join(cwd, '.git/hooks/pre-push');
+      const locked = setting === 'bubblewrap';
+      const { content } = await bash('echo x > .git/hooks/pre-push');
+      expect(content).toContain(locked ? 'Read-only' : 'undid');
+      expect(existsSync(hook)).toBe(false);
+
+      const running = bash('touch began; until [ -e go ]; do sleep 0.02; done');
+      while (!existsSync(join(cwd, 'began'))) await Bun.sleep(10);
+      writeFiles(cwd, { '.git/hooks/pre-push': 'by the user', go: '' });
+      await running;
+      expect(existsSync(hook)).toBe(locked);
     });
 
     test('a new repository keeps only harmless settings', async () => {
