@@ -4,24 +4,38 @@ interface FrontMatter {
   body: string;
 }
 
-const OPENING = /^---[ \t]*\n/;
-const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;
-const FIELD = /^["']?([\w-]+)["']?[ \t]*:(.*)$/s;
+const OPENING = /^---[ \t\u00a0]*\n/;
+const CLOSING = /^(?:---|\.\.\.)[ \t\u00a0]*$/m;
+const FIELD = /^["']?([\w-]+)["']?[ \t]*[:：](.*)$/s;
+/** A whole file as it was copied from a chat. */
+const FENCED = /^(`{3,})\w*[ \t]*\n(---.*)\n\1\s*$/s;
 
 /** Splits Markdown from its YAML head. Throws if the head is never closed. */
 export function parseFrontMatter(source: string): FrontMatter {
-  const text = source.replace(/\r\n?/g, '\n').trimStart();
+  const text = source.replace(/\r\n?/g, '\n').trimStart().replace(FENCED, '$2');
   const [opening] = OPENING.exec(text) ?? [];
   if (!opening) return { fields: {}, body: text.trim() };
   const rest = text.slice(opening.length);
   const closing = CLOSING.exec(rest);
   if (!closing) throw new Error('its front matter has no closing ---');
   // Field by field, so that one which is not YAML spoils no other.
-  const blocks = rest.slice(0, closing.index).split(/\n(?=["']?\w)/);
+  const blocks = plainIndents(rest.slice(0, closing.index)).split(
+    /\n(?=["']?\w)/,
+  );
   return {
     fields: Object.fromEntries(blocks.flatMap(parseField)),
     body: rest.slice(closing.index + closing[0].length).trim(),
   };
+}
+
+/** YAML takes only spaces, and the first field sets the margin. */
+function plainIndents(head: string): string {
+  const spaced = head.replace(
+    /^[ \t\u00a0]+-?\u00a0?|(?<=^-|:)\u00a0/gm,
+    (gap) => gap.replace(/[\t\u00a0]/g, ' '),
+  );
+  const margin = /^ *(?=\S)/m.exec(spaced)?.[0] ?? '';
+  return spaced.replaceAll(`\n${margin}`, '\n');
 }
 
 function parseField(block: string): [string, unknown][] {

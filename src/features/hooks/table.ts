@@ -32,7 +32,7 @@ export function tabulate(sources: readonly HookSettings[]): {
       for (const { type = 'command', command, timeout } of given) {
         try {
           if (!event) throw new Error('minicode has no such event');
-          if (type !== 'command' || !command)
+          if (type.trim().toLowerCase() !== 'command' || !command)
             throw new Error('only command hooks are supported');
           const seconds = timeout ?? (event === 'UserPromptSubmit' ? 30 : 600);
           hooks.push({ event, matcher: compile(matcher), command, seconds });

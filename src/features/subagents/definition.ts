@@ -38,6 +38,11 @@ export function shippedAgents(): Definition[] {
 /** Throws, with the reason, if the text defines no agent. */
 export function parseDefinition(fileName: string, text: string): Definition {
   const { fields, body } = parseFrontMatter(text);
+  // To miss `disallowed-tools` would give more than its author meant.
+  const field = (key: string): unknown =>
+    Object.entries(fields).find(
+      ([given]) => given.replace(/[-_]/g, '') === key,
+    )?.[1];
   const description = fieldText(fields.description);
   if (!description) throw new Error('its front matter has no description');
   if (!body) throw new Error('it has no prompt below its front matter');
@@ -47,8 +52,8 @@ export function parseDefinition(fileName: string, text: string): Definition {
     description: printable(head(description, MAX_DESCRIPTION)),
     prompt: body,
     tools: toolList(fields.tools),
-    disallowed: toolList(fields.disallowedtools),
-    readOnly: fieldText(fields.permissionmode).toLowerCase() === 'plan',
+    disallowed: toolList(field('disallowedtools')),
+    readOnly: fieldText(field('permissionmode')).toLowerCase() === 'plan',
     model: fieldText(fields.model) || undefined,
   };
 }

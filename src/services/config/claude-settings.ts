@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../platform/errors.ts';
 import type { Mode } from '../permission/modes.ts';
-import { isRule } from '../permission/rule.ts';
+import { isRule, RULE_HELP } from '../permission/rule.ts';
 import { hooksSchema } from './hooks-schema.ts';
 import { parseJson, readSettingsText } from './json-file.ts';
 import type { Layer } from './schema.ts';
@@ -48,7 +48,10 @@ export async function claudeLayer(
   const rules = (list: string[] = []): string[] =>
     list.filter(
       (rule) =>
-        isRule(rule) || !problems.push(`Skipped the rule ${rule} in ${path}.`),
+        isRule(rule) ||
+        !problems.push(
+          `Skipped the rule ${JSON.stringify(rule)} in ${path}: ${RULE_HELP}.`,
+        ),
     );
 
   // To go on without a file's deny rules would be unsafe.

@@ -105,5 +105,18 @@ function syntaxProblem(
   if (/^['‘’“”]/.test(text.slice(offset, offset + length))) {
     return 'not valid JSON: use straight double quotes (")';
   }
+  const found = text.slice(offset, offset + length);
+  if (found.startsWith('```')) {
+    return 'not valid JSON: remove the Markdown fence (```)';
+  }
+  if (/[\u00a0\u3000\u200b]/.test(found)) {
+    return 'not valid JSON: type a plain space in place of the no-break, wide or zero-width one';
+  }
+  if (/^[，：｛｝［］]/.test(found)) {
+    return `not valid JSON: type the full-width ${found[0]} in ASCII`;
+  }
+  if (code === 'InvalidSymbol') {
+    return 'not valid JSON: expected a number, true, false, null or text in double quotes';
+  }
   return `not valid JSON: ${words}`;
 }

@@ -60,7 +60,9 @@ function readings(
 /** A pattern that matches a folder covers all that is in it. */
 function below(folder: string, pattern: string): PathMatcher {
   if (!pattern || pattern === '**') return (path) => isInside(folder, path);
-  const globs = [pattern, `${pattern}/**`].map((one) => new Bun.Glob(one));
+  // To a glob, a leading `!` would mean every other name.
+  const plain = pattern.replace(/^!/, '\\!');
+  const globs = [plain, `${plain}/**`].map((one) => new Bun.Glob(one));
   return (path) =>
     isInside(folder, path) &&
     globs.some((glob) => glob.match(withSlashes(relative(folder, path))));
@@ -71,7 +73,7 @@ export function specifierFor(path: string, cwd: string): string {
   const text = isInside(cwd, path)
     ? `./${withSlashes(relative(cwd, path))}`
     : `//${withSlashes(path).replace(/^\//, '')}`;
-  return text.replace(/[*?[{]/g, '[$&]');
+  return text.replaceAll('\\', '\\\\').replace(/[*?[{]/g, '[$&]');
 }
 
 /** A rule names a guarded path if it would not match an ordinary one there. */

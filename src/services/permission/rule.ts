@@ -50,9 +50,11 @@ export function matchesCommand(
   command: string,
 ): boolean {
   const pattern = specifier.replace(/:\*$/, ' *');
-  return (
-    matchesWildcard(pattern, command) ||
-    (pattern.endsWith(' *') && matchesWildcard(pattern.slice(0, -2), command))
+  // A rule copied from a web page may have no-break spaces.
+  return [pattern, pattern.replaceAll('\u00a0', ' ')].some(
+    (one) =>
+      matchesWildcard(one, command) ||
+      (one.endsWith(' *') && matchesWildcard(one.slice(0, -2), command)),
   );
 }
 

@@ -22,6 +22,8 @@ export interface Problem {
   message: string;
 }
 
+/** In an indent, or after a list's dash or a key's colon. */
+const ODD_SPACE = /[\u00a0\u3000](?<=^ *(?:-|(?:- )?[\w-]+:)?.)/gm;
 const MAX_VALUES = 20_000;
 const MAX_DEPTH = 50;
 const MAX_EXPANDED_TEXT = 1024 * 1024;
@@ -43,7 +45,8 @@ export class Source {
       logLevel: 'error',
     });
     try {
-      this.reportSyntax(plain);
+      this.reportOddSpace(plain);
+      if (this.problems.length === 0) this.reportSyntax(plain);
       if (this.problems.length > 0) return;
       this.data = this.document.toJS({ maxAliasCount: 1000 });
       limitExpansion(this.data);
@@ -56,8 +59,32 @@ export class Source {
     this.add(this.offsetOf(path), message, path);
   }
 
+  /** YAML takes one for a letter, and then complains of something else. */
+  private reportOddSpace(text: string): void {
+    const texts: number[][] = [];
+    visit(this.document, {
+      Scalar(_key, { type, range }) {
+        if (type !== 'PLAIN' && range) texts.push(range);
+      },
+    });
+    for (const { index } of text.matchAll(ODD_SPACE)) {
+      if (texts.some(([from = 0, to = 0]) => from <= index && index < to))
+        continue;
+      this.add(
+        index,
+        'type a plain space in place of this no-break or wide one',
+      );
+      return;
+    }
+  }
+
   private reportSyntax(text: string): void {
     const { errors, warnings } = this.document;
+    const fence = /^```/m.exec(text);
+    if (fence && errors.length > 0) {
+      this.add(fence.index, 'remove the Markdown fence (```)');
+      return;
+    }
     for (const { code, pos, message } of [...errors, ...warnings]) {
       const line = text.slice(pos[0], pos[0] + 200).split('\n')[0] ?? '';
       if (code === 'TAG_RESOLVE_FAILED') this.add(pos[0], tagAdvice(line));
