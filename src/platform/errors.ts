@@ -2,6 +2,8 @@
 export class UsageError extends Error {}
 
 export function messageOf(error: unknown): string {
+  if (['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(codeOf(error) ?? ''))
+    return 'The disk is full. Free some space on it';
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -1,5 +1,25 @@
-import { mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { sep } from 'node:path';
+import { UsageError } from './errors.ts';
+
+/** Call it before a write that would make the missing folders above it. */
+export function requireFolder(folder: string): void {
+  if (existsSync(folder)) return;
+  throw new UsageError(
+    `The folder ${folder} is gone. Put it or its disk back, and try again.`,
+  );
+}
+
+/** One that is not `writable` may never have been made. */
+export function requireDataFolder({
+  dataDir,
+  writable,
+}: {
+  dataDir: string;
+  writable: boolean;
+}): void {
+  if (writable) requireFolder(dataDir);
+}
 
 /**
  * Makes a private folder under `<data folder>/projects`, but never the data
@@ -7,6 +27,6 @@ import { sep } from 'node:path';
  */
 export function makeStoredFolder(folder: string): void {
   const end = folder.lastIndexOf(`${sep}projects${sep}`);
-  if (end > 0) statSync(folder.slice(0, end));
+  if (end > 0) requireFolder(folder.slice(0, end));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
 }

@@ -5,7 +5,10 @@ import { listFolder } from '../../platform/find-file.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import { realPath } from '../../platform/paths.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
+import {
+  makeStoredFolder,
+  requireDataFolder,
+} from '../../platform/stored-folder.ts';
 import type { Config } from '../../services/config/index.ts';
 import { rememberProject } from '../../services/store/projects.ts';
 import { formatMemory, readMemory } from './format.ts';
@@ -101,6 +104,7 @@ export class MemoryStore {
   private checkWritable(): void {
     if (!this.services.config.folders.writable)
       throw new Error('This run keeps nothing, so memories are read-only.');
+    requireDataFolder(this.services.config.folders);
   }
 
   private async readAll(): Promise<Memory[]> {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { findFile } from '../../platform/find-file.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
+import { requireDataFolder } from '../../platform/stored-folder.ts';
 import type { Config } from '../../services/config/index.ts';
 import { readJsonFile } from '../../services/config/json-file.ts';
 import { storedKey } from '../../services/config/key-storage.ts';
@@ -35,6 +36,7 @@ export function writeConnections(
   config: Config,
   connections: Connection[],
 ): Promise<void> {
+  requireDataFolder(config.folders);
   const text = JSON.stringify({ version: 1, connections }, null, 2);
   return writeFileSafely(pathOf(config), `${text}\n`, { mode: 0o600 });
 }

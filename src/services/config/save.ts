@@ -10,6 +10,7 @@ import { messageOf, UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
+import { requireDataFolder } from '../../platform/stored-folder.ts';
 import { parseJson, readSettingsText } from './json-file.ts';
 import { settingsSchema } from './schema.ts';
 import { childSchema, knownKeys } from './schema-walk.ts';
@@ -25,9 +26,11 @@ export interface Change {
  * its comments and other keys. Resolves to the file's path.
  */
 export async function saveSettings(
-  { dataDir }: Folders,
+  folders: Folders,
   changes: readonly Change[],
 ): Promise<string> {
+  requireDataFolder(folders);
+  const { dataDir } = folders;
   const existing = findFile(dataDir, 'config.json');
   const path = existing ?? join(dataDir, 'config.json');
   const before = existing ? await readSettingsText(existing) : '';

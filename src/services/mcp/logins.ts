@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { findFile } from '../../platform/find-file.ts';
 import { Queue } from '../../platform/queue.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
+import { requireDataFolder } from '../../platform/stored-folder.ts';
 import { MIN_SECRET_LENGTH } from '../config/credentials.ts';
 import type { Config } from '../config/index.ts';
 import { readJsonFile } from '../config/json-file.ts';
@@ -72,6 +73,7 @@ export class Logins {
   /** One at a time: several servers may renew their tokens at once. */
   private write(name: string, entry: object | undefined): Promise<void> {
     return this.writes.add(async () => {
+      requireDataFolder(this.config.folders);
       const keys = await this.read();
       const next = { ...keys, mcp: { ...keys.mcp, [name]: entry } };
       await writeFileSafely(this.path, `${JSON.stringify(next, null, 2)}\n`, {

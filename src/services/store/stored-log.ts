@@ -85,7 +85,7 @@ export class StoredLog extends SessionLog {
     } catch (error) {
       if (!this.failing) {
         this.report(
-          `Cannot save the session to ${this.journal.path}: ${messageOf(error)}. It goes on in memory, and is saved if the disk comes back.`,
+          `Cannot save the session to ${this.journal.path}: ${messageOf(error)}. It goes on in memory, and is saved if the disk comes back; /export FILE saves it elsewhere.`,
         );
       }
       this.failing = true;
@@ -107,6 +107,8 @@ export class StoredLog extends SessionLog {
     // The session may have changed the files that the project is known by.
     this.prepared = false;
     this.save(true);
+    if (this.failing)
+      this.report(`The end of session ${this.id} could not be saved.`);
     try {
       this.journal.lock.release();
     } catch {

@@ -20,7 +20,7 @@ export async function exportSession(
     throw new Error('Nothing to export: this session is empty.');
   const path = resolve(session.cwd, fileFor(session, target || 'md'));
   const text = renderSession(formatOfFile(path), title, session.log.history());
-  if (!existsSync(path)) writeNewFile(path, text);
+  if (!existsSync(path)) writeNewFile(path, text, session.cwd);
   else if (await mayReplace(session, path)) await writeFileSafely(path, text);
   else throw new Error(`${path} exists, and was kept. Name another file.`);
   return `Exported to ${path}`;

@@ -1,6 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { oneLine } from '../../../platform/clip.ts';
+import { codeOf } from '../../../platform/errors.ts';
+import { isInside } from '../../../platform/paths.ts';
+import { requireFolder } from '../../../platform/stored-folder.ts';
 import type { Message } from '../../../protocol/message.ts';
 import { itemsOf } from '../../../protocol/transcript.ts';
 import { toHtml } from './html.ts';
@@ -22,8 +25,14 @@ export function renderSession(
   return render(oneLine(title || 'minicode session'), itemsOf(messages));
 }
 
-/** Fails rather than replace a file. */
-export function writeNewFile(path: string, text: string): void {
+/** Fails rather than replace a file. Makes folders only in the project. */
+export function writeNewFile(path: string, text: string, cwd: string): void {
+  requireFolder(isInside(cwd, path) ? cwd : dirname(path));
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text, { flag: 'wx' });
+  try {
+    writeFileSync(path, text, { flag: 'wx' });
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') rmSync(path, { force: true });
+    throw error;
+  }
 }

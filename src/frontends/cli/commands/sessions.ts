@@ -97,7 +97,7 @@ async function exportOne(
   const path = resolve(output);
   if (existsSync(path))
     throw new UsageError(`${path} exists, and was kept. Name another file.`);
-  writeNewFile(path, text);
+  writeNewFile(path, text, process.cwd());
   writeOut(`Exported to ${path}`);
 }
 
