@@ -19,7 +19,9 @@ const isolated = isIsolated();
 const inside = isolated ? test : () => {};
 const DOWN = '\x1b[B';
 const ping = () => call('ping', { word: 'hello' });
-const models = { data: [{ id: 'nomic-embed-text' }, { id: 'qwen' }] };
+const models = {
+  data: [{ id: 'nomic-embed-text' }, { id: 'qwen' }, { id: 'yi' }],
+};
 const savedIn = (box) => readFileSync(join(box.data, 'config.json'), 'utf8');
 
 async function answer(screen, ...steps) {

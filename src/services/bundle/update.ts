@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
+import { realPath } from '../../platform/paths.ts';
 import { unpack } from './archive.ts';
 import { copyInto, createFile, hashFile, listContents } from './files.ts';
 import { Journal } from './journal.ts';
@@ -34,6 +35,8 @@ export async function update(
   from: string,
   say: Say,
 ): Promise<void> {
+  if (realPath(resolve(from)) === realPath(folder))
+    throw new UsageError('That is this folder. Name the newer one.');
   const journal = new Journal(folder);
   if (await journal.begin()) say('Finished an interrupted update.');
   try {

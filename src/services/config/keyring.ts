@@ -20,7 +20,7 @@ export class Keyring {
     if (known) return known;
     if (!this.passphrase) {
       throw new Locked(
-        'The API key is sealed. Set MINICODE_PASSPHRASE, or start minicode in a terminal to type it.',
+        'The API key is sealed. Set MINICODE_PASSPHRASE, start minicode in a terminal to type it, or press Unlock on the Providers page.',
       );
     }
     const key = unsealKey(stored, this.passphrase);
