@@ -1,5 +1,6 @@
 import { head } from '../platform/clip.ts';
 import { messageOf } from '../platform/errors.ts';
+import { isInside } from '../platform/paths.ts';
 import type { Access } from '../protocol/access.ts';
 import type { Choice } from '../protocol/request.ts';
 import type { View } from '../protocol/view.ts';
@@ -29,7 +30,7 @@ export async function authorize(
   const asks = verdict.decision === 'ask' && session.requests.attended;
   const refusal = asks
     ? await askUser(job, accesses, verdict)
-    : refuse(job, verdict);
+    : refuse(job, verdict) + pathAdvice(accesses, session.cwd);
   if (!refusal) return allow({ writes: verdict.writes });
   const { name: tool, input } = job.call;
   turn.result.denied.push({
@@ -85,6 +86,13 @@ function refuse(
   const unasked =
     decision === 'ask' ? ', and nobody is here to approve it' : '';
   return `Permission denied: ${reason}${unasked}. Do not try to get round this; go on without it, and tell the user what you needed.`;
+}
+
+/** Small models make up paths such as /home/user/x, and would give up here. */
+function pathAdvice(accesses: readonly Access[], cwd: string): string {
+  return accesses.some((one) => 'path' in one && !isInside(cwd, one.path))
+    ? ' But if you meant a file in the project, call again with its relative path.'
+    : '';
 }
 
 /** Resolves to nothing if the user agrees. */

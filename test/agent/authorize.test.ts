@@ -105,3 +105,14 @@ test('an interrupt closes the question, and nothing runs', async () => {
   expect((await a.session.run('go')).stopReason).toBe('interrupted');
   expect(await a.exists('a')).toBe(false);
 });
+
+test('a made-up path outside the project is refused with a way back', async () => {
+  await using a = await agent({
+    script: [write('/home/nobody/a'), write('.git/config'), 'ok'],
+  });
+  await a.session.run('go');
+  const [outside, inside] = a.results().map(({ text }) => text);
+  expect(outside).toMatch(/^Permission denied.*its relative path/);
+  expect(inside).toStartWith('Permission denied');
+  expect(inside).not.toContain('relative path');
+});
