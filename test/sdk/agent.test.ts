@@ -154,7 +154,7 @@ test('a custom provider needs no server, and the switches leave files unread', a
   });
   writeFiles(box.data, {
     'plugins/p/index.ts':
-      "import { defineExtension } from 'minicode'; export default defineExtension({ name: 'p', promptSection: () => 'FROM-PLUGIN' });",
+      "import { defineExtension, z } from 'minicode'; import { string } from 'zod'; export default defineExtension({ name: 'p', promptSection: () => z.optional(string()).parse('FROM-PLUGIN') });",
   });
   const seen = await program(
     box,

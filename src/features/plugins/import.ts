@@ -14,6 +14,8 @@ const FROM_HOST = ['minicode', 'bun', ...ZOD_NAMES];
 export function prepareImports(): void {
   // Under Bun itself, the cache is the user's own affair.
   if (Bun.isStandaloneExecutable) disableTranspilerCache();
+  // Unbundled, it must load now: later, it would be given itself as "zod".
+  else require('./whole-zod.ts');
   for (const name of ZOD_NAMES) provideModule(name, wholeZod);
 }
 
