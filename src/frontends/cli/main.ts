@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { config as configureZod } from 'zod';
 import { description, version } from '../../../package.json';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { writeOut } from '../../platform/stdio.ts';
@@ -10,6 +11,8 @@ import { SUBCOMMANDS } from './subcommands.ts';
 
 /** Resolves to the exit code. */
 export async function main(args: string[]): Promise<number> {
+  // Most schemas are used once, and compiling one costs far more than that.
+  configureZod({ jitless: true });
   const program = new Command('minicode')
     .description(description)
     .version(version, '-V, --version', 'print the version')
