@@ -288,5 +288,9 @@ test.skipIf(!Bun.which('openssl'))(
     await pair(server, feishu);
     expect(asked).toEqual(['CONNECT socket.test:443']);
     proxy.close();
+
+    using near = startFeishu({ tls: { cert, key } });
+    await pair(server, near, { appId: APP.appId.replace('0', '1') });
+    expect(asked).toHaveLength(1);
   },
 );

@@ -3,7 +3,11 @@ import * as z from 'zod';
 import { embeddedPath } from '../../platform/embedded.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { socketAgent } from '../../platform/http/socket-agent.ts';
-import { createHttpClient, type HttpOptions } from '../../platform/http.ts';
+import {
+  createHttpClient,
+  type HttpClient,
+  type HttpOptions,
+} from '../../platform/http.ts';
 import type { Credentials, Health } from './connection.ts';
 import { post } from './messenger.ts';
 
@@ -68,7 +72,10 @@ export async function openLink(
     },
   });
   let restart: Timer | undefined;
-  const agent = {};
+  const route = async (socket: string): Promise<void> => {
+    // The SDK reads its `agent` anew for each connection.
+    Object.assign(client, { agent: await socketAgent(socket, network) });
+  };
   const client = new WSClient({
     appId,
     appSecret,
@@ -81,8 +88,7 @@ export async function openLink(
           fail('The WebSocket cannot be opened. Check the firewall.');
       },
     },
-    agent,
-    httpInstance: httpFor(network, agent, fail),
+    httpInstance: httpFor(createHttpClient(network), route, fail),
     handshakeTimeoutMs: HANDSHAKE_LIMIT_MS,
     wsConfig: { pingTimeout: PONG_LIMIT_SECONDS },
     onReady: () => onHealth({ state: 'connected' }),
@@ -114,14 +120,13 @@ function loadSdk(): Promise<typeof import('./sdk-parts.ts')> {
 
 /**
  * The long connection makes one kind of request: a POST for its address. Only
- * then is it known which way `agent` must take the socket.
+ * then is it known which way the socket must take.
  */
 function httpFor(
-  network: HttpOptions,
-  agent: object,
+  http: HttpClient,
+  route: (socket: string) => Promise<void>,
   report: (error: unknown) => void,
 ): HttpInstance {
-  const http = createHttpClient(network);
   const request: HttpInstance['request'] = async ({
     url = '',
     data,
@@ -130,7 +135,7 @@ function httpFor(
     try {
       const reply = await post(http, url, data, headers);
       const address = socketAddress.safeParse(reply).data?.data.URL;
-      if (address) Object.assign(agent, await socketAgent(address, network));
+      if (address) await route(address);
       return reply as never;
     } catch (error) {
       report(error);

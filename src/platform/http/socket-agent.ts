@@ -1,15 +1,19 @@
+import { Agent } from 'node:http';
+import { Agent as SecureAgent } from 'node:https';
 import type { HttpOptions } from '../http.ts';
 import { loadAuthorities, loadIdentity } from './certificates.ts';
 import { proxyFor } from './proxy.ts';
 
-/** The HTTP client's way out for a WebSocket, as the `agent` that Bun's `ws` reads. */
+/** The HTTP client's way out, for a WebSocket of the `ws` package. */
 export async function socketAgent(
   address: string,
   { env, caFile, certFile, keyFile }: HttpOptions,
-): Promise<{ proxy?: URL; options: object }> {
+): Promise<Agent> {
   const url = new URL(address.replace(/^ws/i, 'http'));
-  const proxy = await proxyFor(url, env);
-  if (url.protocol !== 'https:') return { proxy, options: {} };
+  // Bun's `ws` goes by an agent's `proxy`, and ignores `proxyEnv`.
+  const route = { proxy: await proxyFor(url, env) };
+  if (url.protocol !== 'https:') return Object.assign(new Agent(), route);
   const identity = certFile && (await loadIdentity(certFile, keyFile));
-  return { proxy, options: { ca: await loadAuthorities(caFile), ...identity } };
+  const ca = await loadAuthorities(caFile);
+  return Object.assign(new SecureAgent({ ...identity, ca }), route);
 }
