@@ -103,7 +103,7 @@ function findShifted(text: string, old: string, replacement: string): Matches {
   if (splices.length === 1) return { splices, shifted: true };
   if (splices.length === 0) {
     throw new Error(
-      `old_string was not found. ${explainMismatch(text, old, replacement)}`,
+      `Nothing was changed: old_string was not found. ${explainMismatch(text, old, replacement)}`,
     );
   }
   const starts = splices.map(({ start }) => start);

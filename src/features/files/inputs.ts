@@ -9,6 +9,8 @@ const count = z
   )
   .optional();
 const filled = z.string().refine((text) => text !== '', 'must not be empty');
+// Without this, small models make up absolute paths.
+const filePath = filled.describe('Relative path');
 
 const replacement = z.object({
   old_string: z.string(),
@@ -17,7 +19,7 @@ const replacement = z.object({
 });
 
 export const readInput = z.object({
-  file_path: filled,
+  file_path: filePath,
   offset: count,
   limit: count,
   pages: z.string().optional(),
@@ -31,12 +33,18 @@ export const notebookEditInput = z.object({
   edit_mode: z.enum(['replace', 'insert', 'delete']).optional(),
 });
 
-export const writeInput = z.object({ file_path: filled, content: z.string() });
+export const writeInput = z.object({
+  file_path: filePath,
+  content: z.string(),
+});
 
-export const editInput = z.object({ file_path: filled, ...replacement.shape });
+export const editInput = z.object({
+  file_path: filePath,
+  ...replacement.shape,
+});
 
 export const multiEditInput = z.object({
-  file_path: filled,
+  file_path: filePath,
   edits: z.array(replacement).min(1),
 });
 

@@ -3,6 +3,7 @@ import { clip, lineEnd, lineNumberAt, similarity } from './strings.ts';
 
 const LINE_NUMBER = /^ *\d+(?:\t|→|: ?|\| ?)/gm;
 const MAX_SHOWN_LINES = 12;
+const MAX_WHOLE_LENGTH = 600;
 const MAX_COMPARED_LINES = 20_000;
 const MAX_COMPARED_LENGTH = 200;
 
@@ -23,10 +24,14 @@ export function explainMismatch(
     replacement.trim().length > 10 && text.includes(replacement)
       ? 'new_string is there already, so this edit may be done. '
       : '';
-  return (
-    done +
-    (nearestText(text, old) ?? 'Read the file and copy the text exactly.')
-  );
+  return done + (nearestText(text, old) ?? wholeText(text));
+}
+
+/** Showing a short file costs less than the Read that it saves. */
+function wholeText(text: string): string {
+  return text && text.length <= MAX_WHOLE_LENGTH
+    ? `Copy it exactly from the file, which holds:\n${text}`
+    : 'Read the file and copy the text exactly.';
 }
 
 export function explainAmbiguity(text: string, starts: number[]): string {

@@ -85,6 +85,8 @@ test.each([
     'line 2. Copy it exactly, spaces and tabs too:\nconst total = sum(items);',
   ],
   ['\tif (a)\n\t\tb;\n', '    if (a)\n        b;', '\tif (a)\n\t\tb;'],
+  ['port = 7\n', 'zzz', /^Nothing was changed.*holds:\nport = 7\n$/],
+  ['port = 7\n'.repeat(99), 'zzz', 'Read the file'],
   ['a', '', 'old_string is empty'],
   ['new', 'new', 'the same'],
 ])('%j with old text %j is refused helpfully', async (before, old, message) => {
