@@ -36,3 +36,13 @@ test("a project's configuration is asked about, and Enter alone does not trust i
     m.server.requests.map(({ system }) => system.includes('FROM_PROJECT')),
   ).toEqual([false, true]);
 });
+
+test("the status line shows the server's window before the first prompt", async () => {
+  const routes = {
+    '/props': { default_generation_settings: { n_ctx: 16_000 } },
+  };
+  using m = machine({ script: [], server: { routes } });
+  await using tty = terminal(m);
+  await tty.waitFor('of 16k');
+  expect(m.server.requests).toEqual([]);
+});

@@ -9,6 +9,9 @@ import type { Display } from './screen/display.ts';
 import { Status } from './status.ts';
 import { oneLine } from './text.ts';
 
+/** For the status line; late enough not to hold up the first keys. */
+const ASK_WINDOW_AFTER_MS = 200;
+
 export type Ending = 'exit' | 'setup';
 
 /** The current session: what the user sends goes in, its events come out. */
@@ -43,6 +46,10 @@ export class Chat {
       },
       (error) => this.tell('error', messageOf(error)),
     );
+    setTimeout(async () => {
+      await session.context.learnWindow(new AbortController().signal);
+      if (session.model.windowSource === 'server') display.refresh();
+    }, ASK_WINDOW_AFTER_MS).unref();
   }
 
   close(): void {
