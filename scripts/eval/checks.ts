@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { makeTempDir } from '../../src/platform/temp.ts';
 import { outputOf } from './sandboxed.ts';
 import type { Check } from './task.ts';
 
@@ -31,4 +32,12 @@ export function prints(command: string, expected: string): Check {
 /** As `prints`, for Python code that has no single quote. */
 export function python(code: string, expected: string): Check {
   return prints(`python3 -B -c '${code}'`, expected);
+}
+
+/** Throws where checks would fail through no fault of the model. */
+export async function checkMachine(): Promise<void> {
+  const project = join(makeTempDir('check'), 'project');
+  mkdirSync(project);
+  if (await python('print(6 * 7)', '42')({ project, answer: '' })) return;
+  throw new Error('The checks need python3, and it does not run here.');
 }

@@ -10,6 +10,7 @@ import {
 import type { Terms } from './agents/agent.ts';
 import { minicode } from './agents/minicode.ts';
 import { pi } from './agents/pi.ts';
+import { checkMachine } from './checks.ts';
 import { evaluate } from './evaluate.ts';
 import { type Options, readOptions } from './options.ts';
 import { formatResults } from './results.ts';
@@ -19,6 +20,7 @@ async function score(
   config: Config,
   { agent: name, tasks, maxReplies, maxOutputTokens, out }: Options,
 ): Promise<number> {
+  await checkMachine();
   const scratch = makeTempDir('eval');
   const terms: Terms = {
     endpoint: config.endpoint(),

@@ -1,13 +1,17 @@
 import { describe, expect, test } from 'bun:test';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { checkMachine } from '../../scripts/eval/checks.ts';
 import { isSolved, layOut } from '../../scripts/eval/task.ts';
 import { TASKS } from '../../scripts/eval/tasks/index.ts';
 import { ROOT } from '../../scripts/root.ts';
 import { call, executable, machine } from '../support/minicode.ts';
 import { tempDir } from '../support/temp.ts';
 
-const canCheck = process.platform !== 'win32' && Bun.which('python3');
+const canCheck = await checkMachine().then(
+  () => true,
+  () => false,
+);
 
 describe.skipIf(!canCheck)('the checks (need python3 and a sandbox)', () => {
   test.each(TASKS.map((task) => [task.name, task]))(
@@ -39,52 +43,65 @@ async function runEval(user, args) {
   return { ...done, report: () => Bun.file(join(out, 'results.json')).json() };
 }
 
-test('passes, malformed calls and tokens are counted', async () => {
-  const edit = { file_path: 'net.ini', old_string: '=3', new_string: '=5' };
-  const steps = [
-    call('Nonesuch', {}),
-    call('Edit', { file_path: 'net.ini' }),
-    call('Edit', '{"file_path": '),
-    call('Edit', edit),
-    call('Read', { file_path: 'absent.txt' }),
-    { text: 'It is 80.' },
-  ];
-  using user = machine({
-    script: steps.map((step) => ({
-      ...step,
-      usage: { input: 100, output: 7 },
-    })),
-  });
-  const done = await runEval(user, ['--replies=5', 'edit-crlf', 'find-port']);
+test.skipIf(!canCheck)(
+  'passes, malformed calls and tokens are counted',
+  async () => {
+    const edit = { file_path: 'net.ini', old_string: '=3', new_string: '=5' };
+    const steps = [
+      call('Nonesuch', {}),
+      call('Edit', { file_path: 'net.ini' }),
+      call('Edit', '{"file_path": '),
+      call('Edit', edit),
+      call('Read', { file_path: 'absent.txt' }),
+      { text: 'It is 80.' },
+    ];
+    using user = machine({
+      script: steps.map((step) => ({
+        ...step,
+        usage: { input: 100, output: 7 },
+      })),
+    });
+    const done = await runEval(user, ['--replies=5', 'edit-crlf', 'find-port']);
 
-  expect(done.stdout).toMatch(/all 2 +\| 1 +\| 6 +\| 5 +\| 3 +\| 600 /);
-  const { results, totals } = await done.report();
-  expect(results).toMatchObject([
-    { task: 'edit-crlf', passed: true, malformed: 3 },
-    { task: 'find-port', passed: false, answer: 'It is 80.' },
-  ]);
-  expect(totals).toMatchObject({ passed: 1, input: 600, output: 42 });
-});
+    expect(done.stdout).toMatch(/all 2 +\| 1 +\| 6 +\| 5 +\| 3 +\| 600 /);
+    const { results, totals } = await done.report();
+    expect(results).toMatchObject([
+      { task: 'edit-crlf', passed: true, malformed: 3 },
+      { task: 'find-port', passed: false, answer: 'It is 80.' },
+    ]);
+    expect(totals).toMatchObject({ passed: 1, input: 600, output: 42 });
+  },
+);
 
-test("the user's configuration gives the server and its key", async () => {
-  using model = machine({ script: ['7351'] });
-  using user = machine({
-    config: { baseUrl: model.server.url, model: 'mine', apiKey: 'key-of-mine' },
-  });
-  const done = await runEval(user, ['--output-tokens=99', 'find-port']);
+test.skipIf(!canCheck)(
+  "the user's configuration gives the server and its key",
+  async () => {
+    using model = machine({ script: ['7351'] });
+    using user = machine({
+      config: {
+        baseUrl: model.server.url,
+        model: 'mine',
+        apiKey: 'key-of-mine',
+      },
+    });
+    const done = await runEval(user, ['--output-tokens=99', 'find-port']);
 
-  expect((await done.report()).totals.passed).toBe(1);
-  const [{ headers, body }] = model.server.requests;
-  expect(headers.authorization).toBe('Bearer key-of-mine');
-  expect(body).toMatchObject({ model: 'mine', max_tokens: 99 });
-});
+    expect((await done.report()).totals.passed).toBe(1);
+    const [{ headers, body }] = model.server.requests;
+    expect(headers.authorization).toBe('Bearer key-of-mine');
+    expect(body).toMatchObject({ model: 'mine', max_tokens: 99 });
+  },
+);
 
-test('a server that refuses is an error, not a score of nothing', async () => {
-  using user = machine({ script: [{ status: 401, body: 'Bad key' }] });
-  const done = await runEval(user, ['find-port']);
-  expect(done).toMatchObject({ code: 2, stdout: '' });
-  expect(done.stderr).toContain('Bad key');
-});
+test.skipIf(!canCheck)(
+  'a server that refuses is an error, not a score of nothing',
+  async () => {
+    using user = machine({ script: [{ status: 401, body: 'Bad key' }] });
+    const done = await runEval(user, ['find-port']);
+    expect(done).toMatchObject({ code: 2, stdout: '' });
+    expect(done.stderr).toContain('Bad key');
+  },
+);
 
 test('pi is never started against a server on the network', async () => {
   using user = machine({ script: [] });
