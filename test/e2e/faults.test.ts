@@ -60,9 +60,14 @@ function survivors({ home, cwd }) {
 }
 
 async function expectTidy(box, project = box.cwd) {
-  for (let n = 0; n < 200 && survivors(box).length > 0; n++)
+  // A process in the middle of `exec` shows nothing, so one look is not enough.
+  let left = [];
+  for (let n = 0, empty = 0; n < 200 && empty < 3; n++) {
+    left = survivors(box);
+    empty = left.length > 0 ? 0 : empty + 1;
     await Bun.sleep(25);
-  expect(survivors(box)).toEqual([]);
+  }
+  expect(left).toEqual([]);
   for (const name of fs.readdirSync(project)) {
     expect(Object.keys(WHOLE)).toContain(name);
     const text = fs.readFileSync(join(project, name), 'utf8');

@@ -33,7 +33,7 @@ export function bashTool(
   return defineTool({
     name: 'Bash',
     description:
-      'Run a shell command: programs, tests, git, moving or deleting files. Each starts in the working folder, with no input; cd and variables do not carry over. Use run_in_background for servers.',
+      'Run a shell command: programs, tests, git, moving or deleting files. Each starts in the working folder, with no input; cd and variables do not last. run_in_background for servers.',
     input: z.object({
       command: z
         .string()

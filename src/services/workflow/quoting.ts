@@ -1,7 +1,7 @@
-import { type Shell, WINDOWS_POWERSHELL } from '../../platform/shell.ts';
 import { ExpressionError } from './syntax.ts';
 
-export type Dialect = Shell['dialect'] | 'powershell5';
+type Syntax = 'posix' | 'powershell' | 'cmd';
+export type Dialect = Syntax | 'powershell5';
 type Quote = '' | "'" | '"';
 
 /**
@@ -9,7 +9,7 @@ type Quote = '' | "'" | '"';
  * to quoting but open or close it. The rest (here-documents, backticks,
  * arithmetic) has rules of its own, so no value may follow it.
  */
-const PIECES: Record<Shell['dialect'], Record<Quote, RegExp>> = {
+const PIECES: Record<Syntax, Record<Quote, RegExp>> = {
   posix: {
     '': /\\[^\n]|(?<=\s)\\\n|\$\{\w+\}|\$[#?$]|\$(?=[\w@*!-]|\((?!\())|(?<=^|[\s;&|])#[^\n]*\n|<<<|(?!<<|\(\(|\[\[|(?<=\w)\[|(?<=^|[\s;&|()<>])#)[^\\$`]/y,
     "'": /[\s\S]/y,
@@ -26,10 +26,6 @@ const PIECES: Record<Shell['dialect'], Record<Quote, RegExp>> = {
     '"': /%\w+%|[^%]/y,
   },
 };
-
-export function dialectOf({ name, dialect }: Shell): Dialect {
-  return name === WINDOWS_POWERSHELL ? 'powershell5' : dialect;
-}
 
 /** Which quote is open at each gap between `texts`. Throws if it is unsure. */
 export function openQuotes(texts: string[], dialect: Dialect): Quote[] {
