@@ -18,7 +18,11 @@ import {
 import { serveMemory, serveStall } from './benchmarks/serve.ts';
 import { step } from './benchmarks/step.ts';
 import { team } from './benchmarks/team.ts';
-import { uiIdleCpu, uiIdleMemory } from './benchmarks/ui-idle.ts';
+import {
+  uiIdleCpu,
+  uiIdleMemory,
+  uiSettlingCpu,
+} from './benchmarks/ui-idle.ts';
 import { uiKeyPress } from './benchmarks/ui-key-press.ts';
 import { uiReady } from './benchmarks/ui-ready.ts';
 import { workflow } from './benchmarks/workflow.ts';
@@ -45,6 +49,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   serveStall,
   uiReady,
   uiIdleMemory,
+  uiSettlingCpu,
   uiIdleCpu,
   uiKeyPress,
 ];

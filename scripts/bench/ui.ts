@@ -8,7 +8,7 @@ const SIZE = { cols: 100, rows: 30 };
 /** No interface shows this letter by itself. */
 const KEY = 'ж';
 const RETYPE_MS = 10;
-const TIME_LIMIT_MS = 30_000;
+const TIME_LIMIT_MS = 60_000;
 const LINUX_ECHO_FLAG = 0o10;
 
 export interface OpenUi {

@@ -7,13 +7,12 @@ export const resume: Benchmark = {
   name: 'resume',
   title: 'A whole run that resumes 10,000 messages, ms',
   rounds: 5,
+  alone: true,
   target: atMost(200),
   measure: measureResume,
 };
 
 async function measureResume(agent: Agent): Promise<number> {
-  // The session is in minicode's own format.
-  if (agent.name !== 'minicode') return Number.NaN;
   const { ms, requests } = await runAgent(continuing(agent, 10_000));
   if (requests[0]?.lastResult !== OUTPUT) throw new Error('Nothing resumed.');
   return ms;
