@@ -1,36 +1,61 @@
 import { existsSync } from 'node:fs';
+import type { Environment } from './host.ts';
 
-/** Lists the whole tree first, since ending a parent hides its children. */
-const END_TREE = `tree() {
+const MARK = 'MINICODE_TREE';
+
+/**
+ * Reads the root's id; if the kill came before that was sent, goes by the mark.
+ * It lists the whole tree first, since ending a parent hides its children.
+ */
+const END_TREE = `read -r roots; read -r _
+[ -n "$roots" ] || roots=$(grep -la "$1" /proc/[0-9]*/environ | cut -d/ -f3)
+tree() {
   echo "-$1 $1"
   for child in $(cat /proc/$1/task/*/children || pgrep -P $1); do tree $child; done
 }
-all=$(tree $1)
+all=$(for root in $roots; do tree $root; done)
 kill -s TERM -- $all; sleep 1; kill -s KILL -- $all`;
 
-/** Ends the tree under the detached process `root` if minicode is killed. */
-export function endIfKilled(root: number): () => void {
-  return ifKilled(END_TREE, String(root));
-}
-
-/** Removes `file` if minicode is killed. */
-export function removeIfKilled(file: string): () => void {
-  return ifKilled('rm -f -- "$1"', file);
-}
-
 /**
- * Leaves a shell waiting on a pipe, which closes however minicode ends,
- * `kill -9` included. The function that it returns calls the shell off.
+ * Starts a detached process whose tree ends if minicode is killed. The watcher
+ * comes first, as the process may run before minicode does again.
  */
-function ifKilled(script: string, argument: string): () => void {
-  if (process.platform === 'win32' || !existsSync('/bin/sh')) return () => {};
-  const argv = ['/bin/sh', '-c', `read -r _; ${script}`, 'sh', argument];
-  const watcher = Bun.spawn(argv, {
+export function startWatched<T extends { pid: number }>(
+  env: Environment,
+  start: (env: Environment) => T,
+): [started: T, callOff: () => void] {
+  const id = Bun.randomUUIDv7();
+  const watcher = ifKilled(END_TREE, `${MARK}=${id}`);
+  const callOff = (): void => watcher?.kill('SIGKILL');
+  try {
+    const started = start({ ...env, [MARK]: id });
+    watcher?.stdin.write(`${started.pid}\n`);
+    void watcher?.stdin.flush();
+    return [started, callOff];
+  } catch (error) {
+    callOff();
+    throw error;
+  }
+}
+
+/** Removes `file` if minicode is killed. The function that it returns calls that off. */
+export function removeIfKilled(file: string): () => void {
+  const watcher = ifKilled('read -r _; rm -f -- "$1"', file);
+  return () => watcher?.kill('SIGKILL');
+}
+
+/** Leaves a shell reading a pipe, which closes however minicode ends, `kill -9` included. */
+function ifKilled(
+  script: string,
+  argument: string,
+): Bun.Subprocess<'pipe', 'ignore', 'ignore'> | undefined {
+  if (process.platform === 'win32' || !existsSync('/bin/sh')) return undefined;
+  const watcher = Bun.spawn(['/bin/sh', '-c', script, 'sh', argument], {
     cwd: '/',
     env: { PATH: '/usr/bin:/bin' },
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
   });
   watcher.unref();
-  return () => watcher.kill('SIGKILL');
+  return watcher;
 }

@@ -1,4 +1,4 @@
-import { endIfKilled } from '../../platform/if-killed.ts';
+import { startWatched } from '../../platform/if-killed.ts';
 import type { Launch } from '../../platform/process.ts';
 import { killTree } from '../../platform/process-tree.ts';
 import { decodeText } from '../../platform/text.ts';
@@ -20,16 +20,18 @@ export async function execute(
   signal: AbortSignal,
 ): Promise<Finished> {
   signal.throwIfAborted();
-  const child = Bun.spawn(argv, {
-    cwd,
-    env,
-    stdin: Buffer.from(input),
-    stderr: 'pipe',
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-    windowsVerbatimArguments: verbatim,
-  });
-  void child.exited.then(endIfKilled(child.pid));
+  const [child, callOff] = startWatched(env, (marked) =>
+    Bun.spawn(argv, {
+      cwd,
+      env: marked,
+      stdin: Buffer.from(input),
+      stderr: 'pipe',
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+      windowsVerbatimArguments: verbatim,
+    }),
+  );
+  void child.exited.then(callOff);
   const end = (): void => killTree(child.pid);
   signal.addEventListener('abort', end);
   process.on('exit', end);

@@ -1,4 +1,4 @@
-import { endIfKilled } from '../../platform/if-killed.ts';
+import { startWatched } from '../../platform/if-killed.ts';
 import {
   type Exit,
   type Launch,
@@ -12,8 +12,10 @@ import type { Veil } from './veil.ts';
 
 /** In the sandbox, its helper ends what a killed minicode leaves. */
 function startOutside(launch: Launch, onOutput: OnOutput): RunningProcess {
-  const running = startProcess(launch, onOutput);
-  void running.gone.then(endIfKilled(running.pid));
+  const [running, callOff] = startWatched(launch.env, (env) =>
+    startProcess({ ...launch, env }, onOutput),
+  );
+  void running.gone.then(callOff);
   return running;
 }
 

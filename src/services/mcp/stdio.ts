@@ -7,7 +7,7 @@ import {
 import { printable, tail } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Environment } from '../../platform/host.ts';
-import { endIfKilled } from '../../platform/if-killed.ts';
+import { startWatched } from '../../platform/if-killed.ts';
 import { endTree, killTree } from '../../platform/process-tree.ts';
 import { findProgram, isProgram } from '../../platform/program.ts';
 import { Deframer, type Framing, frame } from './framing.ts';
@@ -51,15 +51,16 @@ export class StdioTransport implements Transport {
     const { command = '', args = [] } = this.config;
     const cwd = resolve(this.place.cwd, this.config.cwd ?? '');
     const env = { ...this.place.env, ...asStrings(this.config.env) };
-    const child = Bun.spawn([locate(command, cwd, env), ...args.map(String)], {
-      cwd,
-      env,
-      stdio: ['pipe', 'pipe', 'pipe'],
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-    });
+    const [child, callOff] = startWatched(env, (marked) =>
+      Bun.spawn([locate(command, cwd, env), ...args.map(String)], {
+        cwd,
+        env: marked,
+        stdio: ['pipe', 'pipe', 'pipe'],
+        detached: process.platform !== 'win32',
+        windowsHide: true,
+      }),
+    );
     this.child = child;
-    const callOff = endIfKilled(child.pid);
     process.on('exit', this.killNow);
     const drained = Promise.allSettled([
       this.read(child.stdout),
