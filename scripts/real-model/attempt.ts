@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { SessionEvent } from '../../src/protocol/event.ts';
-import { type Message, textOf } from '../../src/protocol/message.ts';
+import { textOf } from '../../src/protocol/message.ts';
 import type { Report } from '../../src/protocol/report.ts';
 import type { Job } from './jobs.ts';
+import { parseTranscript } from './transcript.ts';
 
 const MAX_TURNS = 5;
 const TIME_LIMIT_MS = 600_000;
@@ -66,17 +66,4 @@ async function runMinicode(
     env: { PATH: process.env.PATH, HOME: home, MINICODE_HOME: home },
     timeout: TIME_LIMIT_MS,
   }).stdout.text();
-}
-
-function parseTranscript(transcript: string): {
-  messages: Message[];
-  report: Report;
-} {
-  const lines = Bun.JSONL.parse(transcript);
-  const report = lines.pop() as Report | undefined;
-  if (!report?.stop_reason) throw new Error('minicode gave no result.');
-  const messages = (lines as SessionEvent[])
-    .filter((event) => event.type === 'message')
-    .map((event) => event.message);
-  return { messages, report };
 }

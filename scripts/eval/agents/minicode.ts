@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import type { HttpOptions } from '../../../src/platform/http.ts';
-import type { SessionEvent } from '../../../src/protocol/event.ts';
 import { callsOf, noUsage, textOf } from '../../../src/protocol/message.ts';
-import type { Report } from '../../../src/protocol/report.ts';
+import { parseTranscript } from '../../real-model/transcript.ts';
 import type { Agent, Run, Terms } from './agent.ts';
 
 const REFUSED = /^(There is no tool "|Invalid arguments for )/;
@@ -42,12 +41,7 @@ export async function minicode(
 }
 
 function readTranscript(transcript: string): Run {
-  const lines = Bun.JSONL.parse(transcript);
-  const report = lines.pop() as Report | undefined;
-  if (!report?.stop_reason) throw new Error('minicode gave no result.');
-  const messages = (lines as SessionEvent[])
-    .filter((event) => event.type === 'message')
-    .map((event) => event.message);
+  const { messages, report } = parseTranscript(transcript);
   const replies = messages.filter((message) => message.role === 'assistant');
   const calls = replies.flatMap(callsOf);
   const refused = messages.filter(

@@ -54,14 +54,14 @@ export async function runInteractive(
 async function converse(start: Start): Promise<number> {
   const { config, flags } = start;
   const t = await translator(config);
-  const { session, action, exitCode = 0 } = await showUi(start, t);
+  const { session, action } = await showUi(start, t);
   const stored = config.folders.writable && session.log.messages.length > 0;
   if (action === 'exit') {
     if (stored)
       writeOut(
         t(`To go on with this session: minicode --resume ${session.id}`),
       );
-    return exitCode;
+    return 0;
   }
 
   const next: RunFlags = {
@@ -89,7 +89,6 @@ async function converse(start: Start): Promise<number> {
 interface Ending {
   session: Session;
   action: 'exit' | 'setup';
-  exitCode?: number;
 }
 
 async function showUi(start: Start, t: Translate): Promise<Ending> {

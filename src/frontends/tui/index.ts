@@ -25,7 +25,6 @@ interface TuiResult {
   /** The current one, which a command may have switched. */
   session: Session;
   action: Ending;
-  exitCode?: number;
 }
 
 /** Owns the terminal until the user leaves, or asks for the wizard. */

@@ -1,3 +1,4 @@
+import { ENTITIES } from '../../../protocol/entities.ts';
 import { plain, type Style, type Theme } from './theme.ts';
 
 /** What we use of highlight.js, whose own types would bring in the DOM's. */
@@ -38,13 +39,6 @@ const GRAMMARS: Record<string, () => unknown> = {
 };
 
 const MARKUP = /<span class="(?:hljs-)?([\w-]+)[^>]*>|<\/span>|[^<]+/g;
-const ENTITIES: Record<string, string> = {
-  '&lt;': '<',
-  '&gt;': '>',
-  '&amp;': '&',
-  '&quot;': '"',
-  '&#x27;': "'",
-};
 
 /** The lines of `code`, coloured if the fence names a known language. */
 export function highlight(code: string, fence: string, theme: Theme): string[] {

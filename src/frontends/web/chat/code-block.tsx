@@ -1,5 +1,6 @@
 import highlighter from 'highlight.js/lib/common';
 import { type ReactNode, useState } from 'react';
+import { ENTITIES } from '../../../protocol/entities.ts';
 import { useT } from '../language.ts';
 import { Button, reveal } from '../ui/index.ts';
 import { PHRASES } from './zh.ts';
@@ -7,13 +8,6 @@ import { PHRASES } from './zh.ts';
 /** A block that is being written is coloured anew each frame. */
 const MAX_COLOURED_CHARS = 20_000;
 const MARKUP = /<span class="([^"]*)">|<\/span>|[^<]+/g;
-const ENTITIES: Record<string, string> = {
-  '&lt;': '<',
-  '&gt;': '>',
-  '&amp;': '&',
-  '&quot;': '"',
-  '&#x27;': "'",
-};
 
 interface Props {
   code: string;
