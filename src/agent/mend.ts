@@ -1,4 +1,5 @@
-import { isObject } from '../protocol/json.ts';
+import { isObject, parseJson } from '../protocol/json.ts';
+import { findSpelling, plainName } from '../protocol/words.ts';
 
 /** The parts of JSON Schema that say what a value was meant to be. */
 export interface Schema {
@@ -36,7 +37,10 @@ export function mend(value: unknown, schema: Schema): unknown {
 function mendString(value: unknown, schema: Schema): unknown {
   if (Number.isSafeInteger(value)) return String(value);
   if (typeof value !== 'string' || schema.enum?.includes(value)) return value;
-  return schema.enum?.find((one) => plain(`${one}`) === plain(value)) ?? value;
+  return (
+    schema.enum?.find((one) => plainName(`${one}`) === plainName(value)) ??
+    value
+  );
 }
 
 function mendArray(value: unknown, { items = {} }: Schema): unknown {
@@ -69,7 +73,7 @@ function meantName(
   absent: string[],
   required: string[],
 ): string | undefined {
-  const respelled = absent.find((name) => plain(name) === plain(given));
+  const respelled = findSpelling(absent, given);
   const shortened = absent.filter(
     (name) => required.includes(name) && name.split('_').includes(given),
   );
@@ -78,14 +82,6 @@ function meantName(
 
 function fromText(value: unknown, fits: (parsed: unknown) => boolean): unknown {
   if (typeof value !== 'string') return value;
-  try {
-    const parsed: unknown = JSON.parse(value);
-    return fits(parsed) ? parsed : value;
-  } catch {
-    return value;
-  }
-}
-
-function plain(name: string): string {
-  return name.replace(/[-_ ]/g, '').toLowerCase();
+  const parsed = parseJson(value);
+  return fits(parsed) ? parsed : value;
 }

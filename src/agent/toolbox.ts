@@ -1,6 +1,7 @@
 import { toJSONSchema } from 'zod';
 import { head } from '../platform/clip.ts';
 import type { JsonObject, ToolCall } from '../protocol/message.ts';
+import { plainName } from '../protocol/words.ts';
 import type { ToolSpec } from '../services/llm/provider.ts';
 import { mend, type Schema } from './mend.ts';
 import type { Tool } from './tool.ts';
@@ -170,8 +171,7 @@ function mendFor(spec: ToolSpec, input: unknown): JsonObject {
 }
 
 function sameName(known: string, given: string): boolean {
-  const bare = given.replace(/^functions[.:]/, '').replaceAll('_', '');
-  return known.replaceAll('_', '').toLowerCase() === bare.toLowerCase();
+  return plainName(known) === plainName(given.replace(/^functions[.:]/, ''));
 }
 
 function parametersOf(tool: Tool): JsonObject {

@@ -35,6 +35,7 @@ export function createFeatures(app: App): Extension[] {
     createTeamsExtension(),
     createCheckpointsExtension(host),
     createSessionsExtension({
+      home: host.home,
       store: (cwd) => app.sessionStore(cwd),
       open: (like, from) => app.openSession({ ...app.optionsOf(like), from }),
       close: (session) => app.closeSession(session),

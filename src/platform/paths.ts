@@ -1,5 +1,13 @@
 import { readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import {
+  basename,
+  dirname,
+  isAbsolute,
+  join,
+  relative,
+  resolve,
+  sep,
+} from 'node:path';
 
 const MAX_LINKS = 40;
 
@@ -50,4 +58,21 @@ export function withSlashes(path: string): string {
 /** Relative inside `folder`, absolute outside it; with forward slashes. */
 export function shortPath(path: string, folder: string): string {
   return withSlashes(isInside(folder, path) ? relative(folder, path) : path);
+}
+
+/** The absolute form of a path that may be relative or start with `~`. */
+export function resolvePath(
+  given: string,
+  cwd: string,
+  home: string | undefined,
+): string {
+  if (given.includes('\0')) throw new Error('A path cannot contain NUL.');
+  if (!/^~($|[/\\])/.test(given)) return resolve(cwd, given);
+  if (!home) throw new Error('There is no home folder. Give a full path.');
+  return resolve(join(home, given.slice(1)));
+}
+
+/** A file that is dropped on a terminal arrives in quotes. */
+export function unquote(typed: string): string {
+  return typed.replace(/^(["'])(.*)\1$/, '$2');
 }

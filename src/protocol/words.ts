@@ -18,3 +18,17 @@ export function codeBlock(text: string, language = ''): string {
   }
   return `${fence}${language}\n${text}\n${fence}`;
 }
+
+/** What `base_url`, `baseUrl` and `Base URL` have in common. */
+export function plainName(name: string): string {
+  return name.replace(/[-_\s]/g, '').toLowerCase();
+}
+
+/** The one of `names` that `given` is a spelling of. */
+export function findSpelling(
+  names: readonly string[],
+  given: string,
+): string | undefined {
+  const wanted = plainName(given);
+  return names.find((name) => plainName(name) === wanted);
+}

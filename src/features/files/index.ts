@@ -7,6 +7,7 @@ import {
 } from '../../agent/extension.ts';
 import { defineTool, type Tool, type ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
+import { resolvePath } from '../../platform/paths.ts';
 import type { Change } from './change.ts';
 import {
   editInput,
@@ -17,7 +18,7 @@ import {
   readInput,
   writeInput,
 } from './inputs.ts';
-import { resolvePath, type Target } from './target.ts';
+import type { Target } from './target.ts';
 
 interface Writer<Input>
   extends Pick<Tool<Input>, 'name' | 'description' | 'deferred'> {

@@ -1,10 +1,10 @@
 import type { Session } from '../../agent/session.ts';
 import { messageOf } from '../../platform/errors.ts';
+import { resolvePath } from '../../platform/paths.ts';
 import { type ContentPart, note } from '../../protocol/message.ts';
 import { formatOf } from '../../services/documents/formats.ts';
 import { isKnownTextOnly, loadImage } from '../../services/documents/image.ts';
 import { statIfPresent } from './lookup.ts';
-import { resolvePath } from './target.ts';
 
 const MAX_IMAGES = 20;
 

@@ -1,7 +1,7 @@
-import { resolve } from 'node:path';
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import { head } from '../../platform/clip.ts';
+import { resolvePath } from '../../platform/paths.ts';
 import {
   type JsonObject,
   type ToolCall,
@@ -66,7 +66,7 @@ export function bindHooks(
       const said = await fire(
         session,
         'PreToolUse',
-        toolFields(call, session),
+        toolFields(call, session, services.host.home),
         call.name,
       );
       stateOf(session).before.set(call.id, said);
@@ -85,7 +85,7 @@ export function bindHooks(
       const said = await fire(
         session,
         'PostToolUse',
-        { ...toolFields(call, session), tool_response },
+        { ...toolFields(call, session, services.host.home), tool_response },
         call.name,
       );
       return joined(
@@ -124,11 +124,12 @@ export function bindHooks(
 function toolFields(
   { id, name, input }: ToolCall,
   { cwd }: Session,
+  home: string | undefined,
 ): JsonObject {
   const paths = ['file_path', 'notebook_path'].flatMap((key) => {
     const path = input[key];
-    return typeof path === 'string' && !path.startsWith('~')
-      ? [[key, resolve(cwd, path)]]
+    return typeof path === 'string'
+      ? [[key, resolvePath(path, cwd, home)]]
       : [];
   });
   return {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Tool, ToolContext, ToolResult } from '../../agent/tool.ts';
+import { plainName } from '../../protocol/words.ts';
 import { absolute, access, callable, check, parts, view } from './shapes.ts';
 
 /** A tool as its author writes it. `run` may return any value. */
@@ -54,18 +55,18 @@ export function adoptTool(given: unknown): Tool {
   };
 }
 
-/** Calls find a tool whatever their case and underscores, so those clash too. */
+/** Calls find a tool whatever their case and punctuation, so those clash too. */
 export function rejectClashes(
   tools: readonly Tool[],
   others: readonly Tool[],
 ): void {
-  const key = (name: string): string => name.replaceAll('_', '').toLowerCase();
   const taken = new Set(
-    ['UseTool', ...others.map(({ name }) => name)].map(key),
+    ['UseTool', ...others.map(({ name }) => name)].map(plainName),
   );
   for (const { name } of tools) {
-    if (taken.has(key(name))) throw new Error(`the tool name ${name} is taken`);
-    taken.add(key(name));
+    if (taken.has(plainName(name)))
+      throw new Error(`the tool name ${name} is taken`);
+    taken.add(plainName(name));
   }
 }
 

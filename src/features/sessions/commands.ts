@@ -75,7 +75,12 @@ export class SessionCommands {
   }
 
   export(target: string): Promise<string> {
-    return exportSession(this.session, this.stored()?.title, target);
+    return exportSession(
+      this.session,
+      this.stored()?.title,
+      target,
+      this.host.home,
+    );
   }
 
   private sessions(archived: boolean): SessionInfo[] {

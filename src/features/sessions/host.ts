@@ -6,6 +6,7 @@ export type Source =
 
 /** What these commands need of the application. */
 export interface SessionHost {
+  home: string | undefined;
   store(cwd: string): SessionStore;
   /** Opens a session with the options of `like`: a new one, without `from`. */
   open(like: Session, from?: Source): Promise<Session>;

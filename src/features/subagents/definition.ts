@@ -1,5 +1,6 @@
 import { head, printable } from '../../platform/clip.ts';
 import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
+import { plainName } from '../../protocol/words.ts';
 import {
   isAbout,
   parseRule,
@@ -40,9 +41,7 @@ export function parseDefinition(fileName: string, text: string): Definition {
   const { fields, body } = parseFrontMatter(text);
   // To miss `disallowed-tools` would give more than its author meant.
   const field = (key: string): unknown =>
-    Object.entries(fields).find(
-      ([given]) => given.replace(/[-_]/g, '') === key,
-    )?.[1];
+    Object.entries(fields).find(([given]) => plainName(given) === key)?.[1];
   const description = fieldText(fields.description);
   if (!description) throw new Error('its front matter has no description');
   if (!body) throw new Error('it has no prompt below its front matter');

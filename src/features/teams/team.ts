@@ -1,6 +1,7 @@
 import type { Session } from '../../agent/session.ts';
 import type { Tool } from '../../agent/tool.ts';
 import type { TurnResult } from '../../protocol/event.ts';
+import { plainName } from '../../protocol/words.ts';
 import { Board, type Task } from './board.ts';
 import { Member } from './member.ts';
 
@@ -52,7 +53,7 @@ export class Team {
   /** Throws unless a member of that name can still work. */
   member(name: string | undefined): Member {
     const alive = this.members.filter((one) => one.alive);
-    const wanted = name?.toLowerCase().replace(/[\s@_-]/g, '');
+    const wanted = plainName(name ?? '').replaceAll('@', '');
     const found = alive.find((one) => one.name === wanted);
     if (found) return found;
     const names = alive.map((one) => one.name).join(', ') || 'none is left';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 import { NetworkError } from '../../platform/http/errors.ts';
+import { resolvePath, unquote } from '../../platform/paths.ts';
 import { type Choice, preview } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { ProviderSettings } from '../../services/config/schema.ts';
@@ -181,13 +181,8 @@ export class Trial {
   }
 
   private async askCaFile(): Promise<string> {
-    // Dropping a file on a terminal quotes its path.
     const pathOf = (text: string): string =>
-      resolve(
-        text
-          .replace(/^(["'])(.*)\1$/, '$2')
-          .replace(/^~(?=[\\/])/, () => this.config.folders.home ?? '~'),
-      );
+      resolvePath(unquote(text), '.', this.config.folders.home);
     const typed = await this.dialog.text(
       'Path of the CA file, in PEM',
       (text) =>

@@ -1,9 +1,8 @@
 import { dirname, resolve } from 'node:path';
-import { applyEdits, type Node, parseTree } from 'jsonc-parser';
 import { UsageError } from '../../platform/errors.ts';
 import { parseJson, readSettingsText } from '../config/json-file.ts';
+import { editSettings } from '../config/save.ts';
 import { type Settings, settingsSchema } from '../config/schema.ts';
-import { childSchema, knownKeys } from '../config/schema-walk.ts';
 import { isSealed, sealKey } from '../config/seal.ts';
 import { isSecretValue, SECRET_NAME } from '../config/secret-value.ts';
 import type { Addition } from './additions.ts';
@@ -19,7 +18,7 @@ export interface Baked {
   notes: string[];
 }
 
-type Change = { keys: string[]; value: string };
+type Change = { path: string[]; value: string };
 
 /** The config, with its comments, and the certificates that it names. */
 export async function bakeConfig(
@@ -35,7 +34,7 @@ export async function bakeConfig(
   ];
   baked.additions.push({
     path: 'config.json',
-    text: changes.reduce(rewrite, text),
+    text: editSettings(text, changes),
   });
   return baked;
 }
@@ -58,7 +57,7 @@ async function carryCertificates(
         `A private key travels in ${path}: whoever has the folder can use it.`,
       );
     baked.additions.push({ path, source });
-    changes.push({ keys: [key], value: path });
+    changes.push({ path: [key], value: path });
   }
   return changes;
 }
@@ -76,8 +75,8 @@ async function guardKeys(
   const changes: Change[] = [];
   let passphrase: string | undefined;
   for (const secret of secrets) {
-    const { keys, value } = secret;
-    const where = `"${keys.join('.')}"`;
+    const { path, value } = secret;
+    const where = `"${path.join('.')}"`;
     if (!isSealed(value) && !(askPassphrase && isSealable(secret))) {
       const cure = isSealable(secret)
         ? ' "minicode pack --seal" puts it under a passphrase.'
@@ -89,7 +88,7 @@ async function guardKeys(
     }
     if (askPassphrase && !isSealed(value)) {
       passphrase ??= await askPassphrase();
-      changes.push({ keys, value: sealKey(value, passphrase) });
+      changes.push({ path, value: sealKey(value, passphrase) });
     }
     notes.push(
       `config.json holds a sealed key in ${where}. Send its passphrase separately.`,
@@ -99,21 +98,21 @@ async function guardKeys(
 }
 
 /** Every string in the settings, with the keys that lead to it. */
-function textsIn(value: unknown, keys: string[]): Change[] {
-  if (typeof value === 'string') return value ? [{ keys, value }] : [];
+function textsIn(value: unknown, path: string[]): Change[] {
+  if (typeof value === 'string') return value ? [{ path, value }] : [];
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, one]) =>
-    textsIn(one, [...keys, key]),
+    textsIn(one, [...path, key]),
   );
 }
 
-function isSealable({ keys }: Change): boolean {
-  if (/^(headers|env)$/.test(keys.at(-2) ?? '')) return true;
-  return keys.at(-1) === 'apiKey' && keys[0] !== 'mcpServers';
+function isSealable({ path }: Change): boolean {
+  if (/^(headers|env)$/.test(path.at(-2) ?? '')) return true;
+  return path.at(-1) === 'apiKey' && path[0] !== 'mcpServers';
 }
 
-function isSecret({ keys, value }: Change): boolean {
-  const [parent = '', name = ''] = ['', ...keys].slice(-2);
+function isSecret({ path, value }: Change): boolean {
+  const [parent = '', name = ''] = ['', ...path].slice(-2);
   const url = /url$/i.test(name) && URL.parse(value);
   if (url) return hasCredentials(url);
   const named = /^(headers|env)$/.test(parent) && isSecretValue(name, value);
@@ -125,28 +124,4 @@ function hasCredentials({ password, searchParams }: URL): boolean {
     password !== '' ||
     [...searchParams.keys()].some((name) => SECRET_NAME.test(name))
   );
-}
-
-/** Replaces one value, however the file spells its key. */
-function rewrite(text: string, { keys, value }: Change): string {
-  let node: Node | undefined = parseTree(text, [], {
-    allowTrailingComma: true,
-  });
-  let schema: Parameters<typeof knownKeys>[0] = settingsSchema;
-  for (const key of keys) {
-    const known = knownKeys(schema);
-    const isWanted = ({ children }: Node): boolean =>
-      (known?.spell(children?.[0]?.value) ?? children?.[0]?.value) === key;
-    node = node?.children?.find(isWanted)?.children?.[1];
-    schema = childSchema(schema, key);
-  }
-  if (!node)
-    throw new Error(`Cannot rewrite "${keys.join('.')}" in the config.`);
-  return applyEdits(text, [
-    {
-      offset: node.offset,
-      length: node.length,
-      content: JSON.stringify(value),
-    },
-  ]);
 }

@@ -1,4 +1,5 @@
 import type { ZodType } from 'zod';
+import { findSpelling } from '../../protocol/words.ts';
 
 /** The fields of zod's public definitions that a walk needs. */
 interface Definition {
@@ -43,7 +44,7 @@ export function knownKeys(schema: ZodType | undefined): KnownKeys | undefined {
   return {
     names,
     closed: definition.catchall?.def.type === 'never',
-    spell: (given) => spelling(names, given),
+    spell: (given) => findSpelling(names, given),
   };
 }
 
@@ -51,7 +52,7 @@ export function knownKeys(schema: ZodType | undefined): KnownKeys | undefined {
 export function respell(value: unknown, schema: ZodType | undefined): unknown {
   if (typeof value !== 'string') return value;
   const { type, entries } = definitionOf(schema) ?? {};
-  if (entries) return spelling(Object.values(entries), value) ?? value;
+  if (entries) return findSpelling(Object.values(entries), value) ?? value;
   if (type === 'number' && /^\s*(0|[1-9]\d*)(\.\d{1,2})?\s*$/.test(value)) {
     return Number(value);
   }
@@ -59,10 +60,4 @@ export function respell(value: unknown, schema: ZodType | undefined): unknown {
     return value.toLowerCase() === 'true';
   }
   return value;
-}
-
-function spelling(names: string[], given: string): string | undefined {
-  const plain = (name: string): string =>
-    name.replace(/[-_\s]/g, '').toLowerCase();
-  return names.find((name) => plain(name) === plain(given));
 }

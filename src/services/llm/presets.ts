@@ -1,3 +1,4 @@
+import { plainName } from '../../protocol/words.ts';
 import type { Api, Endpoint } from './provider.ts';
 
 /** How a vendor departs from the plainest form of its wire format. */
@@ -172,7 +173,7 @@ export const presets: Record<string, Preset> = {
 
 /** The key in `presets` for a name or alias, whatever its case or punctuation. */
 export function findPreset(name: string): string | undefined {
-  const plain = name.toLowerCase().replace(/[\s._-]/g, '');
+  const plain = plainName(name).replaceAll('.', '');
   return Object.keys(presets).find(
     (key) => key === plain || presets[key]?.aliases?.includes(plain),
   );

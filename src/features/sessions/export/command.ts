@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import type { Session } from '../../../agent/session.ts';
+import { resolvePath, unquote } from '../../../platform/paths.ts';
 import { writeFileSafely } from '../../../platform/safe-write.ts';
 import {
   EXPORT_FORMATS,
@@ -15,10 +14,11 @@ export async function exportSession(
   session: Session,
   title: string | undefined,
   target: string,
+  home: string | undefined,
 ): Promise<string> {
   if (session.log.messages.length === 0)
     throw new Error('Nothing to export: this session is empty.');
-  const path = resolve(session.cwd, fileFor(session, target || 'md'));
+  const path = resolvePath(fileFor(session, target || 'md'), session.cwd, home);
   const text = renderSession(formatOfFile(path), title, session.log.history());
   if (!existsSync(path)) writeNewFile(path, text, session.cwd);
   else if (await mayReplace(session, path)) await writeFileSafely(path, text);
@@ -28,8 +28,7 @@ export async function exportSession(
 
 function fileFor({ id }: Session, target: string): string {
   const format = EXPORT_FORMATS.find((one) => one === target.toLowerCase());
-  if (format) return `session-${id}.${format}`;
-  return target.replace(/^(["'])(.*)\1$/, '$2').replace(/^~(?=[\\/])/, homedir);
+  return format ? `session-${id}.${format}` : unquote(target);
 }
 
 async function mayReplace(session: Session, path: string): Promise<boolean> {
