@@ -3,15 +3,12 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import * as z from 'zod';
-import {
-  isIgnored,
-  outerRules,
-  withRules,
-} from '../src/features/checkpoints/ignored.ts';
+import { outerRules, withRules } from '../src/features/checkpoints/ignored.ts';
 import { IgnoreRules } from '../src/features/files/ignore-rules.ts';
 import { JsonLayout } from '../src/features/files/json-splice.ts';
 import { parseDefinition } from '../src/features/subagents/definition.ts';
 import { UsageError } from '../src/platform/errors.ts';
+import { isIgnored } from '../src/platform/ignore-file.ts';
 import { configValues } from '../src/platform/sandbox/git.ts';
 import { parseJson } from '../src/services/config/json-file.ts';
 import { readShape } from '../src/services/llm/local/gguf.ts';
@@ -273,7 +270,7 @@ test.skipIf(!Bun.which('git'))(
         const path = join(folder, entry.name);
         if (
           entry.name === '.git' ||
-          isIgnored(rules, path, entry.isDirectory())
+          isIgnored(rules.levels, path, entry.isDirectory())
         )
           return [];
         return entry.isDirectory() ? forUndo(rules, path) : path;

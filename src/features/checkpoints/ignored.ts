@@ -1,13 +1,17 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
+import { join } from 'node:path';
 import { repositoryRoot } from '../../platform/find-file.ts';
-import { ancestors, isInside, withSlashes } from '../../platform/paths.ts';
+import {
+  type IgnoreLevel,
+  ignoreLevel,
+  isIgnored,
+} from '../../platform/ignore-file.ts';
+import { ancestors, isInside } from '../../platform/paths.ts';
 
 /** The ignore files that bear on one folder. */
 export interface Rules {
   /** Nearest first. */
-  levels: { folder: string; matcher: Ignore }[];
+  levels: IgnoreLevel[];
   /** Differs whenever the rules do. */
   signature: string;
 }
@@ -25,7 +29,7 @@ export function outerRules(root: string): Rules {
       withRules(none, top, '.git/info/exclude'),
     );
   // Whoever works in an ignored folder still wants it covered.
-  return root !== top && isIgnored(rules, root, true) ? none : rules;
+  return root !== top && isIgnored(rules.levels, root, true) ? none : rules;
 }
 
 export function withRules(
@@ -35,27 +39,11 @@ export function withRules(
 ): Rules {
   const text = readRules(join(folder, name));
   if (!text) return outer;
-  const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(
-    text,
-  );
+
   return {
-    levels: [{ folder, matcher }, ...outer.levels],
+    levels: [ignoreLevel(folder, text), ...outer.levels],
     signature: String(Bun.hash(`${outer.signature}\0${text}`)),
   };
-}
-
-export function isIgnored(
-  rules: Rules,
-  file: string,
-  isFolder: boolean,
-): boolean {
-  for (const { folder, matcher } of rules.levels) {
-    const { ignored, unignored } = matcher.test(
-      withSlashes(relative(folder, file)) + (isFolder ? '/' : ''),
-    );
-    if (ignored || unignored) return ignored;
-  }
-  return false;
 }
 
 function readRules(file: string): string {

@@ -1,8 +1,9 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { join, sep } from 'node:path';
+import { isIgnored } from '../../platform/ignore-file.ts';
 import { realPath } from '../../platform/paths.ts';
 import { isSecretFile } from '../../services/permission/secret-files.ts';
-import { isIgnored, outerRules, type Rules, withRules } from './ignored.ts';
+import { outerRules, type Rules, withRules } from './ignored.ts';
 import { Signatures } from './signatures.ts';
 import { type Entry, type FolderRow, Snapshot } from './snapshot.ts';
 import { childPath, isGitName, type State, stateOf, statOf } from './state.ts';
@@ -125,7 +126,7 @@ export class Scan {
     if (
       file === this.dataDir ||
       isSecretFile(file) ||
-      isIgnored(rules, file, stats.isDirectory())
+      isIgnored(rules.levels, file, stats.isDirectory())
     ) {
       return { state: { kind: 'skipped' }, stamp: '' };
     }
