@@ -109,9 +109,9 @@ export async function decodeAs(
 }
 
 async function detectEncoding(bytes: Uint8Array): Promise<string> {
-  // UTF-16 without a BOM can pass for UTF-8, but for its zero bytes.
+  // UTF-16 without a BOM can pass for ASCII, but for its zero bytes.
   const hasZero = bytes.includes(0);
-  if (!hasZero && isUtf8(bytes)) return 'utf-8';
+  if (isUtf8(bytes) && !(hasZero && isAscii(bytes))) return 'utf-8';
   if (BOM_BYTES.every((byte, at) => bytes[at] === byte)) return 'utf-8';
   const { chardet } = await import('jschardet');
   const found = chardet.detect(hasZero ? bytes : tellingLines(bytes), {

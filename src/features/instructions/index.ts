@@ -6,7 +6,7 @@ import { messageOf, UsageError } from '../../platform/errors.ts';
 import { findFile, repositoryRoot } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
 import { ancestors, isInside, realPath } from '../../platform/paths.ts';
-import { readTextFile } from '../../platform/text.ts';
+import { readUserText } from '../../platform/user-text.ts';
 
 const MAX_FILE_BYTES = 256 * 1024;
 const SWITCHED_OFF = /^(0|false|no|off)$/i;
@@ -75,7 +75,7 @@ async function readSection(path: string): Promise<string> {
     if (statSync(path).size > MAX_FILE_BYTES) {
       throw new Error(`it is over the limit of ${MAX_FILE_BYTES / 1024} KiB`);
     }
-    const text = (await readTextFile(path)).replace(/\r\n?/g, '\n').trim();
+    const text = (await readUserText(path)).replace(/\r\n?/g, '\n').trim();
     return text && `Instructions from ${path}:\n${text}`;
   } catch (error) {
     throw new UsageError(

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
-import { readTextFile } from '../../platform/text.ts';
+import { readUserText } from '../../platform/user-text.ts';
 import {
   DEFAULT_IMPORTANCE,
   DEFAULT_TYPE,
@@ -24,7 +24,7 @@ export async function readMemory(file: string, scope: Scope): Promise<Memory> {
   if (!stats.isFile()) throw new Error('it is not a file');
   if (stats.size > MAX_FILE_KIB * 1024)
     throw new Error(`it is larger than ${MAX_FILE_KIB} KiB`);
-  const { fields, body } = parseFrontMatter(await readTextFile(file));
+  const { fields, body } = parseFrontMatter(await readUserText(file));
   if (Number(fieldText(fields.format)) > FORMAT)
     throw new Error('a newer minicode wrote it');
   const draft = {

@@ -14,7 +14,7 @@ import { findFile } from '../../platform/find-file.ts';
 import { requireWritable } from '../../platform/folders.ts';
 import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
-import { readTextFile } from '../../platform/text.ts';
+import { readUserText } from '../../platform/user-text.ts';
 import { checkFile, parseSkill } from './skill.ts';
 import { entriesOf, type Setting, type Source } from './sources.ts';
 
@@ -83,7 +83,7 @@ export function removeSkill(given: string, source: Source): Placed {
 async function checkedName(file: string, source: Source): Promise<string> {
   try {
     checkFile(file);
-    const text = await readTextFile(file);
+    const text = await readUserText(file);
     const path = dirname(file);
     const name = fieldText(parseFrontMatter(text).fields.name);
     parseSkill({ name, path, source }, file, text);

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { messageOf } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
-import { decodeText } from '../../platform/text.ts';
+import { decodeUserText } from '../../platform/user-text.ts';
 import { checkFile, parseSkill, type Skill } from './skill.ts';
 import {
   type Entry,
@@ -21,8 +21,8 @@ export interface Shelf {
 
 /** The skills on disk. Every call looks again, so edits need no restart. */
 export class Library {
-  /** The text of files that are not UTF-8, as `load` last decoded it. */
-  private readonly decoded = new Map<string, string>();
+  /** The text of files that are not UTF-8, or why `load` last refused it. */
+  private readonly decoded = new Map<string, string | Error>();
 
   constructor(readonly setting: Setting) {}
 
@@ -44,7 +44,10 @@ export class Library {
     const shelf = this.read(entries, undecoded);
     if (undecoded.size === 0) return shelf;
     for (const [file, bytes] of undecoded)
-      this.decoded.set(file, (await decodeText(bytes)).text);
+      this.decoded.set(
+        file,
+        await decodeUserText(bytes).catch((error) => error),
+      );
     return this.read(entries, undecoded);
   }
 
@@ -86,7 +89,9 @@ export class Library {
     const bytes = readFileSync(file);
     if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
     undecoded.set(file, bytes);
-    return this.decoded.get(file) ?? '';
+    const text = this.decoded.get(file) ?? '';
+    if (text instanceof Error) throw text;
+    return text;
   }
 
   /** A cloned link could otherwise send any file of the user's to the model. */

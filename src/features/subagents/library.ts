@@ -4,7 +4,7 @@ import type { Session } from '../../agent/session.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { listFolder } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
-import { readTextFile } from '../../platform/text.ts';
+import { readUserText } from '../../platform/user-text.ts';
 import type { Config } from '../../services/config/index.ts';
 import {
   type Definition,
@@ -78,7 +78,7 @@ async function readDefinition(file: string): Promise<Definition> {
   if (stats.size > MAX_FILE_KIB * 1024)
     throw new Error(`it is over the limit of ${MAX_FILE_KIB} KiB`);
   const name = basename(file).replace(MARKDOWN, '');
-  return parseDefinition(name, await readTextFile(file));
+  return parseDefinition(name, await readUserText(file));
 }
 
 /** A cloned link could otherwise send a file of the user's to the model. */

@@ -8,7 +8,7 @@ import {
 } from 'jsonc-parser';
 import type { ZodType } from 'zod';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { readTextFile } from '../../platform/text.ts';
+import { readUserText } from '../../platform/user-text.ts';
 import { childSchema, knownKeys, respell } from './schema-walk.ts';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -25,7 +25,7 @@ export async function readSettingsText(path: string): Promise<string> {
     const stats = statSync(path);
     if (!stats.isFile()) throw new Error('it is not a file');
     if (stats.size > MAX_FILE_BYTES) throw new Error('it is over 4 MiB');
-    return await readTextFile(path);
+    return await readUserText(path);
   } catch (error) {
     throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`);
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { embeddedSource } from '../../platform/embedded.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { findFile, listFolder } from '../../platform/find-file.ts';
-import { readTextFile } from '../../platform/text.ts';
+import { readUserText } from '../../platform/user-text.ts';
 import type { Config } from '../config/index.ts';
 import { checkWorkflow, MAX_SIZE, nameOfFile, TOO_LARGE } from './check.ts';
 import { printable } from './document.ts';
@@ -39,7 +39,7 @@ export async function readWorkflowText(path: string): Promise<string> {
     const stats = await stat(path);
     if (!stats.isFile()) throw new Error('it is not a file');
     if (stats.size > MAX_SIZE) throw new Error(TOO_LARGE);
-    return await readTextFile(path);
+    return await readUserText(path);
   } catch (error) {
     throw new UsageError(printable(`Cannot read ${path}: ${messageOf(error)}`));
   }
