@@ -44,16 +44,23 @@ export function removeIfKilled(file: string): () => void {
   return () => watcher?.kill('SIGKILL');
 }
 
+/** The same, to fill `file` from the descriptor `copy`, which may then be closed. */
+export function restoreIfKilled(file: string, copy: number): () => void {
+  const watcher = ifKilled('read -r _; cat <&3 > "$1"', file, copy);
+  return () => watcher?.kill('SIGKILL');
+}
+
 /** Leaves a shell reading a pipe, which closes however minicode ends, `kill -9` included. */
 function ifKilled(
   script: string,
   argument: string,
+  ...descriptors: number[]
 ): Bun.Subprocess<'pipe', 'ignore', 'ignore'> | undefined {
   if (process.platform === 'win32' || !existsSync('/bin/sh')) return undefined;
   const watcher = Bun.spawn(['/bin/sh', '-c', script, 'sh', argument], {
     cwd: '/',
     env: { PATH: '/usr/bin:/bin' },
-    stdio: ['pipe', 'ignore', 'ignore'],
+    stdio: ['pipe', 'ignore', 'ignore', ...descriptors],
     detached: true,
   });
   watcher.unref();

@@ -5,25 +5,29 @@ import {
   type FileHandle,
   mkdir,
   open,
+  readdir,
   readlink,
   realpath,
   rename,
   rm,
   stat,
 } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
 import { codeOf } from './errors.ts';
-import { removeIfKilled } from './if-killed.ts';
+import { removeIfKilled, restoreIfKilled } from './if-killed.ts';
 
 const REFUSED = ['EACCES', 'EPERM', 'EBUSY'];
 const UNSUPPORTED = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
+const TEMP_NAME = /^\.minicode-(\d+)-\w+\.tmp$/;
 const RENAME_RETRIES = process.platform === 'win32' ? 5 : 0;
 
 /**
  * Saves through a temporary file and a rename, so that the file is never
  * half-written. Makes parent folders; keeps links, owner and mode. A file that
  * a rename would detach from its hard links or its owner is rewritten in
- * place, and put back if that fails. `mode` overrides the file's own.
+ * place, and put back if that fails or minicode is killed. `mode` overrides
+ * the file's own.
  */
 export async function writeFileSafely(
   path: string,
@@ -65,9 +69,10 @@ async function replace(
   mode: number | undefined,
   owner?: Stats,
 ): Promise<void> {
-  const name = [...basename(target)].slice(0, 32).join('');
-  const unique = Math.random().toString(36).slice(2);
-  const temp = join(dirname(target), `.${name}.${unique}.tmp`);
+  const folder = dirname(target);
+  // A folder may be closed to listing, and a leftover may be someone else's.
+  await removeLeftovers(folder).catch(() => {});
+  const temp = tempIn(folder);
   using _ = { [Symbol.dispose]: removeIfKilled(temp) };
   const file = await open(temp, 'wx', mode === undefined ? 0o666 : 0o600);
   try {
@@ -82,6 +87,27 @@ async function replace(
   } catch (error) {
     await rm(temp, { force: true });
     throw error;
+  }
+}
+
+function tempIn(folder: string): string {
+  const unique = Math.random().toString(36).slice(2);
+  return join(folder, `.minicode-${process.pid}-${unique}.tmp`);
+}
+
+/** What a power cut left, or a kill on Windows, where no watcher removes it. */
+async function removeLeftovers(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const writer = TEMP_NAME.exec(name)?.[1];
+    if (writer && hasEnded(Number(writer))) await rm(join(folder, name));
+  }
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
   }
 }
 
@@ -116,6 +142,8 @@ async function overwrite(
   const file = await open(target, 'r+');
   try {
     const before = await file.readFile();
+    // A temp folder that is full or read-only must not stop the save.
+    using _ = await guard(target, before).catch(() => undefined);
     await fill(file, bytes).catch(async (error) => {
       await fill(file, before);
       throw error;
@@ -124,6 +152,19 @@ async function overwrite(
   } finally {
     await file.close();
   }
+}
+
+/** Gives a watcher the old content, in a file that has no name and so is never left. */
+async function guard(
+  target: string,
+  before: Uint8Array,
+): Promise<Disposable | undefined> {
+  if (process.platform === 'win32') return undefined;
+  const path = tempIn(tmpdir());
+  await using copy = await open(path, 'wx+', 0o600);
+  await rm(path);
+  await fill(copy, before);
+  return { [Symbol.dispose]: restoreIfKilled(target, copy.fd) };
 }
 
 /** Truncates last, so that a full disk cannot take the old content's room. */

@@ -52,7 +52,8 @@ function survivors({ home, cwd }) {
       const [environ, cmdline] = ['environ', 'cmdline'].map((name) =>
         fs.readFileSync(`/proc/${pid}/${name}`, 'latin1'),
       );
-      return environ.includes(home) || cmdline.includes(cwd) ? [cmdline] : [];
+      const named = environ.includes(home) || (environ + cmdline).includes(cwd);
+      return named ? [cmdline] : [];
     } catch {
       return [];
     }
@@ -165,6 +166,27 @@ describe.skipIf(!linux)('faults (needs Linux)', () => {
     expect((await box.read('a')).replace(/^(first|x)\n/, '') === big).toBe(
       true,
     );
+  });
+
+  test('kill -9 while a file with hard links is rewritten in place', async () => {
+    const before = `first\n${OLD.repeat(200)}`;
+    using box = job({
+      files: { a: before },
+      script: [
+        call('Edit', { file_path: 'a', old_string: 'first', new_string: 'x' }),
+      ],
+    });
+    const link = join(box.home, 'link');
+    fs.linkSync(join(box.cwd, 'a'), link);
+    const child = box.spawn(RUN);
+    const watcher = fs.watch(link, () => child.kill('SIGKILL'));
+    await child.exited;
+    watcher.close();
+    expect(child.signalCode).toBe('SIGKILL');
+    await until(() => survivors(box).length === 0);
+    const after = fs.readFileSync(link, 'utf8');
+    expect([before, before.replace('first', 'x')].includes(after)).toBe(true);
+    expect(fs.statSync(link).nlink).toBe(2);
   });
 
   // `timeout` starts a process group of its own.

@@ -78,6 +78,15 @@ test.skipIf(process.getuid?.() !== 0)(
   },
 );
 
+test('a save clears the temporary files of ended processes, and no others', async () => {
+  const { pid } = Bun.spawnSync([process.execPath, '--version']);
+  const kept = [`.minicode-${process.pid}-a1.tmp`, `.mine-${pid}-a1.tmp`];
+  const names = [...kept, `.minicode-${pid}-a1.tmp`];
+  const dir = tempDir(Object.fromEntries(names.map((name) => [name, ''])));
+  await writeFileSafely(join(dir, 'a'), 'new');
+  expect(readdirSync(dir).sort()).toEqual([...kept, 'a'].sort());
+});
+
 test('refuses a folder', async () => {
   await expect(writeFileSafely(tempDir(), 'x')).rejects.toThrow(
     'not a regular file',
