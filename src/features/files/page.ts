@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { clip } from './strings.ts';
 
 /** Room for the note that says how to go on. */
@@ -37,27 +38,27 @@ export class Page {
 /** Keeps the first `size` of any number of items, in bounded memory. */
 export class FirstByPath<Item extends { path: string }> {
   total = 0;
-  #items: Item[] = [];
-  #last: string | undefined;
+  #kept: { key: string; item: Item }[] = [];
+  #lastKey: string | undefined;
 
   constructor(private readonly size: number) {}
 
   add(item: Item): void {
     this.total++;
-    if (this.isTooLate(item)) return;
-    if (this.#items.push(item) <= 2 * this.size) return;
-    this.#items = this.sorted();
-    this.#last = this.#items.at(-1)?.path;
-  }
-
-  /** True if it is already sure not to be among the first. */
-  isTooLate({ path }: Item): boolean {
-    return this.#last !== undefined && path > this.#last;
+    // Name by name, as ripgrep sorts: a/b comes before a.txt.
+    const key = item.path.replaceAll(sep, '\0');
+    if (this.#lastKey !== undefined && key > this.#lastKey) return;
+    if (this.#kept.push({ key, item }) <= 2 * this.size) return;
+    this.#trim();
+    this.#lastKey = this.#kept.at(-1)?.key;
   }
 
   sorted(): Item[] {
-    return this.#items
-      .sort((a, b) => (a.path < b.path ? -1 : 1))
-      .slice(0, this.size);
+    this.#trim();
+    return this.#kept.map(({ item }) => item);
+  }
+
+  #trim(): void {
+    this.#kept.sort((a, b) => (a.key < b.key ? -1 : 1)).splice(this.size);
   }
 }

@@ -22,6 +22,11 @@ export interface Hit {
   legacy?: boolean;
 }
 
+interface Walk {
+  found: FirstByPath<Hit>;
+  complaints: string;
+}
+
 /** Gets each line of output. Returning false ends the run. */
 type OnRecord = (path: string, rest: string) => boolean;
 
@@ -54,10 +59,9 @@ export class Search {
       ...matchArgs(this.input),
       ...(counting ? [] : ['--max-count=1']),
     ];
-    const found = new FirstByPath<Hit>(most);
     const warnings: string[] = [];
     const legacy = await this.#legacyFiles(warnings);
-    const complaints = await this.#walk(args, found, legacy);
+    const { found, complaints } = await this.#walk(args, most, legacy);
     if (complaints) {
       if (found.total === 0) await this.#checkArguments();
       warnings.push(`Not all was searched: ${complaints}`);
@@ -108,8 +112,7 @@ export class Search {
   /** An ASCII pattern matches the bytes of older encodings; others do not. */
   async #legacyFiles(warnings: string[]): Promise<Set<string>> {
     if (!/[^\0-\x7f]|\\[pu]/.test(this.input.pattern)) return new Set();
-    const found = new FirstByPath<Hit>(MAX_DECODED_FILES);
-    await this.#walk(NOT_UTF8, found);
+    const { found } = await this.#walk(NOT_UTF8, MAX_DECODED_FILES);
     const paths = found
       .sorted()
       .map((hit) => hit.path)
@@ -122,23 +125,39 @@ export class Search {
     return new Set(paths);
   }
 
-  #walk(
+  /** The first `most` files by path. */
+  async #walk(
     args: string[],
-    found: FirstByPath<Hit>,
+    most: number,
     except?: ReadonlySet<string>,
-  ): Promise<string> {
+  ): Promise<Walk> {
     const wanted = globFilter(this.input.glob);
     const allowed = (path: string): boolean =>
       !this.isFolder ||
       (wanted(relative(this.root, path).replaceAll(sep, '/')) &&
         this.context.mayRead(path));
     const walk = [...walkArgs(this.input, this.#cwd), '--count', ...args];
-    return this.#run([...walk, '--', this.root], (path, count) => {
-      const hit = { path, count: Number(count) };
-      if (found.total >= MAX_COUNTED_FILES && found.isTooLate(hit)) return true;
-      if (!except?.has(path) && allowed(path)) found.add(hit);
-      return true;
-    });
+    const collect = async (
+      enough: number,
+      ...order: string[]
+    ): Promise<Walk> => {
+      const found = new FirstByPath<Hit>(most);
+      const complaints = await this.#run(
+        [...order, ...walk, '--', this.root],
+        (path, count) => {
+          if (!except?.has(path) && allowed(path))
+            found.add({ path, count: Number(count) });
+          return found.total < enough;
+        },
+      );
+      return { found, complaints };
+    };
+    const parallel = await collect(MAX_COUNTED_FILES);
+    if (parallel.found.total < MAX_COUNTED_FILES) return parallel;
+    // So many match that a walk in order can soon stop, though it has one thread.
+    const inOrder = await collect(most, '--sort=path');
+    inOrder.found.total = MAX_COUNTED_FILES;
+    return inOrder;
   }
 
   /** On empty input, ripgrep can only complain of the call itself. */

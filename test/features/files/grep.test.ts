@@ -104,17 +104,19 @@ test("the user's ripgrep settings have no effect", async () => {
   );
 });
 
-test('past 10,000 files, the first are still shown and the rest are not judged', async () => {
-  const names = Array.from({ length: 11_000 }, (_, at) => `${10_000 + at}.txt`);
+test('past 10,000 files, pages keep their order and the rest are not judged', async () => {
+  const many = Array.from({ length: 11_000 }, (_, at) => `b/${10_000 + at}`);
+  const names = ['a/z', 'a-b/z', 'a.txt', ...many];
   let judged = 0;
   const { run } = project(
     Object.fromEntries(names.map((name) => [name, 'x'])),
-    {
-      mayRead: (path) => ++judged > 0 && !path.endsWith('10001.txt'),
-    },
+    { mayRead: (path) => ++judged > 0 && !path.endsWith('10001') },
   );
-  expect(await run('Grep', { pattern: 'x', head_limit: 2 })).toBe(
-    '10000.txt:1:x\n10002.txt:1:x\n[There is more; matches are in 10000 files or more. Narrow the search, or go on with offset=2.]',
+  const page = (offset) => run('Grep', { pattern: 'x', head_limit: 2, offset });
+  expect(await page(0)).toBe(
+    'a/z:1:x\na-b/z:1:x\n[There is more; matches are in 10000 files or more. Narrow the search, or go on with offset=2.]',
   );
   expect(judged).toBeLessThan(names.length);
+  expect(await page(2)).toStartWith('a.txt:1:x\nb/10000:1:x\n[');
+  expect(await page(4)).toStartWith('b/10002:1:x\nb/10003:1:x\n[');
 });
