@@ -54,7 +54,11 @@ function scoreFile(options: Options): Promise<number> {
     const log = join(options.out, 'llama-server.log');
     await using server = await startLlamaServer(files, log);
     const config = await loadConfig(
-      { baseUrl: `${server.origin}/v1`, model: basename(files.model) },
+      {
+        baseUrl: `${server.origin}/v1`,
+        apiKey: server.key,
+        model: basename(files.model),
+      },
       { env: { PATH: process.env.PATH }, readFiles: false },
     );
     return await score(executable, config, options);

@@ -12,6 +12,7 @@ const CONFIG = { model: 'local', temperature: 0, maxOutputTokens: 300 };
 export interface Setting {
   executable: string;
   origin: string;
+  apiKey: string;
   /** The same for every job, so that the server can reuse the prompt. */
   scratch: string;
   /** The folder that transcripts are saved in. */
@@ -55,10 +56,10 @@ export async function attempt(job: Job, setting: Setting): Promise<Outcome> {
 async function runMinicode(
   prompt: string,
   project: string,
-  { executable, origin, scratch }: Setting,
+  { executable, origin, apiKey, scratch }: Setting,
 ): Promise<string> {
   const home = join(scratch, 'home');
-  const config = { ...CONFIG, baseUrl: `${origin}/v1` };
+  const config = { ...CONFIG, apiKey, baseUrl: `${origin}/v1` };
   await Bun.write(join(home, 'config.json'), JSON.stringify(config));
   const options = ['--output-format=stream-json', `--max-turns=${MAX_TURNS}`];
   return Bun.spawn([executable, '-p', ...options, prompt], {

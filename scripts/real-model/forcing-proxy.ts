@@ -12,14 +12,18 @@ export function startForcingProxy(origin: string): Bun.Server<undefined> {
     idleTimeout: 0,
     async fetch(request): Promise<Response> {
       const target = new URL(new URL(request.url).pathname, origin);
-      if (request.method === 'GET') return fetch(target);
+      const headers = {
+        authorization: request.headers.get('authorization') ?? '',
+        'content-type': 'application/json',
+      };
+      if (request.method === 'GET') return fetch(target, { headers });
       const body = (await request.json()) as ChatRequest;
       if (!body.messages.some(({ role }) => role === 'assistant')) {
         body.tool_choice = 'required';
       }
       return fetch(target, {
         method: 'POST',
-        headers: { 'content-type': 'application/json' },
+        headers,
         body: JSON.stringify(body),
         signal: request.signal,
       });

@@ -1,6 +1,9 @@
-import { existsSync } from 'node:fs';
-import { freePort } from '../../src/platform/free-port.ts';
+import { appendFileSync, existsSync, statSync, writeFileSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { createHttpClient } from '../../src/platform/http.ts';
+import { LlamaServer } from '../../src/services/llm/local/server.ts';
 
+const WINDOW = 8192;
 const LOAD_LIMIT_MS = 180_000;
 
 const NO_SERVER = `llama-server was not found. Put it on PATH, or its path in MINICODE_LLAMA_SERVER.
@@ -15,8 +18,9 @@ export interface LlamaFiles {
   model: string;
 }
 
-export interface LlamaServer extends AsyncDisposable {
+export interface Served {
   origin: string;
+  key: string;
 }
 
 /** Throws, saying how to get each thing that is missing. */
@@ -34,38 +38,35 @@ export function findLlamaFiles(model = process.env.MINICODE_GGUF): LlamaFiles {
   throw new Error(problems.filter(Boolean).join('\n'));
 }
 
-/** Resolves once the model is loaded. */
+/** Starts the server as a stick would, and resolves once the model is loaded. */
 export async function startLlamaServer(
   { program, model }: LlamaFiles,
   logPath: string,
-): Promise<LlamaServer> {
-  const port = freePort();
-  const origin = `http://127.0.0.1:${port}`;
-  const address = ['--host', '127.0.0.1', '--port', String(port)];
-  const limits = ['--ctx-size', '8192', '--parallel', '1'];
-  const child = Bun.spawn(
-    [program, '--model', model, '--jinja', ...address, ...limits],
-    { stdout: 'ignore', stderr: Bun.file(logPath) },
+): Promise<Served & AsyncDisposable> {
+  writeFileSync(logPath, '');
+  const server = new LlamaServer(
+    {
+      program: { path: resolve(program), shipped: false },
+      env: process.env,
+      file: {
+        name: basename(model),
+        path: resolve(model),
+        bytes: statSync(model).size,
+      },
+      window: WINDOW,
+      onOutput: (text) => appendFileSync(logPath, text),
+    },
+    createHttpClient({ env: {} }),
   );
-  const stop = async (): Promise<void> => {
-    child.kill();
-    await child.exited;
-  };
-  const deadline = Date.now() + LOAD_LIMIT_MS;
-  while (!(await isHealthy(origin))) {
-    const hasEnded = child.exitCode !== null || child.signalCode !== null;
-    if (hasEnded || Date.now() > deadline) {
-      await stop();
-      throw new Error(`llama-server did not start. See ${logPath}`);
-    }
-    await Bun.sleep(250);
+  const limit = AbortSignal.timeout(LOAD_LIMIT_MS);
+  await server.load(limit);
+  if (server.failure || limit.aborted) {
+    await server.stop();
+    throw new Error(`llama-server did not start. See ${logPath}`);
   }
-  return { origin, [Symbol.asyncDispose]: stop };
-}
-
-function isHealthy(origin: string): Promise<boolean> {
-  return fetch(`${origin}/health`).then(
-    (response) => response.ok,
-    () => false,
-  );
+  return {
+    origin: server.origin,
+    key: server.key,
+    [Symbol.asyncDispose]: () => server.stop(),
+  };
 }

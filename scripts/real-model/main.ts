@@ -44,7 +44,11 @@ async function testModel(
   console.log(`Loading ${basename(files.model)}`);
   const log = join(TRANSCRIPTS, 'llama-server.log');
   await using server = await startLlamaServer(files, log);
-  const shared = { executable, scratch: makeTempDir('model') };
+  const shared = {
+    executable,
+    apiKey: server.key,
+    scratch: makeTempDir('model'),
+  };
 
   let outcomes = await attemptAll('By itself', jobs, {
     ...shared,

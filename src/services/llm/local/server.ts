@@ -12,6 +12,8 @@ export interface ServerPlan {
   env: Environment;
   file: ModelFile;
   window: number;
+  /** Gets all that the server logs. */
+  onOutput?(text: string): void;
 }
 
 const POLL_MS = 50;
@@ -88,8 +90,10 @@ export class LlamaServer {
     const read = async (): Promise<void> => {
       for await (const text of child.stderr.pipeThrough(
         new TextDecoderStream(),
-      ))
+      )) {
+        this.plan.onOutput?.(text);
         output = (output + text).slice(-KEPT_CHARACTERS);
+      }
     };
     const drained = read();
     const code = await child.exited;
