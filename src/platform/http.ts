@@ -1,13 +1,16 @@
+import { isTimeOut } from './errors.ts';
 import type { Environment } from './host.ts';
 import { loadAuthorities, loadIdentity } from './http/certificates.ts';
-import { explain, NetworkError } from './http/errors.ts';
+import { explain, NetworkError, unreachable } from './http/errors.ts';
 import { proxyFor } from './http/proxy.ts';
 import { redirected, redirectTarget } from './http/redirects.ts';
-import { fetchWatched } from './http/watch.ts';
+import { type Send, sendWatched } from './http/watch.ts';
 
 /** The one way out to the network. It owns proxy, trust and time-outs. */
 export interface HttpClient {
   fetch(url: string | URL, init?: RequestInit): Promise<Response>;
+  /** The same way to `url`, for a library that calls `fetch` itself. No redirect is followed. */
+  route<T>(url: URL, init: RequestInit, send: Send<T>): Promise<T>;
 }
 
 export interface HttpOptions {
@@ -32,7 +35,11 @@ export function createHttpClient({
   // up that the runtime's own authorities do not vouch for.
   let authorities: Promise<string[]> | undefined;
 
-  async function send(url: URL, init: RequestInit): Promise<Response> {
+  async function route<T>(
+    url: URL,
+    init: RequestInit,
+    send: Send<T>,
+  ): Promise<T> {
     const proxy = await proxyFor(url, env);
     const ca = url.protocol === 'https:' ? await authorities : undefined;
     const identity =
@@ -41,23 +48,28 @@ export function createHttpClient({
       (await loadIdentity(certFile, keyFile));
     const tls = ca || identity ? { ca, ...identity } : undefined;
     try {
-      return await fetchWatched(url, proxy, { ...init, tls });
+      return await sendWatched(url, proxy, { ...init, tls }, send);
     } catch (error) {
+      if (isTimeOut(error))
+        throw unreachable(url, proxy, 'it did not answer in time');
       if (init.signal?.aborted || error instanceof NetworkError) throw error;
       const failure = explain(error, url, proxy);
       const mayWiden = !ca && url.protocol === 'https:';
       if (failure.fault !== 'untrusted' || !mayWiden) throw failure;
       authorities ??= loadAuthorities(caFile);
-      return send(url, init);
+      return route(url, init, send);
     }
   }
 
   return {
+    route,
     async fetch(address, first = {}) {
       let url = new URL(address);
       let init = first;
       for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-        const response = await send(url, init);
+        const response = await route(url, init, (options) =>
+          fetch(url, options),
+        );
         const target = redirectTarget(response, url);
         if (!target || init.redirect === 'manual') return response;
         await response.body?.cancel();

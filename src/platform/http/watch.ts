@@ -1,6 +1,9 @@
 import { bareHost, portOf } from './address.ts';
 import { unreachable } from './errors.ts';
 
+/** Makes one request with Bun's `fetch`, which must get all of `init`. */
+export type Send<T> = (init: BunFetchRequestInit) => Promise<T>;
+
 const PROBE_AFTER_MS = 1000;
 const PROBE_LIMIT_MS = 3000;
 
@@ -9,11 +12,12 @@ const PROBE_LIMIT_MS = 3000;
  * packets. So there is no time limit, but when an answer is slow to start, a
  * second, empty connection finds out whether anything is there.
  */
-export async function fetchWatched(
+export async function sendWatched<T>(
   url: URL,
   proxy: URL | undefined,
   init: BunFetchRequestInit,
-): Promise<Response> {
+  send: Send<T>,
+): Promise<T> {
   const request = new AbortController();
   const probe = new AbortController();
   const timer = setTimeout(async () => {
@@ -21,7 +25,7 @@ export async function fetchWatched(
     request.abort(unreachable(url, proxy, 'it does not answer'));
   }, PROBE_AFTER_MS);
   try {
-    return await fetch(url, {
+    return await send({
       ...init,
       signal: AbortSignal.any([request.signal, init.signal ?? request.signal]),
       proxy: proxy ? { url: proxy.href, respectNoProxy: false } : false,

@@ -42,6 +42,7 @@ async function look(
   const baseUrl = `http://127.0.0.1:${port}/v1`;
   let status: number | undefined;
   const direct: HttpClient = {
+    ...http,
     async fetch(url, init) {
       const response = await http.fetch(url, { ...init, redirect: 'manual' });
       status = response.status;

@@ -29,19 +29,41 @@ function embedderOf(model, ...axes) {
   return { model, embed, seen };
 }
 
-test('the address is used as written, through the given client', async () => {
+const serve = (fetch) => Bun.serve({ hostname: '127.0.0.1', port: 0, fetch });
+
+test('the address is used as written, through the configured proxy', async () => {
   const sent = [];
-  const fetch = async (url, { headers }) => {
+  using proxy = serve(({ url, headers }) => {
     sent.push([url, headers.get('api-key')]);
     return new Response('no', { status: 403 });
-  };
-  const settings = { url: 'https://127.0.0.1/team/', apiKey: 'secret' };
-  const index = await open(settings, { http: { fetch } });
+  });
+  const http = createHttpClient({ env: { HTTP_PROXY: proxy.url.href } });
+  const settings = { url: 'http://qdrant.invalid/team/', apiKey: 'secret' };
+  const index = await open(settings, { http });
   await expect(index.sources()).rejects.toThrow('Check "qdrant.apiKey"');
   expect(sent).toEqual([
-    ['https://127.0.0.1/team/collections/minicode/exists', 'secret'],
+    ['http://qdrant.invalid/team/collections/minicode/exists', 'secret'],
   ]);
 });
+
+test.each([
+  [307, { location: '/elsewhere' }, 'answered 307'],
+  [429, { 'retry-after': '1' }, 'answered 429'],
+  [500, {}, 'answered 500. "broken"'],
+  [200, {}, 'does not answer as Qdrant does'],
+])(
+  'status %d is reported, after one request',
+  async (status, headers, message) => {
+    let requests = 0;
+    using server = serve(() => {
+      requests++;
+      return new Response('broken', { status, headers });
+    });
+    const index = await open({ url: server.url.href });
+    await expect(index.sources()).rejects.toThrow(message);
+    expect(requests).toBe(1);
+  },
+);
 
 describe.skipIf(!hasQdrant)('Qdrant (needs python3, and pip once)', () => {
   let server = { url: '', stop() {} };
@@ -80,11 +102,15 @@ describe.skipIf(!hasQdrant)('Qdrant (needs python3, and pip once)', () => {
     const settings = fresh();
     const index = await open(settings);
     await index.put('a', '1', [chunk('old pump')]);
-    const fetch = (url, init) =>
-      init.body?.includes('"kind":"source"')
-        ? Promise.reject(new Error('cut'))
-        : network.fetch(url, init);
-    const broken = await open(settings, { http: { fetch } });
+    using cutting = serve(async (request) => {
+      const { method, headers } = request;
+      const body = (await request.text()) || undefined;
+      const target = request.url.replace(cutting.url.origin, server.url);
+      return body?.includes('"kind":"source"')
+        ? new Response('cut', { status: 502 })
+        : fetch(target, { method, headers, body });
+    });
+    const broken = await open({ ...settings, url: cutting.url.href });
     await expect(broken.put('a', '2', [chunk('new pump')])).rejects.toThrow(
       'cut',
     );

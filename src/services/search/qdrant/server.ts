@@ -1,7 +1,13 @@
-import { QdrantClient, type Schemas } from '@qdrant/js-client-rest';
+import {
+  QdrantClient,
+  QdrantClientResourceExhaustedError,
+  type Schemas,
+} from '@qdrant/js-client-rest';
+import { head, oneLine } from '../../../platform/clip.ts';
 import type { HttpClient } from '../../../platform/http.ts';
 
 const TIME_LIMIT_MS = 60_000;
+const MAX_REASON_CHARS = 300;
 const PAGE = 1000;
 const FILTERED_FIELDS = ['source', 'edition', 'kind'];
 
@@ -13,7 +19,7 @@ export interface Point<Payload> {
   payload: Payload;
 }
 
-/** The official client, with every request sent through `http`. */
+/** The official client, with the proxy and certificates of `http`. */
 export class Server {
   private readonly api: Api;
 
@@ -39,11 +45,22 @@ export class Server {
     request: (api: Api, init: RequestInit) => Reply<T>,
     signal?: AbortSignal,
   ): Promise<T> {
-    // `fetch` is read by vendor/patches/qdrant-fetch.patch.
-    const init = { signal, fetch: this.send.bind(this) };
-    const result = (await request(this.api, init)).data?.result;
-    if (result !== undefined) return result;
-    throw new Error(`${this.url.origin} does not answer as Qdrant does.`);
+    const { origin } = this.url;
+    const limit = AbortSignal.timeout(TIME_LIMIT_MS);
+    const reply = await this.http
+      .route(
+        this.url,
+        { signal: AbortSignal.any([limit, signal ?? limit]) },
+        (init) => request(this.api, init).catch(asRefusal),
+      )
+      .catch((error) => {
+        if (!limit.aborted) throw error;
+        throw new Error(`Qdrant at ${origin} did not answer in a minute.`);
+      });
+    if ('reason' in reply)
+      throw new Error(`Qdrant at ${origin} answered ${reply.reason}`);
+    if (reply.data?.result !== undefined) return reply.data.result;
+    throw new Error(`${origin} does not answer as Qdrant does.`);
   }
 
   async collections(signal?: AbortSignal): Promise<string[]> {
@@ -53,25 +70,22 @@ export class Server {
     );
     return collections.map(({ name }) => name);
   }
+}
 
-  private async send(url: string, init: RequestInit): Promise<Response> {
-    const { origin } = this.url;
-    const limit = AbortSignal.timeout(TIME_LIMIT_MS);
-    const signal = AbortSignal.any([limit, init.signal ?? limit]);
-    const response = await this.http
-      .fetch(url, { ...init, signal })
-      .catch((error) => {
-        if (!limit.aborted) throw error;
-        throw new Error(`Qdrant at ${origin} did not answer in a minute.`);
-      });
-    if (response.ok) return response;
-    const reason = [401, 403].includes(response.status)
-      ? 'Check "qdrant.apiKey" and its rights.'
-      : (await response.text()).replace(/\p{Cc}+/gu, ' ').slice(0, 300);
-    throw new Error(
-      `Qdrant at ${origin} answered ${response.status}. ${reason}`,
-    );
-  }
+/** The client throws at a bad status, which `route` would take for no answer. */
+function asRefusal(error: Error & { status?: number; data?: unknown }): {
+  reason: string;
+} {
+  const status =
+    error instanceof QdrantClientResourceExhaustedError ? 429 : error.status;
+  if (!status) throw error;
+  const why = [401, 403].includes(status)
+    ? 'Check "qdrant.apiKey" and its rights.'
+    : head(
+        oneLine(JSON.stringify(error.data || error.message)),
+        MAX_REASON_CHARS,
+      );
+  return { reason: `${status}. ${why}` };
 }
 
 export class Collection {
