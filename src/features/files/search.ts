@@ -119,7 +119,7 @@ export class Search {
       .filter(canDecode);
     if (found.total > paths.length) {
       warnings.push(
-        `${found.total - paths.length}${found.total < MAX_COUNTED_FILES ? '' : ' or more'} files in older encodings were too big or too many to decode, and may match too.`,
+        `Files in older encodings that were too big or too many to decode, and may match too: ${found.total - paths.length}${found.total < MAX_COUNTED_FILES ? '' : ' or more'}.`,
       );
     }
     return new Set(paths);

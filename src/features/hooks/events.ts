@@ -144,7 +144,11 @@ function joined(
   ...keys: ('block' | 'ask' | 'context' | 'plain')[]
 ): string | undefined {
   const texts = all.flatMap((said) => keys.flatMap((key) => said[key] || []));
-  return (
-    texts.map((text) => head(text, MAX_CONTEXT_CHARS)).join('\n') || undefined
-  );
+  return texts.map(shortened).join('\n') || undefined;
+}
+
+function shortened(text: string): string {
+  return text.length > MAX_CONTEXT_CHARS
+    ? `${head(text, MAX_CONTEXT_CHARS)}… [the rest is left out]`
+    : text;
 }

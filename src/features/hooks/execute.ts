@@ -11,6 +11,8 @@ export interface Finished {
   code: number;
   stdout: string;
   stderr: string;
+  /** Whether stdout went past the limit. */
+  cut: boolean;
 }
 
 /** Runs a hook with `input` on stdin. On `signal`, its whole tree ends and this throws. */
@@ -40,11 +42,14 @@ export async function execute(
   signal.removeEventListener('abort', end);
   process.off('exit', end);
   signal.throwIfAborted();
-  return { code, stdout: await stdout(), stderr: await stderr() };
+  const { text, cut } = await stdout();
+  return { code, stdout: text, stderr: (await stderr()).text, cut };
 }
 
 /** Starts to read; the function that it returns finishes. */
-function collect(stream: ReadableStream<Uint8Array>): () => Promise<string> {
+function collect(
+  stream: ReadableStream<Uint8Array>,
+): () => Promise<{ text: string; cut: boolean }> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   const done = (async () => {
@@ -55,6 +60,7 @@ function collect(stream: ReadableStream<Uint8Array>): () => Promise<string> {
   })().catch(() => {});
   return async () => {
     await Promise.race([done, Bun.sleep(DRAIN_MS)]);
-    return (await decodeText(Buffer.concat(chunks))).text.trim();
+    const { text } = await decodeText(Buffer.concat(chunks));
+    return { text: text.trim(), cut: size > MAX_OUTPUT_BYTES };
   };
 }

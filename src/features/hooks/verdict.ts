@@ -42,10 +42,13 @@ export interface Said {
 }
 
 /** Throws if the hook failed, which blocks nothing. */
-export function interpret({ code, stdout, stderr }: Finished): Said {
+export function interpret({ code, stdout, stderr, cut }: Finished): Said {
   if (code === BLOCKING_EXIT_CODE)
     return { block: stderr || stdout || 'a hook blocked it' };
   if (code !== 0) throw new Error(`exit code ${code}. ${stderr}`.trim());
+  // What was cut off may have been a refusal.
+  if (cut && stdout.startsWith('{'))
+    return { block: "a hook's JSON output is over the limit of 1 MiB" };
   const { data } = outputSchema.safeParse(parseOrNot(stdout));
   if (!data) return { plain: stdout };
   const specific = data.hookSpecificOutput ?? {};

@@ -51,11 +51,13 @@ function toPart(block: ContentBlock): ContentPart {
 }
 
 function binary(mediaType: string, data: string): ContentPart {
-  return IMAGE_TYPES.test(mediaType) && data.length <= MAX_IMAGE_CHARS
-    ? { type: 'image', mediaType, data }
-    : text(
-        `(${Buffer.byteLength(data, 'base64')} bytes of ${mediaType}, which cannot be shown)`,
-      );
+  const isImage = IMAGE_TYPES.test(mediaType);
+  if (isImage && data.length <= MAX_IMAGE_CHARS)
+    return { type: 'image', mediaType, data };
+  const why = isImage ? ': it is over 5 MiB in Base64' : '';
+  return text(
+    `(${Buffer.byteLength(data, 'base64')} bytes of ${mediaType}, which cannot be shown${why})`,
+  );
 }
 
 function text(value: string): ContentPart {

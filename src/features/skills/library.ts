@@ -75,6 +75,7 @@ export class Library {
       const file = source.kind === 'skill' ? findFile(path, 'SKILL.md') : path;
       if (!file) continue;
       try {
+        if (entry.problem) throw new Error(entry.problem);
         if (source.origin === 'project') this.checkLink(file);
         skills.set(name, parseSkill(entry, file, this.text(file, undecoded)));
       } catch (error) {

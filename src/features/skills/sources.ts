@@ -29,6 +29,8 @@ export interface Entry {
   /** A skill's folder, or a command's file. */
   path: string;
   source: Source;
+  /** Why it cannot be used. */
+  problem?: string;
 }
 
 const AGENT_FOLDERS = ['.minicode', '.agents', '.claude'];
@@ -90,9 +92,14 @@ export function entriesOf(source: Source): Entry[] {
 }
 
 function commandsIn(source: Source, parents: string[]): Entry[] {
-  if (parents.length > MAX_COMMAND_DEPTH) return [];
   const folder = join(source.folder, ...parents);
-  return visibleNames(folder).flatMap((file) => {
+  const files = visibleNames(folder);
+  if (parents.length > MAX_COMMAND_DEPTH && files.length > 0) {
+    const name = slashName(parents.join(':'));
+    const problem = `it is over ${MAX_COMMAND_DEPTH} subfolders deep`;
+    return [{ name, path: folder, source, problem }];
+  }
+  return files.flatMap((file) => {
     const parts = [...parents, file];
     if (!/\.md$/i.test(file)) return commandsIn(source, parts);
     const name = slashName(parts.join(':').slice(0, -'.md'.length));

@@ -74,7 +74,10 @@ export function endpointFor(
         signal: AbortSignal.any(signal ? [signal, timeout] : [timeout]),
       });
       if (!response.ok) throw await refusal(name, response, key);
-      const parsed = reply.safeParse(await response.json().catch(() => null));
+      const answer = await response.json().catch((error) => {
+        if (!(error instanceof SyntaxError)) throw error;
+      });
+      const parsed = reply.safeParse(answer);
       if (parsed.success) return parsed.data;
       throw new Error(`${name} gave an answer of the wrong form.`);
     },
