@@ -25,13 +25,15 @@ export const readInput = z.object({
   pages: z.string().optional(),
 });
 
-export const notebookEditInput = z.object({
-  notebook_path: filled,
-  cell_id: z.string().optional(),
-  new_source: z.string().optional(),
-  cell_type: z.enum(['code', 'markdown', 'raw']).optional(),
-  edit_mode: z.enum(['replace', 'insert', 'delete']).optional(),
-});
+export const notebookEditInput = z.lazy(() =>
+  z.object({
+    notebook_path: filled,
+    cell_id: z.string().optional(),
+    new_source: z.string().optional(),
+    cell_type: z.enum(['code', 'markdown', 'raw']).optional(),
+    edit_mode: z.enum(['replace', 'insert', 'delete']).optional(),
+  }),
+);
 
 export const writeInput = z.object({
   file_path: filePath,
@@ -43,10 +45,12 @@ export const editInput = z.object({
   ...replacement.shape,
 });
 
-export const multiEditInput = z.object({
-  file_path: filePath,
-  edits: z.array(replacement).min(1),
-});
+export const multiEditInput = z.lazy(() =>
+  z.object({
+    file_path: filePath,
+    edits: z.array(replacement).min(1),
+  }),
+);
 
 export const globInput = z.object({
   pattern: filled,

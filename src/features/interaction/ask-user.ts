@@ -9,21 +9,25 @@ const OWN_WORDS: Choice = {
 };
 const MAX_WAIT_SECONDS = 86_400;
 
-const option = z.union([
-  z.string(),
-  z.object({ label: z.string(), description: z.string().optional() }),
-]);
+const option = z.lazy(() =>
+  z.union([
+    z.string(),
+    z.object({ label: z.string(), description: z.string().optional() }),
+  ]),
+);
 
 export const askUserQuestion = defineTool({
   name: 'AskUserQuestion',
   description: 'Ask the user something that only they can decide.',
   deferred: 'ask the user {question, options?, default_answer?}',
-  input: z.object({
-    question: z.string(),
-    options: z.array(option).optional(),
-    default_answer: z.string().optional().describe('Used if nobody answers'),
-    timeout: z.number().positive().optional().describe('Seconds to wait'),
-  }),
+  input: z.lazy(() =>
+    z.object({
+      question: z.string(),
+      options: z.array(option).optional(),
+      default_answer: z.string().optional().describe('Used if nobody answers'),
+      timeout: z.number().positive().optional().describe('Seconds to wait'),
+    }),
+  ),
   title: ({ question }) => question,
   accesses: () => [],
   async run(input, { session, signal, callId }) {

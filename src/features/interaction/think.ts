@@ -5,7 +5,7 @@ export const think = defineTool({
   name: 'Think',
   description: 'Reason about a hard step before acting. It changes nothing.',
   deferred: 'reason about a hard step {thought}',
-  input: z.object({ thought: z.string() }),
+  input: z.lazy(() => z.object({ thought: z.string() })),
   accesses: () => [],
   run: ({ thought }) => ({
     content: 'Noted.',

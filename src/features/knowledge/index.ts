@@ -18,10 +18,12 @@ export function createKnowledgeExtension(
     description:
       "Search the user's indexed manuals and documents. Cite each hit that you use by its file and its page or line.",
     deferred: 'search indexed manuals {query}',
-    input: z.object({
-      query: z.string().trim().min(1),
-      limit: z.number().int().min(1).max(20).default(5),
-    }),
+    input: z.lazy(() =>
+      z.object({
+        query: z.string().trim().min(1),
+        limit: z.number().int().min(1).max(20).default(5),
+      }),
+    ),
     title: ({ query }) => query,
     // Indexing a file is consent to search it, short of a rule.
     accesses: () => [],

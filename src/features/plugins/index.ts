@@ -19,13 +19,15 @@ export function createPluginsExtension(host: PluginHost): Extension {
     name: 'CreateTool',
     deferred: 'write a new tool',
     description: CREATE_TOOL_HELP,
-    input: z.object({
-      name: z
-        .string()
-        .regex(/^[A-Za-z][\w-]{0,63}$/)
-        .describe("The plugin's folder"),
-      source: z.string().max(100_000),
-    }),
+    input: z.lazy(() =>
+      z.object({
+        name: z
+          .string()
+          .regex(/^[A-Za-z][\w-]{0,63}$/)
+          .describe("The plugin's folder"),
+        source: z.string().max(100_000),
+      }),
+    ),
     title: ({ name }) => name,
     preview: ({ source }) => ({ kind: 'text', text: source }),
     run: async ({ name, source }) => (await open()).create(name, source),

@@ -12,13 +12,15 @@ export function bashOutputTool(jobs: Jobs, sandbox: Sandbox): Tool {
     deferred: 'new output of a background command',
     description:
       'Return the status of a background command, and its output since the last call.',
-    input: z.object({
-      bash_id: z.string(),
-      filter: z
-        .string()
-        .optional()
-        .describe('Regular expression; other lines are dropped'),
-    }),
+    input: z.lazy(() =>
+      z.object({
+        bash_id: z.string(),
+        filter: z
+          .string()
+          .optional()
+          .describe('Regular expression; other lines are dropped'),
+      }),
+    ),
     title: ({ bash_id }) => bash_id,
     accesses: () => [],
     run({ bash_id, filter }, { session }) {
@@ -36,7 +38,7 @@ export function killShellTool(jobs: Jobs): Tool {
     name: 'KillShell',
     deferred: 'end a background command',
     description: 'End a background command and all that it started.',
-    input: z.object({ shell_id: z.string() }),
+    input: z.lazy(() => z.object({ shell_id: z.string() })),
     title: ({ shell_id }) => shell_id,
     accesses: () => [],
     async run({ shell_id }, { session }) {

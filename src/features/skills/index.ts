@@ -66,10 +66,12 @@ function skillTool(library: Library): Tool {
     description:
       "Load a skill's instructions, then follow them. With no name, lists all skills.",
     deferred: 'load a skill {skill, args?}',
-    input: z.object({
-      skill: z.string().optional(),
-      args: z.string().optional(),
-    }),
+    input: z.lazy(() =>
+      z.object({
+        skill: z.string().optional(),
+        args: z.string().optional(),
+      }),
+    ),
     title: ({ skill = '' }) => skill,
     accesses: () => [],
     async run({ skill = '', args = '' }, { session }) {

@@ -16,14 +16,16 @@ export function createSubagentsExtension(
       'Give a job to a sub-agent and get its answer. It sees only the prompt. Calls in one reply run at once.',
     deferred: 'sub-agent {description, prompt, subagent_type?: explorer}',
     spawns: true,
-    input: z.object({
-      description: z.string().describe('A few words'),
-      prompt: z.string().trim().min(1),
-      subagent_type: z
-        .string()
-        .optional()
-        .describe('general (default), explorer (read-only), or a listed one'),
-    }),
+    input: z.lazy(() =>
+      z.object({
+        description: z.string().describe('A few words'),
+        prompt: z.string().trim().min(1),
+        subagent_type: z
+          .string()
+          .optional()
+          .describe('general (default), explorer (read-only), or a listed one'),
+      }),
+    ),
     title: ({ description }) => description,
     // Each of the child's calls is judged by itself.
     accesses: () => [],

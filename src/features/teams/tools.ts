@@ -35,11 +35,13 @@ export function teamCreate(teams: Teams): Tool {
     deferred: 'split a big job among parallel agents',
     description:
       'Form a team that works on tasks in parallel. Members do not see this conversation, so make each task complete in itself.',
-    input: z.object({
-      tasks: z.array(z.string().min(1)).max(MAX_FIRST_TASKS).optional(),
-      goal: z.string().optional().describe('What every member should know'),
-      members: z.number().int().min(1).max(MAX_SIZE).default(DEFAULT_SIZE),
-    }),
+    input: z.lazy(() =>
+      z.object({
+        tasks: z.array(z.string().min(1)).max(MAX_FIRST_TASKS).optional(),
+        goal: z.string().optional().describe('What every member should know'),
+        members: z.number().int().min(1).max(MAX_SIZE).default(DEFAULT_SIZE),
+      }),
+    ),
     spawns: true,
     accesses,
     title: ({ goal }) => goal ?? '',
@@ -63,7 +65,7 @@ export function leadTools(teams: Teams): Tool[] {
     defineTool({
       name: 'TeamWait',
       description: 'Wait until the members finish or need you. Input: {}',
-      input: z.object({}),
+      input: z.lazy(() => z.object({})),
       accesses,
       async run(_, context) {
         const { actions, team } = await join(teams, context);
@@ -73,7 +75,7 @@ export function leadTools(teams: Teams): Tool[] {
     defineTool({
       name: 'TeamShutdown',
       description: 'End the team. With force, even while members work.',
-      input: z.object({ force: z.boolean().optional() }),
+      input: z.lazy(() => z.object({ force: z.boolean().optional() })),
       accesses,
       async run({ force }, context) {
         const { actions, team } = await join(teams, context);
@@ -91,12 +93,14 @@ function sharedTools(teams: Teams): Tool[] {
       name: 'TeamTask',
       description:
         'The task board: create (text, member?), list, assign (id, member), claim (id?), complete (id, text: the result).',
-      input: z.object({
-        action: z.enum(['create', 'list', 'assign', 'claim', 'complete']),
-        id: z.number().int().optional(),
-        text: z.string().optional(),
-        member: z.string().optional(),
-      }),
+      input: z.lazy(() =>
+        z.object({
+          action: z.enum(['create', 'list', 'assign', 'claim', 'complete']),
+          id: z.number().int().optional(),
+          text: z.string().optional(),
+          member: z.string().optional(),
+        }),
+      ),
       accesses,
       title: ({ action, id }) => (id ? `${action} ${id}` : action),
       async run(input, context) {
@@ -107,7 +111,9 @@ function sharedTools(teams: Teams): Tool[] {
     defineTool({
       name: 'TeamMessage',
       description: 'Send a message to a member, or to "lead".',
-      input: z.object({ to: z.string(), text: z.string().min(1) }),
+      input: z.lazy(() =>
+        z.object({ to: z.string(), text: z.string().min(1) }),
+      ),
       accesses,
       title: ({ to }) => to,
       async run({ to, text }, context) {
@@ -119,7 +125,7 @@ function sharedTools(teams: Teams): Tool[] {
       name: 'TeamBroadcast',
       deferred: 'message the whole team',
       description: 'Send a message to everyone in the team.',
-      input: z.object({ text: z.string().min(1) }),
+      input: z.lazy(() => z.object({ text: z.string().min(1) })),
       accesses,
       async run({ text }, context) {
         const { actions, team, caller } = await join(teams, context);
@@ -130,7 +136,7 @@ function sharedTools(teams: Teams): Tool[] {
       name: 'TeamMembers',
       deferred: 'see who does what',
       description: 'List the members and what they are doing. Input: {}',
-      input: z.object({}),
+      input: z.lazy(() => z.object({})),
       accesses,
       async run(_, context) {
         const { actions, team } = await join(teams, context);

@@ -1,17 +1,12 @@
 import { dirname, resolve } from 'node:path';
-import type { ZodType } from 'zod';
 import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import type { Project } from './project.ts';
-import {
-  type Layer,
-  type Settings,
-  settingsSchema,
-  untrustedSchema,
-} from './schema.ts';
-import { childSchema, respell } from './schema-walk.ts';
+import type { Layer, Settings } from './schema.ts';
+import { respell } from './schema-walk.ts';
+import { name, server } from './server-schema.ts';
 
 export const VARIABLES = {
   baseUrl: 'MINICODE_BASE_URL',
@@ -31,7 +26,6 @@ export async function loadLayers(
   const baked = folders.green
     ? findFile(folders.installDir, 'config.json')
     : undefined;
-  const projectSchema = project.trusted ? settingsSchema : untrustedSchema;
   return [
     ...(await fileLayer('baked', baked)),
     ...(await fileLayer('user', findFile(folders.dataDir, 'config.json'))),
@@ -39,7 +33,7 @@ export async function loadLayers(
     ...(await fileLayer(
       'project',
       project.find('.minicode', 'config.json'),
-      projectSchema,
+      project.trusted,
     )),
     { kind: 'environment', settings: fromEnvironment(env) },
     { kind: 'flags', settings: withoutUndefined(flags) },
@@ -49,11 +43,15 @@ export async function loadLayers(
 async function fileLayer(
   kind: Layer['kind'],
   path: string | undefined,
-  schema: ZodType<Settings> = settingsSchema,
+  trusted = true,
 ): Promise<Layer[]> {
   if (!path) return [];
   const { readJsonFile } = await import('./json-file.ts');
-  const settings = await readJsonFile(path, schema);
+  const { settingsSchema, untrustedSchema } = await import('./schema.ts');
+  const settings = await readJsonFile<Settings>(
+    path,
+    trusted ? settingsSchema : untrustedSchema,
+  );
   for (const key of ['caFile', 'certFile', 'keyFile'] as const) {
     settings[key] &&= resolve(dirname(path), settings[key]);
   }
@@ -70,10 +68,11 @@ async function claudeLayers(project: Project): Promise<Layer[]> {
 }
 
 function fromEnvironment(env: Environment): Settings {
+  const schemas = { ...server, provider: name };
   const entries = Object.entries(VARIABLES).flatMap(([key, variable]) => {
     const text = env[variable]?.trim();
-    const schema = childSchema(settingsSchema, key);
-    if (!text || !schema) return [];
+    if (!text) return [];
+    const schema = schemas[key as keyof typeof VARIABLES];
     const parsed = schema.safeParse(respell(text, schema));
     if (parsed.success) return [[key, parsed.data]];
     throw new UsageError(`${variable}: ${parsed.error.issues[0]?.message}`);

@@ -5,7 +5,8 @@ import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import { MODES, type Mode } from '../permission/modes.ts';
-import { rules, url } from './schema.ts';
+import { rules } from './schema.ts';
+import { url } from './server-schema.ts';
 
 export const policySchema = z.strictObject({
   $schema: z.string().optional(),

@@ -1,45 +1,18 @@
 import * as z from 'zod';
 import { LANGUAGES } from '../../protocol/language.ts';
 import { STRATEGIES } from '../../protocol/strategy.ts';
-import { APIS } from '../llm/provider.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
 import { hooksSchema } from './hooks-schema.ts';
-
-const name = z.string().trim().min(1);
-const count = z.number().int().positive();
-export const url = z
-  .string()
-  .trim()
-  .refine(
-    (text) => /^https?:\/\//i.test(text) && URL.canParse(text),
-    'expected an address that starts with http:// or https://',
-  );
+import { count, flag, name, server, url } from './server-schema.ts';
 
 export const rules = z.array(z.string().refine(isRule, RULE_HELP)).optional();
 
-/** What can be said of a server: at the top level, or under `providers`. */
-const server = {
-  baseUrl: url.optional(),
-  api: z.enum(APIS).optional(),
-  apiKey: z.string().trim().optional(),
-  apiKeyEnv: name.optional(),
-  headers: z.record(z.string(), z.string()).optional(),
-  model: name.optional(),
-  contextWindow: count.optional(),
-  maxOutputTokens: count.optional(),
-  temperature: z.number().min(0).max(2).optional(),
-  topP: z.number().min(0).max(1).optional(),
-  reasoningEffort: name.optional(),
-  stream: z.boolean().optional(),
-  toolCalls: z.enum(['native', 'text']).optional(),
-};
-
 const providerSchema = z.strictObject({
   ...server,
-  preset: name.optional(),
+  preset: name,
   /** Those that the web UI offers. Any other may be named as well. */
-  models: z.array(name).optional(),
+  models: z.array(name.unwrap()).optional(),
 });
 
 const webSearchSchema = z
@@ -48,8 +21,8 @@ const webSearchSchema = z
     baseUrl: server.baseUrl,
     apiKey: server.apiKey,
     apiKeyEnv: server.apiKeyEnv,
-    type: name.optional(),
-    livecrawl: name.optional(),
+    type: name,
+    livecrawl: name,
   })
   .refine(
     ({ provider, baseUrl }) => provider !== 'searxng' || baseUrl,
@@ -57,50 +30,51 @@ const webSearchSchema = z
   );
 
 const keyed = { apiKey: server.apiKey, apiKeyEnv: server.apiKeyEnv };
-const modelServer = z.strictObject({ ...keyed, baseUrl: url, model: name });
+const modelServer = z.strictObject({
+  ...keyed,
+  baseUrl: url,
+  model: name.unwrap(),
+});
 
 export const settingsSchema = z.strictObject({
   ...server,
   $schema: z.string().optional(),
-  provider: name.optional(),
+  provider: name,
   providers: z.record(z.string(), providerSchema).optional(),
   systemPrompt: z.string().optional(),
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
   language: z.enum(LANGUAGES).optional(),
   theme: z.enum(['auto', 'dark', 'light']).optional(),
-  fullscreen: z.boolean().optional(),
+  fullscreen: flag,
   strategy: z.enum(STRATEGIES).optional(),
-  maxConcurrency: count.optional(),
+  maxConcurrency: count,
   embedding: modelServer.optional(),
   rerank: modelServer.optional(),
-  qdrant: z
-    .strictObject({ ...keyed, url, collection: name.optional() })
-    .optional(),
+  qdrant: z.strictObject({ ...keyed, url, collection: name }).optional(),
   knowledge: z
     .strictObject({
-      enrich: z.boolean(),
-      expand: z.boolean(),
-      hyde: z.boolean(),
-      rerank: z.boolean(),
+      enrich: flag,
+      expand: flag,
+      hyde: flag,
+      rerank: flag,
     })
-    .partial()
     .optional(),
   memory: z
     .strictObject({
-      refine: z.boolean().optional(),
-      refineSeconds: count.optional(),
-      noteCapacity: count.optional(),
-      noteMinutes: count.optional(),
+      refine: flag,
+      refineSeconds: count,
+      noteCapacity: count,
+      noteMinutes: count,
     })
     .optional(),
-  caFile: name.optional(),
-  certFile: name.optional(),
-  keyFile: name.optional(),
-  keepSessionsDays: count.optional(),
-  shell: name.optional(),
+  caFile: name,
+  certFile: name,
+  keyFile: name,
+  keepSessionsDays: count,
+  shell: name,
   /** Each entry is checked when it is used, so that a broken one stops nothing. */
   mcpServers: z.record(z.string(), z.unknown()).optional(),
-  browser: name.optional(),
+  browser: name,
   webSearch: webSearchSchema.optional(),
   hooks: hooksSchema.optional(),
   sandbox: z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional(),
