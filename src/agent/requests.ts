@@ -45,6 +45,11 @@ export class Requests {
     });
   }
 
+  /** Leaves every question unanswered, a slash command's too, which belongs to no turn. */
+  dismissAll(): void {
+    for (const { settle } of [...this.waiting.values()]) settle('unanswered');
+  }
+
   /** A late answer, or a choice that was not offered, is ignored. */
   answer(id: string, answer: Answer): void {
     const pending = this.waiting.get(id);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ancestors } from './paths.ts';
 
@@ -28,4 +28,20 @@ export function listFolder(folder: string): string[] {
 /** The root of the git repository that holds `folder`. */
 export function repositoryRoot(folder: string): string | undefined {
   return ancestors(folder).find((dir) => existsSync(join(dir, '.git')));
+}
+
+/** As `findFile`, but for a file to be written: if it is absent, where it would go. */
+export function placeFile(folder: string, ...names: string[]): string {
+  return names.reduce(
+    (parent, name) => findFile(parent, name) ?? join(parent, name),
+    folder,
+  );
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
 }

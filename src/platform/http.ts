@@ -3,7 +3,7 @@ import type { Environment } from './host.ts';
 import { loadAuthorities, loadIdentity } from './http/certificates.ts';
 import { explain, NetworkError, unreachable } from './http/errors.ts';
 import { proxyFor } from './http/proxy.ts';
-import { redirected, redirectTarget } from './http/redirects.ts';
+import { MAX_REDIRECTS, redirected, redirectTarget } from './http/redirects.ts';
 import { type Send, sendWatched } from './http/watch.ts';
 
 /** The one way out to the network. It owns proxy, trust and time-outs. */
@@ -22,8 +22,6 @@ export interface HttpOptions {
   /** Its private key, if that is not in `certFile`. */
   keyFile?: string;
 }
-
-const MAX_REDIRECTS = 10;
 
 export function createHttpClient({
   env,

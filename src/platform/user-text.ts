@@ -1,7 +1,19 @@
+import { type Stats, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { decodeText } from './text.ts';
 
 const NOT_TEXT = /\uFFFD|[^\P{Cc}\t\n\r]/u;
+
+const MAX_FILE_KIB = 256;
+
+/** Throws unless a skill, an agent or a memory is fit to be read whole. */
+export function checkSmallFile(path: string): Stats {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error('it is not a file');
+  if (stats.size > MAX_FILE_KIB * 1024)
+    throw new Error(`it is over the limit of ${MAX_FILE_KIB} KiB`);
+  return stats;
+}
 
 /** Reads a file that people write for minicode, such as settings or a skill. */
 export async function readUserText(path: string): Promise<string> {

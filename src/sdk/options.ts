@@ -1,10 +1,10 @@
-import { statSync } from 'node:fs';
 import type * as z from 'zod';
 import { DEFAULT_IDENTITY } from '../agent/system-prompt.ts';
 import type { PluginDefinition } from '../features/plugins/adopt.ts';
 import { check } from '../features/plugins/shapes.ts';
 import type { ToolDefinition } from '../features/plugins/tool.ts';
 import { messageOf, UsageError } from '../platform/errors.ts';
+import { isFolder } from '../platform/find-file.ts';
 import { type Config, loadConfig } from '../services/config/index.ts';
 import { type Settings, settingsSchema } from '../services/config/schema.ts';
 import type { McpServerConfig } from '../services/mcp/index.ts';
@@ -39,8 +39,7 @@ export interface AgentOptions
 }
 
 export function configure(options: AgentOptions, cwd: string): Promise<Config> {
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-    throw new UsageError(`cwd: ${cwd} is not a folder.`);
+  if (!isFolder(cwd)) throw new UsageError(`cwd: ${cwd} is not a folder.`);
   return loadConfig(settingsOf(options), {
     cwd,
     ephemeral: options.ephemeral,

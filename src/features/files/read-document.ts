@@ -45,7 +45,7 @@ export async function readDocument(
   const first = input.offset || 1;
   let number = 0;
   let more: string | false = false;
-  for await (const section of sectionsOf(target.path, range)) {
+  for await (const section of sectionsOf(target.path, { pages: range })) {
     signal.throwIfAborted();
     const before = number;
     for (const line of linesOf(section)) {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../../protocol/json.ts';
 import type { JsonObject } from '../../protocol/message.ts';
 import type { Finished } from './execute.ts';
 
@@ -49,7 +50,7 @@ export function interpret({ code, stdout, stderr, cut }: Finished): Said {
   // What was cut off may have been a refusal.
   if (cut && stdout.startsWith('{'))
     return { block: "a hook's JSON output is over the limit of 1 MiB" };
-  const { data } = outputSchema.safeParse(parseOrNot(stdout));
+  const { data } = outputSchema.safeParse(parseJson(stdout));
   if (!data) return { plain: stdout };
   const specific = data.hookSpecificOutput ?? {};
   const decision = specific.permissionDecision ?? data.decision;
@@ -69,12 +70,4 @@ export function interpret({ code, stdout, stderr, cut }: Finished): Said {
         ? data.stopReason || 'A hook stopped the turn.'
         : undefined,
   };
-}
-
-function parseOrNot(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

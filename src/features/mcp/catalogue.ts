@@ -1,6 +1,6 @@
 import type { Session } from '../../agent/session.ts';
 import type { Tool } from '../../agent/tool.ts';
-import { head } from '../../platform/clip.ts';
+import { head, oneLine } from '../../platform/clip.ts';
 
 const MAX_SUMMARY_CHARS = 100;
 
@@ -53,9 +53,6 @@ export function lineFor(
   const inputs = Object.keys(properties).map((key) =>
     required.includes(key) ? key : `${key}?`,
   );
-  const summary = head(
-    description.replace(/\s+/g, ' ').trim(),
-    MAX_SUMMARY_CHARS,
-  );
+  const summary = head(oneLine(description), MAX_SUMMARY_CHARS);
   return `- ${name}(${head(inputs.join(', '), MAX_SUMMARY_CHARS)}): ${summary}`;
 }

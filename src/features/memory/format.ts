@@ -1,6 +1,5 @@
-import { statSync } from 'node:fs';
 import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
-import { readUserText } from '../../platform/user-text.ts';
+import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import {
   DEFAULT_IMPORTANCE,
   DEFAULT_TYPE,
@@ -11,7 +10,6 @@ import {
 } from './memory.ts';
 
 const FORMAT = 1;
-const MAX_FILE_KIB = 256;
 
 export function formatMemory({ type, importance, text }: Draft): string {
   const created = new Date().toISOString();
@@ -20,10 +18,7 @@ export function formatMemory({ type, importance, text }: Draft): string {
 
 /** Every field is optional, since people write these files too. */
 export async function readMemory(file: string, scope: Scope): Promise<Memory> {
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new Error('it is not a file');
-  if (stats.size > MAX_FILE_KIB * 1024)
-    throw new Error(`it is larger than ${MAX_FILE_KIB} KiB`);
+  const stats = checkSmallFile(file);
   const { fields, body } = parseFrontMatter(await readUserText(file));
   if (Number(fieldText(fields.format)) > FORMAT)
     throw new Error('a newer minicode wrote it');

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
+import { oneLine } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { type MemoryInput, memoryInput } from './input.ts';
 import { listNotes } from './notes.ts';
@@ -76,8 +77,7 @@ function memoryTool(storeOf: StoreOf): Tool<MemoryInput> {
     description:
       'add: keep text for later sessions of this project (scope "user": of all projects). note: keep a working note for this session. search: find memories by text. list: show memories and notes. Store no secrets. Only the user can delete.',
     input: memoryInput,
-    title: ({ action, text }) =>
-      `${action} ${text ?? ''}`.replace(/\s+/g, ' ').trim(),
+    title: ({ action, text }) => oneLine(`${action} ${text ?? ''}`),
     async accesses(input, { session }) {
       // Only a user-wide memory reaches beyond this project.
       if (input.action !== 'add' || input.scope !== 'user') return [];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { embeddedFolder } from '../../platform/embedded.ts';
+import { embeddedFolder, embeddedPath } from '../../platform/embedded.ts';
 import { findFile, listFolder } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
 
@@ -25,7 +25,7 @@ function shippedFolder({ folders }: Config): string | undefined {
   if (folders.green || !Bun.isStandaloneExecutable)
     return findFile(folders.installDir, 'plugins');
   // Unpacking takes time, so look inside the executable first.
-  const packed = pluginsIn(join(import.meta.dir, 'embedded', 'plugins'));
+  const packed = pluginsIn(embeddedPath('plugins'));
   return packed.length > 0 ? embeddedFolder('plugins') : undefined;
 }
 

@@ -1,5 +1,6 @@
 import type { Session } from '../../agent/session.ts';
 import type { Outcome } from '../../agent/slash.ts';
+import { oneLine } from '../../platform/clip.ts';
 import type {
   SessionInfo,
   SessionStore,
@@ -41,7 +42,7 @@ export class SessionCommands {
   }
 
   rename(words: string): string {
-    const title = words.replace(/\s+/g, ' ');
+    const title = oneLine(words);
     if (!title) throw new Error('Give a title: /rename TITLE');
     this.store.update(this.session.id, { title });
     return `Renamed to "${title}".`;

@@ -10,12 +10,12 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { findFile } from '../../platform/find-file.ts';
+import { findFile, placeFile } from '../../platform/find-file.ts';
 import { requireWritable } from '../../platform/folders.ts';
 import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
-import { readUserText } from '../../platform/user-text.ts';
-import { checkFile, parseSkill } from './skill.ts';
+import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
+import { parseSkill } from './skill.ts';
 import { entriesOf, type Setting, type Source } from './sources.ts';
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;
@@ -36,8 +36,7 @@ export function destination(
     const folder = join(folders.dataDir, 'skills');
     return { folder, kind: 'skill', origin: 'user' };
   }
-  const parent = project.find('.minicode') ?? join(project.root, '.minicode');
-  const folder = findFile(parent, 'skills') ?? join(parent, 'skills');
+  const folder = placeFile(project.root, '.minicode', 'skills');
   if (!isInside(project.root, realPath(folder)))
     throw new UsageError(`${folder} links out of the project.`);
   return { folder, kind: 'skill', origin: 'project' };
@@ -82,7 +81,7 @@ export function removeSkill(given: string, source: Source): Placed {
 /** What a skill calls itself. Throws if it would not load. */
 async function checkedName(file: string, source: Source): Promise<string> {
   try {
-    checkFile(file);
+    checkSmallFile(file);
     const text = await readUserText(file);
     const path = dirname(file);
     const name = fieldText(parseFrontMatter(text).fields.name);

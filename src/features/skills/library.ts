@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { messageOf } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
-import { decodeUserText } from '../../platform/user-text.ts';
-import { checkFile, parseSkill, type Skill } from './skill.ts';
+import { checkSmallFile, decodeUserText } from '../../platform/user-text.ts';
+import { parseSkill, type Skill } from './skill.ts';
 import {
   type Entry,
   entriesOf,
@@ -86,7 +86,7 @@ export class Library {
   }
 
   private text(file: string, undecoded: Map<string, Uint8Array>): string {
-    checkFile(file);
+    checkSmallFile(file);
     const bytes = readFileSync(file);
     if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
     undecoded.set(file, bytes);

@@ -1,4 +1,3 @@
-import { type Stats, statSync } from 'node:fs';
 import { head, printable } from '../../platform/clip.ts';
 import {
   fieldSwitch,
@@ -17,17 +16,7 @@ export interface Skill extends Entry {
   forUser: boolean;
 }
 
-const MAX_FILE_BYTES = 256 * 1024;
 const MAX_DESCRIPTION = 1024;
-
-/** Throws unless `file` is fit to be read whole. */
-export function checkFile(file: string): Stats {
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new Error('it is not a file');
-  if (stats.size > MAX_FILE_BYTES)
-    throw new Error(`it is over the limit of ${MAX_FILE_BYTES / 1024} KiB`);
-  return stats;
-}
 
 /** Throws, with the reason, if the text makes no skill. */
 export function parseSkill(entry: Entry, file: string, text: string): Skill {

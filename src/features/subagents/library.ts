@@ -1,10 +1,9 @@
-import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Session } from '../../agent/session.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { listFolder } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
-import { readUserText } from '../../platform/user-text.ts';
+import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import type { Config } from '../../services/config/index.ts';
 import {
   type Definition,
@@ -13,7 +12,6 @@ import {
 } from './definition.ts';
 import { agentFolders } from './folders.ts';
 
-const MAX_FILE_KIB = 256;
 const MARKDOWN = /\.md$/i;
 const CLAUDE_NAMES = [
   ['explore', 'explorer'],
@@ -73,10 +71,7 @@ async function loadOwn(
 }
 
 async function readDefinition(file: string): Promise<Definition> {
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new Error('it is not a file');
-  if (stats.size > MAX_FILE_KIB * 1024)
-    throw new Error(`it is over the limit of ${MAX_FILE_KIB} KiB`);
+  checkSmallFile(file);
   const name = basename(file).replace(MARKDOWN, '');
   return parseDefinition(name, await readUserText(file));
 }

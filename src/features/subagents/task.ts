@@ -6,7 +6,7 @@ import {
   type ToolContext,
   type ToolResult,
 } from '../../agent/tool.ts';
-import { head, printable } from '../../platform/clip.ts';
+import { head, oneLine } from '../../platform/clip.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import { textOf } from '../../protocol/message.ts';
@@ -40,7 +40,7 @@ export async function runTask(
   let early: string | undefined;
   signal.throwIfAborted();
   const child = session.spawn({
-    name: `${agent.name} (${oneLine(description, 40)})`,
+    name: `${agent.name} (${oneLine(head(description, 40))})`,
     identity: identity.join('\n\n'),
     keepTool: (name) => hasTool(agent, name),
     addTools: [taskOutput((result) => (early = result))],
@@ -83,7 +83,7 @@ function showProgress(
   child.subscribe((event) => {
     if (event.type !== 'tool' || calls.has(event.callId)) return;
     calls.add(event.callId);
-    const doing = oneLine(`${event.name} ${event.title}`, 80);
+    const doing = oneLine(head(`${event.name} ${event.title}`, 80));
     progress({ kind: 'text', text: `${type}, call ${calls.size}: ${doing}` });
   });
 }
@@ -101,8 +101,4 @@ function outcome(child: Session, result: TurnResult): ToolResult {
     lines.push(`It changed: ${[...new Set(changed)].join(', ')}`);
   if (last) lines.push(`It last said: ${last}`);
   return { content: lines.join('\n'), isError: true };
-}
-
-function oneLine(text: string, chars: number): string {
-  return printable(head(text, chars).replace(/\s+/g, ' ').trim());
 }

@@ -1,15 +1,16 @@
 import { version } from '../../../package.json';
 import type { ToolContext } from '../../agent/tool.ts';
 import { head } from '../../platform/clip.ts';
+import {
+  MAX_REDIRECTS,
+  REDIRECT_STATUSES,
+} from '../../platform/http/redirects.ts';
 import { readBody } from './body.ts';
 import type { Answer } from './cache.ts';
 import { Deadline } from './deadline.ts';
 import type { Web } from './index.ts';
 import type { FetchInput } from './inputs.ts';
 import { renderAnswer } from './render.ts';
-
-const MAX_REDIRECTS = 10;
-const REDIRECTS = [301, 302, 303, 307, 308];
 
 export async function fetchPage(
   input: FetchInput,
@@ -23,7 +24,7 @@ export async function fetchPage(
     const answer =
       web.cache.get(url.href) ?? (await download(url, web, deadline.signal));
     const location = answer.headers.get('location');
-    if (!location || !REDIRECTS.includes(answer.status)) {
+    if (!location || !REDIRECT_STATUSES.includes(answer.status)) {
       const text = renderAnswer(answer, input.format, url.href);
       if (answer.status >= 400) {
         throw new Error(

@@ -2,11 +2,12 @@ import * as z from 'zod';
 import type { Session } from '../../agent/session.ts';
 import type { SpawnOptions } from '../../agent/spawn.ts';
 import { messageOf } from '../../platform/errors.ts';
+import { parseJson } from '../../protocol/json.ts';
 import type { JsonObject, Message } from '../../protocol/message.ts';
 import { interpolateText } from '../../services/workflow/expression.ts';
 import type { StepOf } from '../../services/workflow/schema.ts';
 import { type Frame, scopeOf } from './frame.ts';
-import { type Attempt, failed, jsonIn, succeeded } from './result.ts';
+import { type Attempt, failed, succeeded } from './result.ts';
 import { call } from './tool-steps.ts';
 
 const MAX_ASKS = 3;
@@ -112,7 +113,7 @@ function askForJson(
   return askUntilUsable(child, request, (reply) => {
     const fenced = /```(?:json)?(.*)```/is.exec(reply)?.[1];
     const json = [reply, fenced ?? '']
-      .map(jsonIn)
+      .map(parseJson)
       .find((one) => one !== undefined);
     if (json === undefined) throw new Error('It is not JSON');
     const { error } = shape.safeParse(json);
@@ -142,7 +143,7 @@ async function askUntilUsable<T>(
 }
 
 function answered(text: string): Attempt {
-  return succeeded(text, jsonIn(text));
+  return succeeded(text, parseJson(text));
 }
 
 async function ask(child: Session, prompt: string): Promise<string> {

@@ -1,8 +1,8 @@
 import type { Session } from '../../agent/session.ts';
 import { awaitName } from '../../agent/slash.ts';
 import { UsageError } from '../../platform/errors.ts';
+import { parseJson } from '../../protocol/json.ts';
 import type { Input, Step, Workflow } from '../../services/workflow/schema.ts';
-import { jsonIn } from './result.ts';
 
 const MODEL_STEPS: readonly Step['type'][] = ['llm', 'skill', 'agent', 'vote'];
 
@@ -42,7 +42,7 @@ export function resolveInputs(
 
 function typed(key: string, input: Input, text: string): unknown {
   const type = input.type ?? typeOf(input.default ?? '');
-  const value = type === 'string' ? text : jsonIn(text);
+  const value = type === 'string' ? text : parseJson(text);
   if (typeOf(value) === type) return value;
   throw new UsageError(
     `The input ${key} must be a JSON ${type}, not "${text}".`,

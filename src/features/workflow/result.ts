@@ -43,15 +43,6 @@ export function failed(error: string, output = ''): Attempt {
   return { result: { ok: false, output, error } };
 }
 
-/** Undefined if `text` is not JSON. */
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export function changedSince(before: Results, now: Results): Results {
   return Object.fromEntries(
     Object.entries(now).filter(([id, result]) => result !== before[id]),

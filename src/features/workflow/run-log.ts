@@ -1,11 +1,13 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
+import { listFolder } from '../../platform/find-file.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
+import { parseJson } from '../../protocol/json.ts';
 import type { Redact } from '../../services/config/redact.ts';
 import { Lock } from '../../services/store/lock.ts';
 import type { Workflow } from '../../services/workflow/schema.ts';
-import { type Attempt, jsonIn, type Pause } from './result.ts';
+import type { Attempt, Pause } from './result.ts';
 
 const VERSION = 1;
 const SUFFIX = '.jsonl';
@@ -93,7 +95,7 @@ export class RunLog {
 
   read(): this {
     for (const line of readFileSync(this.file, 'utf8').split('\n')) {
-      const entry = jsonIn(line) as Entry | undefined;
+      const entry = parseJson(line) as Entry | undefined;
       if (entry?.type === 'start' && entry.version === VERSION)
         this.start = entry;
       if (entry?.type === 'step') this.attempts.set(entry.path, entry);
@@ -117,8 +119,7 @@ export function newRunId(): string {
 
 /** Newest first. */
 function runIds(projectDir: string): string[] {
-  const folder = folderIn(projectDir);
-  return (existsSync(folder) ? readdirSync(folder) : [])
+  return listFolder(folderIn(projectDir))
     .filter((name) => name.endsWith(SUFFIX))
     .map((name) => name.slice(0, -SUFFIX.length))
     .sort()

@@ -1,4 +1,5 @@
 import { callTool } from '../../agent/pipeline.ts';
+import { parseJson } from '../../protocol/json.ts';
 import { type JsonObject, textOf } from '../../protocol/message.ts';
 import {
   interpolate,
@@ -6,7 +7,7 @@ import {
 } from '../../services/workflow/expression.ts';
 import type { Step, StepOf } from '../../services/workflow/schema.ts';
 import { type Frame, scopeOf } from './frame.ts';
-import { type Attempt, jsonIn, type StepResult } from './result.ts';
+import type { Attempt, StepResult } from './result.ts';
 
 /** Lets the step's own time-out come before the Bash tool's. */
 const GRACE_MS = 1000;
@@ -73,7 +74,7 @@ export async function call(
   return {
     ok: !message.isError,
     output,
-    json: jsonIn(output),
+    json: parseJson(output),
     error: message.isError ? text : undefined,
     exit_code: terminal?.exitCode,
   };

@@ -1,8 +1,5 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
-import { messageOf, UsageError } from '../../platform/errors.ts';
+import { UsageError } from '../../platform/errors.ts';
 import { type ContentPart, note } from '../../protocol/message.ts';
 import { codeBlock } from '../../protocol/words.ts';
 
@@ -49,15 +46,7 @@ function nameOf(uri: string): string {
 
 /** Checked and shrunk like any other: a bad one would spoil every later request. */
 async function imageOf(base64: string): Promise<ContentPart> {
-  const { loadImage } = await import('../../services/documents/image.ts');
-  const folder = await mkdtemp(join(tmpdir(), 'minicode-image-'));
-  const path = join(folder, 'The attached image');
-  try {
-    await Bun.write(path, Buffer.from(base64, 'base64'));
-    return (await loadImage(path)).part;
-  } catch (error) {
-    throw new UsageError(messageOf(error).replace(path, basename(path)));
-  } finally {
-    await rm(folder, { recursive: true });
-  }
+  const { readImage } = await import('../../services/documents/image.ts');
+  return (await readImage(Buffer.from(base64, 'base64'), 'The attached image'))
+    .part;
 }

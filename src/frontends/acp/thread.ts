@@ -94,8 +94,7 @@ export class Thread {
     this.cancelled.abort();
     this.cancelled = new AbortController();
     this.session.interrupt();
-    const { requests } = this.session;
-    for (const { id } of requests.pending) requests.answer(id, 'unanswered');
+    this.session.requests.dismissAll();
   }
 
   private follow(session: Session): void {

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type {
   AgentContext,
@@ -8,6 +7,7 @@ import type {
 import type { Session } from '../../agent/session.ts';
 import { App } from '../../app/app.ts';
 import { UsageError } from '../../platform/errors.ts';
+import { isFolder } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { Settings } from '../../services/config/schema.ts';
 import { Thread } from './thread.ts';
@@ -102,10 +102,7 @@ export class Threads {
   }
 
   private async startApp(cwd: string, servers: McpServer[]): Promise<App> {
-    if (
-      !isAbsolute(cwd) ||
-      !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()
-    ) {
+    if (!isAbsolute(cwd) || !isFolder(cwd)) {
       throw new UsageError(`${cwd} is not the absolute path of a folder.`);
     }
     const named = servers.map((server) => [server.name, settingsOf(server)]);

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import * as z from 'zod';
-import { findFile } from '../../platform/find-file.ts';
+import { placeFile } from '../../platform/find-file.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
 import { requireDataFolder } from '../../platform/stored-folder.ts';
 import type { Config } from '../../services/config/index.ts';
@@ -18,7 +17,7 @@ const fileSchema = z.object({
 });
 
 function pathOf({ folders: { dataDir } }: Config): string {
-  return findFile(dataDir, FILE) ?? join(dataDir, FILE);
+  return placeFile(dataDir, FILE);
 }
 
 export async function readConnections(config: Config): Promise<Connection[]> {

@@ -1,6 +1,3 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { extname, join } from 'node:path';
 import * as z from 'zod';
 import { head } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
@@ -43,12 +40,12 @@ async function read({
   const bytes = Buffer.from(data, 'base64');
   const format = formatOf(name);
   if (format === 'image' || /^image\/(?!svg)/i.test(mediaType)) {
-    const { loadImage } = await import('../../services/documents/image.ts');
-    return [(await asFile(bytes, '', loadImage)).part];
+    const { readImage } = await import('../../services/documents/image.ts');
+    return [(await readImage(bytes, 'it')).part];
   }
   const text =
     format && format !== 'html'
-      ? await asFile(bytes, extname(name), documentText)
+      ? await documentText(name, bytes)
       : await plainText(bytes);
   return [
     { type: 'text', text: `[${name}]` },
@@ -65,29 +62,13 @@ async function plainText(bytes: Uint8Array): Promise<string> {
   return text;
 }
 
-async function documentText(path: string): Promise<string> {
+async function documentText(name: string, bytes: Uint8Array): Promise<string> {
   const { sectionsOf } = await import('../../services/documents/index.ts');
   let text = '';
-  for await (const { markdown } of sectionsOf(path)) {
+  for await (const { markdown } of sectionsOf(name, { bytes })) {
     text += `${markdown}\n\n`;
     if (text.length > MAX_TEXT_BYTES)
       throw new Error('its text is over 1 MiB, the limit.');
   }
   return text;
-}
-
-/** The readers take a path. The client's name for the file is never one. */
-async function asFile<T>(
-  bytes: Uint8Array,
-  extension: string,
-  reader: (path: string) => Promise<T>,
-): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'minicode-attachment-'));
-  try {
-    const path = join(folder, `file${extension}`);
-    await Bun.write(path, bytes);
-    return await reader(path);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }

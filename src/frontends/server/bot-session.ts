@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Session } from '../../agent/session.ts';
 import type { App, SessionOptions } from '../../app/app.ts';
 import { localModelFiles } from '../../app/models.ts';
 import { UsageError } from '../../platform/errors.ts';
+import { isFolder } from '../../platform/find-file.ts';
 import { realPath } from '../../platform/paths.ts';
 import type { Bot } from '../../protocol/bot.ts';
 import { createModel } from '../../services/llm/index.ts';
@@ -12,8 +12,7 @@ import { isAbout, parseRule } from '../../services/permission/rule.ts';
 /** A bot's working folder; a relative one starts at the server's. */
 export function folderOf({ cwd = '.' }: Bot, base: string): string {
   const folder = resolve(base, cwd);
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new UsageError(`There is no folder ${folder}.`);
+  if (!isFolder(folder)) throw new UsageError(`There is no folder ${folder}.`);
   return realPath(folder);
 }
 

@@ -1,4 +1,6 @@
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import { readAtMost } from '../../platform/http/body.ts';
+import { parseJson } from '../../protocol/json.ts';
 import { createRedactor } from '../../services/config/redact.ts';
 import type { Hub } from './hub.ts';
 import { HttpError, type Route } from './route.ts';
@@ -68,32 +70,16 @@ function decode(part: string): string {
 
 async function bodyOf(request: Request, route: Route): Promise<unknown> {
   if (!route.body) return undefined;
-  const text = await readText(request, route.maxBodyMib ?? 1);
-  const parsed = route.body.safeParse(parseJson(text || '{}'));
+  const { maxBodyMib = 1 } = route;
+  const bytes = await readAtMost(request, maxBodyMib * MIB);
+  if (!bytes)
+    throw new HttpError(413, `The body is over ${maxBodyMib} MiB, the limit.`);
+  const given = parseJson(new TextDecoder().decode(bytes) || '{}');
+  if (given === undefined) throw new HttpError(400, 'The body is not JSON.');
+  const parsed = route.body.safeParse(given);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues
     .slice(0, 5)
     .map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`);
   throw new HttpError(400, faults.join('; '));
-}
-
-/** Counts as it reads, since a chunked body states no length. */
-async function readText(request: Request, maxMib: number): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body ?? []) {
-    size += chunk.length;
-    if (size > maxMib * MIB)
-      throw new HttpError(413, `The body is over ${maxMib} MiB, the limit.`);
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new HttpError(400, 'The body is not JSON.');
-  }
 }

@@ -49,12 +49,9 @@ export class Served {
     return !busy && waiting === 0 && !this.feed.watched;
   }
 
-  /** Also gives up a slash command's question, which belongs to no turn. */
   interrupt(): void {
-    const { session } = this;
-    session.interrupt();
-    for (const { id } of session.requests.pending)
-      session.requests.answer(id, 'unanswered');
+    this.session.interrupt();
+    this.session.requests.dismissAll();
   }
 
   /** The conversation was rewritten, so clients must fetch it anew. */

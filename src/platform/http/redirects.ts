@@ -1,6 +1,7 @@
 import { NetworkError } from './errors.ts';
 
-const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+export const MAX_REDIRECTS = 10;
+export const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 /** Any other header may hold a key, so it stays with its origin. */
 const PUBLIC_HEADERS = ['accept', 'accept-language', 'range', 'user-agent'];
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
-import { findFile } from '../../platform/find-file.ts';
+import { findFile, isFolder } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { isLitter } from './layout.ts';
 
@@ -90,8 +90,7 @@ export function llama(
 }
 
 function namesIn(folder: string): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new UsageError(`There is no folder ${folder}.`);
+  if (!isFolder(folder)) throw new UsageError(`There is no folder ${folder}.`);
   return readdirSync(folder).sort();
 }
 

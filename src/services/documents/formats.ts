@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 
@@ -37,9 +37,13 @@ export function formatOf(path: string): Format | undefined {
   );
 }
 
-export async function checkSize(path: string, format: Format): Promise<void> {
+export function checkSize(
+  path: string,
+  format: Format,
+  bytes = statSync(path).size,
+): void {
   const { maxMib } = FORMATS[format];
-  if ((await stat(path)).size > maxMib * MIB) {
+  if (bytes > maxMib * MIB) {
     throw new Error(
       `${basename(path)} is over ${maxMib} MiB, the limit for ${format} files.`,
     );

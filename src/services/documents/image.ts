@@ -23,17 +23,24 @@ export function isKnownTextOnly(model: string): boolean {
   return TEXT_ONLY.test(model);
 }
 
-/** Always encodes anew, which proves the file sound and drops its EXIF data. */
 export async function loadImage(path: string): Promise<Picture> {
-  await checkSize(path, 'image');
-  const bytes = await readFile(path);
+  checkSize(path, 'image');
+  return readImage(await readFile(path), path);
+}
+
+/** Always encodes anew, which proves the file sound and drops its EXIF data. */
+export async function readImage(
+  bytes: Uint8Array,
+  name: string,
+): Promise<Picture> {
+  checkSize(name, 'image', bytes.length);
   try {
     return await shrink(bytes);
   } catch (error) {
     const huge =
       codeOf(error) === 'ERR_IMAGE_TOO_MANY_PIXELS' &&
       new Refusal(`has over ${MAX_MEGAPIXELS} megapixels, the limit.`);
-    throw explain(huge || error, path, 'image');
+    throw explain(huge || error, name, 'image');
   }
 }
 

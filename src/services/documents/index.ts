@@ -10,16 +10,13 @@ import {
   type Section,
 } from './formats.ts';
 
-export async function toMarkdown(
-  path: string,
-): Promise<{ sections: Section[] }> {
-  return { sections: await Array.fromAsync(sectionsOf(path)) };
-}
-
-/** Converts a page or a sheet only when it is asked for. */
+/** Converts a page or a sheet only when it is asked for. With `bytes`, `path` is only a name. */
 export async function* sectionsOf(
   path: string,
-  pages: PageRange = { first: 1, last: Infinity },
+  {
+    pages = { first: 1, last: Infinity },
+    bytes,
+  }: { pages?: PageRange; bytes?: Uint8Array } = {},
 ): AsyncGenerator<Section> {
   const format = formatOf(path);
   if (!format || format === 'image') {
@@ -27,10 +24,10 @@ export async function* sectionsOf(
       `${basename(path)} is not a PDF, docx, xlsx, notebook or HTML file.`,
     );
   }
-  await checkSize(path, format);
-  const bytes = await readFile(path);
+  checkSize(path, format, bytes?.length);
+  const content = bytes ?? (await readFile(path));
   try {
-    yield* await convert(format, bytes, pages);
+    yield* await convert(format, content, pages);
   } catch (error) {
     throw explain(error, path, format);
   }

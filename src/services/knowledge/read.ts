@@ -12,7 +12,7 @@ const MARKDOWN = /\.(md|mdx|markdown|mdown|rmd|qmd)$/i;
 export async function fingerprint(path: string): Promise<string> {
   const format = formatOf(path);
   if (format === 'image') throw new Error('it is an image');
-  if (format) await checkSize(path, format);
+  if (format) checkSize(path, format);
   else if ((await stat(path)).size > MAX_TEXT_MIB * MIB)
     throw new Error(`it is over ${MAX_TEXT_MIB} MiB, the limit for text`);
   return Bun.hash(await readFile(path)).toString(36);

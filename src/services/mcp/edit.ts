@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
-import { findFile } from '../../platform/find-file.ts';
+import { placeFile } from '../../platform/find-file.ts';
 import { requireWritable } from '../../platform/folders.ts';
 import { withSlashes } from '../../platform/paths.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
@@ -28,8 +28,7 @@ export async function addServer(
     );
   const path = inProject
     ? (projectFiles(config).at(-1) ?? join(project.root, '.mcp.json'))
-    : (findFile(folders.dataDir, 'mcp.json') ??
-      join(folders.dataDir, 'mcp.json'));
+    : placeFile(folders.dataDir, 'mcp.json');
   await edit(config, path, name, server, inProject);
   return path;
 }

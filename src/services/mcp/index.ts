@@ -1,2 +1,2 @@
-export { type CallOptions, McpClient, type McpOptions } from './client.ts';
+export { McpClient, type McpOptions } from './client.ts';
 export type { McpServerConfig } from './server-config.ts';

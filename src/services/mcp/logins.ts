@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import * as z from 'zod';
-import { findFile } from '../../platform/find-file.ts';
+import { placeFile } from '../../platform/find-file.ts';
 import { Queue } from '../../platform/queue.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
 import { requireDataFolder } from '../../platform/stored-folder.ts';
@@ -23,8 +22,7 @@ export class Logins {
   private readonly writes = new Queue();
 
   constructor(private readonly config: Config) {
-    const { dataDir } = config.folders;
-    this.path = findFile(dataDir, 'keys.json') ?? join(dataDir, 'keys.json');
+    this.path = placeFile(config.folders.dataDir, 'keys.json');
   }
 
   async find(name: string, { origin }: URL): Promise<Login | undefined> {

@@ -10,6 +10,7 @@ import type { Environment } from '../../platform/host.ts';
 import { startWatched } from '../../platform/if-killed.ts';
 import { endTree, killTree } from '../../platform/process-tree.ts';
 import { findProgram, isProgram } from '../../platform/program.ts';
+import { parseJson } from '../../protocol/json.ts';
 import { Deframer, type Framing, frame } from './framing.ts';
 import { asStrings, type McpServerConfig } from './server-config.ts';
 
@@ -124,12 +125,9 @@ export class StdioTransport implements Transport {
   }
 
   private receive(text: string): void {
-    let message: JSONRPCMessage;
-    try {
-      message = JSONRPCMessageSchema.parse(JSON.parse(text));
-    } catch {
-      return; // Many servers print banners and logs among their messages.
-    }
+    const { data: message } = JSONRPCMessageSchema.safeParse(parseJson(text));
+    // Many servers print banners and logs among their messages.
+    if (!message) return;
     this.heard = true;
     this.onmessage?.(message);
   }

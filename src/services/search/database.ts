@@ -2,6 +2,7 @@ import { Database } from 'bun:sqlite';
 import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
+import { TOKENIZER } from './words.ts';
 
 const FORMAT = 1;
 const LOCK_WAIT_MS = 30_000;
@@ -18,7 +19,7 @@ const SCHEMA = `
   CREATE INDEX chunks_by_source ON chunks (source);
   CREATE VIRTUAL TABLE words USING fts5(
     tokens, content = '',
-    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
+    tokenize = ${TOKENIZER}
   );
   CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL);
   CREATE TABLE vector_space (model TEXT NOT NULL, dimension INTEGER NOT NULL);

@@ -1,5 +1,5 @@
 import type { Database } from 'bun:sqlite';
-import type { Embedder, SearchIndex } from './types.ts';
+import type { Embedder, EmbedOptions } from './types.ts';
 import {
   enterSpace,
   isInSpace,
@@ -14,13 +14,12 @@ const BATCH = 32;
 /** How much work a kill may lose, against a disk sync for every batch. */
 const SAVE_EVERY_MS = 1000;
 
-type Options = NonNullable<Parameters<SearchIndex['embedMissing']>[0]>;
 type Embedded = [id: number, vector: Float32Array];
 
 export async function embedMissing(
   db: Database,
   embedder: Embedder,
-  options: Options,
+  options: EmbedOptions,
 ): Promise<void> {
   const before = spaceOf(db);
   await embedAll(db, embedder, options);
@@ -33,7 +32,7 @@ export async function embedMissing(
 async function embedAll(
   db: Database,
   embedder: Embedder,
-  { signal, onProgress }: Options,
+  { signal, onProgress }: EmbedOptions,
 ): Promise<void> {
   const ids = missingIds(db, embedder.model);
   const unsaved: Embedded[] = [];

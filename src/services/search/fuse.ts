@@ -2,6 +2,8 @@ import type { Hit } from './types.ts';
 
 /** The usual constant: it keeps one list's first place from deciding alone. */
 const RANK_OFFSET = 60;
+/** How far down each ranking is read before they are fused. */
+export const FUSION_DEPTH = 100;
 
 /** Merges rankings by reciprocal rank. Ties go to the earlier list. */
 export function fuse(lists: readonly (readonly Hit[])[], limit: number): Hit[] {

@@ -3,4 +3,3 @@ export { serviceKey } from './endpoint.ts';
 export { fuse } from './fuse.ts';
 export { openIndex } from './local-index.ts';
 export { rerankerFor } from './reranker.ts';
-export { terms } from './words.ts';

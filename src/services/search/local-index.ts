@@ -3,11 +3,12 @@ import { messageOf, UsageError } from '../../platform/errors.ts';
 import { bestHits, type Content, countChunks, listSources } from './chunks.ts';
 import { openDatabase } from './database.ts';
 import { embedMissing } from './embed-missing.ts';
-import { fuse } from './fuse.ts';
+import { FUSION_DEPTH, fuse } from './fuse.ts';
 import { keywordScores } from './keywords.ts';
 import type {
   Chunk,
   Embedder,
+  EmbedOptions,
   Hit,
   Query,
   SearchIndex,
@@ -22,8 +23,6 @@ import {
 } from './vectors.ts';
 import { WriteQueue } from './write-queue.ts';
 
-/** How far down each ranking is read before the two are fused. */
-const FUSION_DEPTH = 100;
 /** A server that hangs must not hold up what keywords can answer. */
 const QUERY_WAIT_MS = 15_000;
 
@@ -71,9 +70,7 @@ class LocalIndex implements SearchIndex {
     this.change(source);
   }
 
-  async embedMissing(
-    options: Parameters<SearchIndex['embedMissing']>[0] = {},
-  ): Promise<void> {
+  async embedMissing(options: EmbedOptions = {}): Promise<void> {
     const { embedder, readOnly } = this.options;
     this.writes.flush();
     if (!embedder || readOnly) return;

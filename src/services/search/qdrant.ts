@@ -3,12 +3,13 @@ import { messageOf } from '../../platform/errors.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import type { Config } from '../config/index.ts';
 import { serviceKey } from './endpoint.ts';
-import { fuse } from './fuse.ts';
+import { FUSION_DEPTH, fuse } from './fuse.ts';
 import { Collection, type Point, Server } from './qdrant/server.ts';
 import { chunkVectors, queryVector } from './qdrant/sparse.ts';
 import type {
   Chunk,
   Embedder,
+  EmbedOptions,
   Hit,
   Query,
   SearchIndex,
@@ -17,7 +18,6 @@ import type {
 
 const WRITE_BATCH = 128;
 const EMBED_BATCH = 32;
-const FUSION_DEPTH = 100;
 
 /**
  * Qdrant has no transactions. So chunks belong to an edition of their source,
@@ -109,10 +109,7 @@ class QdrantIndex implements SearchIndex {
     }
   }
 
-  async embedMissing({
-    signal,
-    onProgress,
-  }: Parameters<SearchIndex['embedMissing']>[0] = {}): Promise<void> {
+  async embedMissing({ signal, onProgress }: EmbedOptions = {}): Promise<void> {
     const { embedder } = this;
     const texts = this.texts(signal);
     if (!embedder || !(await texts.exists())) return;

@@ -40,6 +40,11 @@ export interface Embedder {
   ): Promise<Float32Array[]>;
 }
 
+export interface EmbedOptions {
+  signal?: AbortSignal;
+  onProgress?(done: number, total: number): void;
+}
+
 /** Finds chunks by keywords; with an embedder, fused with vectors by reciprocal rank. */
 export interface SearchIndex {
   sources(): Promise<Map<string, SourceInfo>>;
@@ -47,10 +52,7 @@ export interface SearchIndex {
   put(source: string, version: string, chunks: readonly Chunk[]): Promise<void>;
   remove(source: string): Promise<void>;
   /** Embeds what has no vector of the current model yet. It resumes where it stopped. */
-  embedMissing(options?: {
-    signal?: AbortSignal;
-    onProgress?(done: number, total: number): void;
-  }): Promise<void>;
+  embedMissing(options?: EmbedOptions): Promise<void>;
   search(query: Query): Promise<Hit[]>;
   close(): void;
 }

@@ -1,3 +1,6 @@
+/** How SQLite stems the tokens made here. */
+export const TOKENIZER = `"porter unicode61 remove_diacritics 2 categories 'L* N* M*'"`;
+
 /** Scripts whose words are not set apart by spaces. */
 const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}ー';
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
@@ -20,13 +23,6 @@ const STOP_WORDS: ReadonlySet<string> = new Set(
     /\s+/,
   ),
 );
-
-/** The words of a text, in lower case and in order. */
-export function terms(text: string): string[] {
-  return runs(text).flatMap((run) =>
-    IS_UNSPACED.test(run) ? segments(run) : run.toLowerCase(),
-  );
-}
 
 /**
  * What a text is found by. Chinese is stored as characters and their pairs,

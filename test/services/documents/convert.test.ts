@@ -2,14 +2,14 @@ import { expect, test } from 'bun:test';
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadImage } from '../../../src/services/documents/image.ts';
-import { toMarkdown } from '../../../src/services/documents/index.ts';
+import { sectionsOf } from '../../../src/services/documents/index.ts';
 import { docx, image, paragraph, pdf, xlsx } from '../../support/documents.ts';
 import { tempDir } from '../../support/temp.ts';
 
 const saved = async (name, bytes) =>
   join(tempDir({ [name]: await bytes }), name);
 const convert = async (name, bytes) =>
-  (await toMarkdown(await saved(name, bytes))).sections;
+  Array.fromAsync(sectionsOf(await saved(name, bytes)));
 
 test('a PDF is split by page, and keeps Chinese in a font not embedded', async () => {
   expect(await convert('a.PDF', pdf(['one\ntwo', '你好世界']))).toEqual([
@@ -79,9 +79,11 @@ test.each(['pdf', 'docx', 'xlsx', 'ipynb'])(
   'a damaged or huge %s is refused',
   async (extension) => {
     const path = await saved(`a.${extension}`, 'nonsense');
-    await expect(toMarkdown(path)).rejects.toThrow(`a.${extension} is damaged`);
+    await expect(sectionsOf(path).next()).rejects.toThrow(
+      `a.${extension} is damaged`,
+    );
     truncateSync(path, 101 * 2 ** 20);
-    await expect(toMarkdown(path)).rejects.toThrow('MiB, the limit');
+    await expect(sectionsOf(path).next()).rejects.toThrow('MiB, the limit');
   },
 );
 

@@ -3,7 +3,7 @@ import { expect, test } from 'bun:test';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as fc from 'fast-check';
-import { fuse, openIndex, terms } from '../../../src/services/search/index.ts';
+import { fuse, openIndex } from '../../../src/services/search/index.ts';
 import { tempDir } from '../../support/temp.ts';
 
 const newPath = () => join(tempDir(), 'made', 'index.sqlite');
@@ -65,10 +65,6 @@ test.each([
     expect(await find(index, query)).toEqual([text]);
   }),
 );
-
-test('terms splits Chinese into words', () => {
-  expect(terms('Redis连接失败, OK?')).toEqual(['redis', '连接', '失败', 'ok']);
-});
 
 test('words side by side rank higher, and context is searched but not returned', () =>
   withIndex({}, async (index) => {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../../../protocol/json.ts';
 import { htmlToText } from '../../../services/documents/html.ts';
 import type { SearchInput } from '../inputs.ts';
 import type { BackEnd } from './choice.ts';
@@ -71,21 +72,16 @@ function post(headers: Record<string, string>, body: object): RequestInit {
 }
 
 function readJson(body: string): Hit[] {
-  const { results, unresponsive_engines: failed } = parseAnswer(body);
+  const { data } = jsonAnswer.safeParse(parseJson(body));
+  if (!data)
+    throw new Error(
+      'The answer is not a list of search results. Check "webSearch.baseUrl".',
+    );
+  const { results, unresponsive_engines: failed } = data;
   if (results.length === 0 && failed.length > 0) {
     throw new Error(`The search engines failed: ${JSON.stringify(failed)}`);
   }
   return results.map((hit) => ({ ...hit, content: hit.content ?? hit.text }));
-}
-
-function parseAnswer(body: string): z.infer<typeof jsonAnswer> {
-  try {
-    return jsonAnswer.parse(JSON.parse(body));
-  } catch {
-    throw new Error(
-      'The answer is not a list of search results. Check "webSearch.baseUrl".',
-    );
-  }
 }
 
 function readDuckDuckGo(html: string): Hit[] {

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../../platform/errors.ts';
+import { placeFile } from '../../../platform/find-file.ts';
 import { writeFileSafely } from '../../../platform/safe-write.ts';
 import {
   decodeText,
@@ -153,9 +154,8 @@ async function store(
 function pathInProject({ project, readsFiles }: Setting, name: string): string {
   if (!readsFiles)
     throw new HttpError(400, "This server does not read the project's files.");
-  const own = project.find('.minicode') ?? join(project.root, '.minicode');
   return join(
-    project.find('.minicode', 'workflows') ?? join(own, 'workflows'),
+    placeFile(project.root, '.minicode', 'workflows'),
     `${name}.yaml`,
   );
 }

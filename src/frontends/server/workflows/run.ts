@@ -1,7 +1,6 @@
 import type { Session } from '../../../agent/session.ts';
 import { runWorkflow } from '../../../features/workflow/run.ts';
 import { messageOf } from '../../../platform/errors.ts';
-import type { Request } from '../../../protocol/request.ts';
 import type { Config } from '../../../services/config/index.ts';
 import type { Step, Workflow } from '../../../services/workflow/schema.ts';
 import type { RunFeed } from './feed.ts';
@@ -35,12 +34,9 @@ export async function runInto(
 }
 
 function relayRequests(session: Session, feed: RunFeed): () => void {
-  const open = new Map<string, Request>();
-  return session.subscribe((event) => {
-    if (event.type === 'request') open.set(event.request.id, event.request);
-    else if (event.type === 'request_closed') open.delete(event.id);
-    else return;
-    feed.publish({ type: 'requests', requests: [...open.values()] });
+  return session.subscribe(({ type }) => {
+    if (type === 'request' || type === 'request_closed')
+      feed.publish({ type: 'requests', requests: session.requests.pending });
   });
 }
 

@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, sep } from 'node:path';
+import { isFolder } from '../../../platform/find-file.ts';
 
 const MAX_LINKS = 40;
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
@@ -43,14 +44,6 @@ function linkTarget(path: string): string | undefined {
       : undefined;
   } catch {
     return undefined;
-  }
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
   }
 }
 

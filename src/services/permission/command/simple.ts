@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
+import { isFolder } from '../../../platform/find-file.ts';
 import type { CommandPart } from './analysis.ts';
 import { destructiveHazards, findCatastrophe } from './destruction.ts';
 import type { Findings } from './findings.ts';
 import { possiblePaths, splitGit } from './options.ts';
-import { isFolder, isInBareRepository } from './paths.ts';
+import { isInBareRepository } from './paths.ts';
 import { judgeReader } from './readers.ts';
 import type { Argument } from './words.ts';
 import { commandsOfFind, isFixed, shellCode, unwrap } from './wrappers.ts';

@@ -1,5 +1,5 @@
 import { Database } from 'bun:sqlite';
-import { indexTokens, queryTokens } from '../words.ts';
+import { indexTokens, queryTokens, TOKENIZER } from '../words.ts';
 
 const K1 = 1.2;
 const B = 0.75;
@@ -33,7 +33,7 @@ export function queryVector(text: string): SparseVector {
 function countStems(texts: readonly string[][]): Map<number, number>[] {
   using db = new Database(':memory:');
   db.run(`CREATE VIRTUAL TABLE texts USING fts5(tokens,
-      tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
+      tokenize = ${TOKENIZER});
     CREATE VIRTUAL TABLE stems USING fts5vocab(texts, instance)`);
   const insert = db.query('INSERT INTO texts (rowid, tokens) VALUES (?, ?)');
   for (const [at, tokens] of texts.entries()) {
