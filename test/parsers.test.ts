@@ -24,15 +24,8 @@ import {
 } from '../src/services/permission/rule.ts';
 import { checkWorkflow } from '../src/services/workflow/check.ts';
 import { splitTemplate } from '../src/services/workflow/syntax.ts';
+import { holds, textOf } from './support/property.ts';
 import { tempDir, writeFiles } from './support/temp.ts';
-
-const holds = (arbitrary, check, numRuns = 200) =>
-  fc.assert(
-    fc.asyncProperty(arbitrary, async (value) => void (await check(value))),
-    { seed: 11, numRuns },
-  );
-const textOf = (pieces, minLength = 0) =>
-  fc.string({ unit: fc.constantFrom(...pieces), minLength });
 
 test('a rule made from a command matches it, and nothing longer', async () => {
   const commands = textOf([...'a *():\\"\n中'], 1).filter(

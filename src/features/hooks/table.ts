@@ -32,8 +32,9 @@ export function tabulate(sources: readonly HookSettings[]): {
       for (const { type = 'command', command, timeout } of given) {
         try {
           if (!event) throw new Error('minicode has no such event');
-          if (type.trim().toLowerCase() !== 'command' || !command)
+          if (type.trim().toLowerCase() !== 'command')
             throw new Error('only command hooks are supported');
+          if (!command) throw new Error('it has no "command"');
           const seconds = timeout ?? (event === 'UserPromptSubmit' ? 30 : 600);
           hooks.push({ event, matcher: compile(matcher), command, seconds });
         } catch (error) {
@@ -46,7 +47,9 @@ export function tabulate(sources: readonly HookSettings[]): {
 }
 
 /** Plain names match whole; anything else is a regular expression. */
-function compile(matcher = ''): RegExp | undefined {
+function compile(typed = ''): RegExp | undefined {
+  // A Chinese keyboard gives a full-width bar, which would match no tool.
+  const matcher = typed.normalize('NFKC');
   if (['', '*'].includes(matcher.trim())) return undefined;
   if (!/^[\w\s|,-]+$/.test(matcher)) return new RegExp(matcher);
   return new RegExp(`^(${matcher.match(/[\w-]+/g)?.join('|')})$`, 'i');
