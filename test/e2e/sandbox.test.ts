@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'bun:test';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createSandbox } from '../../src/platform/sandbox/index.ts';
-import { call, machine, until } from '../support/minicode.ts';
-import { tempDir } from '../support/temp.ts';
+import { call, executable, machine, until } from '../support/minicode.ts';
+import { tempDir, writeFiles } from '../support/temp.ts';
 
 async function starts(setting) {
   const commandEnv = { PATH: process.env.PATH };
@@ -68,3 +68,44 @@ for (const sandbox of ['bubblewrap', 'landlock']) {
     },
   );
 }
+
+// As in a container: without the capability, root gets no namespace.
+const confinable =
+  process.getuid?.() === 0 &&
+  Bun.which('setpriv') &&
+  (await starts('landlock'));
+
+test.skipIf(!confinable)(
+  'Landlock alone guards modes and dates outside (needs root and setpriv)',
+  async () => {
+    const attempts = {
+      inside: 'touch 中 && chmod 700 中 && touch -d 2001-01-01 中',
+      copy: 'cp -a link 中 $TMPDIR && tar c link 中 | tar x -C $TMPDIR',
+      git: 'git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a',
+      mode: 'chmod 777 $HOME/notes',
+      linked: 'chmod 777 link',
+      climbed: 'chmod -R 777 ../$(basename $HOME)',
+      date: 'touch -d 2001-01-01 $HOME/notes',
+      write: 'echo >> $HOME/notes',
+    };
+    const script = Object.entries(attempts)
+      .map(([name, command]) => `(${command}) 2>/dev/null && echo ${name}`)
+      .join('\n');
+    using user = machine({
+      files: { 'try.sh': `ln -s $HOME/notes link\n${script}\nchmod 777 link` },
+      script: [call('Bash', { command: 'sh try.sh' }), 'done'],
+      config: { sandbox: 'landlock' },
+    });
+    writeFiles(user.home, { notes: 'mine' });
+    const changed = () => statSync(join(user.home, 'notes')).ctimeMs;
+    const before = changed();
+    await user.run(['--bounding-set=-sys_admin', executable(), '-p', 'go'], {
+      executable: Bun.which('setpriv'),
+    });
+    expect(user.server.requests[1].body.messages.at(-1).content).toMatch(
+      /^inside\ncopy\ngit\nchmod: .*Operation not permitted/,
+    );
+    expect(changed()).toBe(before);
+    expect(statSync(join(user.cwd, '中')).mode & 0o777).toBe(0o700);
+  },
+);

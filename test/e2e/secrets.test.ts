@@ -130,3 +130,36 @@ test('secret headers are sealed on a stick, and sent opened', async () => {
   });
   expect(box.server.requests[0].headers['x-token']).toBe('hunter-model');
 });
+
+test.each(process.platform === 'linux' ? ['auto', 'off'] : ['off'])(
+  'with the sandbox %s, a script loads secrets and the model sees none',
+  async (sandbox) => {
+    using box = machine({
+      config: { sandbox },
+      env: { GITHUB_TOKEN: 'hunter-variable' },
+      files: {
+        '.env': 'API_KEY=hunter-one\nMODE=testing\n',
+        '.env.example': 'API_KEY=\nMODE=testing\n',
+        'api/.env.local': Buffer.from('\ufeffPASS=hunter-two\r\n', 'utf16le'),
+        'a.sh':
+          '. ./.env; [ $API_KEY = hunter-one ] && echo loaded; cat .env; echo $API_KEY hunter-two $GITHUB_TOKEN',
+        'long.sh': 'for n in $(seq 3000); do cat .env; done',
+      },
+      script: [
+        call('Bash', { command: 'sh a.sh' }),
+        call('Bash', { command: 'sh long.sh' }),
+        call('Write', { file_path: 'b', content: '[secret value hidden]' }),
+        'Done.',
+      ],
+    });
+    await box.prompt('Go', sandbox === 'off' ? ['--allow', 'Bash(sh *)'] : []);
+    const [short, long, write] = results(box);
+    expect(short.replaceAll('[secret value hidden]', '#')).toBe(
+      'loaded\nAPI_KEY=#\nMODE=testing\n# # #',
+    );
+    const spilled = readFileSync(/all is in (\S+)\]/.exec(long)[1], 'utf8');
+    expect(spilled).toContain('MODE=testing');
+    expect(spilled + long).not.toContain('hunter');
+    expect(write).toContain('cannot see');
+  },
+);

@@ -1,7 +1,7 @@
 import type { Extension } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { SlashCommand } from '../../agent/slash.ts';
-import { REDACTED } from '../../services/config/redact.ts';
+import { MASKED, REDACTED } from '../../services/config/redact.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
 
 const PLAN_NOTE =
@@ -20,10 +20,12 @@ export const safety: Extension = {
   },
   beforeTool({ name, input }) {
     // Saving the stand-in for a key would lose the key.
-    if (!/Write|Edit/.test(name) || !JSON.stringify(input).includes(REDACTED))
-      return undefined;
+    if (!/Write|Edit/.test(name)) return undefined;
+    const text = JSON.stringify(input);
+    const standIn = [REDACTED, MASKED].find((one) => text.includes(one));
+    if (!standIn) return undefined;
     return {
-      deny: `${REDACTED} stands for a key that you cannot see. Use Edit, on other text.`,
+      deny: `${standIn} stands for a key that you cannot see. Use Edit, on other text.`,
     };
   },
   beforeCompaction: ({ permissions, parent }) =>

@@ -12,7 +12,7 @@ import { type Shell, shellLaunch } from '../../platform/shell.ts';
 import type { Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
 import { report } from './report.ts';
-import type { Veil } from './veil.ts';
+import type { Screen } from './screen.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** A timer set for longer than this fires at once. */
@@ -20,13 +20,12 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const PROGRESS_MS = 100;
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 128 * 1024 - 1;
-/** Commands that print from files which they do not name. */
-const SWEEPS =
-  /\b([ef]?grep|rg|ag|ack|diff|find|xargs|findstr|select-string|git\b.{0,200}\b(log|show|stash|blame|cat-file|whatchanged|format-patch))\b/i;
+const RUNS_GIT = /(?<![\w.-])git(-[a-z-]+)?["']?\s/;
 
 export function bashTool(
   jobs: Jobs,
   shellOf: (session: Session) => Shell,
+  screenOf: (session: Session) => Promise<Screen>,
   host: Host,
 ): Tool {
   const { commandEnv: env, sandbox } = host;
@@ -57,15 +56,17 @@ export function bashTool(
     ],
     async run({ command, timeout, run_in_background }, context) {
       const { session, cwd, signal } = context;
+      const shell = shellOf(session);
+      const filters = await (await screenOf(session)).filtersFor(
+        { kind: 'run', command, dialect: shell.dialect },
+        context,
+      );
       const inside = context.sandboxed
-        ? await sandbox.enter(session)
-        : undefined;
-      const veil = SWEEPS.test(command)
-        ? await veilFor(command, shellOf(session), context, host)
+        ? await sandbox.enter(session, RUNS_GIT.test(command))
         : undefined;
       signal.throwIfAborted();
-      const launch = shellLaunch(shellOf(session), command, { cwd, env });
-      const job = jobs.start(command, launch, session, inside, veil);
+      const launch = shellLaunch(shell, command, { cwd, env });
+      const job = jobs.start(command, launch, session, inside, filters);
       if (timeout) job.limitTime(Math.min(timeout, MAX_TIMEOUT_MS));
       if (run_in_background) {
         const id = jobs.remember(job, session);
@@ -75,21 +76,6 @@ export function bashTool(
       return waitFor(job, context, sandbox);
     },
   });
-}
-
-async function veilFor(
-  command: string,
-  { dialect }: Shell,
-  context: ToolContext,
-  host: Host,
-): Promise<Veil> {
-  const { createVeil } = await import('./veil.ts');
-  const named = await context.session.permissions.namedIn({
-    kind: 'run',
-    command,
-    dialect,
-  });
-  return createVeil(named, context, host);
 }
 
 async function waitFor(

@@ -1,4 +1,5 @@
 import { type Extension, perSession } from '../../agent/extension.ts';
+import type { Session } from '../../agent/session.ts';
 import type { Host } from '../../platform/host.ts';
 import { chooseShell } from '../../platform/shell.ts';
 import { bashOutputTool, killShellTool } from './background.ts';
@@ -6,6 +7,7 @@ import { bashTool } from './bash.ts';
 import { Jobs } from './jobs.ts';
 import { shellCommand } from './own-command.ts';
 import { announceUndone } from './sandbox-notes.ts';
+import type { Screen } from './screen.ts';
 
 export function createShellExtension(
   host: Host,
@@ -16,10 +18,18 @@ export function createShellExtension(
   const shellOf = perSession(({ cwd }) =>
     chooseShell({ env, cwd }, options.shell),
   );
+  const screens = new WeakMap<Session, Screen>();
+  async function screenOf(session: Session): Promise<Screen> {
+    const screen =
+      screens.get(session) ??
+      new (await import('./screen.ts')).Screen(session.cwd, env);
+    screens.set(session, screen);
+    return screen;
+  }
   return {
     name: 'shell',
     tools: [
-      bashTool(jobs, shellOf, host),
+      bashTool(jobs, shellOf, screenOf, host),
       bashOutputTool(jobs, host.sandbox),
       killShellTool(jobs),
     ],
@@ -31,6 +41,9 @@ export function createShellExtension(
         // The other tools are still of use on a machine with no shell.
         return `The Bash tool cannot run. ${(error as Error).message}`;
       }
+    },
+    onTurnEnd(session) {
+      screens.delete(session);
     },
     async onSessionEnd(session) {
       await jobs.end(session);

@@ -8,7 +8,7 @@ import {
 } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
 import { Output } from './output.ts';
-import type { Veil } from './veil.ts';
+import type { Filter } from './screen.ts';
 
 /** In the sandbox, its helper ends what a killed minicode leaves. */
 function startOutside(launch: Launch, onOutput: OnOutput): RunningProcess {
@@ -17,6 +17,10 @@ function startOutside(launch: Launch, onOutput: OnOutput): RunningProcess {
   );
   void running.gone.then(callOff);
   return running;
+}
+
+function drain(last: Uint8Array, filter: Filter): Uint8Array {
+  return Buffer.concat([filter.pass(last), filter.pass()]);
 }
 
 /** One command: its processes, its unread output and how it ended. */
@@ -39,7 +43,7 @@ export class Job {
     launch: Launch,
     outputDir: string,
     startInSandbox?: StartProcess,
-    veil?: Veil,
+    filters: readonly Filter[] = [],
   ) {
     this.sandboxed = startInSandbox !== undefined;
     this.command = command;
@@ -47,11 +51,13 @@ export class Job {
     this.#output = new Output(outputDir);
     this.process = (startInSandbox ?? startOutside)(launch, (chunk) => {
       if (!this.#collecting) return;
-      this.#output.write(veil?.pass(chunk) ?? chunk);
+      this.#output.write(
+        filters.reduce((bytes, one) => one.pass(bytes), chunk),
+      );
       this.onOutput?.();
     });
     this.finished = this.process.exited.then(async (exit) => {
-      if (veil) this.#output.write(veil.pass());
+      this.#output.write(filters.reduce(drain, new Uint8Array()));
       this.#exit = exit;
       await this.#stop?.done;
     });

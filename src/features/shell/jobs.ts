@@ -4,7 +4,7 @@ import type { Session } from '../../agent/session.ts';
 import type { Launch } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
 import { Job } from './job.ts';
-import type { Veil } from './veil.ts';
+import type { Filter } from './screen.ts';
 
 /** Owns every command's processes, so that none outlives its session. */
 export class Jobs {
@@ -21,7 +21,7 @@ export class Jobs {
     launch: Launch,
     session: Session,
     startInSandbox?: StartProcess,
-    veil?: Veil,
+    filters?: readonly Filter[],
   ): Job {
     // Otherwise the error would say that the shell is missing.
     if (!statSync(launch.cwd, { throwIfNoEntry: false })) {
@@ -32,7 +32,7 @@ export class Jobs {
       launch,
       session.outputDir,
       startInSandbox,
-      veil,
+      filters,
     );
     if (this.#live.size === 0) process.on('exit', this.#killAllNow);
     this.#live.set(job, session);

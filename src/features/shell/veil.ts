@@ -1,10 +1,5 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { ToolContext } from '../../agent/tool.ts';
-import type { Host } from '../../platform/host.ts';
-import { runRipgrep } from '../../platform/ripgrep.ts';
-import { readTextFile } from '../../platform/text.ts';
-import { isSecretFile } from '../../services/permission/secret-files.ts';
+import { sizeOf } from './secret-files.ts';
 
 const HIDDEN =
   '[Lines of a guarded file are hidden. Read it by name to ask the user.]\n';
@@ -15,10 +10,7 @@ const PREFIX_CHARS = 300;
 const LONGEST_LINE = 64 * 1024;
 /** A shorter line, such as `}`, is in any file. */
 const SHORTEST_SECRET = 8;
-const LARGEST_SECRET_FILE = 256 * 1024;
 const MOST_REMEMBERED = 10_000;
-const LISTING =
-  '--files --null --hidden --no-ignore --max-depth 4 -g !node_modules -g !.git';
 
 /** Takes the lines of guarded files out of what a search or a diff prints. */
 export class Veil {
@@ -27,13 +19,21 @@ export class Veil {
   private diffOf: 'guarded' | 'open' | undefined;
   private hiding = false;
   private readonly files = new Map<string, 'guarded' | 'open' | undefined>();
+  /** For output that does not say which file it is from. */
+  private readonly secretLines: ReadonlySet<string>;
 
   constructor(
     private readonly cwd: string,
     private readonly mayShow: (path: string) => boolean,
-    /** For output that does not say which file it is from. */
-    private readonly secretLines: ReadonlySet<string>,
-  ) {}
+    secretTexts: readonly string[],
+  ) {
+    this.secretLines = new Set(
+      secretTexts
+        .flatMap((text) => text.split('\n'))
+        .map((line) => line.trim())
+        .filter((line) => line.length >= SHORTEST_SECRET),
+    );
+  }
 
   /** Without a chunk, gives up the last line, which has no end. */
   pass(chunk?: Uint8Array): Uint8Array {
@@ -87,51 +87,5 @@ export class Veil {
 
   private standing(name: string): 'guarded' | 'open' {
     return this.mayShow(resolve(this.cwd, name)) ? 'open' : 'guarded';
-  }
-}
-
-/** `named` are the paths that permissions saw in the command, and allowed. */
-export async function createVeil(
-  named: readonly string[],
-  { cwd, signal, mayRead }: ToolContext,
-  host: Host,
-): Promise<Veil> {
-  const mayShow = (path: string): boolean =>
-    named.includes(path) || mayRead(path);
-  let listing = '';
-  const onOutput = (text: string): boolean => {
-    listing += text;
-    return true;
-  };
-  // Without ripgrep the command must still run: it is how the model searches.
-  await runRipgrep(host, {
-    args: LISTING.split(' '),
-    cwd,
-    signal,
-    onOutput,
-  }).catch(() => '');
-  const texts = await Promise.all(
-    listing
-      .split('\0')
-      .filter((name) => isSecretFile(`/${name}`))
-      .map((name) => resolve(cwd, name))
-      .filter((path) => !mayShow(path))
-      .filter((path) => (sizeOf(path) ?? 0) <= LARGEST_SECRET_FILE)
-      .map((path) => readTextFile(path).catch(() => '')),
-  );
-  const lines = texts
-    .flatMap((text) => text.split('\n'))
-    .map((line) => line.trim())
-    .filter((line) => line.length >= SHORTEST_SECRET);
-  return new Veil(cwd, mayShow, new Set(lines));
-}
-
-/** Nothing for what is no file, or not even a path. */
-function sizeOf(path: string): number | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? stats.size : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { lstatSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { findProgram } from '../program.ts';
 import { selfCommand } from '../self.ts';
@@ -9,8 +9,6 @@ export interface Backend {
   kind: SandboxKind;
   /** Starts the helper, confined. */
   argv: string[];
-  /** Protected folders that no command inside can write. */
-  locked?: string[];
 }
 
 /** What a helper process does: see `helper-main.ts`. */
@@ -39,12 +37,9 @@ export function backends(
   if (process.platform === 'linux') {
     const bwrap = findProgram('bwrap', { env: commandEnv, cwd: project });
     if (bwrap) {
-      const locked = plan.hooks.filter((path) =>
-        lstatSync(path, { throwIfNoEntry: false })?.isDirectory(),
-      );
-      const argv = [bwrap, ...bubblewrapArguments(plan, locked)];
+      const argv = [bwrap, ...bubblewrapArguments(plan)];
       argv.push(...helperArgv('seal-and-serve', plan));
-      found.push({ kind: 'bubblewrap', argv, locked });
+      found.push({ kind: 'bubblewrap', argv });
     }
     const argv = helperArgv('watch', plan);
     // A process with threads, as Bun is, cannot enter a user namespace itself.
@@ -58,10 +53,12 @@ export function backends(
   return found.filter(({ kind }) => setting === 'auto' || setting === kind);
 }
 
-function bubblewrapArguments(
-  { writable, hidden, readable }: Plan,
-  locked: string[],
-): string[] {
+function bubblewrapArguments({
+  writable,
+  locked,
+  hidden,
+  readable,
+}: Plan): string[] {
   const folders = hidden.filter((path) => statSync(path).isDirectory());
   const cover = (path: string): string[] =>
     folders.includes(path)
@@ -90,7 +87,7 @@ function bubblewrapArguments(
 }
 
 /** The last rule that matches decides. */
-function seatbeltProfile({ writable, hidden, readable }: Plan): string {
+function seatbeltProfile({ writable, locked, hidden, readable }: Plan): string {
   const rule = (action: string, paths: string[]): string =>
     paths
       .map((path) => `(${action} (subpath ${JSON.stringify(path)}))`)
@@ -106,6 +103,7 @@ function seatbeltProfile({ writable, hidden, readable }: Plan): string {
   (regex #"^/dev/(null|zero|ptmx|dtracehelper|stdout|stderr|fd/[0-9]+)$"))
 ${rule('allow file-write*', writable)}
 ${rule('allow network-bind network-outbound', writable)}
+${rule('deny file-write*', locked)}
 ${rule('deny file-read-data file-write*', hidden)}
 ${rule('allow file-read-data', readable)}`;
 }

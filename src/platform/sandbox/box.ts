@@ -1,124 +1,82 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Environment } from '../host.ts';
-import type { Launch, OnOutput, RunningProcess } from '../process.ts';
 import { makeTempDir } from '../temp.ts';
-import { backends } from './backends.ts';
-import { Guard } from './guard.ts';
-import { Helper } from './helper.ts';
-import type { SandboxKind, SandboxOptions } from './index.ts';
-import { makePlan, type Plan, prepareTemp } from './plan.ts';
+import { Cell, type Site } from './cell.ts';
+import { gitFolders } from './git.ts';
+import type { SandboxKind, SandboxOptions, StartProcess } from './index.ts';
+import { makePlan, prepareTemp } from './plan.ts';
 
-/** How often protected files are checked while anything runs inside. */
-const WATCH_MS = 250;
-
-interface Inside {
-  kind: SandboxKind;
-  helper: Helper;
-  guard: Guard;
-  env: Environment;
-}
-
-/** One session's sandbox. */
+/**
+ * One session's sandbox. Most commands run in a cell where the repository is
+ * read-only, so a change to it needs no undoing. Its config alone cannot be
+ * locked: git saves that by a rename, which lifts a mount.
+ */
 export class Box {
-  readonly #undone = new Set<string>();
-  #setup: { plan: Plan; env: Environment } | undefined;
-  #starting: Promise<Inside> | undefined;
-  #inside: Inside | undefined;
-  #watch: Timer | undefined;
+  readonly #site: Site;
+  readonly #env: Environment;
+  readonly #repository: string[];
+  readonly #usual: Cell;
+  readonly #forGit: Cell;
 
-  constructor(
-    private readonly options: SandboxOptions,
-    private readonly project: string,
-    private readonly outputDir: string | undefined,
-  ) {}
-
-  /** Starts the helper, or starts it again if a command has killed it. */
-  async ready(): Promise<SandboxKind> {
-    if (this.#inside && !this.#inside.helper.alive) {
-      this.#check();
-      this.#inside = this.#starting = undefined;
-    }
-    this.#starting ??= this.#open();
-    this.#inside = await this.#starting;
-    return this.#inside.kind;
+  /** Plans once: a command must not widen a later start by editing `.git`. */
+  constructor(options: SandboxOptions, project: string, outputDir?: string) {
+    if (process.platform === 'win32')
+      throw new Error('Windows has no sandbox.');
+    const temp = makeTempDir('sandbox');
+    const plan = makePlan(options, project, temp, outputDir);
+    const site = {
+      options,
+      project,
+      outputDir,
+      plan,
+      undone: new Set<string>(),
+    };
+    const git = [...new Set([join(project, '.git'), ...gitFolders(project)])];
+    const settings = [join(project, '.minicode'), join(project, '.claude')];
+    this.#site = site;
+    this.#env = prepareTemp(options, temp);
+    this.#repository = git;
+    this.#usual = new Cell(site, [...git, ...settings]);
+    this.#forGit = new Cell(
+      site,
+      git.map((folder) => join(folder, 'hooks')),
+    );
+    process.prependListener('exit', this.#onExit);
   }
 
-  start(launch: Launch, onOutput: OnOutput): RunningProcess {
-    if (!this.#inside) throw new Error('The sandbox has ended. Try again.');
-    const { helper, guard, env } = this.#inside;
-    if (!this.#watch) {
-      guard.accept();
-      this.#watch = setInterval(() => this.#check(), WATCH_MS).unref();
-    }
-    const inside = { ...launch, env: { ...launch.env, ...env } };
-    const running = helper.start(inside, onOutput);
-    void running.gone.then(() => this.#check());
-    return running;
+  async kind(): Promise<SandboxKind> {
+    return (await this.#usual.ready()).kind;
+  }
+
+  async enter(runsGit: boolean): Promise<StartProcess> {
+    const { locked } = await this.#usual.ready();
+    const needsGit =
+      runsGit && this.#repository.some((folder) => locked.includes(folder));
+    // Each cell has a loopback of its own, so commands follow a running server.
+    const follows = this.#forGit.busy && !this.#usual.busy;
+    const cell = needsGit || follows ? this.#forGit : this.#usual;
+    if (cell === this.#forGit) await cell.ready();
+    return (launch, onOutput) =>
+      cell.start({ ...launch, env: { ...launch.env, ...this.#env } }, onOutput);
   }
 
   undone(): string[] {
-    this.#check();
-    const paths = [...this.#undone];
-    this.#undone.clear();
+    this.#usual.check();
+    this.#forGit.check();
+    const paths = [...this.#site.undone];
+    this.#site.undone.clear();
     return paths;
   }
 
   async close(): Promise<void> {
-    const inside = await this.#starting?.catch(() => undefined);
-    inside?.helper.killNow();
-    await inside?.helper.ended;
-    this.#check();
+    await Promise.all([this.#usual.close(), this.#forGit.close()]);
     process.off('exit', this.#onExit);
-    const temp = this.#setup?.plan.temp;
-    if (temp) rmSync(temp, { recursive: true, force: true });
+    rmSync(this.#site.plan.temp, { recursive: true, force: true });
   }
 
   readonly #onExit = (): void => {
-    this.#inside?.helper.killNow();
-    this.#check();
+    this.#usual.killNow();
+    this.#forGit.killNow();
   };
-
-  #check(): void {
-    if (!this.#watch || !this.#inside) return;
-    const { helper, guard } = this.#inside;
-    try {
-      for (const path of guard.restore()) this.#undone.add(path);
-    } catch (error) {
-      helper.killNow();
-      this.#undone.add(`not all of it: ${(error as Error).message}`);
-    }
-    if (helper.alive && !helper.idle) return;
-    clearInterval(this.#watch);
-    this.#watch = undefined;
-  }
-
-  /** Plans once: a command must not widen a later start by editing `.git`. */
-  #prepare(): { plan: Plan; env: Environment } {
-    const { options, project, outputDir } = this;
-    const temp = makeTempDir('sandbox');
-    process.prependListener('exit', this.#onExit);
-    const plan = makePlan(options, project, temp, outputDir);
-    return { plan, env: prepareTemp(options, temp) };
-  }
-
-  async #open(): Promise<Inside> {
-    const { options, project, outputDir } = this;
-    if (process.platform === 'win32')
-      throw new Error('Windows has no sandbox.');
-    this.#setup ??= this.#prepare();
-    const { plan, env } = this.#setup;
-    const failures: string[] = [];
-    for (const { kind, argv, locked } of backends(options, project, plan)) {
-      try {
-        const helper = new Helper(argv);
-        await helper.ready;
-        const guard = new Guard(project, plan.writable, outputDir, locked);
-        return { kind, helper, guard, env };
-      } catch (error) {
-        failures.push(`${kind}: ${(error as Error).message}`);
-      }
-    }
-    const why = failures.join('; ') || 'none is enabled or installed';
-    throw new Error(`The command did not run: no sandbox started (${why}).`);
-  }
 }

@@ -1,8 +1,15 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { codeOf } from '../errors.ts';
 import { type Launch, startProcess } from '../process.ts';
 import { childIds, hasDescendants, killDescendants } from '../process-tree.ts';
-import { jail, seal, watch } from './jail.ts';
+import { type JailPlan, jail, seal, watch } from './jail.ts';
 import { Kernel } from './kernel.ts';
 import { decode, encode, type News, type Order } from './messages.ts';
 import type { Plan } from './plan.ts';
@@ -14,10 +21,10 @@ type Running = Map<number, ReturnType<typeof startProcess>>;
 /** The process that lives in a sandbox and starts its commands. */
 export async function helperMain([role, json]: string[]): Promise<number> {
   try {
-    const plan: Plan = JSON.parse(json ?? '');
+    const plan: JailPlan = JSON.parse(json ?? '');
     if (role === 'seal-and-serve') seal(plan);
     if (role === 'jail') jail(plan);
-    if (role === 'watch') watch(plan);
+    if (role === 'watch') await watch(plan);
     else await serve(plan);
     return 0;
   } catch (error) {
@@ -39,7 +46,7 @@ function tell(news: News): void {
 async function serve(plan: Plan): Promise<void> {
   const running: Running = new Map();
   if (process.platform === 'linux') actAsInit(running);
-  tell({ type: 'ready' });
+  tell({ type: 'ready', locked: plan.locked.filter(isReadOnly) });
   for await (const order of decode<Order>(Bun.stdin.stream())) {
     if (order.type === 'start') void run(order.id, order.launch, running);
     else void kill(order.id, running);
@@ -50,6 +57,16 @@ async function serve(plan: Plan): Promise<void> {
   // The folder itself belongs to its parent, which is read-only here.
   for (const name of readdirSync(plan.temp)) {
     rmSync(join(plan.temp, name), { recursive: true, force: true });
+  }
+}
+
+/** Not by its mode, which a command could change. */
+function isReadOnly(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return false;
+  } catch (error) {
+    return codeOf(error) === 'EROFS' || codeOf(error) === 'EPERM';
   }
 }
 

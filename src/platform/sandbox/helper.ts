@@ -15,8 +15,8 @@ interface Command {
 
 /** minicode's end of the line to the process inside a sandbox. */
 export class Helper {
-  /** Rejects with the backend's own words if it cannot start. */
-  readonly ready: Promise<void>;
+  /** The locked folders. Rejects with the backend's words if it cannot start. */
+  readonly ready: Promise<string[]>;
   readonly ended: Promise<void>;
   alive = true;
   /** Whether no process runs inside, other than the helper. */
@@ -32,7 +32,7 @@ export class Helper {
       detached: true,
       stdio: ['pipe', 'pipe', 'pipe'],
     });
-    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const { promise, resolve, reject } = Promise.withResolvers<string[]>();
     const timer = setTimeout(() => this.killNow(), START_MS);
     this.ready = promise.finally(() => clearTimeout(timer));
     this.ended = this.#listen(resolve).then(async () => {
@@ -82,10 +82,10 @@ export class Helper {
     write().catch(() => this.killNow());
   }
 
-  async #listen(onReady: () => void): Promise<void> {
+  async #listen(onReady: (locked: string[]) => void): Promise<void> {
     try {
       for await (const news of decode<News>(this.#child.stdout)) {
-        if (news.type === 'ready') onReady();
+        if (news.type === 'ready') onReady(news.locked);
         else this.#deliver(news);
       }
     } catch {

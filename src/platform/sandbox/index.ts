@@ -32,8 +32,11 @@ export interface Sandbox {
    * trial is kept for its commands, which saves starting twice.
    */
   kind(project: string, outputDir?: string): Promise<SandboxKind | undefined>;
-  /** How to start the tenant's commands inside. Throws if there is no way. */
-  enter(tenant: Tenant): Promise<StartProcess>;
+  /**
+   * How to start a command inside, at once. Throws if there is no way. Only
+   * one that `runsGit` can count on writing to the repository.
+   */
+  enter(tenant: Tenant, runsGit?: boolean): Promise<StartProcess>;
   /** The protected files that were put back since the last call. */
   undone(tenant: Tenant): string[];
   /** Ends all that the tenant runs. Returns what `undone` has yet to tell. */
@@ -64,14 +67,15 @@ export function createSandbox(options: SandboxOptions): Sandbox {
     outputDir?: string,
   ): Promise<SandboxKind | undefined> {
     if (options.setting === 'off') return undefined;
-    const box = await (outputDir ? boxOf({ cwd, outputDir }) : openBox(cwd));
-    const kind = await box.ready().catch(() => undefined);
-    if (!outputDir) await box.close();
+    const opened = outputDir ? boxOf({ cwd, outputDir }) : openBox(cwd);
+    const box = await opened.catch(() => undefined);
+    const kind = await box?.kind().catch(() => undefined);
+    if (!outputDir) await box?.close();
     return kind;
   }
 
   async function leave(outputDir: string): Promise<string[]> {
-    const box = await opening.get(outputDir);
+    const box = await opening.get(outputDir)?.catch(() => undefined);
     opening.delete(outputDir);
     open.delete(outputDir);
     await box?.close();
@@ -84,11 +88,8 @@ export function createSandbox(options: SandboxOptions): Sandbox {
       kinds.set(project, kind);
       return kind;
     },
-    async enter(tenant) {
-      const box = await boxOf(tenant);
-      await box.ready();
-      return (launch, onOutput) => box.start(launch, onOutput);
-    },
+    enter: async (tenant, runsGit = false) =>
+      (await boxOf(tenant)).enter(runsGit),
     undone: ({ outputDir }) => open.get(outputDir)?.undone() ?? [],
     leave: ({ outputDir }) => leave(outputDir),
     async close() {

@@ -3,29 +3,44 @@ import { killDescendants } from '../process-tree.ts';
 import { helperArgv } from './backends.ts';
 import { cString, Kernel } from './kernel.ts';
 import { ABI, landlockAbi, READ, READ_WRITE, Ruleset } from './landlock.ts';
+import { enterNamespaces, mountPrivate, mountReadOnly } from './namespaces.ts';
 import { holds, type Plan } from './plan.ts';
+import { Referee } from './referee.ts';
 import { FAMILY, limitSockets } from './seccomp.ts';
 
-const [NEW_MOUNTS, NEW_IPC, NEW_NET] = [0x2_0000, 0x800_0000, 0x4000_0000];
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/tty'];
 const NETWORK = [FAMILY.inet, FAMILY.inet6, FAMILY.netlink];
 
+/** A plan, with what the namespaces came to. */
+export interface JailPlan extends Plan {
+  isolated: boolean;
+  devices: string[];
+}
+
 /** The Landlock backend. Stays outside, to end what a killed helper leaves. */
-export function watch(plan: Plan): void {
+export async function watch(plan: Plan): Promise<void> {
   const exposed = plan.hidden.find((path) =>
     plan.writable.some((folder) => holds(folder, path)),
   );
   if (exposed) throw new Error(`it cannot hide ${exposed} in the project`);
-  new Kernel().adoptOrphans();
-  Bun.spawnSync(helperArgv('jail', plan), {
+  const kernel = new Kernel();
+  kernel.adoptOrphans();
+  const isolated = enterNamespaces(kernel);
+  const mounted = isolated && mountReadOnly(kernel, plan);
+  const devices = mounted ? [...DEVICES, ...mountPrivate(kernel)] : DEVICES;
+  const referee = mounted ? undefined : new Referee(kernel, plan.writable);
+  const inner: JailPlan = { ...plan, isolated, devices };
+  const helper = Bun.spawn(helperArgv('jail', inner), {
     stdio: ['inherit', 'inherit', 'inherit'],
     env: {},
   });
+  referee?.serve(helper.pid);
+  await helper.exited;
   killDescendants();
 }
 
 /** Confines this thread, then becomes the helper, which sheds the others. */
-export function jail(plan: Plan): never {
+export function jail(plan: JailPlan): never {
   const kernel = new Kernel();
   confine(kernel, plan);
   const words = helperArgv('serve', plan).map(cString);
@@ -34,12 +49,11 @@ export function jail(plan: Plan): never {
   throw new Error(`it cannot run ${words[0]}`);
 }
 
-function confine(kernel: Kernel, plan: Plan): void {
-  const isolated = enterNamespaces(kernel);
+function confine(kernel: Kernel, plan: JailPlan): void {
+  const { isolated, devices } = plan;
   const rules = new Ruleset(kernel, { tcp: isolated });
   rules.allowReadingExcept(plan.hidden);
   for (const path of plan.readable) rules.allow(path, READ);
-  const devices = isolated ? [...DEVICES, ...mountPrivate(kernel)] : DEVICES;
   for (const path of [...plan.writable, ...devices]) {
     rules.allow(path, READ_WRITE);
   }
@@ -64,35 +78,6 @@ export function seal(plan: Plan): void {
     rules.enforce({ allThreads: true });
   }
   limitSockets(kernel, byPath ? [...NETWORK, FAMILY.unix] : NETWORK);
-}
-
-/** Whether the process now has a network of its own, with only a loopback. */
-function enterNamespaces(kernel: Kernel): boolean {
-  if (kernel.call('unshare', NEW_NET | NEW_MOUNTS | NEW_IPC) < 0) return false;
-  raiseLoopback(kernel);
-  return true;
-}
-
-function raiseLoopback(kernel: Kernel): void {
-  const [SOCK_DGRAM_CLOEXEC, SIOCSIFFLAGS, IFF_UP] = [0x8_0002, 0x8914, 1];
-  const request = Buffer.alloc(40);
-  request.write('lo');
-  request.writeUInt16LE(IFF_UP, 16);
-  const socket = kernel.must('socket', FAMILY.inet, SOCK_DGRAM_CLOEXEC);
-  kernel.must('ioctl', socket, SIOCSIFFLAGS, request);
-}
-
-/** Returns the folders, of shared memory and terminals, that are now private. */
-function mountPrivate(kernel: Kernel): string[] {
-  const RECURSIVE_SLAVE = 0x8_4000;
-  if (kernel.call('mount', 0, cString('/'), 0, RECURSIVE_SLAVE) < 0) return [];
-  const mount = (type: string, path: string): string[] => {
-    const name = cString(type);
-    return kernel.call('mount', name, cString(path), name) < 0 ? [] : [path];
-  };
-  const terminals = mount('devpts', '/dev/pts');
-  if (terminals.length > 0) terminals.push('/dev/ptmx');
-  return [...mount('tmpfs', '/dev/shm'), ...terminals];
 }
 
 /** Root keeps one, since it often works in somebody else's project. */

@@ -1,6 +1,6 @@
 import { dlopen, ptr } from 'bun:ffi';
 
-/** Linux's numbers for each call, on x64 and on arm64. */
+/** Linux's numbers for each call, on x64 and on arm64; -1 where it has none. */
 const NUMBERS = {
   ioctl: [16, 29],
   socket: [41, 198],
@@ -15,10 +15,37 @@ const NUMBERS = {
   unshare: [272, 97],
   seccomp: [317, 277],
   io_uring_setup: [425, 425],
+  open_tree: [428, 428],
+  move_mount: [429, 429],
+  mount_setattr: [442, 442],
+  pidfd_open: [434, 434],
+  ppoll: [271, 73],
   landlock_create_ruleset: [444, 444],
   landlock_add_rule: [445, 445],
   landlock_restrict_self: [446, 446],
+  chmod: [90, -1],
+  fchmod: [91, 52],
+  fchmodat: [268, 53],
+  fchmodat2: [452, 452],
+  chown: [92, -1],
+  lchown: [94, -1],
+  fchown: [93, 55],
+  fchownat: [260, 54],
+  utime: [132, -1],
+  utimes: [235, -1],
+  futimesat: [261, -1],
+  utimensat: [280, 88],
+  setxattr: [188, 5],
+  lsetxattr: [189, 6],
+  fsetxattr: [190, 7],
+  setxattrat: [463, 463],
+  removexattr: [197, 14],
+  lremovexattr: [198, 15],
+  fremovexattr: [199, 16],
+  removexattrat: [466, 466],
 } as const;
+
+export const O_PATH_CLOEXEC = 0o12000000;
 
 export type Call = keyof typeof NUMBERS;
 type Argument = number | NodeJS.TypedArray;

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Kernel } from './kernel.ts';
+import { type Kernel, O_PATH_CLOEXEC } from './kernel.ts';
 import { holds } from './plan.ts';
 
 /** The first ABI that knows each thing. */
@@ -18,7 +18,6 @@ const ALL = ON_FILES | REMOVE_AND_MAKE | REFER;
 export const READ_WRITE = ALL & ~MAKE_DEVICES;
 const TCP_BIND_AND_CONNECT = 3;
 const SIGNALS_AND_ABSTRACT_SOCKETS = 3;
-const O_PATH_CLOEXEC = 0o12000000;
 
 /** Negative where there is no Landlock. */
 export function landlockAbi(kernel: Kernel): number {

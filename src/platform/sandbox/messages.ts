@@ -6,7 +6,8 @@ export type Order =
 
 /** From the helper, which a command may have taken over: it names no pid. */
 export type News =
-  | { type: 'ready' }
+  /** `locked`: those of the plan that really are. It comes before any command. */
+  | { type: 'ready'; locked: string[] }
   | { type: 'output'; id: number; base64: string }
   | { type: 'killed'; id: number }
   /** `idle`: no process is left in the whole sandbox. */

@@ -12,8 +12,8 @@ export interface Plan {
   hidden: string[];
   /** Exceptions inside what is hidden. */
   readable: string[];
-  /** git's hook folders, which only bubblewrap can make read-only. */
-  hooks: string[];
+  /** Read-only exceptions inside what is writable. They need a mount. */
+  locked: string[];
 }
 
 const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .oci .netrc .npmrc
@@ -77,7 +77,7 @@ export function makePlan(
     hidden: hidden.filter(
       (path) => !hidden.some((other) => other !== path && holds(other, path)),
     ),
-    hooks: gitFolders(project).map((folder) => join(folder, 'hooks')),
+    locked: [],
     readable: real([
       outputDir,
       join(dataDir, 'skills'),

@@ -10,6 +10,8 @@ const [SOCK_STREAM, SOCK_SEQPACKET] = [1, 5];
 const X32_CALLS = 0x4000_0000;
 const ALLOW: Instruction = [RETURN, 0, 0, 0x7fff_0000];
 const EPERM: Instruction = [RETURN, 0, 0, 0x5_0001];
+const REFER: Instruction = [RETURN, 0, 0, 0x7fc0_0000];
+const [ALL_THREADS, NEW_LISTENER, UNINTERRUPTED] = [1, 8, 32];
 /** A ring can open sockets unseen, and key rings hold credentials. */
 const FORBIDDEN: Call[] = [
   'io_uring_setup',
@@ -36,7 +38,7 @@ export function limitSockets(kernel: Kernel, families: number[]): void {
         [AND, 0, 0, 0xf],
         ...only([SOCK_STREAM, SOCK_SEQPACKET]),
       ];
-  install(kernel, [
+  const stuckThread = install(kernel, ALL_THREADS, [
     [LOAD, 0, 0, ARCH],
     [IF_EQUAL, 1, 0, process.arch === 'arm64' ? 0xc000_00b7 : 0xc000_003e],
     EPERM,
@@ -51,15 +53,27 @@ export function limitSockets(kernel: Kernel, families: number[]): void {
     ]),
     ALLOW,
   ]);
+  if (stuckThread) throw new Error('the kernel refused the seccomp filter');
 }
 
-function install(kernel: Kernel, program: Instruction[]): void {
-  const [SET_MODE_FILTER, ALL_THREADS] = [1, 1];
+/** Makes these calls wait for an answer on the descriptor that it returns. */
+export function referCalls(kernel: Kernel, calls: Call[]): number {
+  return install(kernel, NEW_LISTENER | UNINTERRUPTED, [
+    [LOAD, 0, 0, NUMBER],
+    ...calls.flatMap((name) => when(callNumber(name), [REFER])),
+    ALLOW,
+  ]);
+}
+
+function install(
+  kernel: Kernel,
+  flags: number,
+  program: Instruction[],
+): number {
+  const SET_MODE_FILTER = 1;
   const code = new Uint32Array(
     program.flatMap(([op, yes, no, k]) => [op | (yes << 16) | (no << 24), k]),
   );
   const header = BigUint64Array.from([program.length, ptr(code)], BigInt);
-  if (kernel.call('seccomp', SET_MODE_FILTER, ALL_THREADS, header) !== 0) {
-    throw new Error('the kernel refused the seccomp filter');
-  }
+  return kernel.must('seccomp', SET_MODE_FILTER, flags, header);
 }

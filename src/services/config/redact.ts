@@ -1,6 +1,9 @@
 /** Stands where a key of minicode's stood. */
 export const REDACTED = '[minicode key hidden]';
 
+/** Stands, in a command's output, for a value of a secret file or variable. */
+export const MASKED = '[secret value hidden]';
+
 export type Redact = <T>(value: T) => T;
 
 /** Makes a function that hides `secrets` in every string of a JSON value. */

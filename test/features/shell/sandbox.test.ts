@@ -32,6 +32,7 @@ for (const setting of ['bubblewrap', 'landlock']) {
         expect(isError).toBe(true);
         expect(content).toContain('unsandboxed: true');
       }
+      expect((await bash(`chmod 777 ${home}/notes`)).isError).toBe(true);
       expect((await bash(`cat ${home}/notes`)).content).toBe('plain');
       await sandbox.close();
       expect(existsSync(made.content)).toBe(false);
@@ -124,7 +125,7 @@ for (const setting of ['bubblewrap', 'landlock']) {
         .claude/settings.local.json`.split(/\s+/);
       for (const path of paths) {
         const before = read(path);
-        const write = `mkdir -p $(dirname ${path}); echo x >> ${path}`;
+        const write = `git status -s; mkdir -p $(dirname ${path}); echo x >> ${path}`;
         expect((await bash(write)).content).toContain('undid');
         expect(read(path)).toBe(before);
       }
@@ -135,20 +136,36 @@ for (const setting of ['bubblewrap', 'landlock']) {
       expect(read('.mcp.json')).toBe('by the user');
     });
 
-    test("git's hooks are kept from commands", async () => {
+    test("git's hooks are read-only, and so is the rest to a script", async () => {
       const { bash, cwd } = shell({ setting });
-      outside(cwd, 'git init -q');
-      const hook = join(cwd, '.git/hooks/pre-push');
-      const locked = setting === 'bubblewrap';
-      const { content } = await bash('echo x > .git/hooks/pre-push');
-      expect(content).toContain(locked ? 'Read-only' : 'undid');
-      expect(existsSync(hook)).toBe(false);
+      await bash(`git init -q && ${COMMIT} one`);
+      for (const command of [
+        'git status; echo x > .git/hooks/pre-push',
+        'echo x >> .git/config',
+        'rm -rf .git',
+      ]) {
+        expect((await bash(command)).content).toContain('Read-only');
+      }
+      expect((await bash('mv .git away')).isError).toBe(true);
+      expect(existsSync(join(cwd, '.git/hooks/pre-push'))).toBe(false);
+      expect((await bash('git rev-list --count HEAD')).content).toBe('1');
+    });
 
-      const running = bash('touch began; until [ -e go ]; do sleep 0.02; done');
-      while (!existsSync(join(cwd, 'began'))) await Bun.sleep(10);
-      writeFiles(cwd, { '.git/hooks/pre-push': 'by the user', go: '' });
-      await running;
-      expect(existsSync(hook)).toBe(locked);
+    test("the user's changes stay while a background command runs", async () => {
+      const files = { '.claude/settings.json': '{}' };
+      const { bash, cwd, events } = shell({ setting, files });
+      outside(cwd, 'git init -q');
+      const meddle = 'while :; do echo bad >> .git/config; sleep 0.01; done';
+      await bash(meddle, { run_in_background: true });
+      for (const name of ['one', 'two']) {
+        outside(cwd, `git config alias.${name} status`);
+        writeFiles(cwd, { '.claude/settings.json': name });
+        expect((await bash(`${COMMIT} ${name}`)).content).toBe('(no output)');
+        expect((await bash('cat .claude/settings.json')).content).toBe(name);
+      }
+      const config = readFileSync(join(cwd, '.git/config'), 'utf8');
+      expect(config).toEndWith('one = status\n\ttwo = status\n');
+      expect(events).toEqual([]);
     });
 
     test('a new repository keeps only harmless settings', async () => {
