@@ -45,3 +45,22 @@ export function childSetup(
     strategy: undefined,
   };
 }
+
+/** A child for one piece of work. `signal` stops it alone, as a time-out does. */
+export async function withChild<T>(
+  parent: Session,
+  options: SpawnOptions,
+  signal: AbortSignal,
+  work: (child: Session) => Promise<T>,
+): Promise<T> {
+  signal.throwIfAborted();
+  const child = parent.spawn(options);
+  const stop = (): void => child.interrupt();
+  signal.addEventListener('abort', stop);
+  try {
+    return await work(child);
+  } finally {
+    signal.removeEventListener('abort', stop);
+    await child.close();
+  }
+}

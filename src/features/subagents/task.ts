@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Session } from '../../agent/session.ts';
+import { type SpawnOptions, withChild } from '../../agent/spawn.ts';
 import {
   defineTool,
   type Tool,
@@ -38,26 +39,19 @@ export async function runTask(
   const identity = [agent.prompt ?? session.setup.identity, ROLE];
   if (readOnly) identity.push(READ_ONLY);
   let early: string | undefined;
-  signal.throwIfAborted();
-  const child = session.spawn({
+  const options: SpawnOptions = {
     name: `${agent.name} (${oneLine(head(description, 40))})`,
     identity: identity.join('\n\n'),
     keepTool: (name) => hasTool(agent, name),
     addTools: [taskOutput((result) => (early = result))],
     readOnly,
     model,
-  });
-  showProgress(child, agent.name, context);
-  // The call may be stopped by itself, as by a time-out.
-  const stop = (): void => child.interrupt();
-  signal.addEventListener('abort', stop);
-  try {
+  };
+  return withChild(session, options, signal, async (child) => {
+    showProgress(child, agent.name, context);
     const result = await child.run(prompt);
     return early === undefined ? outcome(child, result) : { content: early };
-  } finally {
-    signal.removeEventListener('abort', stop);
-    await child.close();
-  }
+  });
 }
 
 function taskOutput(keep: (result: string) => void): Tool {

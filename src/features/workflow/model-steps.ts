@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Session } from '../../agent/session.ts';
-import type { SpawnOptions } from '../../agent/spawn.ts';
+import { type SpawnOptions, withChild } from '../../agent/spawn.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { parseJson } from '../../protocol/json.ts';
 import type { JsonObject, Message } from '../../protocol/message.ts';
@@ -29,7 +29,7 @@ export function runAgent(
   const prompt = lastError
     ? `${task}\n\nThe last attempt failed: ${lastError}`
     : task;
-  return withChild(frame, options, async (child) => {
+  return inChild(frame, options, async (child) => {
     if (step.fresh_context) return answered(await ask(child, prompt));
     // A child for each step, since the steps' tools and limits differ.
     for (const message of conversation) child.record(message);
@@ -50,7 +50,7 @@ export async function runSkill(
   if (!skill) return failed('"skill" is empty');
   const result = await call('Skill', { skill, args }, frame);
   if (!result.ok) return { result };
-  return withChild(frame, {}, async (child) =>
+  return inChild(frame, {}, async (child) =>
     answered(await ask(child, result.output)),
   );
 }
@@ -58,15 +58,11 @@ export async function runSkill(
 export function runLlm(step: StepOf<'llm'>, frame: Frame): Promise<Attempt> {
   const prompt = interpolateText(step.prompt, scopeOf(frame));
   const identity = interpolateText(step.system ?? PLAIN, scopeOf(frame));
-  return withChild(
-    frame,
-    { identity, keepTool: () => false },
-    async (child) => {
-      if (!step.schema) return answered(await ask(child, prompt));
-      const json = await askForJson(child, prompt, step.schema as JsonObject);
-      return succeeded(JSON.stringify(json), json);
-    },
-  );
+  return inChild(frame, { identity, keepTool: () => false }, async (child) => {
+    if (!step.schema) return answered(await ask(child, prompt));
+    const json = await askForJson(child, prompt, step.schema as JsonObject);
+    return succeeded(JSON.stringify(json), json);
+  });
 }
 
 /** Most votes win, and of equals the option that is listed first. */
@@ -80,7 +76,7 @@ export async function runVote(
   const request = `${prompt}\n\nReply with exactly one of these, and nothing else:\n${options.join('\n')}`;
   const votes = await Promise.all(
     Array.from({ length: step.voters }, () =>
-      withChild(frame, { identity: PLAIN, keepTool: () => false }, (child) =>
+      inChild(frame, { identity: PLAIN, keepTool: () => false }, (child) =>
         askUntilUsable(child, request, (reply) => optionIn(reply, options)),
       ),
     ),
@@ -156,19 +152,10 @@ async function ask(child: Session, prompt: string): Promise<string> {
   );
 }
 
-async function withChild<T>(
+function inChild<T>(
   { run, turn, path }: Frame,
   options: Omit<SpawnOptions, 'name'>,
   work: (child: Session) => Promise<T>,
 ): Promise<T> {
-  turn.signal.throwIfAborted();
-  const child = run.session.spawn({ ...options, name: path });
-  const stop = (): void => child.interrupt();
-  turn.signal.addEventListener('abort', stop);
-  try {
-    return await work(child);
-  } finally {
-    turn.signal.removeEventListener('abort', stop);
-    await child.close();
-  }
+  return withChild(run.session, { ...options, name: path }, turn.signal, work);
 }

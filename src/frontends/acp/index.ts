@@ -6,6 +6,7 @@ import {
 } from '@agentclientprotocol/sdk';
 import { version } from '../../../package.json';
 import { messageOf } from '../../platform/errors.ts';
+import { onStopSignal } from '../../platform/signals.ts';
 import { NotConfigured } from '../../services/config/endpoint.ts';
 import { claimStdio } from './stdio.ts';
 import { type AcpOptions, Threads } from './threads.ts';
@@ -13,7 +14,6 @@ import { type AcpOptions, Threads } from './threads.ts';
 const INTERNAL_ERROR = -32603;
 const NO_MODEL =
   'No model is configured. Run "minicode setup" in a terminal, then start a new thread.';
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const GREETING: InitializeResponse = {
   protocolVersion: PROTOCOL_VERSION,
@@ -64,8 +64,7 @@ export async function serveAcp(options: AcpOptions): Promise<void> {
       threads.cancel(params.sessionId),
     )
     .connect(claimStdio());
-  for (const signal of STOP_SIGNALS)
-    process.once(signal, () => connection.close());
+  onStopSignal(() => connection.close());
   await connection.closed;
   await threads.closeAll();
 }

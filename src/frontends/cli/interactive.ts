@@ -3,13 +3,12 @@ import { App } from '../../app/app.ts';
 import { localModelFiles } from '../../app/models.ts';
 import { writeOut } from '../../platform/stdio.ts';
 import type { Translate } from '../../protocol/language.ts';
+import { EXIT_CODES } from '../../protocol/report.ts';
 import { NotConfigured } from '../../services/config/endpoint.ts';
 import type { Config } from '../../services/config/index.ts';
 import { isLocked, needsKey } from '../../services/config/missing.ts';
 import { PICK_SESSION, type RunFlags } from './options.ts';
 import { prepareStart, type Start, startNotices } from './start.ts';
-
-const CANCELLED = 130;
 
 /** Trust, then the wizard if need be, then the terminal UI; resolves to the exit code. */
 export async function runInteractive(
@@ -21,7 +20,7 @@ export async function runInteractive(
   if (spareDataDir) {
     const { offerHome } = await import('./offer-home.ts');
     if (!(await offerHome(spareDataDir, await translator(start.config))))
-      return CANCELLED;
+      return EXIT_CODES.interrupted;
     start = await prepareStart(prompt, flags);
   }
   if (
@@ -32,16 +31,16 @@ export async function runInteractive(
     if (
       !(await offerTrust(start.config.project, await translator(start.config)))
     )
-      return CANCELLED;
+      return EXIT_CODES.interrupted;
     start = await prepareStart(prompt, flags);
   }
   if (!flags.demo && isLocked(start.config)) {
     const { unlock } = await import('../setup/unlock.ts');
-    if (!(await unlock(start.config))) return CANCELLED;
+    if (!(await unlock(start.config))) return EXIT_CODES.interrupted;
   }
   if (!flags.demo && lacksSetup(start.config)) {
     const outcome = await wizard(start.config);
-    if (outcome === 'cancelled') return CANCELLED;
+    if (outcome === 'cancelled') return EXIT_CODES.interrupted;
     start = await prepareStart(
       prompt,
       { ...flags, demo: outcome === 'demo' },
@@ -71,7 +70,7 @@ async function converse(start: Start): Promise<number> {
     ...(stored && { continue: false, resume: session.id }),
   };
   const outcome = await wizard((await prepareStart('', next, config)).config);
-  if (outcome === 'cancelled' && flags.demo) return CANCELLED;
+  if (outcome === 'cancelled' && flags.demo) return EXIT_CODES.interrupted;
   // What was just chosen replaces a model that flags had named.
   const chosen = outcome === 'saved' && {
     model: undefined,

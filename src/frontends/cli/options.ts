@@ -118,7 +118,12 @@ export function settingsOf(flags: RunFlags): Settings {
   };
 }
 
-export function positiveInteger(text: string): number {
+function positiveInteger(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Expected a whole number above 0.');
+}
+
+/** The parser of an option that may repeat. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

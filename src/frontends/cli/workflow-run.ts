@@ -5,6 +5,7 @@ import { needsModel } from '../../features/workflow/prepare.ts';
 import type { RunOptions, RunResult } from '../../features/workflow/run.ts';
 import type { Ending } from '../../features/workflow/run-log.ts';
 import { UsageError } from '../../platform/errors.ts';
+import { onStopSignal } from '../../platform/signals.ts';
 import { writeErr, writeOut } from '../../platform/stdio.ts';
 import { toReport } from '../../protocol/report.ts';
 import type { Config } from '../../services/config/index.ts';
@@ -32,7 +33,6 @@ const EXIT_CODES: Record<Ending, number> = {
   paused: 4,
   interrupted: 130,
 };
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs the planned workflow with nobody attending, and prints how it ended. */
 export async function carryOut(
@@ -76,12 +76,7 @@ function absentModel(reason: UsageError): Model {
 function watch(session: Session, config: Config): RunOptions {
   const logLevel = config.get((all) => all.logLevel) ?? 'warn';
   session.subscribe(reportProgress(logLevel));
-  for (const signal of STOP_SIGNALS) {
-    process.once(signal, () => {
-      session.interrupt();
-      process.once(signal, () => process.exit(EXIT_CODES.interrupted));
-    });
-  }
+  onStopSignal(() => session.interrupt());
   return {
     session,
     config,

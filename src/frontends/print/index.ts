@@ -7,6 +7,7 @@ import {
   runSlash,
 } from '../../agent/slash.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import { onStopSignal } from '../../platform/signals.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import { emptyTurn } from '../../protocol/report.ts';
 import { type Format, printJson, printResult } from './output.ts';
@@ -18,8 +19,6 @@ export interface PrintOptions {
   logLevel?: LogLevel;
 }
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
 /** Runs one turn with nobody to ask, and resolves to the exit code. */
 export async function runPrint(
   session: Session,
@@ -27,12 +26,7 @@ export async function runPrint(
 ): Promise<number> {
   let current = session;
   watch(current, format, logLevel);
-  for (const signal of STOP_SIGNALS) {
-    process.once(signal, () => {
-      current.interrupt();
-      process.once(signal, () => process.exit(130));
-    });
-  }
+  onStopSignal(() => current.interrupt());
   const { outcome, turn } = await runCommand(session, prompt);
   current = outcome.session ?? session;
   if (current !== session) watch(current, format, logLevel);

@@ -2,12 +2,16 @@ import { existsSync } from 'node:fs';
 import { messageOf } from '../../platform/errors.ts';
 import { NetworkError } from '../../platform/http/errors.ts';
 import { resolvePath, unquote } from '../../platform/paths.ts';
+import { withinMs } from '../../platform/signals.ts';
 import { type Choice, preview } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { ProviderSettings } from '../../services/config/schema.ts';
-import { shownAddress, withVersion } from '../../services/llm/address.ts';
-import { listModels } from '../../services/llm/catalog.ts';
-import { chatModels } from '../../services/llm/discover.ts';
+import { shownAddress } from '../../services/llm/address.ts';
+import {
+  chatModels,
+  findModels,
+  hasNoList,
+} from '../../services/llm/discover.ts';
 import { presetForUrl } from '../../services/llm/presets.ts';
 import {
   NO_TOOL_CALL,
@@ -88,7 +92,7 @@ export class Trial {
 
   private async askModel(): Promise<string> {
     const { model: current } = this.connection().endpoint;
-    const names = chatModels(await this.findModels()).sort(
+    const names = chatModels(await this.listModels()).sort(
       (a, b) => Number(b === current) - Number(a === current),
     );
     const [only] = names;
@@ -109,32 +113,24 @@ export class Trial {
     return picked || this.dialog.text('Model name');
   }
 
-  /** Adds a missing `/v1`, if the list is there. */
-  private findModels(): Promise<string[]> {
+  private async listModels(): Promise<string[]> {
     const { endpoint, http } = this.connection();
-    return this.dialog.during('Asking for the models', async (stop) => {
-      const signal = AbortSignal.any([
-        stop,
-        AbortSignal.timeout(LIST_LIMIT_MS),
-      ]);
-      const list = (baseUrl: string): Promise<string[] | undefined> =>
-        listModels({ ...endpoint, baseUrl }, http, signal).catch((error) => {
-          if (error instanceof ModelError && error.kind !== 'auth')
-            return undefined;
-          throw error;
-        });
-      const names = await list(endpoint.baseUrl);
-      const baseUrl = withVersion(endpoint.baseUrl);
-      if (names || !baseUrl || endpoint.api === 'anthropic') return names ?? [];
-      const found = await list(baseUrl);
-      if (!found) return [];
+    const { baseUrl, names } = await this.dialog
+      .during('Asking for the models', (stop) =>
+        findModels(endpoint, http, withinMs(LIST_LIMIT_MS, stop)),
+      )
+      .catch((error) => {
+        if (!hasNoList(error)) throw error;
+        return { baseUrl: endpoint.baseUrl, names: [] };
+      });
+    if (baseUrl !== endpoint.baseUrl) {
       this.set({ baseUrl });
       this.dialog.say(
         'info',
         `The address lacked /v1: using ${shownAddress(baseUrl)}`,
       );
-      return found;
-    });
+    }
+    return names;
   }
 
   private askCure(error: unknown): Promise<Cure> {

@@ -8,6 +8,7 @@ import type { Answer, Request } from '../../protocol/request.ts';
 import { type Item, Transcript } from '../../protocol/transcript.ts';
 import { viewText } from '../../protocol/view.ts';
 import type { runTui as runFullTui } from './index.ts';
+import { reveal } from './text.ts';
 
 const FOLDED_LINES = 3;
 
@@ -139,11 +140,7 @@ class LineUi {
       `${at + 1}. ${t(one.label)} ${one.detail ?? ''}`.trim(),
     );
     // What is to be approved must be seen whole, odd characters included.
-    const body =
-      view &&
-      viewText(view).replace(/[^\P{C}\n\t]/gu, (char) =>
-        encodeURIComponent(char.toWellFormed()),
-      );
+    const body = view && reveal(viewText(view));
     writeOut(
       [t(title), t(detail), body, ...options].filter(Boolean).join('\n'),
     );

@@ -1,3 +1,4 @@
+import { withinMs } from '../../platform/signals.ts';
 import { textOf } from '../../protocol/message.ts';
 import type { Model } from '../llm/model.ts';
 import type { Ask } from './stages.ts';
@@ -6,8 +7,7 @@ const TIMEOUT_MS = 120_000;
 
 export function askerOf(model: Model, outer?: AbortSignal): Ask {
   return async (text) => {
-    const deadline = AbortSignal.timeout(TIMEOUT_MS);
-    const signal = outer ? AbortSignal.any([outer, deadline]) : deadline;
+    const signal = withinMs(TIMEOUT_MS, outer);
     const reply = await model.provider.complete({
       system: 'You help a search engine to find documents.',
       messages: [{ role: 'user', parts: [{ type: 'text', text }] }],

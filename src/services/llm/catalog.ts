@@ -1,4 +1,5 @@
 import type { HttpClient } from '../../platform/http.ts';
+import { withinMs } from '../../platform/signals.ts';
 import { presets } from './presets.ts';
 import { type Endpoint, ModelError } from './provider.ts';
 
@@ -78,10 +79,7 @@ export async function askWindow(
   signal?: AbortSignal,
 ): Promise<number | undefined> {
   const known = endpoint.preset && !presets[endpoint.preset]?.local;
-  const limit = AbortSignal.any([
-    AbortSignal.timeout(ASK_TIMEOUT_MS),
-    ...(signal ? [signal] : []),
-  ]);
+  const limit = withinMs(ASK_TIMEOUT_MS, signal);
   const answers = SOURCES.filter(({ only }) => !(only && known)).map(
     async (source) => {
       const response = await get(source.url(endpoint), endpoint, http, limit);

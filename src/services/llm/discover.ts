@@ -1,5 +1,7 @@
 import type { HttpClient } from '../../platform/http.ts';
+import { withVersion } from './address.ts';
 import { listModels } from './catalog.ts';
+import { type Endpoint, ModelError } from './provider.ts';
 
 interface LocalServer {
   preset: string;
@@ -59,4 +61,31 @@ async function look(
   } catch {
     return status === 401 ? [{ preset, baseUrl }] : [];
   }
+}
+
+/** The models at an address, or at that address with the `/v1` that it lacks. */
+export async function findModels(
+  endpoint: Endpoint,
+  http: HttpClient,
+  signal?: AbortSignal,
+): Promise<{ baseUrl: string; names: string[] }> {
+  try {
+    return {
+      baseUrl: endpoint.baseUrl,
+      names: await listModels(endpoint, http, signal),
+    };
+  } catch (error) {
+    const baseUrl = withVersion(endpoint.baseUrl);
+    if (!hasNoList(error) || !baseUrl || endpoint.api === 'anthropic')
+      throw error;
+    return {
+      baseUrl,
+      names: await listModels({ ...endpoint, baseUrl }, http, signal),
+    };
+  }
+}
+
+/** The server answered, but not with a list or a demand for a key. */
+export function hasNoList(error: unknown): boolean {
+  return error instanceof ModelError && error.kind !== 'auth';
 }

@@ -1,5 +1,6 @@
 import type { Database } from 'bun:sqlite';
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import { withinMs } from '../../platform/signals.ts';
 import { bestHits, type Content, countChunks, listSources } from './chunks.ts';
 import { openDatabase } from './database.ts';
 import { embedMissing } from './embed-missing.ts';
@@ -137,10 +138,10 @@ class LocalIndex implements SearchIndex {
             ? `The index was embedded with ${stored.model}, not ${embedder.model}.`
             : `The index has not been embedded with ${embedder.model} yet.`,
         );
-      const timeout = AbortSignal.timeout(QUERY_WAIT_MS);
+
       const [vector] = await embedder.embed(
         [passage],
-        AbortSignal.any(signal ? [signal, timeout] : [timeout]),
+        withinMs(QUERY_WAIT_MS, signal),
       );
       if (vector && vector.length !== stored.dimension)
         this.refuseDimension(stored, vector);

@@ -21,6 +21,7 @@ import {
   type McpServerConfig,
 } from '../../../services/mcp/server-config.ts';
 import { printJson } from '../../print/output.ts';
+import { collect } from '../options.ts';
 
 interface AddFlags {
   project?: boolean;
@@ -33,10 +34,6 @@ interface AddFlags {
 }
 
 export function define(command: Command): void {
-  const collect = (value: string, earlier: string[] = []): string[] => [
-    ...earlier,
-    value,
-  ];
   command
     .command('list', { isDefault: true })
     .description('connect to each server, and say how it went')

@@ -9,7 +9,6 @@ import {
   TYPES,
 } from '../../../features/memory/memory.ts';
 import { MemoryStore } from '../../../features/memory/store.ts';
-import { printable } from '../../../platform/clip.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { loadConfig } from '../../../services/config/index.ts';
@@ -64,9 +63,7 @@ async function openStore(): Promise<MemoryStore> {
   const app = new App(await loadConfig());
   const cwd = realPath(process.cwd());
   const { projectDir } = app.sessionStore(cwd);
-  return new MemoryStore(app, { cwd, projectDir }, (text) =>
-    writeErr(printable(text)),
-  );
+  return new MemoryStore(app, { cwd, projectDir }, writeErr);
 }
 
 async function add(

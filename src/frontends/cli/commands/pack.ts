@@ -1,25 +1,22 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../platform/errors.ts';
 import { locateFolders } from '../../../platform/folders.ts';
+import { onStopSignal } from '../../../platform/signals.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
+import { EXIT_CODES } from '../../../protocol/report.ts';
 import type { PackOptions } from '../../../services/bundle/pack.ts';
+import { collect } from '../options.ts';
 
 type Flags = PackOptions & { seal?: boolean; newKey?: string };
 
-const INTERRUPTED = 130;
-
 export function define(command: Command): void {
-  const repeat = (value: string, earlier: string[] = []): string[] => [
-    ...earlier,
-    value,
-  ];
   command
     .argument('[dir]', 'the folder to make: new, or empty')
     .option('--config <file>', 'bake in this config, with its certificates')
     .option('--policy <file>', "bake in the team's limits")
-    .option('--add-skills <dir>', 'add a skill, or a folder of them', repeat)
-    .option('--add-plugins <dir>', 'add a plugin, or a folder of them', repeat)
-    .option('--model <file>', 'add a GGUF model', repeat)
+    .option('--add-skills <dir>', 'add a skill, or a folder of them', collect)
+    .option('--add-plugins <dir>', 'add a plugin, or a folder of them', collect)
+    .option('--model <file>', 'add a GGUF model', collect)
     .option(
       '--llama <dir>',
       'add llama.cpp: one build, or a subfolder per target',
@@ -43,8 +40,7 @@ async function run(
   if (newKey || !dir)
     throw new UsageError('Name either the folder to make, or --new-key FILE.');
   // Exiting, unlike dying of the signal, lets a half-made folder be removed.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-    process.once(signal, () => process.exit(INTERRUPTED));
+  onStopSignal(() => process.exit(EXIT_CODES.interrupted));
   const { pack } = await import('../../../services/bundle/pack.ts');
   const notes = await pack(
     locateFolders(process.env, { ephemeral: true }),
@@ -78,7 +74,9 @@ async function askPassphrase(): Promise<string> {
       message,
       validate: (text) => (text ? undefined : 'It cannot be empty.'),
     });
-    return typeof answer === 'string' ? answer : process.exit(INTERRUPTED);
+    return typeof answer === 'string'
+      ? answer
+      : process.exit(EXIT_CODES.interrupted);
   };
   const passphrase = await ask('Passphrase to seal the key with');
   if (passphrase !== (await ask('The same again')))

@@ -1,13 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../../../platform/errors.ts';
+import { onStopSignal } from '../../../platform/signals.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
+import { EXIT_CODES } from '../../../protocol/report.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { isLocked } from '../../../services/config/missing.ts';
 import { addPermissionOptions, type RunFlags } from '../options.ts';
 import { prepareStart, type Start, startNotices } from '../start.ts';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const CANCELLED = 130;
 
 interface ServeFlags extends RunFlags {
   host: string;
@@ -24,7 +23,7 @@ export function define(command: Command): void {
   addPermissionOptions(command).action(async (flags: ServeFlags) => {
     const start = await prepareStart('', flags);
     if (await unlocked(start)) await serve(start, flags);
-    else process.exitCode = CANCELLED;
+    else process.exitCode = EXIT_CODES.interrupted;
   });
 }
 
@@ -48,7 +47,7 @@ async function serve(start: Start, { host, port }: ServeFlags): Promise<void> {
   });
   try {
     const server = listen(hub, host, port);
-    const stopped = stopSignal();
+    const stopped = new Promise<void>(onStopSignal);
     if (!server.loopback) {
       writeErr(
         `minicode: other machines can reach ${host}, and nothing is encrypted. Whoever sees the token can run commands as you.`,
@@ -77,20 +76,6 @@ async function unlocked({ config, flags }: Start): Promise<boolean> {
     return true;
   }
   return (await import('../../setup/unlock.ts')).unlock(config);
-}
-
-/** A second signal does not wait for the tidying up. */
-function stopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    let stopping = false;
-    for (const signal of STOP_SIGNALS) {
-      process.on(signal, () => {
-        if (stopping) process.exit(CANCELLED);
-        stopping = true;
-        resolve();
-      });
-    }
-  });
 }
 
 function portNumber(text: string): number {

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../platform/errors.ts';
 import { writeOut } from '../../../platform/stdio.ts';
+import { EXIT_CODES } from '../../../protocol/report.ts';
 import { loadConfig } from '../../../services/config/index.ts';
-
-const INTERRUPTED = 130;
 
 export function define(command: Command): void {
   command.action(setup);
@@ -18,5 +17,5 @@ async function setup(): Promise<void> {
   const { runWizard } = await import('../../setup/index.ts');
   const outcome = await runWizard(await loadConfig());
   if (outcome === 'demo') writeOut('To see the demo, run: minicode --demo');
-  if (outcome === 'cancelled') process.exitCode = INTERRUPTED;
+  if (outcome === 'cancelled') process.exitCode = EXIT_CODES.interrupted;
 }

@@ -4,9 +4,10 @@ import { describe } from '../../../features/checkpoints/report.ts';
 import { Store } from '../../../features/checkpoints/store.ts';
 import { lastTurn, undoTurns } from '../../../features/checkpoints/undo.ts';
 import { realPath } from '../../../platform/paths.ts';
-import { writeOut, writeRaw } from '../../../platform/stdio.ts';
+import { writeOut } from '../../../platform/stdio.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { projectFolder } from '../../../services/store/projects.ts';
+import { printJson } from '../../print/output.ts';
 
 export function define(command: Command): void {
   command
@@ -25,7 +26,7 @@ async function undo(flags: { force?: true; json?: true }): Promise<void> {
     async () => (flags.force ? 'overwrite' : 'later'),
     flags.force,
   );
-  if (flags.json) writeRaw(JSON.stringify(report));
+  if (flags.json) printJson(report);
   else writeOut(describe(report));
   process.exitCode = report.ok ? 0 : 1;
 }

@@ -11,7 +11,7 @@ import { findRun } from '../../../features/workflow/run-log.ts';
 import { writeOut } from '../../../platform/stdio.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { printJson } from '../../print/output.ts';
-import { addPermissionOptions } from '../options.ts';
+import { addPermissionOptions, collect } from '../options.ts';
 import { carryOut, type Flags } from '../workflow-run.ts';
 
 export function define(command: Command): void {
@@ -40,11 +40,7 @@ export function define(command: Command): void {
     validate,
   );
   addRun('run <workflow>', 'run a workflow, by its file or name')
-    .option(
-      '--input <key=value>',
-      'set an input; may repeat',
-      (pair, earlier: string[] = []) => [...earlier, pair],
-    )
+    .option('--input <key=value>', 'set an input; may repeat', collect)
     .action(run);
   addRun('resume [run]', 'go on with a run; by default the latest unfinished')
     .option('--answer <text>', 'the answer to the pause that it stopped at')

@@ -1,6 +1,7 @@
 import { messageOf } from '../../../platform/errors.ts';
 import { NetworkError } from '../../../platform/http/errors.ts';
 import { createHttpClient, type HttpClient } from '../../../platform/http.ts';
+import { withinMs } from '../../../platform/signals.ts';
 import {
   type ChosenEndpoint,
   resolveEndpoint,
@@ -9,9 +10,8 @@ import type { Config } from '../../../services/config/index.ts';
 import { Locked } from '../../../services/config/keyring.ts';
 import { createRedactor } from '../../../services/config/redact.ts';
 import type { ProviderSettings } from '../../../services/config/schema.ts';
-import { shownAddress, withVersion } from '../../../services/llm/address.ts';
-import { listModels } from '../../../services/llm/catalog.ts';
-import { chatModels } from '../../../services/llm/discover.ts';
+import { shownAddress } from '../../../services/llm/address.ts';
+import { chatModels, findModels } from '../../../services/llm/discover.ts';
 import {
   NO_TOOL_CALL,
   prove,
@@ -69,7 +69,7 @@ export function testProvider(
         'No model is chosen.',
         'Import the models, or type a name in Edit.',
       );
-    const signal = AbortSignal.any([stop, AbortSignal.timeout(TEST_LIMIT_MS)]);
+    const signal = withinMs(TEST_LIMIT_MS, stop);
     const { toolCalls, window: stated } = await prove(endpoint, http, {
       signal,
     });
@@ -114,24 +114,6 @@ async function attempt(
       ...secretsOf(endpoint),
     ]);
     return failure(redact(messageOf(error)), cureFor(error, endpoint));
-  }
-}
-
-/** Adds a missing `/v1`, if the list is there. */
-async function findModels(
-  endpoint: ChosenEndpoint,
-  http: HttpClient,
-): Promise<{ baseUrl: string; names: string[] }> {
-  try {
-    return {
-      baseUrl: endpoint.baseUrl,
-      names: await listModels(endpoint, http),
-    };
-  } catch (error) {
-    const baseUrl = withVersion(endpoint.baseUrl);
-    const missed = error instanceof ModelError && error.kind !== 'auth';
-    if (!missed || !baseUrl || endpoint.api === 'anthropic') throw error;
-    return { baseUrl, names: await listModels({ ...endpoint, baseUrl }, http) };
   }
 }
 

@@ -1,8 +1,9 @@
 import type { EditorTheme } from '@earendil-works/pi-tui';
+import type { Environment } from '../../../platform/host.ts';
 
 export type Style = (text: string) => string;
 type ThemeSetting = 'auto' | 'dark' | 'light';
-type Environment = Readonly<Record<string, string | undefined>>;
+
 type Colour = 'accent' | 'dim' | 'success' | 'warning' | 'error' | 'keyword';
 type Emphasis = 'bold' | 'italic' | 'inverse' | 'underline' | 'strikethrough';
 

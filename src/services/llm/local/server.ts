@@ -2,6 +2,7 @@ import { messageOf } from '../../../platform/errors.ts';
 import { freePort } from '../../../platform/free-port.ts';
 import type { Environment } from '../../../platform/host.ts';
 import type { HttpClient } from '../../../platform/http.ts';
+import { withinMs } from '../../../platform/signals.ts';
 import { makeTempDir } from '../../../platform/temp.ts';
 import type { ModelFile } from './files.ts';
 import { runnable, type ServerProgram, serverEnvironment } from './program.ts';
@@ -115,10 +116,9 @@ export class LlamaServer {
   }
 
   private async isHealthy(signal: AbortSignal): Promise<boolean> {
-    const limit = AbortSignal.timeout(HEALTH_LIMIT_MS);
     try {
       const response = await this.http.fetch(`${this.origin}/health`, {
-        signal: AbortSignal.any([signal, limit]),
+        signal: withinMs(HEALTH_LIMIT_MS, signal),
       });
       await response.text();
       return response.ok;
