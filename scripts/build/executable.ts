@@ -13,6 +13,7 @@ import { checkProgram } from './check.ts';
 import { gatherFeishuAssets } from './feishu.ts';
 import { gatherPdfAssets, PDF_INPUTS } from './pdf.ts';
 import { hostTarget, type Target } from './targets.ts';
+import { toolSchemas } from './tool-schemas.ts';
 import { gatherWebAssets } from './web.ts';
 
 export interface Executable {
@@ -64,6 +65,7 @@ export async function compileExecutable(target: Target): Promise<Executable> {
       'build',
       'src/main.ts',
       ...FLAGS,
+      `--define=TOOL_SCHEMAS=${JSON.stringify(await toolSchemas())}`,
       `--target=bun-${target.name}`,
       `--compile-executable-path=${target.runtime}`,
       `--asset=${gatherAssets(target, join(work, 'embedded'))}`,

@@ -41,7 +41,7 @@ export interface Tool<Input = unknown> {
   name: string;
   /** Sent with every request, unless `deferred`: keep it short. */
   description: string;
-  /** For a deferred tool, `z.lazy` saves building it at every start. */
+  /** In `z.lazy`, it is not built at every start. */
   input: ZodType<Input>;
   /** The JSON Schema to show the model, for a tool that brings its own. */
   parameters?: JsonObject;

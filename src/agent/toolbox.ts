@@ -174,7 +174,7 @@ function sameName(known: string, given: string): boolean {
   return plainName(known) === plainName(given.replace(/^functions[.:]/, ''));
 }
 
-function parametersOf(tool: Tool): JsonObject {
+export function parametersOf(tool: Tool): JsonObject {
   const { $schema: _, ...schema } = toJSONSchema(tool.input, {
     io: 'input',
     unrepresentable: 'any',

@@ -20,6 +20,7 @@ import { createFeatures } from './features.ts';
 import { Models } from './models.ts';
 import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
 import { createPermissions } from './permissions.ts';
+import { withBuiltSchemas } from './tool-schemas.ts';
 import { createToolbox } from './tools.ts';
 
 const DEFAULT_CONCURRENCY = 4;
@@ -87,7 +88,7 @@ export class App {
       sibling?.stateDir ?? (writable ? realPath(dataDir) : makeTempDir('data'));
     this.http = createHttpClient(config.httpOptions());
     this.models = new Models(config, this.http);
-    this.extensions = [...createFeatures(this), ...more];
+    this.extensions = [...createFeatures(this).map(withBuiltSchemas), ...more];
   }
 
   sessionStore(folder: string): SessionStore {

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
+import { agent } from '../support/agent.ts';
 import {
   call,
   executable,
@@ -43,6 +44,16 @@ describe('output', () => {
     expect(stderr).toContain('Read a');
     expect(m.server.requests[0].messages[0].text).toEndWith('read it');
     expect(m.server.requests[0].bytes).toBeLessThanOrEqual(5437);
+  });
+
+  test('the built-in schemas are those that the source gives', async () => {
+    using m = machine({ script: ['Done.'] });
+    await m.run(['-p', 'hi']);
+    await using source = await agent({ script: ['Done.'] });
+    await source.session.run('hi');
+    const declared = ({ server }) => JSON.parse(server.requests[0].raw).tools;
+    expect(declared(m).length).toBeGreaterThan(5);
+    expect(declared(m)).toEqual(declared(source));
   });
 
   test('json is one line', async () => {

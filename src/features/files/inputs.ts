@@ -1,33 +1,31 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 // A refinement adds nothing to the JSON schema that every request carries.
-const count = z
-  .number()
-  .refine(
-    (n) => Number.isInteger(n) && n >= 0,
-    'must be a whole number, 0 or more',
-  )
-  .optional();
-const filled = z.string().refine((text) => text !== '', 'must not be empty');
+const count = (): z.ZodOptional<z.ZodNumber> =>
+  z
+    .number()
+    .refine(
+      (n) => Number.isInteger(n) && n >= 0,
+      'must be a whole number, 0 or more',
+    )
+    .optional();
+const filled = (): z.ZodString =>
+  z.string().refine((text) => text !== '', 'must not be empty');
 // Without this, small models make up absolute paths.
-const filePath = filled.describe('Relative path');
+const filePath = (): z.ZodString => filled().describe('Relative path');
 
-const replacement = z.object({
-  old_string: z.string(),
-  new_string: z.string(),
-  replace_all: z.boolean().optional(),
-});
-
-export const readInput = z.object({
-  file_path: filePath,
-  offset: count,
-  limit: count,
-  pages: z.string().optional(),
-});
+export const readInput = z.lazy(() =>
+  z.object({
+    file_path: filePath(),
+    offset: count(),
+    limit: count(),
+    pages: z.string().optional(),
+  }),
+);
 
 export const notebookEditInput = z.lazy(() =>
   z.object({
-    notebook_path: filled,
+    notebook_path: filled(),
     cell_id: z.string().optional(),
     new_source: z.string().optional(),
     cell_type: z.enum(['code', 'markdown', 'raw']).optional(),
@@ -35,43 +33,46 @@ export const notebookEditInput = z.lazy(() =>
   }),
 );
 
-export const writeInput = z.object({
-  file_path: filePath,
-  content: z.string(),
-});
+export const writeInput = z.lazy(() =>
+  z.object({ file_path: filePath(), content: z.string() }),
+);
 
-export const editInput = z.object({
-  file_path: filePath,
-  ...replacement.shape,
-});
-
-export const multiEditInput = z.lazy(() =>
+export const editInput = z.lazy(() =>
   z.object({
-    file_path: filePath,
-    edits: z.array(replacement).min(1),
+    file_path: filePath(),
+    old_string: z.string(),
+    new_string: z.string(),
+    replace_all: z.boolean().optional(),
   }),
 );
 
-export const globInput = z.object({
-  pattern: filled,
-  path: z.string().optional(),
-});
+export const multiEditInput = z.lazy(() =>
+  z.object({
+    file_path: filePath(),
+    edits: z.array(editInput.unwrap().omit({ file_path: true })).min(1),
+  }),
+);
 
-export const grepInput = z.object({
-  ...globInput.shape,
-  glob: z.string().optional(),
-  type: z.string().optional(),
-  output_mode: z.enum(['content', 'files_with_matches', 'count']).optional(),
-  '-i': z.boolean().optional(),
-  '-A': count,
-  '-B': count,
-  '-C': count,
-  multiline: z.boolean().optional(),
-  head_limit: count,
-  offset: count,
-});
+export const globInput = z.lazy(() =>
+  z.object({ pattern: filled(), path: z.string().optional() }),
+);
+
+export const grepInput = z.lazy(() =>
+  globInput.unwrap().extend({
+    glob: z.string().optional(),
+    type: z.string().optional(),
+    output_mode: z.enum(['content', 'files_with_matches', 'count']).optional(),
+    '-i': z.boolean().optional(),
+    '-A': count(),
+    '-B': count(),
+    '-C': count(),
+    multiline: z.boolean().optional(),
+    head_limit: count(),
+    offset: count(),
+  }),
+);
 
 export type ReadInput = z.infer<typeof readInput>;
 export type NotebookEditInput = z.infer<typeof notebookEditInput>;
-export type Replacement = z.infer<typeof replacement>;
+export type Replacement = Omit<z.infer<typeof editInput>, 'file_path'>;
 export type GrepInput = z.infer<typeof grepInput>;

@@ -7,15 +7,17 @@ export const todoWrite = defineTool({
   name: 'TodoWrite',
   description:
     'Replace the todo list. Use for jobs of several steps; keep one in_progress.',
-  input: z.object({
-    todos: z.array(
-      z.object({
-        content: z.string(),
-        activeForm: z.string().optional(),
-        status: z.enum(['pending', 'in_progress', 'completed']),
-      }),
-    ),
-  }),
+  input: z.lazy(() =>
+    z.object({
+      todos: z.array(
+        z.object({
+          content: z.string(),
+          activeForm: z.string().optional(),
+          status: z.enum(['pending', 'in_progress', 'completed']),
+        }),
+      ),
+    }),
+  ),
   accesses: () => [],
   run({ todos }, { session }) {
     session.log.setState('todos', todos);

@@ -1,0 +1,17 @@
+import { parametersOf } from '../../src/agent/toolbox.ts';
+import { App } from '../../src/app/app.ts';
+import type { JsonObject } from '../../src/protocol/message.ts';
+import { loadConfig } from '../../src/services/config/index.ts';
+
+/** The JSON Schemas that every request declares, by tool. */
+export async function toolSchemas(): Promise<Record<string, JsonObject>> {
+  const bare = { env: {}, ephemeral: true, readFiles: false };
+  const app = new App(await loadConfig({}, bare));
+  await app.close();
+  return Object.fromEntries(
+    app.extensions
+      .flatMap(({ tools }) => tools ?? [])
+      .filter(({ deferred }) => !deferred)
+      .map((tool) => [tool.name, parametersOf(tool)]),
+  );
+}
