@@ -5,7 +5,7 @@ import { type Benchmark, measureAll, type Target } from './benchmark.ts';
 import { checkpoint } from './benchmarks/checkpoint.ts';
 import { longRunMemory, longRunTime } from './benchmarks/long-run.ts';
 import { memory } from './benchmarks/memory.ts';
-import { oneShot } from './benchmarks/one-shot.ts';
+import { oneShot, oneShotWithFiles } from './benchmarks/one-shot.ts';
 import { request } from './benchmarks/request.ts';
 import { resume } from './benchmarks/resume.ts';
 import { sandboxedStep } from './benchmarks/sandboxed-step.ts';
@@ -32,6 +32,7 @@ import { formatFigure, formatTable } from './table.ts';
 
 const BENCHMARKS: readonly Benchmark[] = [
   oneShot,
+  oneShotWithFiles,
   step,
   sandboxedStep,
   memory,
