@@ -2,6 +2,7 @@
 import { expect, test } from 'bun:test';
 import { join } from 'node:path';
 import { ROOT } from '../scripts/root.ts';
+import { agent } from './support/agent.ts';
 
 const ON_THE_WAY = /src\/(main|frontends\/cli\/(main|run))\.ts$/;
 
@@ -39,4 +40,13 @@ test('a run starts with two packages', () => {
 // One use of zod as a whole object, anywhere in the program, brings them all.
 test('a run starts without the unused parts of zod', () => {
   expect(captured(/zod\/v4\/locales\/(.+)\.js/)).toEqual(['en']);
+});
+
+test("a run starts without building any tool's input", async () => {
+  await using run = await agent({});
+  const eager = run.session.tools.all.filter(
+    ({ input }) => input.def.type !== 'lazy',
+  );
+  expect(run.session.tools.all.length).toBeGreaterThan(20);
+  expect(eager.map(({ name }) => name)).toEqual([]);
 });

@@ -33,23 +33,25 @@ export function bashTool(
     name: 'Bash',
     description:
       'Run a shell command: programs, tests, git, moving or deleting files. Each starts in the working folder, with no input; cd and variables do not last. run_in_background for servers.',
-    input: z.object({
-      command: z
-        .string()
-        .refine((text) => text.trim() !== '', 'Give a command to run')
-        .refine((text) => !text.includes('\0'), 'Remove the NUL character')
-        .refine(
-          (text) => Buffer.byteLength(text) <= MAX_COMMAND_BYTES,
-          'Longer than 128 KiB: write it to a script and run that',
-        ),
-      timeout: z
-        .number()
-        .positive()
-        .optional()
-        .describe(`ms, default ${DEFAULT_TIMEOUT_MS}`),
-      run_in_background: z.boolean().optional(),
-      unsandboxed: z.boolean().optional(),
-    }),
+    input: z.lazy(() =>
+      z.object({
+        command: z
+          .string()
+          .refine((text) => text.trim() !== '', 'Give a command to run')
+          .refine((text) => !text.includes('\0'), 'Remove the NUL character')
+          .refine(
+            (text) => Buffer.byteLength(text) <= MAX_COMMAND_BYTES,
+            'Longer than 128 KiB: write it to a script and run that',
+          ),
+        timeout: z
+          .number()
+          .positive()
+          .optional()
+          .describe(`ms, default ${DEFAULT_TIMEOUT_MS}`),
+        run_in_background: z.boolean().optional(),
+        unsandboxed: z.boolean().optional(),
+      }),
+    ),
     title: ({ command }) => command,
     accesses: ({ command, unsandboxed }, { session }) => [
       { kind: 'run', command, dialect: shellOf(session).dialect, unsandboxed },
