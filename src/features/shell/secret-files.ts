@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { repositoryRoot } from '../../platform/find-file.ts';
 import { ancestors, isInside } from '../../platform/paths.ts';
@@ -7,7 +7,7 @@ import { isSecretFile } from '../../services/permission/secret-files.ts';
 
 const LEVELS = 4;
 const MOST_FOLDERS = 2000;
-const LARGEST_FILE = 256 * 1024;
+const MOST_BYTES = 256 * 1024;
 /** Spares most names the whole test. */
 const LIKELY = /^[._]|^id_|^(cred|secret)|\.(pem|key|ppk)$/i;
 const EXAMPLE = /^\.env\..*(example|sample|template|dist|defaults)$/i;
@@ -37,10 +37,10 @@ export class SecretFiles {
   async read(): Promise<SecretFile[]> {
     const files: SecretFile[] = [];
     for (const path of this.paths) {
-      const size = sizeOf(path);
-      if (!size || size > LARGEST_FILE) continue;
+      if (!sizeOf(path)) continue;
       try {
-        files.push({ path, text: (await decodeText(readFileSync(path))).text });
+        const start = await Bun.file(path).slice(0, MOST_BYTES).bytes();
+        files.push({ path, text: (await decodeText(start)).text });
       } catch {
         // What minicode cannot read, its commands cannot either.
       }
