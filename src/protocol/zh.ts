@@ -1,4 +1,5 @@
 import type { Phrases } from './language.ts';
+import { MODEL_PHRASES } from './zh-models.ts';
 
 const APPROVALS: Phrases = {
   'Yes, once': '允许一次',
@@ -113,8 +114,6 @@ const REPORTS: Phrases = {
     '此文件夹是共享的，而 {0} 不存在，本次运行不会保存任何内容。',
   'Cannot write to {0}, so nothing of this run is kept.':
     '无法写入 {0}，本次运行不会保存任何内容。',
-  'Cannot reach {0}: {1}. Check the address, and that the server is running.':
-    '无法连接 {0}：{1}。请检查地址，并确认服务器正在运行。',
 };
 
 /** What sessions say to people, for every front end. */
@@ -122,4 +121,5 @@ export const SESSION_PHRASES: Phrases = {
   ...APPROVALS,
   ...COMMANDS,
   ...REPORTS,
+  ...MODEL_PHRASES,
 };

@@ -1,5 +1,6 @@
 import { expect, setDefaultTimeout, test } from 'bun:test';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import {
@@ -214,5 +215,64 @@ inside(
     );
     await screen.waitFor(/and now\?[\s\S]*All changed\./);
     expect(server.requests.at(-1).messages[0].text).toContain('change it');
+  },
+);
+
+(isolated && Bun.which('openssl') ? test : () => {})(
+  'a provider in variables is reached over HTTPS, once the proxy lets it through',
+  async () => {
+    using box = machine();
+    const make =
+      'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out ca.pem -subj /CN=test -addext subjectAltName=DNS:llm.test';
+    Bun.spawnSync(['openssl', ...make.split(' ')], { cwd: box.cwd });
+    using server = startModelServer(ping, {
+      routes: { '/v1/models': { data: [{ id: 'qwen' }] } },
+    });
+    using secure = Bun.serve({
+      hostname: '127.0.0.1',
+      port: 0,
+      tls: { cert: await box.read('ca.pem'), key: await box.read('key.pem') },
+      fetch: async (request) =>
+        fetch(server.origin + new URL(request.url).pathname, {
+          method: request.method,
+          headers: request.headers,
+          body: (await request.text()) || undefined,
+        }),
+    });
+    const heads = [];
+    const proxy = createServer((client) =>
+      client
+        .on('error', () => {})
+        .once('data', (head) => {
+          if (heads.push(String(head)) === 1)
+            return client.end('HTTP/1.1 407 No\r\nContent-Length: 0\r\n\r\n');
+          client.write('HTTP/1.1 200 OK\r\n\r\n');
+          const far = connect(secure.port, '127.0.0.1').on('error', () => {});
+          client.pipe(far).pipe(client);
+        }),
+    ).unref();
+    await new Promise((done) => proxy.listen(0, '127.0.0.1', done));
+    writeFileSync(join(box.data, 'config.json'), '{"sandbox": "off"}');
+    await using screen = terminal(box, ['setup'], {
+      env: {
+        LANG: 'zh_CN.UTF-8',
+        OPENAI_BASE_URL: 'https://llm.test/v1',
+        OPENAI_API_KEY: 'sk-SECRET-123456',
+        HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`,
+      },
+    });
+    await answer(
+      screen,
+      ['密钥来自 OPENAI_API_KEY', '\r'],
+      [/拒绝连接 llm\.test.*● 重试/s, '\r'],
+      ['● 指定 CA 文件', '\r'],
+      ['CA 文件路径', 'ca.pem\r'],
+      ['允许它们不经询问', '\r'],
+    );
+    expect(await screen.child.exited).toBe(0);
+    proxy.close();
+    expect(heads[0]).toStartWith('CONNECT llm.test:443 ');
+    expect(heads.join() + savedIn(box)).not.toContain('SECRET');
+    expect(server.requests[0].headers.authorization).toContain('SECRET');
   },
 );

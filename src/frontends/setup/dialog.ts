@@ -5,6 +5,7 @@ import {
   type Language,
   type Translate,
 } from '../../protocol/language.ts';
+import { MODEL_PHRASES } from '../../protocol/zh-models.ts';
 import { PHRASES } from './phrases.ts';
 
 /** The user pressed Ctrl+C or Esc. */
@@ -25,8 +26,10 @@ const ESCAPE = '\x1b';
 export class Dialog {
   private readonly translate: Translate;
 
-  constructor(language: Language) {
-    this.translate = createTranslator(language === 'zh' ? PHRASES : {});
+  constructor(private readonly language: Language) {
+    this.translate = createTranslator(
+      ...(language === 'zh' ? [MODEL_PHRASES, PHRASES] : []),
+    );
   }
 
   begin(text: string): void {
@@ -58,9 +61,10 @@ export class Dialog {
       })),
     };
     const search = searchable && all.length > LONGEST_PLAIN_LIST;
+    // Clack's line of key hints cannot be translated.
     const index = await (search
       ? clack.autocomplete(list)
-      : clack.select(list));
+      : clack.select({ ...list, showInstructions: this.language === 'en' }));
     const option = all[answered<number>(index)];
     return option ? option.value : this.pick(question, all, { searchable });
   }

@@ -7,6 +7,7 @@ import { createHttpClient } from '../../platform/http.ts';
 import { realPath } from '../../platform/paths.ts';
 import { findRipgrep } from '../../platform/ripgrep.ts';
 import { chooseShell } from '../../platform/shell.ts';
+import type { Language } from '../../protocol/language.ts';
 import { Config, loadConfig } from '../../services/config/index.ts';
 import { needsKey } from '../../services/config/missing.ts';
 import { Project } from '../../services/config/project.ts';
@@ -35,7 +36,10 @@ export interface Report {
 /** Long enough for a local server to load its model. */
 const PROOF_LIMIT_MS = 180_000;
 
-export async function examine(env: Environment, cwd: string): Promise<Report> {
+export async function examine(
+  env: Environment,
+  cwd: string,
+): Promise<{ report: Report; language: Language }> {
   const checks: Check[] = [];
   const config = await loadConfig({}, { env, cwd }).catch((error) => {
     checks.push(check('config', 'fail', messageOf(error)));
@@ -52,11 +56,12 @@ export async function examine(env: Environment, cwd: string): Promise<Report> {
           : modelChecks(config),
       )),
     );
-  return createRedactor(config.secrets())({
+  const report = createRedactor(config.secrets())({
     ok: checks.every(({ status }) => status !== 'fail'),
     checks,
     settings: listSettings(config.layers),
   });
+  return { report, language: config.language() };
 }
 
 async function machineChecks(config: Config, cwd: string): Promise<Check[]> {

@@ -74,23 +74,13 @@ export const PHRASES: Phrases = {
   'Give an address such as http://localhost:8080/v1.':
     '请输入地址，例如 http://localhost:8080/v1。',
   'It has no address.': '尚未设置地址。',
-  'The policy in {0} does not allow {1}. It allows: {2}.':
-    '{0} 中的策略不允许 {1}。允许的有：{2}。',
   'The key in {0} would be sent to {1}. Remove it there first.':
     '{0} 中的密钥会被发送到 {1}，请先将其移除。',
   'Models found: {0}': '找到 {0} 个模型',
-  'The address lacked /v1: using {0}': '地址缺少 /v1，已改用 {0}',
-  'The server lists no chat model.': '服务未列出对话模型。',
   'Type its name in Edit.': '请在“编辑”中输入模型名称。',
   'No model is chosen.': '尚未选择模型。',
   'Import the models, or type a name in Edit.':
     '请导入模型，或在“编辑”中输入名称。',
-  'It replies, and calls tools.': '回复和工具调用均正常。',
-  'It replies, and calls tools in text.': '回复正常，工具调用使用文本方式。',
-  'The model replies, but called no tool, natively or in text. Choose a model that is trained for tool use.':
-    '模型能回复，但未调用工具。请选择支持工具调用的模型。',
-  'Context window: {0} tokens': '上下文窗口：{0} token',
-  'The context window is only {0} tokens.': '上下文窗口只有 {0} token。',
   'The server does not state its context window, so {0} tokens are assumed. If it is smaller, set "contextWindow".':
     '服务未提供上下文窗口大小，按 {0} token 处理。若实际更小，请在“编辑”中设置。',
   'The server refused the key. Enter another in Edit.':

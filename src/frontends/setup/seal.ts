@@ -1,0 +1,28 @@
+import type { Config } from '../../services/config/index.ts';
+import { passphraseNeeded } from '../../services/config/key-storage.ts';
+import { sealStick } from '../../services/config/stick-keys.ts';
+import { Cancelled, Dialog } from './dialog.ts';
+import { newPassphrase } from './key.ts';
+
+/** Gets the stick's one passphrase, and seals with it. False if the user leaves. */
+export async function sealAtTerminal(config: Config): Promise<boolean> {
+  const dialog = new Dialog(config.language());
+  const { keyring } = config;
+  try {
+    if (passphraseNeeded(config) === 'new')
+      keyring.passphrase = await newPassphrase(dialog);
+    while (passphraseNeeded(config) === 'existing') {
+      if (keyring.passphrase)
+        dialog.say(
+          'warn',
+          'That passphrase does not open the key. If it is lost, remove "apiKey" from config.json.',
+        );
+      keyring.passphrase = await dialog.secret('Passphrase');
+    }
+  } catch (error) {
+    if (error instanceof Cancelled) return false;
+    throw error;
+  }
+  await sealStick(config);
+  return true;
+}
