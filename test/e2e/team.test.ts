@@ -1,5 +1,6 @@
 import { expect, test } from 'bun:test';
 import {
+  chmodSync,
   cpSync,
   existsSync,
   readFileSync,
@@ -10,6 +11,7 @@ import { join } from 'node:path';
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import * as fc from 'fast-check';
 import { create } from 'tar';
+import { runningTarget } from '../../src/platform/target.ts';
 import { writeManifest } from '../../src/services/bundle/manifest.ts';
 import { unsealKey } from '../../src/services/config/seal.ts';
 import {
@@ -293,4 +295,33 @@ test(
     }
   },
   SLOW,
+);
+
+test.skipIf(process.platform === 'win32')(
+  'a llama-server that cannot leave its libraries is not packed (needs sh)',
+  async () => {
+    const needing = (path) => `#!/bin/sh\n. "\${0%/*}/${path}"\n`;
+    using user = machine({
+      files: {
+        'installed/bin/llama-server': needing('../lib/libllama'),
+        'installed/lib/libllama': '',
+        [`each/${runningTarget()}/llama-server`]: needing('libllama'),
+        [`each/${runningTarget()}/libllama`]: '',
+        'other/llama-server': needing('libcuda'),
+      },
+    });
+    for (const path of new Bun.Glob('**/llama-server').scanSync(user.cwd))
+      chmodSync(join(user.cwd, path), 0o755);
+    const pack = (name) => user.run(['pack', `${name}.out`, '--llama', name]);
+    expect(await pack('installed')).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/needs files from outside.*libllama/s),
+    });
+    expect(existsSync(join(user.cwd, 'installed.out'))).toBe(false);
+    expect(await pack('each')).toMatchObject({ code: 0, stderr: '' });
+    expect(await pack('other')).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('does not start on this machine'),
+    });
+  },
 );

@@ -25,6 +25,7 @@ import {
   PUBLIC_KEY,
   SIGNATURE,
 } from './layout.ts';
+import { tryLlama } from './llama-trial.ts';
 import { formatManifest, type Hashes } from './manifest.ts';
 import { type Origin, readOrigin } from './origin.ts';
 import { publicPem, readPrivateKey, signText } from './signing.ts';
@@ -69,9 +70,11 @@ export async function pack(
     notes.push(
       'The new folder is not signed, though this one is. --sign KEY signs it.',
     );
-  await leavingNothingOnFailure(destination, () =>
-    write(destination, files, origin, options.shared, key),
-  );
+  await leavingNothingOnFailure(destination, async () => {
+    await write(destination, files, origin, options.shared, key);
+    if (options.llama !== undefined)
+      notes.push(...(await tryLlama(destination, files)));
+  });
   return notes;
 }
 
