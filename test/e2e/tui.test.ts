@@ -112,6 +112,40 @@ describe.skipIf(process.platform === 'win32')(
       expect(sent(box)).toContain('你好a\n\tb\nc\nd\ne');
     });
 
+    test('a long paste is folded and sent whole, and its "!" runs nothing', async () => {
+      using box = machine({ script: (_, at) => `Reply ${at}.` });
+      await using ui = await start(box);
+      const pastes = [
+        [['! Fortran', 'touch ran', ...numbered(20)].join('\n'), '+22 lines]'],
+        [`!touch ran #${'x'.repeat(1000)}`, '1012 chars]'],
+        ['![badge](a.svg) is broken', 'is broken'],
+      ];
+      for (const [at, [text, shown]] of pastes.entries()) {
+        ui.type(paste(text));
+        await ui.waitFor(shown);
+        ui.type('\r');
+        await ui.waitFor(`Reply ${at}.`);
+        expect(sent(box)).toContain(text);
+      }
+      expect(await box.exists('ran')).toBe(false);
+    });
+
+    test('a long picker scrolls to any choice', async () => {
+      const data = numbered(60).map((id) => ({ id }));
+      using box = machine({
+        script: [],
+        server: { routes: { '/v1/models': { data } } },
+      });
+      await using ui = await start(box);
+      ui.type('/model\r');
+      await ui.waitFor('1/61');
+      await read();
+      ui.type('\x1b[6~'.repeat(7));
+      await ui.waitFor(/❯ +row-59-end/);
+      ui.type('\r');
+      await ui.waitFor('now uses row-59-end');
+    });
+
     test.each([
       ['SIGTERM', 143],
       ['SIGHUP', 129],

@@ -4,6 +4,7 @@ import { messageOf } from '../../platform/errors.ts';
 import type { Level, SessionEvent } from '../../protocol/event.ts';
 import { Activity } from './activity.ts';
 import { Feed } from './feed.ts';
+import { expandShellLine } from './input/shell-line.ts';
 import type { Look } from './look.ts';
 import type { Display } from './screen/display.ts';
 import { Status } from './status.ts';
@@ -59,7 +60,7 @@ export class Chat {
 
   /** Takes a line as it was typed: a command, `!` and a shell line, or a prompt. */
   async submit(line: string): Promise<void> {
-    const command = line.replace(/^!/, '/shell ');
+    const command = expandShellLine(line);
     const [name] = COMMAND_NAME.exec(command) ?? [];
     if (!name) return this.send(line);
     const { theme } = this.look;

@@ -8,6 +8,7 @@ import type { Answer, Request } from '../../protocol/request.ts';
 import { type Item, Transcript } from '../../protocol/transcript.ts';
 import { viewText } from '../../protocol/view.ts';
 import type { runTui as runFullTui } from './index.ts';
+import { expandShellLine } from './input/shell-line.ts';
 import { reveal } from './text.ts';
 
 const FOLDED_LINES = 3;
@@ -71,10 +72,9 @@ class LineUi {
   async submit(line: string): Promise<'exit' | 'setup' | undefined> {
     if (!line.trim()) return undefined;
     try {
-      const outcome = (await runSlash(
-        this.session,
-        line.replace(/^!/, '/shell '),
-      )) ?? { prompt: line };
+      const outcome = (await runSlash(this.session, expandShellLine(line))) ?? {
+        prompt: line,
+      };
       if (outcome.session) {
         this.unwatch();
         this.session = outcome.session;

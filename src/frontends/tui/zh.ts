@@ -8,6 +8,8 @@ export const TUI_PHRASES: Phrases = {
   'Expanded · PgUp scrolls · Ctrl+O folds': '已展开 · PgUp 滚动 · Ctrl+O 折叠',
   'There is no command {0}. /help lists them.':
     '没有命令 {0}。用 /help 查看全部命令。',
+  '↑ {0} more': '↑ 还有 {0} 行',
+  '↓ {0} more': '↓ 还有 {0} 行',
   Todos: '待办',
   Queued: '已排队',
   Working: '处理中',

@@ -127,7 +127,7 @@ function createEditor({ look, tty, display }: Parts): Editor {
   // Full-width rules would wrap on a resize. Only their "↑ 3 more" is kept.
   const borderColor = (rule: string): string => {
     const note = rule.replaceAll('─', '').trim();
-    return note && look.theme.dim(note);
+    return note && look.theme.dim(look.t(note));
   };
   const editor = new Editor(
     screen as unknown as TUI,
