@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import { join } from 'node:path';
-import { machine } from '../support/minicode.ts';
+import { executable, machine } from '../support/minicode.ts';
 import { terminal } from '../support/terminal.ts';
 
 const SHELLS = {
@@ -28,8 +28,35 @@ for (const [shell, [args, load]] of Object.entries(SHELLS)) {
       await tty.waitFor('minicode sessions prune --older-than');
       tty.type('\x15minicode --permission-m\tpl\t');
       await tty.waitFor('minicode --permission-mode plan');
+      tty.type('\x15minicode -p --output-format st\t');
+      await tty.waitFor('--output-format stream-json');
+      tty.type('\x15minicode workflow run --output-format j\t');
+      await tty.waitFor('run --output-format json');
       tty.type('\x15exit\r');
       expect(await tty.child.exited).toBe(0);
     },
   );
 }
+
+const pwsh = Bun.which('pwsh');
+
+test.skipIf(!pwsh)('so does PowerShell (needs pwsh)', async () => {
+  using m = machine({ env: { POWERSHELL_TELEMETRY_OPTOUT: '1' } });
+  const offers = {
+    'minicode sessi': 'sessions',
+    './minicode.cmd sessions prune --older': '--older-than',
+    'minicode -p --output-format ': 'text json stream-json',
+    'minicode workflow run --output-format ': 'text json',
+  };
+  const script = [
+    `& '${executable()}' completion powershell | Out-String | Invoke-Expression`,
+    ...Object.keys(offers).map(
+      (line) =>
+        `(TabExpansion2 '${line}' ${line.length}).CompletionMatches.CompletionText -join ' '`,
+    ),
+  ].join('; ');
+  const { stdout } = await m.run(['-NoProfile', '-Command', script], {
+    executable: pwsh,
+  });
+  expect(stdout.trim().split(/\r?\n/)).toEqual(Object.values(offers));
+});

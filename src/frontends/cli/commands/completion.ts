@@ -1,4 +1,4 @@
-import { Argument, Command } from 'commander';
+import { Argument, Command, type Option } from 'commander';
 import { writeRaw } from '../../../platform/stdio.ts';
 import { addRunOptions } from '../options.ts';
 import { SUBCOMMANDS } from '../subcommands.ts';
@@ -6,8 +6,8 @@ import { SUBCOMMANDS } from '../subcommands.ts';
 interface Words {
   /** By subcommand; the empty name is minicode itself. */
   under: [name: string, words: string[]][];
-  /** By option. */
-  values: [flag: string, words: string[]][];
+  /** By subcommand and option, since `--output-format` differs among them. */
+  values: [name: string, flag: string, words: string[]][];
 }
 
 const SCRIPTS: Record<string, (words: Words) => string> = {
@@ -36,39 +36,44 @@ async function collectWords(): Promise<Words> {
     command,
     ...command.commands.flatMap(family),
   ];
+  const optionsOf = (command: Command): Option[] =>
+    (command === root ? [root] : family(command)).flatMap(
+      ({ options }) => options,
+    );
   const wordsOf = (command: Command): string[] => [
     ...command.commands.map((child) => child.name()),
     ...command.registeredArguments.flatMap(
       ({ argChoices }) => argChoices ?? [],
     ),
-    ...(command === root ? [root] : family(command)).flatMap(({ options }) =>
-      options.flatMap(({ long }) => long ?? []),
-    ),
+    ...optionsOf(command).flatMap(({ long }) => long ?? []),
     '--help',
   ];
-  const values = family(root)
-    .flatMap(({ options }) => options)
-    .flatMap(({ long, argChoices }): Words['values'] =>
-      long && argChoices ? [[long, argChoices]] : [],
+  const valuesOf = (command: Command): Words['values'] =>
+    optionsOf(command).flatMap(({ long, argChoices }): Words['values'] =>
+      long && argChoices ? [[command.name(), long, argChoices]] : [],
     );
+  const commands = [...root.commands, root];
   return {
-    under: [...root.commands, root].map((command) => [
+    under: commands.map((command) => [
       command.name(),
       [...new Set(wordsOf(command))],
     ]),
-    values: [...new Map(values)],
+    values: commands.flatMap(valuesOf),
   };
 }
 
 /** Sets `offer` from `$1`, the first word, and `$2`, the one before the cursor. */
 function posixChooser({ under, values }: Words): string {
-  const arms = (rows: Words['under']): string =>
-    rows
-      .map(
-        ([name, words]) => `    ${name || '*'}) offer='${words.join(' ')}' ;;`,
-      )
-      .join('\n');
-  return `_minicode_offer() {\n  case "$1" in\n${arms(under)}\n  esac\n  case "$2" in\n${arms(values)}\n  esac\n}`;
+  const arm = (pattern: string, words: string[]): string =>
+    `    ${pattern}) offer='${words.join(' ')}' ;;`;
+  return `_minicode_offer() {
+  case "$1" in
+${under.map(([name, words]) => arm(name || '*', words)).join('\n')}
+  esac
+  case "$1:$2" in
+${values.map(([name, flag, words]) => arm(`${name || '*'}:${flag}`, words)).join('\n')}
+  esac
+}`;
 }
 
 function bash(words: Words): string {
@@ -99,31 +104,28 @@ function fish({ under, values }: Words): string {
     .map(([name]) => name)
     .join(' ')
     .trim();
+  const start = (name: string): string =>
+    `complete -c minicode -n '${name ? `__fish_seen_subcommand_from ${name}` : `not __fish_seen_subcommand_from ${names}`}'`;
   return [
-    ...under.map(([name, words]) => {
-      const when = name
-        ? `__fish_seen_subcommand_from ${name}`
-        : `not __fish_seen_subcommand_from ${names}`;
-      return `complete -c minicode -n '${when}' -a '${words.join(' ')}'`;
-    }),
+    ...under.map(([name, words]) => `${start(name)} -a '${words.join(' ')}'`),
     ...values.map(
-      ([flag, words]) =>
-        `complete -c minicode -l ${flag.slice(2)} -x -a '${words.join(' ')}'`,
+      ([name, flag, words]) =>
+        `${start(name)} -l ${flag.slice(2)} -x -a '${words.join(' ')}'`,
     ),
   ].join('\n');
 }
 
 function powershell({ under, values }: Words): string {
   const table = (rows: Words['under']): string =>
-    `@{ ${rows.map(([name, words]) => `'${name}' = '${words.join(' ')}'`).join('; ')} }`;
-  return `Register-ArgumentCompleter -Native -CommandName minicode -ScriptBlock {
+    `@{ ${[...new Map(rows)].map(([key, words]) => `'${key}' = '${words.join(' ')}'`).join('; ')} }`;
+  return `Register-ArgumentCompleter -Native -CommandName minicode, minicode.cmd -ScriptBlock {
   param($word, $ast, $cursor)
   $under = ${table(under)}
-  $values = ${table(values)}
+  $values = ${table(values.map(([name, flag, words]) => [`${name}:${flag}`, words]))}
   $typed = @($ast.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "$_" })
-  $offer = $values["$($typed[-1])"]
-  if (-not $offer) { $offer = $under["$($typed[1])"] }
-  if (-not $offer) { $offer = $under[''] }
+  $name = if ($under["$($typed[1])"]) { "$($typed[1])" } else { '' }
+  $offer = $values["$($name):$($typed[-1])"]
+  if (-not $offer) { $offer = $under[$name] }
   $offer.Split(' ') | Where-Object { $_.StartsWith($word) }
 }`;
 }
