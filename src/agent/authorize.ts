@@ -73,8 +73,10 @@ function withOpinions(verdict: Verdict, { opinions }: Job): Verdict {
 
 function refuse(
   { call, title, context }: Job,
-  { decision, reason, rules }: Verdict,
+  { decision, reason: given, rules }: Verdict,
 ): string {
+  // A hook's reason is often a whole sentence.
+  const reason = given.replace(/(?<=\p{L})\.$/u, '');
   const flags = rules.map(
     (rule) => `--allow '${rule.replaceAll("'", "'\\''")}'`,
   );

@@ -36,7 +36,8 @@ test("the docs' guard and audit log work from .claude/settings.json, once truste
   });
   expect((await m.prompt('go')).stderr).toContain('.claude/settings.json');
   await m.run(['trust']);
-  const { json } = await m.prompt('go');
+  const { json, stderr } = await m.prompt('go');
+  expect(stderr).toContain('generated/a: Change the generator instead.\n');
   expect(json.denied).toMatchObject([
     { reason: 'Change the generator instead.' },
   ]);
