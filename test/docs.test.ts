@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { marked } from 'marked';
 import { ROOT } from '../scripts/root.ts';
 import { parseJson } from '../src/services/config/json-file.ts';
-import { policySchema } from '../src/services/config/policy.ts';
+import { policySchema } from '../src/services/config/policy-schema.ts';
 import { settingsSchema } from '../src/services/config/schema.ts';
 import { checkServer } from '../src/services/mcp/entries.ts';
 import { parseWorkflow } from '../src/services/workflow/files.ts';

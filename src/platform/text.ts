@@ -1,5 +1,4 @@
 import { isAscii, isUtf8 } from 'node:buffer';
-import { readFile } from 'node:fs/promises';
 
 /** How a file stores its text. */
 export interface TextFormat {
@@ -27,7 +26,7 @@ export async function decodeText(bytes: Uint8Array): Promise<DecodedText> {
 }
 
 export async function readTextFile(path: string): Promise<string> {
-  return (await decodeText(await readFile(path))).text;
+  return (await decodeText(await Bun.file(path).bytes())).text;
 }
 
 /** Throws rather than lose a character that the encoding lacks. */

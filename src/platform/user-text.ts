@@ -1,5 +1,4 @@
-import { type Stats, statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readFileSync, type Stats, statSync } from 'node:fs';
 import { decodeText } from './text.ts';
 
 const NOT_TEXT = /\uFFFD|[^\P{Cc}\t\n\r]/u;
@@ -17,7 +16,8 @@ export function checkSmallFile(path: string): Stats {
 
 /** Reads a file that people write for minicode, such as settings or a skill. */
 export async function readUserText(path: string): Promise<string> {
-  return decodeUserText(await readFile(path));
+  // These files are small, and starting the thread pool would slow every start.
+  return decodeUserText(readFileSync(path));
 }
 
 /**

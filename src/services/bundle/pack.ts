@@ -7,7 +7,7 @@ import type { Folders } from '../../platform/folders.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { runningTarget } from '../../platform/target.ts';
 import { parseJson, readSettingsText } from '../config/json-file.ts';
-import { policySchema } from '../config/policy.ts';
+import { policySchema } from '../config/policy-schema.ts';
 import {
   type Addition,
   extensions,

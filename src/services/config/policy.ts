@@ -1,19 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod';
 import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import { MODES, type Mode } from '../permission/modes.ts';
-import { rules } from './schema.ts';
-import { url } from './server-schema.ts';
-
-export const policySchema = z.strictObject({
-  $schema: z.string().optional(),
-  endpoints: z.array(url).optional(),
-  modes: z.array(z.enum(MODES)).min(1).optional(),
-  deny: rules,
-});
+import type { Limits } from './policy-schema.ts';
 
 /** A team's limits, which no flag, variable or setting can lift. */
 export class Policy {
@@ -21,7 +12,7 @@ export class Policy {
   readonly deny: readonly string[];
 
   constructor(
-    private readonly limits: z.infer<typeof policySchema> = {},
+    private readonly limits: Limits = {},
     readonly path?: string,
   ) {
     this.modes = limits.modes ?? MODES;
@@ -77,6 +68,7 @@ export async function loadPolicy({
     );
   }
   const { parseJson, readSettingsText } = await import('./json-file.ts');
+  const { policySchema } = await import('./policy-schema.ts');
   const text = await readSettingsText(path);
   if (!text.includes('{'))
     throw new UsageError(
