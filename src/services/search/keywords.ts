@@ -8,7 +8,7 @@ const MAX_TOKENS = 1000;
 const MAX_WORDS = 48;
 /** BM25 takes about a microsecond a chunk, so these bound a search's time. */
 const RARE_MATCHES = 10_000;
-const MAX_SCORED = 20_000;
+const MAX_FILLERS = 20_000;
 const PHRASE_WEIGHT = 0.2;
 
 interface Word {
@@ -40,7 +40,7 @@ export function keywordScores(
   let ranking =
     rare.length > 0 ? byRare(db, rare, common) : byCommon(db, common);
   if (ranking.size < limit && common.length > 0)
-    ranking = new Map([...bm25(db, anyOf(words)), ...ranking]);
+    ranking = new Map([...bm25(db, anyOf(words), MAX_FILLERS), ...ranking]);
   for (const [id, score] of bm25(db, phrases(tokens, rare)))
     ranking.set(id, (ranking.get(id) ?? 0) + PHRASE_WEIGHT * score);
   return { ids: [...ranking.keys()], scores: [...ranking.values()] };
@@ -84,13 +84,12 @@ function phrases(tokens: readonly string[], rare: readonly Word[]): string {
     .join(' OR ');
 }
 
-function bm25(db: Database, expression: string): Ranking {
+/** To SQLite, a limit of -1 is none. */
+function bm25(db: Database, expression: string, most = -1): Ranking {
   if (!expression) return new Map();
   const rows = db
-    .query(
-      `SELECT rowid, -bm25(words) FROM words WHERE words MATCH ? LIMIT ${MAX_SCORED}`,
-    )
-    .values(expression);
+    .query('SELECT rowid, -bm25(words) FROM words WHERE words MATCH ? LIMIT ?')
+    .values(expression, most);
   return new Map(rows as [number, number][]);
 }
 

@@ -193,6 +193,8 @@ test('in a large index, common words still rank and still find', () =>
     ]);
     expect(await find(index, 'flow heat', 1)).toEqual(['heat flow']);
     expect(await find(index, 'pad')).toHaveLength(10);
+    await index.put('c', '1', chunks('pad pad pad'));
+    expect(await find(index, 'pad', 1)).toEqual(['pad pad pad']);
   }));
 
 test('vectors find what keywords miss, across pages', () =>
