@@ -26,6 +26,8 @@ export interface SlashCommand {
   /** Its arguments, such as `[focus]`. */
   usage?: string;
   description: string;
+  /** The description, for those who read Chinese. */
+  chinese?: string;
   /** Safe while a turn is running. */
   anytime?: boolean;
   /** It bypasses permissions, so only a person at the terminal may use it. */

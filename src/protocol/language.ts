@@ -37,3 +37,14 @@ export function createTranslator(...books: Phrases[]): Translate {
   return (english) =>
     exact.get(english) ?? english.split('\n').map(phrase).join('\n');
 }
+
+/** Each slash command brings its own translation. */
+export function commandPhrases(
+  commands: readonly { description: string; chinese?: string }[],
+): Phrases {
+  return Object.fromEntries(
+    commands.flatMap(({ description, chinese }) =>
+      chinese ? [[description, chinese]] : [],
+    ),
+  );
+}

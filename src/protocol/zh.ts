@@ -25,45 +25,8 @@ const APPROVALS: Phrases = {
   'Refused {0}: {1}.': '已拒绝 {0}：{1}。',
 };
 
-const COMMANDS: Phrases = {
-  'show the MCP servers, or retry those that failed':
-    '显示 MCP 服务器，或重试失败的连接',
-  '/{0} – {1}': '/{0} – {1}',
-  'list the skills': '列出技能',
-  'list, add, search or forget memories': '列出、添加、搜索或删除记忆',
-  'run a workflow': '运行工作流',
-  'list the workflows and unfinished runs': '列出工作流和未完成的运行',
-  'list the commands': '列出所有命令',
-  "list the model's tools": '列出模型可用的工具',
-  'show the session, the model and the usage': '显示会话、模型和用量',
-  'switch the model, or set one up': '切换或配置模型',
-  'show replies as they are written, or whole': '流式显示回复，或一次显示',
-  'show where settings are read from': '显示配置文件的位置',
-  'leave minicode': '退出 minicode',
-  'run a command yourself; "!" does the same': '自己运行一条命令；也可以用“!”',
-  'show the mode and the rules, or change the mode':
-    '显示权限模式和规则，或切换模式',
-  'summarise the conversation to free the context window':
-    '总结对话以释放上下文窗口',
-  'show what fills the context window': '显示上下文窗口的占用',
-  'restore the files that the last turn changed': '还原上一轮修改的文件',
-  'go back several turns, in files and conversation': '将文件和对话回退几轮',
-  'show what this session has changed': '显示本会话的修改',
-  'archive this session and start another': '归档本会话并新建一个',
-  'go on with another session': '继续另一个会话',
-  'give this session a title': '给本会话起个标题',
-  'go on in a copy of this session': '在本会话的副本中继续',
-  'switch to a named session, creating it if need be':
-    '切换到命名会话，没有则新建',
-  "list this project's sessions": '列出本项目的会话',
-  'list the archived sessions': '列出已归档的会话',
-  'go on with an archived session': '继续一个已归档的会话',
-  "show a tool call's whole output": '显示一次工具调用的完整输出',
-  'save this session as Markdown or a web page':
-    '将本会话保存为 Markdown 或网页',
-};
-
 const REPORTS: Phrases = {
+  '/{0} – {1}': '/{0} – {1}',
   'Session: {0}': '会话：{0}',
   'Folder: {0}': '目录：{0}',
   'Model: {0}': '模型：{0}',
@@ -119,7 +82,6 @@ const REPORTS: Phrases = {
 /** What sessions say to people, for every front end. */
 export const SESSION_PHRASES: Phrases = {
   ...APPROVALS,
-  ...COMMANDS,
   ...REPORTS,
   ...MODEL_PHRASES,
 };

@@ -253,3 +253,14 @@ test('explains a missing or wrong token, and leads to the providers', async () =
   await page.getByRole('link', { name: 'Add a provider' }).click();
   expect(page.url()).toEndWith('#/providers');
 });
+
+test('a command describes itself in Chinese, in the menu and in /help', async () => {
+  await using it = await chat({ script: [] });
+  const { page } = it;
+  await say(page, '/help');
+  await see(page, 'list the commands');
+  await editor(page).fill('/und');
+  await button(page, '中文').click();
+  await see(page, '/help – 列出所有命令');
+  await page.getByRole('option').getByText('还原上一轮修改的文件').waitFor();
+});

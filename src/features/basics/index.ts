@@ -18,12 +18,14 @@ export function createBasicsExtension(services: Services): Extension {
     {
       name: 'help',
       description: 'list the commands',
+      chinese: '列出所有命令',
       anytime: true,
       run: async (_, session) => (await facts()).help(session),
     },
     {
       name: 'tools',
       description: "list the model's tools",
+      chinese: '列出模型可用的工具',
       anytime: true,
       run: async (_, session) => (await facts()).tools(session),
     },
@@ -31,6 +33,7 @@ export function createBasicsExtension(services: Services): Extension {
       name: 'status',
       aliases: ['info'],
       description: 'show the session, the model and the usage',
+      chinese: '显示会话、模型和用量',
       anytime: true,
       run: async (_, session) => (await facts()).status(session),
     },
@@ -38,6 +41,7 @@ export function createBasicsExtension(services: Services): Extension {
       name: 'model',
       usage: '[NAME|config]',
       description: 'switch the model, or set one up',
+      chinese: '切换或配置模型',
       run: async (name, session) =>
         (await models()).switchModel(name, session, services),
     },
@@ -45,12 +49,14 @@ export function createBasicsExtension(services: Services): Extension {
       name: 'stream',
       usage: 'on|off|status',
       description: 'show replies as they are written, or whole',
+      chinese: '流式显示回复，或一次显示',
       run: async (word, session) =>
         (await models()).stream(word, session, services),
     },
     {
       name: 'config-paths',
       description: 'show where settings are read from',
+      chinese: '显示配置文件的位置',
       anytime: true,
       run: async () => (await facts()).configPaths(services.config),
     },
@@ -58,6 +64,7 @@ export function createBasicsExtension(services: Services): Extension {
       name: 'exit',
       aliases: ['quit'],
       description: 'leave minicode',
+      chinese: '退出 minicode',
       anytime: true,
       run: () => ({ action: 'exit' }),
     },

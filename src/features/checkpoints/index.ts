@@ -16,13 +16,22 @@ interface Tracking {
 }
 
 const COMMANDS = [
-  { name: 'undo', description: 'restore the files that the last turn changed' },
+  {
+    name: 'undo',
+    description: 'restore the files that the last turn changed',
+    chinese: '还原上一轮修改的文件',
+  },
   {
     name: 'rewind',
     usage: '[turns]',
     description: 'go back several turns, in files and conversation',
+    chinese: '将文件和对话回退几轮',
   },
-  { name: 'diff', description: 'show what this session has changed' },
+  {
+    name: 'diff',
+    description: 'show what this session has changed',
+    chinese: '显示本会话的修改',
+  },
 ] as const;
 
 /** Until a turn changes something, no other module of this feature loads. */

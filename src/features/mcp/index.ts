@@ -20,6 +20,7 @@ export function createMcpExtension(
         name: 'mcp',
         usage: '[retry]',
         description: 'show the MCP servers, or retry those that failed',
+        chinese: '显示 MCP 服务器，或重试失败的连接',
         anytime: true,
         run: async (args, session) => (await hub()).report(args, session),
       },

@@ -30,6 +30,7 @@ export function createMemoryExtension(services: Services): Extension {
         name: 'memory',
         usage: '[add|search|forget …]',
         description: 'list, add, search or forget memories',
+        chinese: '列出、添加、搜索或删除记忆',
         async run(args, session) {
           const { runCommand } = await import('./actions.ts');
           return runCommand(await storeOf(session), args, session);

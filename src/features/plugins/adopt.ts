@@ -38,6 +38,7 @@ const commandShape = z.strictObject({
   aliases: z.array(word).optional(),
   usage: z.string().optional(),
   description: z.string(),
+  chinese: z.string().optional(),
   anytime: z.boolean().optional(),
   personal: z.boolean().optional(),
   run: callable,

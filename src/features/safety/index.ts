@@ -43,6 +43,7 @@ function permissionsCommand(): SlashCommand {
     name: 'permissions',
     usage: `[${MODES.join('|')}]`,
     description: 'show the mode and the rules, or change the mode',
+    chinese: '显示权限模式和规则，或切换模式',
     anytime: true,
     run(args, { permissions }) {
       if (args) permissions.mode = modeNamed(args);

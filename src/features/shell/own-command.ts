@@ -8,6 +8,7 @@ export const shellCommand: SlashCommand = {
   name: 'shell',
   usage: 'COMMAND',
   description: 'run a command yourself; "!" does the same',
+  chinese: '自己运行一条命令；也可以用“!”',
   personal: true,
   async run(command, session) {
     if (!command) throw new Error('Give a command: /shell COMMAND');

@@ -33,6 +33,7 @@ export function createSkillsExtension(setting: Setting): Extension {
       {
         name: 'skills',
         description: 'list the skills',
+        chinese: '列出技能',
         anytime: true,
         run: async () => (await import('./listing.ts')).listSkills(library),
       },

@@ -9,12 +9,14 @@ export function createWorkflowExtension(config: Config): Extension {
         name: 'workflow',
         usage: 'NAME [KEY=VALUE…]',
         description: 'run a workflow',
+        chinese: '运行工作流',
         run: async (args, session) =>
           (await import('./commands.ts')).startWorkflow(config, session, args),
       },
       {
         name: 'workflows',
         description: 'list the workflows and unfinished runs',
+        chinese: '列出工作流和未完成的运行',
         anytime: true,
         run: async (_args, session) =>
           (await import('./commands.ts')).showWorkflows(config, session),

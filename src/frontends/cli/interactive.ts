@@ -52,8 +52,8 @@ export async function runInteractive(
 
 async function converse(start: Start): Promise<number> {
   const { config, flags } = start;
+  const { session, action } = await showUi(start);
   const t = await translator(config);
-  const { session, action } = await showUi(start, t);
   const stored = config.folders.writable && session.log.messages.length > 0;
   if (action === 'exit') {
     if (stored)
@@ -90,7 +90,7 @@ interface Ending {
   action: 'exit' | 'setup';
 }
 
-async function showUi(start: Start, t: Translate): Promise<Ending> {
+async function showUi(start: Start): Promise<Ending> {
   const { runTui } =
     start.config.env.TERM === 'dumb'
       ? await import('../tui/plain.ts')
@@ -111,7 +111,7 @@ async function showUi(start: Start, t: Translate): Promise<Ending> {
       prompt: start.prompt || undefined,
       pickSession,
       notices,
-      t,
+      t: await translator(start.config, session),
     });
   } finally {
     await app.close();
@@ -132,7 +132,10 @@ async function wizard(config: Config): Promise<'saved' | 'demo' | 'cancelled'> {
   return (await import('../setup/index.ts')).runWizard(config);
 }
 
-async function translator(config: Config): Promise<Translate> {
+async function translator(
+  config: Config,
+  session?: Session,
+): Promise<Translate> {
   if (config.language() === 'en') return (english) => english;
-  return (await import('./chinese.ts')).toChinese;
+  return (await import('./chinese.ts')).chineseTranslator(session);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import { outcomeText, runSlash } from '../../../src/agent/slash.ts';
-import { toChinese } from '../../../src/frontends/cli/chinese.ts';
+import { chineseTranslator } from '../../../src/frontends/cli/chinese.ts';
 import { agent } from '../../support/agent.ts';
 import { startModelServer } from '../../support/model-server.ts';
 
@@ -21,6 +21,7 @@ test('the commands tell of the session', async () => {
 
 test('each fixed command is described in Chinese too', async () => {
   await using a = await agent({});
+  const toChinese = chineseTranslator(a.session);
   const english = a.session.setup.extensions
     .flatMap(({ commands }) => commands ?? [])
     .filter(({ description }) => toChinese(description) === description);

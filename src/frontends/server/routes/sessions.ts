@@ -37,6 +37,7 @@ const snapshotSchema = z.object({
       name: z.string(),
       usage: z.string().optional(),
       description: z.string(),
+      chinese: z.string().optional(),
     }),
   ),
   cursor: z.number().describe('The last event that this takes in'),
@@ -119,7 +120,12 @@ function snapshotOf({ session, title, bot, recent, feed }: Served): object {
     requests: session.requests.pending,
     commands: slashCommands(session)
       .filter(({ personal }) => !personal)
-      .map(({ name, usage, description }) => ({ name, usage, description })),
+      .map(({ name, usage, description, chinese }) => ({
+        name,
+        usage,
+        description,
+        chinese,
+      })),
     cursor: feed.cursor,
   };
 }

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { useT } from '../language.ts';
+import type { Conversation } from './conversation.ts';
 import type { Command } from './types.ts';
-import { PHRASES } from './zh.ts';
 
 interface CommandMenu {
   element: ReactNode;
@@ -13,15 +13,15 @@ interface CommandMenu {
 
 /** Offers the commands that `text` begins. */
 export function useCommandMenu(
-  commands: Command[],
+  { status, phrases }: Conversation,
   text: string,
   setText: (text: string) => void,
 ): CommandMenu {
-  const t = useT(PHRASES);
+  const t = useT(phrases);
   const [cursor, setCursor] = useState({ text, at: 0, closed: false });
   const { at, closed } =
     cursor.text === text ? cursor : { at: 0, closed: false };
-  const matches = closed ? [] : matching(commands, text);
+  const matches = closed ? [] : matching(status?.commands ?? [], text);
   const current = matches[at];
   if (!current) return { element: null, takeKey: () => false };
 

@@ -21,7 +21,7 @@ export function Composer({ chat, draft }: Props): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   const [sending, setSending] = useState(false);
   const { text, attachments, setText } = draft;
-  const menu = useCommandMenu(chat.status?.commands ?? [], text, setText);
+  const menu = useCommandMenu(chat, text, setText);
   const stoppable = chat.busy || chat.requests.length > 0;
   const ready = !sending && (text.trim() !== '' || attachments.length > 0);
 

@@ -1,13 +1,17 @@
 import type { SessionEvent } from '../../../protocol/event.ts';
+import { commandPhrases } from '../../../protocol/language.ts';
 import { textOf } from '../../../protocol/message.ts';
 import type { Request } from '../../../protocol/request.ts';
 import { api, messageOf, subscribe } from '../api.ts';
 import { Feed } from './feed.ts';
 import type { Attachment, Outcome, SessionStatus, Snapshot } from './types.ts';
+import { PHRASES } from './zh.ts';
 
 /** One session as the server tells it. It redraws at most once a frame. */
 export class Conversation {
   status?: SessionStatus;
+  /** The page's, and those of the session's commands. */
+  phrases = PHRASES;
   feed = new Feed([]);
   requests: Request[] = [];
   /** Sent in mid-turn, and not yet taken up. */
@@ -40,6 +44,7 @@ export class Conversation {
     this.feed = new Feed(messages);
     for (const event of events) this.feed.apply(event);
     this.status = status;
+    this.phrases = { ...PHRASES, ...commandPhrases(status.commands) };
     this.requests = requests;
     this.busy = busy;
     this.unsubscribe = subscribe<SessionEvent | { type: 'reset' }>(

@@ -1,7 +1,8 @@
+import { useAction, useLoaded } from '../hooks.ts';
 import './chat.css';
 import './messages.css';
-import { type ReactNode, useCallback, useEffect, useState } from 'react';
-import { api, messageOf } from '../api.ts';
+import { type ReactNode, useEffect, useState } from 'react';
+import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { navigate, usePath } from '../route.ts';
 import { Button, Icon } from '../ui/index.ts';
@@ -14,33 +15,23 @@ import { PHRASES } from './zh.ts';
 export function ChatPage(): ReactNode {
   const t = useT(PHRASES);
   const id = /^\/chat\/([^/]+)/.exec(usePath())?.[1];
-  const [sessions, setSessions] = useState<SessionSummary[]>([]);
+  const {
+    data: sessions = [],
+    error: unlisted,
+    reload: refresh,
+  } = useLoaded<SessionSummary[]>('/api/sessions');
+  const { error = unlisted, run } = useAction();
   const [listOpen, setListOpen] = useState(false);
-  const [error, setError] = useState('');
 
-  const refresh = useCallback((): void => {
-    api.get<SessionSummary[]>('/api/sessions').then(
-      (list) => {
-        setSessions(list);
-        setError('');
-      },
-      (failure) => setError(messageOf(failure)),
-    );
-  }, []);
   useEffect(() => {
-    refresh();
     addEventListener('focus', refresh);
     return () => removeEventListener('focus', refresh);
   }, [refresh]);
 
-  function archive(session: string): void {
-    api.delete(`/api/sessions/${session}`).then(
-      () => {
-        if (session === id) navigate('/chat');
-        refresh();
-      },
-      (failure) => setError(messageOf(failure)),
-    );
+  async function archive(session: string): Promise<void> {
+    await api.delete(`/api/sessions/${session}`);
+    if (session === id) navigate('/chat');
+    await refresh();
   }
 
   const title = sessions.find((one) => one.id === id)?.title || t('Untitled');
@@ -70,7 +61,7 @@ export function ChatPage(): ReactNode {
           sessions={sessions}
           current={id}
           onPick={() => setListOpen(false)}
-          onArchive={archive}
+          onArchive={(session) => run(() => archive(session))}
         />
       </aside>
       {id ? (

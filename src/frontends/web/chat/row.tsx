@@ -1,5 +1,7 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a row's parts never move
+
 import { memo, type ReactNode, useState } from 'react';
+import type { Phrases } from '../../../protocol/language.ts';
 import type { ImagePart } from '../../../protocol/message.ts';
 import type { CallItem } from '../../../protocol/transcript.ts';
 import { useT } from '../language.ts';
@@ -8,8 +10,13 @@ import type { Row } from './feed.ts';
 import { Markdown } from './markdown.tsx';
 import { PHRASES } from './zh.ts';
 
-export const RowView = memo(({ row }: { row: Row }): ReactNode => {
-  const t = useT(PHRASES);
+interface Props {
+  row: Row;
+  phrases: Phrases;
+}
+
+export const RowView = memo(({ row, phrases }: Props): ReactNode => {
+  const t = useT(phrases);
   switch (row.kind) {
     case 'user':
       return (

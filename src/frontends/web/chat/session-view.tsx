@@ -6,7 +6,6 @@ import { Conversation } from './conversation.ts';
 import { useDraft } from './draft.ts';
 import { Todos } from './status.tsx';
 import { Timeline } from './timeline.tsx';
-import { PHRASES } from './zh.ts';
 
 interface Props {
   id: string;
@@ -16,12 +15,12 @@ interface Props {
 }
 
 export function SessionView({ id, title, onTurn }: Props): ReactNode {
-  const t = useT(PHRASES);
   const chat = useConversation(id);
+  const t = useT(chat.phrases);
   const draft = useDraft(id);
   const { status, busy, feed } = chat;
   // biome-ignore lint/correctness/useExhaustiveDependencies: they are the triggers
-  useEffect(() => onTurn(), [busy, status]);
+  useEffect(() => void onTurn(), [busy, status]);
 
   return (
     <section

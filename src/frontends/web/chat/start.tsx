@@ -1,9 +1,11 @@
-import { type ReactNode, useEffect, useState } from 'react';
-import { api, messageOf } from '../api.ts';
+import type { ReactNode } from 'react';
+import type { Bot } from '../../../protocol/bot.ts';
+import { api } from '../api.ts';
+import { useAction, useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { navigate } from '../route.ts';
 import { Card } from '../ui/index.ts';
-import type { Bot } from './types.ts';
+
 import { PHRASES } from './zh.ts';
 
 const NO_MODEL = /^No model is (configured|named)/;
@@ -11,17 +13,14 @@ const NO_MODEL = /^No model is (configured|named)/;
 /** Begins a chat with a bot, or leads to setting up a model. */
 export function Start(): ReactNode {
   const t = useT(PHRASES);
-  const [bots, setBots] = useState<Bot[]>([]);
-  const [error, setError] = useState('');
-  useEffect(() => {
-    api.get<Bot[]>('/api/bots').then(setBots, (e) => setError(messageOf(e)));
-  }, []);
+  const { data: bots = [], error: unlisted } = useLoaded<Bot[]>('/api/bots');
+  const { error = unlisted ?? '', run } = useAction();
 
-  function begin(bot: Bot): void {
-    api.post<{ id: string }>('/api/sessions', { bot: bot.id }).then(
-      ({ id }) => navigate(`/chat/${id}`),
-      (failure) => setError(messageOf(failure)),
-    );
+  async function begin(bot: Bot): Promise<void> {
+    const { id } = await api.post<{ id: string }>('/api/sessions', {
+      bot: bot.id,
+    });
+    navigate(`/chat/${id}`);
   }
 
   if (NO_MODEL.test(error)) return <NoModel />;
@@ -36,7 +35,7 @@ export function Start(): ReactNode {
           key={bot.id}
           type="button"
           className="card bot-choice"
-          onClick={() => begin(bot)}
+          onClick={() => run(() => begin(bot))}
         >
           <b>{bot.name}</b>
           <span className="muted">

@@ -44,7 +44,7 @@ export function Timeline({ chat }: { chat: Conversation }): ReactNode {
           </div>
         )}
         {rows.map((row, at) => (
-          <RowView key={first + at} row={row} />
+          <RowView key={first + at} row={row} phrases={chat.phrases} />
         ))}
         {requests.map((request) => (
           <RequestCard

@@ -3,12 +3,6 @@ import type { Message } from '../../../protocol/message.ts';
 import type { Request } from '../../../protocol/request.ts';
 import type { View } from '../../../protocol/view.ts';
 
-export interface Bot {
-  id: string;
-  name: string;
-  prompt?: string;
-}
-
 export interface SessionSummary {
   id: string;
   title?: string;
@@ -19,6 +13,7 @@ export interface Command {
   name: string;
   usage?: string;
   description: string;
+  chinese?: string;
 }
 
 export interface SessionStatus {

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import type { Bot } from '../../../protocol/bot.ts';
 import { api } from '../api.ts';
+import { useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { Badge, Button, Icon, Page } from '../ui/index.ts';
 import { BotForm } from './bot-form.tsx';
-import { useLoaded } from './data.ts';
 import { Entry, Note, RemoveButton } from './parts.tsx';
 import { PHRASES } from './zh.ts';
 

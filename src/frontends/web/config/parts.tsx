@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import type { Report } from '../../server/providers/shapes.ts';
+import { useAction } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { Button, Card, Modal } from '../ui/index.ts';
-import { useAction } from './data.ts';
 import { PHRASES } from './zh.ts';
 import './config.css';
 

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
 import type { ProviderList } from '../../server/providers/shapes.ts';
+import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';
-import type { useDraft } from './data.ts';
+import { useDraft } from './draft.ts';
+import { FormModal } from './parts.tsx';
 import { PHRASES } from './zh.ts';
 
 type Needed = ProviderList['passphrase'];
@@ -43,4 +45,29 @@ export function checkPassphrase(
 ): void {
   if (needed === 'new' && again !== passphrase)
     throw new Error('The two passphrases differ.');
+}
+
+interface UnlockProps {
+  onSaved(): Promise<void>;
+  onClose(): void;
+}
+
+export function UnlockForm({ onSaved, onClose }: UnlockProps): ReactNode {
+  const t = useT(PHRASES);
+  const { draft, bind } = useDraft({ passphrase: '' });
+  return (
+    <FormModal
+      title={t('Unlock')}
+      verb="Unlock"
+      onSubmit={() => api.post('/api/unlock', draft).then(onSaved)}
+      onClose={onClose}
+    >
+      <Field
+        label={t('Passphrase')}
+        hint={t('If it is lost, remove the provider and add it again.')}
+      >
+        <input {...bind('passphrase')} type="password" required />
+      </Field>
+    </FormModal>
+  );
 }

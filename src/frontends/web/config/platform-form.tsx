@@ -1,10 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import type { Bot } from '../../../protocol/bot.ts';
+import type { Status as Platform } from '../../feishu/connection.ts';
 import type { ProviderList } from '../../server/providers/shapes.ts';
 import { api } from '../api.ts';
+import { useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';
-import { type Platform, useDraft, useLoaded } from './data.ts';
+import { useDraft } from './draft.ts';
 import { FormModal } from './parts.tsx';
 import { checkPassphrase, PassphraseFields } from './passphrase.tsx';
 import { PHRASES } from './zh.ts';

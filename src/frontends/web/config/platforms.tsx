@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import type { Bot } from '../../../protocol/bot.ts';
+import type { Status as Platform } from '../../feishu/connection.ts';
 import { api } from '../api.ts';
+import { useAction, useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { Badge, Button, Icon, Page } from '../ui/index.ts';
-import { type Platform, useAction, useLoaded } from './data.ts';
 import { Empty, Entry, Note, RemoveButton } from './parts.tsx';
 import { DOMAINS, PlatformForm } from './platform-form.tsx';
 import { PHRASES } from './zh.ts';
@@ -76,7 +77,7 @@ interface Props {
 
 interface Pairing {
   code: string;
-  expiresAt: string | number;
+  expiresAt: number;
   /** Who was paired already. Anyone new has spent the code. */
   before: string[];
 }
@@ -89,8 +90,7 @@ function Connection({ platform, bot, onEdit, reload }: Props): ReactNode {
   const { tone, label } = STATES[platform.state];
   const path = `/api/platforms/${platform.id}`;
   const isSpent = ({ expiresAt, before }: Pairing): boolean =>
-    new Date(expiresAt) < new Date() ||
-    users.some((id) => !before.includes(id));
+    expiresAt < Date.now() || users.some((id) => !before.includes(id));
   if (pairing && isSpent(pairing)) setPairing(undefined);
   const pair = async (): Promise<void> =>
     setPairing({

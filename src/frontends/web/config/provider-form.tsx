@@ -6,20 +6,17 @@ import type {
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';
-import { useDraft } from './data.ts';
+import { useDraft } from './draft.ts';
 import { FormModal, Suggestions } from './parts.tsx';
 import { checkPassphrase, PassphraseFields } from './passphrase.tsx';
 import { PHRASES } from './zh.ts';
 
-interface Closing {
-  onSaved(): Promise<void>;
-  onClose(): void;
-}
-
-interface Props extends Closing {
+interface Props {
   /** Absent to add one. */
   provider?: ProviderView;
   list: ProviderList;
+  onSaved(): Promise<void>;
+  onClose(): void;
 }
 
 export function isNamed({ name }: ProviderView): boolean {
@@ -168,26 +165,6 @@ export function ProviderForm({
           />
         </Field>
       </div>
-    </FormModal>
-  );
-}
-
-export function UnlockForm({ onSaved, onClose }: Closing): ReactNode {
-  const t = useT(PHRASES);
-  const { draft, bind } = useDraft({ passphrase: '' });
-  return (
-    <FormModal
-      title={t('Unlock')}
-      verb="Unlock"
-      onSubmit={() => api.post('/api/unlock', draft).then(onSaved)}
-      onClose={onClose}
-    >
-      <Field
-        label={t('Passphrase')}
-        hint={t('If it is lost, remove the provider and add it again.')}
-      >
-        <input {...bind('passphrase')} type="password" required />
-      </Field>
     </FormModal>
   );
 }

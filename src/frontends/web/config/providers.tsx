@@ -5,16 +5,12 @@ import type {
   Report,
 } from '../../server/providers/shapes.ts';
 import { api } from '../api.ts';
+import { useAction, useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { Badge, Button, Icon, Page } from '../ui/index.ts';
-import { useAction, useLoaded } from './data.ts';
 import { Empty, Entry, Note, RemoveButton } from './parts.tsx';
-import {
-  isNamed,
-  ProviderForm,
-  providerPath,
-  UnlockForm,
-} from './provider-form.tsx';
+import { UnlockForm } from './passphrase.tsx';
+import { isNamed, ProviderForm, providerPath } from './provider-form.tsx';
 import { PHRASES } from './zh.ts';
 
 const SOURCES = {

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Choice, Request } from '../../../protocol/request.ts';
-import { messageOf } from '../api.ts';
+import { useAction } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { Button, Card } from './basics.tsx';
 import { reveal } from './reveal.ts';
@@ -13,24 +13,18 @@ interface Reply {
 
 interface Props {
   request: Request;
-  /** If it returns a promise that fails, the card shows why. */
-  onAnswer: (answer: Reply) => unknown;
+  /** If it fails, the card shows why. */
+  onAnswer: (answer: Reply) => Promise<unknown>;
 }
 
 /** An approval or a question. It never takes the focus: a key meant for the draft must not approve. */
 export function RequestCard({ request, onAnswer }: Props): ReactNode {
   const t = useT();
   const [writing, setWriting] = useState<Choice>();
-  const [error, setError] = useState('');
+  const { error, run } = useAction();
   const { title, detail, view, call, choices } = request;
 
-  async function answer(reply: Reply): Promise<void> {
-    try {
-      await onAnswer(reply);
-    } catch (failure) {
-      setError(messageOf(failure));
-    }
-  }
+  const answer = (reply: Reply): Promise<void> => run(() => onAnswer(reply));
 
   return (
     <Card className="request" aria-label={t('Waiting for your answer')}>

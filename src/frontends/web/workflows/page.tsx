@@ -1,10 +1,11 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { stringify } from 'yaml';
 import type {
   WorkflowEntry,
   WorkflowFile,
 } from '../../../protocol/workflow.ts';
-import { api, messageOf } from '../api.ts';
+import { api } from '../api.ts';
+import { useAction, useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { usePath } from '../route.ts';
 import { Badge, Button, Field, Modal, Page } from '../ui/index.ts';
@@ -26,27 +27,16 @@ function linkTo(name: string): string {
   return `#/workflows/${encodeURIComponent(name)}`;
 }
 
-function useFetched<T>(url: string): { value?: T; error?: string } {
-  const [state, setState] = useState<{ value?: T; error?: string }>({});
-  useEffect(() => {
-    api.get<T>(url).then(
-      (value) => setState({ value }),
-      (failure) => setState({ error: messageOf(failure) }),
-    );
-  }, [url]);
-  return state;
-}
-
 function Opened({ name }: { name: string }): ReactNode {
   const t = useT(PHRASES);
-  const { value, error } = useFetched<WorkflowFile>(urlOf(name));
+  const { data, error } = useLoaded<WorkflowFile>(urlOf(name));
   if (error) return <Page title={name} description={t(error)} />;
-  return value && <Editor opened={value} />;
+  return data && <Editor opened={data} />;
 }
 
 function List(): ReactNode {
   const t = useT(PHRASES);
-  const { value = [], error } = useFetched<WorkflowEntry[]>('/api/workflows');
+  const { data = [], error } = useLoaded<WorkflowEntry[]>('/api/workflows');
   const [creating, setCreating] = useState(false);
   return (
     <Page
@@ -66,7 +56,7 @@ function List(): ReactNode {
         </p>
       )}
       <div className="wf-list">
-        {value.map(({ name, origin, description }) => (
+        {data.map(({ name, origin, description }) => (
           <a key={name} className="card" href={linkTo(name)}>
             <div className="row">
               <h2>{name}</h2>
@@ -84,22 +74,21 @@ function List(): ReactNode {
 function NewWorkflow({ onClose }: { onClose(): void }): ReactNode {
   const t = useT(PHRASES);
   const [name, setName] = useState('');
-  const [error, setError] = useState('');
+  const { error = '', run } = useAction();
+
+  async function create(): Promise<void> {
+    const text = stringify({ name, steps: [] });
+    const file = await api.post<WorkflowFile>('/api/workflows', { name, text });
+    location.assign(linkTo(file.name));
+  }
+
   return (
     <Modal title={t('New workflow')} onClose={onClose}>
       <form
         className="wf-fields"
         onSubmit={(event) => {
           event.preventDefault();
-          api
-            .post<WorkflowFile>('/api/workflows', {
-              name,
-              text: stringify({ name, steps: [] }),
-            })
-            .then(
-              (file) => location.assign(linkTo(file.name)),
-              (failure) => setError(messageOf(failure)),
-            );
+          run(create);
         }}
       >
         <Field

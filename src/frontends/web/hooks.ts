@@ -1,18 +1,5 @@
 import { useCallback, useEffect, useState } from 'react';
-import { api, messageOf } from '../api.ts';
-
-export interface Platform {
-  id: string;
-  name: string;
-  domain: string;
-  appId: string;
-  hasSecret: boolean;
-  bot: string;
-  enabled: boolean;
-  state: 'connecting' | 'connected' | 'failed' | 'off';
-  error?: string;
-  users: string[];
-}
+import { api, messageOf } from './api.ts';
 
 interface Loaded<T> {
   data?: T;
@@ -55,28 +42,4 @@ export function useAction(): Action {
     setState({ busy: false, error });
   }
   return { ...state, run };
-}
-
-interface Binding {
-  value: string;
-  onChange(event: { target: { value: string } }): void;
-}
-
-interface Draft<K extends string> {
-  draft: Record<K, string>;
-  set(more: Partial<Record<K, string>>): void;
-  bind(key: K): Binding;
-}
-
-/** The text of a form's fields. */
-export function useDraft<K extends string>(start: Record<K, string>): Draft<K> {
-  const [draft, setDraft] = useState(start);
-  return {
-    draft,
-    set: (more) => setDraft({ ...draft, ...more }),
-    bind: (key) => ({
-      value: draft[key],
-      onChange: ({ target }) => setDraft({ ...draft, [key]: target.value }),
-    }),
-  };
 }
