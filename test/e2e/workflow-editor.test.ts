@@ -8,6 +8,16 @@ import { serve } from '../support/serve.ts';
 
 const test = browserTests(import.meta.path);
 
+const dragIn =
+  (page) =>
+  async (from, to, down = 0.5, across = 0.5) => {
+    await from.hover();
+    await page.mouse.down();
+    const { x, y, width, height } = await to.boundingBox();
+    await page.mouse.move(x + width * across, y + height * down, { steps: 6 });
+    await page.mouse.up();
+  };
+
 test('a workflow is built by dragging, saved and run', async () => {
   using box = machine({
     script: [],
@@ -18,13 +28,7 @@ test('a workflow is built by dragging, saved and run', async () => {
   const { page } = browser;
   const button = (name) => page.getByRole('button', { name, exact: true });
   const node = (address) => page.locator(`[data-address="${address}"]`);
-  const drag = async (from, to, down = 0.5) => {
-    await from.hover();
-    await page.mouse.down();
-    const { x, y, width, height } = await to.boundingBox();
-    await page.mouse.move(x + width / 2, y + height * down, { steps: 6 });
-    await page.mouse.up();
-  };
+  const drag = dragIn(page);
   const canvas = page.locator('.wf-canvas');
 
   await page.getByRole('link', { name: 'Workflows' }).click();
@@ -85,4 +89,47 @@ test('a workflow is built by dragging, saved and run', async () => {
   await page.locator('.wf-run').getByText('succeeded').waitFor();
   await node('steps[1].steps[0]').getByText('round', { exact: true }).waitFor();
   expect(read('rounds.txt')).toBe('round\nround\n');
+});
+
+test('steps are dragged into and between then, else and a parallel', async () => {
+  const path = '.minicode/workflows/ways.yaml';
+  using box = machine({ script: [], files: { [path]: 'steps: []\n' } });
+  await using server = await serve(box);
+  await using browser = await browse(server.url);
+  const { page } = browser;
+  const drag = dragIn(page);
+  const node = (address) => page.locator(`[data-address="${address}"]`);
+  const zone = (at) => page.locator('.wf-zone').nth(at);
+  const canvas = page.locator('.wf-canvas');
+  const add = async (type, address, ...to) => {
+    await drag(page.locator(`.wf-palette .wf-${type}`), ...to);
+    await node(address).waitFor();
+  };
+  await page.getByRole('link', { name: 'Workflows' }).click();
+  await page.getByRole('link', { name: 'ways' }).click();
+
+  await add('branch', 'steps[0]', canvas);
+  await add('pause', 'steps[0].else[0]', zone(1));
+  await add('tool', 'steps[0].then[0]', zone(0));
+  await add('parallel', 'steps[1]', canvas, 0.95);
+  await add('llm', 'steps[1].steps[0]', zone(2));
+  await add('vote', 'steps[1].steps[1]', node('steps[1].steps[0]'), 0.5, 0.9);
+  await add('agent', 'steps[1].steps[2]', node('steps[1].steps[0]'), 0.5, 0.1);
+  // These need the canvas to have kept the whole of both steps in view.
+  await drag(node('steps[0].else[0]'), node('steps[0].then[0]'), 0.9);
+  await node('steps[0].then[1]').waitFor();
+  await drag(node('steps[1].steps[2]'), zone(1));
+  await node('steps[0].else[0]').waitFor();
+  await drag(node('steps[0].then[0]'), node('steps[1].steps[0]'), 0.5, 0.9);
+  await node('steps[1].steps[2]').waitFor();
+
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByText('unsaved').waitFor({ state: 'detached' });
+  const [branch, parallel] = parse(await box.read(path)).steps;
+  const types = (steps) => steps.map(({ type }) => type).join();
+  expect([branch.then, branch.else, parallel.steps].map(types)).toEqual([
+    'pause',
+    'vote',
+    'agent,tool,llm',
+  ]);
 });

@@ -22,12 +22,12 @@ import { type Place, startsWith } from './model/edit.ts';
 import { type Box, gapAt, layOut, type Point } from './model/layout.ts';
 import type { ListOutline } from './model/outline.ts';
 import { type FlowNode, StepNode } from './step-node.tsx';
+import { bringIntoView } from './viewport.ts';
 import { PHRASES } from './zh.ts';
 
 /** The kind of data that a drag from the palette carries. */
 export const STEP_DATA = 'application/x-minicode-step';
 const NODE_TYPES = { step: StepNode };
-const MARGIN = 24;
 const FIT = { maxZoom: 1, minZoom: 0.4 };
 
 interface Props {
@@ -58,24 +58,11 @@ export function Canvas({
 
   const frame = useRef<HTMLDivElement>(null);
 
-  // A step that was added or moved by keyboard may have landed out of sight.
+  // A step that was added or moved may have landed out of sight.
   useEffect(() => {
     const placed = layout.steps.find(({ step }) => step.address === chosen);
     const view = frame.current?.getBoundingClientRect();
-    if (!placed || !view) return;
-    const { x, y, width, height } = placed;
-    const near = flow.flowToScreenPosition({ x, y });
-    const far = flow.flowToScreenPosition({ x: x + width, y: y + height });
-    if (
-      near.x >= view.left &&
-      near.y >= view.top &&
-      far.x <= view.right &&
-      far.y <= view.bottom
-    )
-      return;
-    const zoom = Math.min(flow.getZoom(), view.width / (width + 2 * MARGIN));
-    const middle = Math.min(height / 2, view.height / 2 / zoom - MARGIN);
-    flow.setCenter(x + width / 2, y + middle, { zoom });
+    if (placed && view) bringIntoView(flow, view, placed);
   }, [layout, chosen, flow]);
 
   const nodes = layout.steps.map((placed): FlowNode => {
