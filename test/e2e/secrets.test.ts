@@ -1,7 +1,14 @@
 import { expect, test } from 'bun:test';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { call, executable, greenCopy, machine } from '../support/minicode.ts';
+import {
+  call,
+  executable,
+  greenCopy,
+  machine,
+  until,
+} from '../support/minicode.ts';
+import { terminal } from '../support/terminal.ts';
 
 const results = (box) =>
   box.server.requests
@@ -161,5 +168,65 @@ test.each(process.platform === 'linux' ? ['auto', 'off'] : ['off'])(
     expect(spilled).toContain('MODE=testing');
     expect(spilled + long).not.toContain('hunter');
     expect(write).toContain('cannot see');
+  },
+);
+
+test('keys written by hand on a stick are sealed, and still sent', async () => {
+  const seen = [];
+  using remote = Bun.serve({
+    port: 0,
+    hostname: '127.0.0.1',
+    fetch({ url }) {
+      seen.push(new URL(url).search);
+      return new Response('no', { status: 404 });
+    },
+  });
+  using box = machine({
+    script: ['1', '2', '3'],
+    env: { MINICODE_HOME: undefined, MINICODE_BASE_URL: undefined },
+  });
+  const folder = greenCopy({
+    'data/config.json': `// mine\n{ "api_key": "hunter-by-hand", "baseUrl": "${box.server.url}?key=hunter-url" }`,
+    'data/mcp.json': `{"mcpServers":{"r":{"url":"${remote.url}?token=hunter-mcp"}}}`,
+  });
+  const bare = { executable: executable(folder) };
+  const keyed = { ...bare, env: { MINICODE_PASSPHRASE: 'long enough' } };
+  const stored = (name) => readFileSync(join(folder, 'data', name), 'utf8');
+  expect((await box.prompt('Hi', [], bare)).stderr).toContain('holds a key');
+  await box.prompt('Hi', [], keyed);
+  expect(stored('config.json')).toStartWith('// mine\n{ "api_key": "sealed:');
+  expect(stored('config.json') + stored('mcp.json')).not.toContain('hunter');
+
+  expect((await box.prompt('Hi', [], keyed)).json.result).toBe('3');
+  expect(box.server.requests[2].headers.authorization).toBe(
+    'Bearer hunter-by-hand',
+  );
+  seen.length = 0;
+  await box.run(['mcp', 'list'], keyed);
+  expect(seen[0]).toBe('?token=hunter-mcp');
+});
+
+test.skipIf(process.platform === 'win32')(
+  'the terminal UI seals a key in arguments, and asks for it at the next start (POSIX)',
+  async () => {
+    using box = machine({ script: [], env: { MINICODE_HOME: undefined } });
+    const args = ['-c', 'echo "$1" > given', '--token', 'hunter-argument'];
+    const folder = greenCopy({
+      'data/mcp.json': JSON.stringify({
+        mcpServers: { a: { command: 'sh', args } },
+      }),
+    });
+    for (const questions of [['New passphrase', 'again'], ['Passphrase']]) {
+      rmSync(join(box.cwd, 'given'), { force: true });
+      await using ui = terminal(box, [], { program: executable(folder) });
+      for (const question of questions) {
+        await ui.waitFor(question);
+        ui.type('long enough\r');
+      }
+      await until(async () => (await box.exists('given')) && box.read('given'));
+      expect(await box.read('given')).toBe('hunter-argument\n');
+      const stored = readFileSync(join(folder, 'data/mcp.json'), 'utf8');
+      expect(stored).not.toContain('hunter');
+    }
   },
 );

@@ -6,6 +6,7 @@ import type { Translate } from '../../protocol/language.ts';
 import { EXIT_CODES } from '../../protocol/report.ts';
 import { NotConfigured } from '../../services/config/endpoint.ts';
 import type { Config } from '../../services/config/index.ts';
+import { travellingFiles } from '../../services/config/key-storage.ts';
 import { isLocked, needsKey } from '../../services/config/missing.ts';
 import { PICK_SESSION, type RunFlags } from './options.ts';
 import { prepareStart, type Start, startNotices } from './start.ts';
@@ -47,7 +48,28 @@ export async function runInteractive(
       start.config,
     );
   }
+  if (await wantsPassphrase(start)) {
+    const { sealAtTerminal } = await import('../setup/seal.ts');
+    if (!(await sealAtTerminal(start.config))) return EXIT_CODES.interrupted;
+    start = await prepareStart(prompt, start.flags, start.config);
+  }
   return converse(start);
+}
+
+/** Whether a stick has a key to seal, or a sealed one that is not a model's. */
+async function wantsPassphrase({ config, unsealed }: Start): Promise<boolean> {
+  if (unsealed?.length) return true;
+  if (config.keyring.passphrase || travellingFiles(config).length === 0)
+    return false;
+  const { keyFiles } = await import('../../services/config/stick-keys.ts');
+  return (await keyFiles(config))
+    .flatMap(({ keys }) => keys)
+    .some(
+      ({ sealed, path }) =>
+        sealed &&
+        path.length > 1 &&
+        !/^(providers|headers)$/i.test(`${path[0]}`),
+    );
 }
 
 async function converse(start: Start): Promise<number> {

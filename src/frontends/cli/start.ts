@@ -2,6 +2,7 @@ import type { Session } from '../../agent/session.ts';
 import type { SessionOptions } from '../../app/app.ts';
 import { whyUnwritable } from '../../platform/folders.ts';
 import { type Config, loadConfig } from '../../services/config/index.ts';
+import { travellingFiles } from '../../services/config/key-storage.ts';
 import { type RunFlags, settingsOf, sourceOf } from './options.ts';
 
 /** What the flags come to, for any front end. */
@@ -10,6 +11,8 @@ export interface Start {
   prompt: string;
   config: Config;
   session: Omit<SessionOptions, 'attended'>;
+  /** Files on a stick that hold a key, and could not be sealed. */
+  unsealed?: string[];
 }
 
 export async function prepareStart(
@@ -28,7 +31,7 @@ export async function prepareStart(
       ephemeral: flags.ephemeral,
       keyring: earlier?.keyring,
     });
-    return { flags, prompt, config, session };
+    return { flags, prompt, config, session, unsealed: await seal(config) };
   }
   const { DEMO_PROMPT, demoModel } = await import('../../app/demo/model.ts');
   const { createDemoFolder, DEMO_PROJECT } = await import(
@@ -46,9 +49,15 @@ export async function prepareStart(
   };
 }
 
+async function seal(config: Config): Promise<string[]> {
+  if (travellingFiles(config).length === 0) return [];
+  const { sealStick } = await import('../../services/config/stick-keys.ts');
+  return sealStick(config);
+}
+
 /** What the user should know before the first prompt. */
 export function startNotices(
-  { flags, config }: Start,
+  { flags, config, unsealed = [] }: Start,
   session: Session,
 ): string[] {
   const { project, folders } = config;
@@ -60,6 +69,10 @@ export function startNotices(
     untrusted &&
       `Not trusted, so only its deny and ask rules apply: ${untrusted}. Read it, then run "minicode trust".`,
     forced && `${whyUnwritable(folders)}, so nothing of this run is kept.`,
+    ...unsealed.map(
+      (path) =>
+        `${path} holds a key that whoever finds this folder can read. To seal it, start minicode in a terminal or with MINICODE_PASSPHRASE.`,
+    ),
     ...config.layers.flatMap(({ problems }) => problems ?? []),
     ...session.log.problems,
   ].filter((notice): notice is string => Boolean(notice));

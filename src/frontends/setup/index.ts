@@ -10,8 +10,10 @@ import type { Config } from '../../services/config/index.ts';
 import { needsKey } from '../../services/config/missing.ts';
 import { saveSettings } from '../../services/config/save.ts';
 import { chooseServer } from '../../services/config/server.ts';
+import { sealStick } from '../../services/config/stick-keys.ts';
 import { Cancelled, Dialog } from './dialog.ts';
 import { askUsualCommands } from './sandbox.ts';
+import { sealAtTerminal } from './seal.ts';
 import { askServer } from './servers.ts';
 import { Trial } from './trial.ts';
 import { unlock } from './unlock.ts';
@@ -95,6 +97,8 @@ async function save(
     ...changesFor(config, choice),
     ...(await askUsualCommands(config, dialog)),
   ]);
+  // An address can hold a key too.
+  if ((await sealStick(config)).length > 0) await sealAtTerminal(config);
   for (const source of overriders(config)) {
     dialog.say('warn', `${source} overrides what is saved here.`);
   }

@@ -3,8 +3,8 @@ import { UsageError } from '../../platform/errors.ts';
 import { parseJson, readSettingsText } from '../config/json-file.ts';
 import { editSettings } from '../config/save.ts';
 import { type Settings, settingsSchema } from '../config/schema.ts';
-import { isSealed, sealKey } from '../config/seal.ts';
-import { isSecretValue, SECRET_NAME } from '../config/secret-value.ts';
+import { sealKey } from '../config/seal.ts';
+import { keysIn, sealKeysIn } from '../config/written-keys.ts';
 import type { Addition } from './additions.ts';
 
 const CERTIFICATES = {
@@ -28,13 +28,10 @@ export async function bakeConfig(
   const text = await readSettingsText(file);
   const settings = parseJson(text, file, settingsSchema);
   const baked: Baked = { additions: [], notes: [] };
-  const changes = [
-    ...(await carryCertificates(settings, dirname(file), baked)),
-    ...(await guardKeys(settings, baked, askPassphrase)),
-  ];
+  const changes = await carryCertificates(settings, dirname(file), baked);
   baked.additions.push({
     path: 'config.json',
-    text: editSettings(text, changes),
+    text: await guardKeys(editSettings(text, changes), baked, askPassphrase),
   });
   return baked;
 }
@@ -63,65 +60,24 @@ async function carryCertificates(
 }
 
 async function guardKeys(
-  settings: Settings,
+  text: string,
   { notes }: Baked,
   askPassphrase?: () => Promise<string>,
-): Promise<Change[]> {
-  const secrets = textsIn(settings, []).filter(isSecret);
-  if (askPassphrase && !secrets.some(isSealable))
+): Promise<string> {
+  const keys = keysIn(text);
+  if (askPassphrase && keys.length === 0)
     throw new UsageError(
       '--seal found no "apiKey" or secret header in the config.',
     );
-  const changes: Change[] = [];
-  let passphrase: string | undefined;
-  for (const secret of secrets) {
-    const { path, value } = secret;
+  for (const { path, sealed } of keys) {
     const where = `"${path.join('.')}"`;
-    if (!isSealed(value) && !(askPassphrase && isSealable(secret))) {
-      const cure = isSealable(secret)
-        ? ' "minicode pack --seal" puts it under a passphrase.'
-        : '';
-      notes.push(
-        `config.json holds a key in ${where}, which whoever has the folder can read.${cure}`,
-      );
-      continue;
-    }
-    if (askPassphrase && !isSealed(value)) {
-      passphrase ??= await askPassphrase();
-      changes.push({ path, value: sealKey(value, passphrase) });
-    }
     notes.push(
-      `config.json holds a sealed key in ${where}. Send its passphrase separately.`,
+      sealed || askPassphrase
+        ? `config.json holds a sealed key in ${where}. Send its passphrase separately.`
+        : `config.json holds a key in ${where}, which whoever has the folder can read. "minicode pack --seal" puts it under a passphrase.`,
     );
   }
-  return changes;
-}
-
-/** Every string in the settings, with the keys that lead to it. */
-function textsIn(value: unknown, path: string[]): Change[] {
-  if (typeof value === 'string') return value ? [{ path, value }] : [];
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, one]) =>
-    textsIn(one, [...path, key]),
-  );
-}
-
-function isSealable({ path }: Change): boolean {
-  if (/^(headers|env)$/.test(path.at(-2) ?? '')) return true;
-  return path.at(-1) === 'apiKey' && path[0] !== 'mcpServers';
-}
-
-function isSecret({ path, value }: Change): boolean {
-  const [parent = '', name = ''] = ['', ...path].slice(-2);
-  const url = /url$/i.test(name) && URL.parse(value);
-  if (url) return hasCredentials(url);
-  const named = /^(headers|env)$/.test(parent) && isSecretValue(name, value);
-  return name === 'apiKey' || named;
-}
-
-function hasCredentials({ password, searchParams }: URL): boolean {
-  return (
-    password !== '' ||
-    [...searchParams.keys()].some((name) => SECRET_NAME.test(name))
-  );
+  if (!askPassphrase || keys.every(({ sealed }) => sealed)) return text;
+  const passphrase = await askPassphrase();
+  return sealKeysIn(text, (key) => sealKey(key, passphrase));
 }

@@ -73,6 +73,7 @@ export class Config {
     this.policy.checkEndpoint(baseUrl);
     return {
       ...server,
+      baseUrl: this.keyring.openAll(baseUrl),
       ...(apiKey && { apiKey: this.keyring.open(apiKey) }),
       ...(headers && { headers: this.keyring.openAll(headers) }),
     };

@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { UsageError } from '../../platform/errors.ts';
+import { findFile } from '../../platform/find-file.ts';
 import { isInside } from '../../platform/paths.ts';
 import type { Config } from './index.ts';
 import { Locked } from './keyring.ts';
-import { isSealed, unsealKey } from './seal.ts';
+import { isSealed, SEALED, unsealKey } from './seal.ts';
 
 export const SHORTEST_PASSPHRASE = 8;
 
@@ -59,12 +61,19 @@ export function mayTravel({ folders }: Config): boolean {
   return folders.green && isInside(folders.installDir, folders.dataDir);
 }
 
+/** The user's own settings, if they are on a stick. */
+export function travellingFiles(config: Config): string[] {
+  const { dataDir, writable } = config.folders;
+  if (!writable || !config.readsFiles || !mayTravel(config)) return [];
+  return ['config.json', 'mcp.json'].flatMap(
+    (name) => findFile(dataDir, name) ?? [],
+  );
+}
+
 function sealedKeys(config: Config): string[] {
-  return config
-    .all((all) => [all, ...Object.values(all.providers ?? {})])
-    .flatMap(({ apiKey = '', headers = {} }) => [
-      apiKey,
-      ...Object.values(headers),
-    ])
-    .filter(isSealed);
+  const texts = [
+    JSON.stringify(config.layers),
+    ...travellingFiles(config).map((path) => readFileSync(path, 'utf8')),
+  ];
+  return [...new Set(texts.join().match(SEALED)?.map(decodeURIComponent))];
 }

@@ -1,6 +1,6 @@
 import { UsageError } from '../../platform/errors.ts';
 import { MIN_SECRET_LENGTH } from './credentials.ts';
-import { isSealed, sealKey, unsealKey } from './seal.ts';
+import { isSealed, SEALED, sealKey, unsealKey } from './seal.ts';
 
 /** A sealed key is needed, and the passphrase is missing or wrong. */
 export class Locked extends UsageError {}
@@ -30,10 +30,12 @@ export class Keyring {
     return key;
   }
 
-  /** Opens the sealed values among headers or variables. */
-  openAll(values: Record<string, string>): Record<string, string> {
-    return Object.fromEntries(
-      Object.entries(values).map(([name, one]) => [name, this.open(one)]),
+  /** Opens the sealed keys in every string of a JSON value. */
+  openAll<T>(value: T): T {
+    return JSON.parse(JSON.stringify(value), (_, one) =>
+      typeof one === 'string'
+        ? one.replace(SEALED, (sealed) => this.open(decodeURIComponent(sealed)))
+        : one,
     );
   }
 

@@ -5,8 +5,14 @@ const [SALT_BYTES, NONCE_BYTES, TAG_BYTES] = [16, 12, 16];
 /** 128 MiB and a third of a second for each guess at the passphrase. */
 const SCRYPT = { N: 2 ** 17, r: 8, p: 1, maxmem: 256 * 1024 * 1024 };
 
+/**
+ * A sealed key may be a whole value, or part of an address or an argument.
+ * A URL escapes the colons in its password.
+ */
+export const SEALED = /sealed(?::|%3A)v\d+(?::|%3A)[\w-]+/g;
+
 export function isSealed(text: string | undefined): boolean {
-  return text?.startsWith('sealed:') ?? false;
+  return /^sealed(:|%3A)/.test(text ?? '');
 }
 
 /** Encrypts with AES-256-GCM, under a key that scrypt makes of `passphrase`. */

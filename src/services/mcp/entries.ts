@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import type { Config } from '../config/index.ts';
 import { parseJson, readJsonFile } from '../config/json-file.ts';
+import { Locked } from '../config/keyring.ts';
 import { findPlaces, type Place } from './places.ts';
 import {
   expandVariables,
@@ -64,6 +65,20 @@ export async function readEntries(config: Config): Promise<Entries> {
     }
   });
   return { entries, problems };
+}
+
+/** The entry's settings, with its sealed keys opened. */
+export function unsealed(entry: Entry, { keyring }: Config): McpServerConfig {
+  // A project must not be able to have the user's sealed keys opened for it.
+  if (entry.place.kind === 'project') return entry.config;
+  try {
+    return keyring.openAll(entry.config);
+  } catch (error) {
+    if (!(error instanceof Locked)) throw error;
+    throw new Error(
+      'Its key is sealed. Set MINICODE_PASSPHRASE to the passphrase.',
+    );
+  }
 }
 
 export async function serversIn({

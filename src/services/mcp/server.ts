@@ -3,11 +3,10 @@ import { head } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import type { Config } from '../config/index.ts';
-import { Locked } from '../config/keyring.ts';
 import { createRedactor } from '../config/redact.ts';
 import { SECRET_NAME } from '../config/secret-value.ts';
 import { McpClient, type McpOptions } from './client.ts';
-import type { Entry } from './entries.ts';
+import { type Entry, unsealed } from './entries.ts';
 import { hideSecrets, type Logins } from './logins.ts';
 import { renewingProvider } from './oauth.ts';
 import { addressOf, asStrings, type McpServerConfig } from './server-config.ts';
@@ -112,29 +111,10 @@ export class Server {
     this.status = 'connected';
   }
 
-  private unsealed(): McpServerConfig {
-    const { config: server, place } = this.entry;
-    // A project must not be able to have the user's sealed keys opened for it.
-    if (place.kind === 'project') return server;
-    const { keyring } = this.around.config;
-    try {
-      return {
-        ...server,
-        env: keyring.openAll(asStrings(server.env)),
-        headers: keyring.openAll(asStrings(server.headers)),
-      };
-    } catch (error) {
-      if (!(error instanceof Locked)) throw error;
-      throw new Error(
-        'Its key is sealed. Set MINICODE_PASSPHRASE to the passphrase.',
-      );
-    }
-  }
-
   private async withLogin(): Promise<
     { server: McpServerConfig } & Pick<McpOptions, 'authProvider'>
   > {
-    const server = this.unsealed();
+    const server = unsealed(this.entry, this.around.config);
     if (!server.url) return { server };
     const { logins } = this.around;
     const address = addressOf(server);

@@ -56,7 +56,7 @@ export function endpointFor(
   const { model } = setting;
   const key = serviceKey(config, service);
   const url = urlOf(
-    setting.baseUrl,
+    config.keyring.openAll(setting.baseUrl),
     service === 'rerank' ? '/rerank' : '/embeddings',
   );
   const name = `The ${service} server at ${url.origin}${url.pathname}`;

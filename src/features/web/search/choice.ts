@@ -7,6 +7,8 @@ export interface BackEnd
   extends Pick<SearchSettings, 'provider' | 'type' | 'livecrawl'> {
   /** Where a query goes. */
   url: string;
+  /** The same, with a sealed key in it opened. */
+  openUrl(): URL;
   /** Throws if there is none that may go to `url`. */
   key(): string;
 }
@@ -29,7 +31,8 @@ export function chooseBackEnd(config: Config): BackEnd | undefined {
   url.pathname = url.pathname.replace(/(\/search|\/html)?\/*$/, path);
   const key = (): string =>
     config.keyring.open(findKey(settings, layer, url, config));
-  return { provider, type, livecrawl, url: url.href, key };
+  const openUrl = (): URL => new URL(config.keyring.openAll(url.href));
+  return { provider, type, livecrawl, url: url.href, openUrl, key };
 }
 
 function findKey(

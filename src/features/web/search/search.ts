@@ -17,7 +17,7 @@ export async function search(
   using deadline = new Deadline(TIMEOUT_SECONDS, interrupt);
   const provider = PROVIDERS[backEnd.provider];
   const { query = {}, ...request } = provider.request(input, backEnd);
-  const url = new URL(backEnd.url);
+  const url = backEnd.openUrl();
   for (const [name, value] of Object.entries(query))
     url.searchParams.set(name, value);
   // The user consented to this address, and to no other.

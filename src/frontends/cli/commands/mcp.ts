@@ -6,9 +6,13 @@ import { findProgram } from '../../../platform/program.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { type Config, loadConfig } from '../../../services/config/index.ts';
 import { mayTravel, storedKey } from '../../../services/config/key-storage.ts';
-import { isSecretValue } from '../../../services/config/secret-value.ts';
+import { keysIn, sealKeysIn } from '../../../services/config/written-keys.ts';
 import { addServer, removeServer } from '../../../services/mcp/edit.ts';
-import { checkServer, readEntries } from '../../../services/mcp/entries.ts';
+import {
+  checkServer,
+  readEntries,
+  unsealed,
+} from '../../../services/mcp/entries.ts';
 import { Logins } from '../../../services/mcp/logins.ts';
 import {
   describeServers,
@@ -17,7 +21,6 @@ import {
 import { Server } from '../../../services/mcp/server.ts';
 import {
   addressOf,
-  asStrings,
   type McpServerConfig,
 } from '../../../services/mcp/server-config.ts';
 import { printJson } from '../../print/output.ts';
@@ -126,28 +129,31 @@ async function add(
     timeout: flags.timeout,
   });
   const config = await loadConfig();
-  if (!flags.project && mayTravel(config)) await sealSecrets(server, config);
+  const travels = !flags.project && mayTravel(config);
+  const stored = travels ? await sealed(server, config) : server;
   writeOut(
-    `Added "${name}" to ${await addServer(config, name, server, Boolean(flags.project))}.`,
+    `Added "${name}" to ${await addServer(config, name, stored, Boolean(flags.project))}.`,
   );
   if (flags.project)
     for (const note of untrustedNotes(await loadConfig())) writeOut(note);
 }
 
-async function sealSecrets(
-  { env = {}, headers = {} }: McpServerConfig,
+async function sealed(
+  server: McpServerConfig,
   config: Config,
-): Promise<void> {
-  for (const values of [env, headers]) {
-    for (const [name, value] of Object.entries(asStrings(values))) {
-      if (!isSecretValue(name, value)) continue;
-      await askPassphrase(
-        config,
-        `This folder may travel, so ${name} is sealed. Set MINICODE_PASSPHRASE, add it at a terminal, or give '\${A_VARIABLE}' as its value.`,
-      );
-      values[name] = storedKey(config, value, config.keyring.passphrase);
-    }
-  }
+): Promise<McpServerConfig> {
+  const json = JSON.stringify(server);
+  const plain = keysIn(json).find(({ sealed }) => !sealed);
+  if (!plain) return server;
+  const name = plain.path.findLast((part) => typeof part === 'string');
+  await askPassphrase(
+    config,
+    `This folder may travel, so the key in ${name} is sealed. Set MINICODE_PASSPHRASE, add it at a terminal, or give '\${A_VARIABLE}' as its value.`,
+  );
+  const { passphrase } = config.keyring;
+  return JSON.parse(
+    sealKeysIn(json, (key) => storedKey(config, key, passphrase)),
+  );
 }
 
 function pairs(
@@ -178,8 +184,8 @@ async function remove(
 async function login(name: string, flags: { token?: string }): Promise<void> {
   const config = await loadConfig();
   const { entries } = await readEntries(config);
-  const server = entries.find((entry) => entry.name === name)?.config;
-  if (!server?.url)
+  const entry = entries.find((one) => one.name === name);
+  if (!entry?.config.url)
     throw new UsageError(
       `There is no remote MCP server "${name}". See: minicode mcp list`,
     );
@@ -195,6 +201,7 @@ async function login(name: string, flags: { token?: string }): Promise<void> {
       config,
       'This folder may travel, so a login is sealed. Set MINICODE_PASSPHRASE, or log in at a terminal.',
     );
+  const server = unsealed(entry, config);
   const { signIn } = await import('../../../services/mcp/sign-in.ts');
   const http = createHttpClient(config.httpOptions());
   const granted = token
@@ -208,15 +215,11 @@ async function askPassphrase(
   config: Config,
   withoutTerminal: string,
 ): Promise<void> {
-  const { keyring } = config;
-  if (keyring.passphrase) return;
+  if (config.keyring.passphrase) return;
   if (!process.stdin.isTTY) throw new UsageError(withoutTerminal);
-  // One passphrase serves the folder: that of the API key, if it has one.
-  const { unlock } = await import('../../setup/unlock.ts');
-  if (!(await unlock(config))) throw new UsageError('Nothing was saved.');
-  const { Dialog } = await import('../../setup/dialog.ts');
-  const { newPassphrase } = await import('../../setup/key.ts');
-  keyring.passphrase ??= await newPassphrase(new Dialog(config.language()));
+  const { sealAtTerminal } = await import('../../setup/seal.ts');
+  if (!(await sealAtTerminal(config)))
+    throw new UsageError('Nothing was saved.');
 }
 
 function showPage({ href }: URL, config: Config): void {

@@ -1,6 +1,7 @@
 import { Queue } from '../../../platform/queue.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { type Change, saveSettings } from '../../../services/config/save.ts';
+import { sealStick } from '../../../services/config/stick-keys.ts';
 import type { Hub } from '../hub.ts';
 import { refuseStrayKey, setting } from './changes.ts';
 import { listProviders, namesIn, serverOf } from './list.ts';
@@ -19,6 +20,7 @@ export class Writer {
       if (changes.length > 0) {
         refuseStrayKey(hub.config, changes);
         await saveSettings(hub.config.folders, changes);
+        await sealStick(hub.config);
         await hub.reload();
       }
       return listProviders(hub.config);
