@@ -23,11 +23,9 @@ export function pruneIfDue(store: Store): void {
     return;
   store.write(marker, '');
   if (!last) return;
-  sweep(
-    join(store.dir, 'objects'),
-    objectsInUse(store, dropOldTurns(store)),
-    GRACE_MS,
-  );
+  const used = objectsInUse(store, dropOldTurns(store));
+  sweep(join(store.dir, 'objects'), used, GRACE_MS);
+  sweep(store.packs.folder, packsInUse(store, used), GRACE_MS);
   sweep(join(store.dir, 'notices'), new Set(), MAX_AGE_MS);
   const replaced = join(store.dir, 'replaced');
   sweep(replaced, new Set(), MAX_AGE_MS);
@@ -73,6 +71,16 @@ function objectsInUse(store: Store, turns: TurnRecord[]): Set<string> {
     }
   }
   return used;
+}
+
+function packsInUse({ packs }: Store, used: Set<string>): Set<string> {
+  return new Set(
+    [...packs.contents()]
+      .filter(([, ids]) => ids.some((id) => used.has(id)))
+      .flatMap(([name]) =>
+        ['pack', 'idx', 'ids'].map((end) => `${name}.${end}`),
+      ),
+  );
 }
 
 function sweep(folder: string, spared: Set<string>, minAge: number): void {

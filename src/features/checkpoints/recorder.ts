@@ -1,7 +1,7 @@
 import { dirname, join, relative } from 'node:path';
 import { isInside, realPath, withSlashes } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
-import { copyLentFiles, mayRemoveGit } from './lent.ts';
+import { lentFiles, mayRemoveGit } from './lent.ts';
 import { pruneIfDue } from './prune.ts';
 import { namesOf } from './report.ts';
 import { Scan } from './scan.ts';
@@ -44,7 +44,7 @@ export class Recorder {
       if (access.kind === 'write') this.coverFile(access.path);
       else if (access.kind !== 'reach') this.coverProject();
       if (this.snapshot && mayRemoveGit(access))
-        copyLentFiles(this.store, this.snapshot.content);
+        this.store.packs.keep(lentFiles(this.snapshot.content), Infinity);
     }
     if (this.snapshot !== snapshot || this.edits.size > size)
       this.store.saveTurn(this.record());
@@ -102,6 +102,8 @@ export class Recorder {
     }
     const scan = new Scan(this.store);
     this.snapshot = { id: scan.run(), content: scan.snapshot };
+    if (!scan.packed)
+      this.warn('Git could not copy its files, so undo needs .git for them.');
     if (scan.missed.length > 0) {
       this.warn(
         `Undo does not cover what commands do to these (too much to copy, or unreadable): ${namesOf(scan.missed)}.`,

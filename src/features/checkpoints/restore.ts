@@ -75,6 +75,11 @@ export function restore(store: Store, changes: Change[]): Failure[] {
     }
   };
   pass(changes.toReversed(), (change) => clear(store.root, change));
+  store.packs.expect(
+    changes.flatMap(({ before }) =>
+      before.kind === 'file' && before.inGit ? before : [],
+    ),
+  );
   pass(changes, (change) => put(store, change));
   // Last, since a folder's mode may forbid writing in it.
   pass(changes.toReversed(), ({ path, before }) => {

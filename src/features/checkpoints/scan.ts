@@ -2,11 +2,20 @@ import { readdirSync, type Stats } from 'node:fs';
 import { join, sep } from 'node:path';
 import { isIgnored } from '../../platform/ignore-file.ts';
 import { realPath } from '../../platform/paths.ts';
+import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { isSecretFile } from '../../services/permission/secret-files.ts';
 import { outerRules, type Rules, withRules } from './ignored.ts';
+import { lentFiles } from './lent.ts';
 import { Signatures } from './signatures.ts';
 import { type Entry, type FolderRow, Snapshot } from './snapshot.ts';
-import { childPath, isGitName, type State, stateOf, statOf } from './state.ts';
+import {
+  childPath,
+  type FileState,
+  isGitName,
+  type State,
+  stateOf,
+  statOf,
+} from './state.ts';
 import { readJson, type Store } from './store.ts';
 
 const MIB = 1 << 20;
@@ -29,6 +38,9 @@ export class Scan {
   readonly snapshot: Snapshot;
   /** Files and folders that did not fit the limits, or could not be read. */
   readonly missed: string[] = [];
+  /** False if git failed to copy the files that it holds. */
+  packed = true;
+  private readonly lent: FileState[] = [];
   private readonly previous: Snapshot;
   private readonly previousId: string | undefined;
   private readonly dataDir: string;
@@ -63,6 +75,12 @@ export class Scan {
       for (const name of row.subfolders)
         queue.push([childPath(folder, name), rules]);
     }
+    // A store from before packs has yet to copy what earlier walks left to git.
+    const isOld = this.previousId && !statOf(store.packs.folder);
+    makeStoredFolder(store.packs.folder);
+    this.packed = store.packs.keep(
+      isOld ? lentFiles(this.snapshot) : this.lent,
+    );
     const id = this.snapshot.save();
     if (id !== this.previousId)
       store.write(join(store.dir, 'latest.json'), JSON.stringify(id));
@@ -155,7 +173,10 @@ export class Scan {
     if (known.kind === 'file' && known.id === state.id)
       return { ...known, mode: state.mode };
     const askGit = ++this.copies > COPIES_BEFORE_GIT || state.size > MIB;
-    if (askGit && store.git.holds(state.id)) return { ...state, inGit: true };
+    if (askGit && store.git.holds(state.id)) {
+      this.lent.push(state);
+      return { ...state, inGit: true };
+    }
     if (!fits) return { kind: 'unknown' };
     try {
       return store.keep(file, state);

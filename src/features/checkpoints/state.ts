@@ -16,7 +16,7 @@ export interface FileState {
   id: string;
   mode: number;
   size: number;
-  /** The repository holds these very bytes, so the store does not. */
+  /** The repository holds these very bytes, so the store has them in a pack. */
   inGit?: true;
 }
 

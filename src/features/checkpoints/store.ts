@@ -14,6 +14,7 @@ import { listFolder } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { GitObjects } from './git.ts';
+import { Packs } from './packs.ts';
 import { type Change, type FileState, idOfFile, type State } from './state.ts';
 
 /** Another format gets another folder. */
@@ -37,6 +38,7 @@ export interface TurnRecord {
 export class Store {
   readonly dir: string;
   readonly git: GitObjects;
+  readonly packs: Packs;
   /** Bytes that this instance has added. */
   added = 0;
 
@@ -47,6 +49,7 @@ export class Store {
   ) {
     this.dir = join(projectDir, 'checkpoints', FORMAT);
     this.git = new GitObjects(root, host);
+    this.packs = new Packs(join(this.dir, 'git'), this.git);
   }
 
   objectFile(id: string): string {
@@ -79,7 +82,7 @@ export class Store {
     const file = this.objectFile(id);
     return existsSync(file) && idOfFile(file) === id
       ? readFileSync(file)
-      : this.git.read(id);
+      : this.packs.read(id);
   }
 
   putJson(value: unknown): string {

@@ -158,12 +158,15 @@ test.skipIf(!Bun.which('git'))(
     await undo();
     expect(tree(root)).toEqual(before);
 
+    // A store from before packs gets them, and pruning spares them.
+    fs.rmSync(join(store().dir, 'git'), { recursive: true });
+    turn(() => {});
+    for (const name of fs.readdirSync(store().dir, { recursive: true }))
+      fs.utimesSync(join(store().dir, name), 9, 9);
+    turn(() => {});
+
     const sources = tree(join(root, 'src'));
-    const command = 'rm -rf .git src';
-    turn(() => Bun.spawnSync(command.split(' '), { cwd: root }), {
-      kind: 'run',
-      command,
-    });
+    turn(() => Bun.spawnSync(['rm', '-rf', '.git', 'src'], { cwd: root }));
     expect((await undo()).failed).toEqual([]);
     expect(tree(join(root, 'src'))).toEqual(sources);
   },
