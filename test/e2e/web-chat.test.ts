@@ -1,8 +1,10 @@
 import { expect } from 'bun:test';
+import { connect, createServer } from 'node:net';
 import { browse, browserTests } from '../support/browser.ts';
 import { call, machine, until } from '../support/minicode.ts';
 import { sseText } from '../support/model-server/replies.ts';
 import { serve } from '../support/serve.ts';
+import { teamScript } from '../support/team.ts';
 
 const test = browserTests(import.meta.path);
 const PIXEL =
@@ -263,4 +265,88 @@ test('a command describes itself in Chinese, in the menu and in /help', async ()
   await button(page, '中文').click();
   await see(page, '/help – 列出所有命令');
   await page.getByRole('option').getByText('还原上一轮修改的文件').waitFor();
+});
+
+/** A way to `url` that can be cut, as a tunnel can. */
+async function tunnel(url) {
+  const sockets = [];
+  let open = true;
+  const relay = createServer((near) => {
+    if (!open) return near.destroy();
+    const far = connect(new URL(url).port, '127.0.0.1');
+    for (const end of [near, far]) sockets.push(end.on('error', () => {}));
+    near.pipe(far).pipe(near);
+  });
+  await new Promise((done) => relay.listen(0, '127.0.0.1', done));
+  return {
+    url: Object.assign(new URL(url), { port: relay.address().port }).href,
+    setOpen(value) {
+      open = value;
+      if (!open) for (const socket of sockets) socket.destroy();
+    },
+    [Symbol.dispose]: () => relay.close(),
+  };
+}
+
+test('a team is led by keyboard alone, through a dropped connection', async () => {
+  using box = machine({
+    script: teamScript(
+      [
+        call('TeamCreate', { tasks: ['a', 'b', 'c'] }),
+        call('TeamWait', {}),
+        'All written.',
+      ],
+      (name, step) =>
+        step ? 'done' : call('Write', { file_path: name, content: 'x' }),
+    ),
+  });
+  await using server = await serve(box);
+  using way = await tunnel(server.url);
+  await using browser = await browse(way.url);
+  const { page, problems } = browser;
+  const cards = page.locator('.request');
+  const hasFocus = (target) =>
+    target.evaluate((one) => one === document.activeElement);
+  const choose = async (target, key) => {
+    while (!(await hasFocus(target))) await page.keyboard.press(key);
+    await page.keyboard.press('Enter');
+  };
+
+  await choose(page.getByRole('button', { name: /^minicode/ }), 'Tab');
+  await editor(page).waitFor();
+  await page.keyboard.type('go\n');
+  await cards.nth(2).waitFor();
+  await button(page, 'Yes, once').first().dispatchEvent('click', { detail: 2 });
+  await choose(button(page, 'Yes, once').last(), 'Shift+Tab');
+  await cards.nth(2).waitFor({ state: 'detached' });
+  expect(await hasFocus(editor(page))).toBe(true);
+  const waiting = await server.api('GET', '/api/requests');
+  expect(waiting).toHaveLength(2);
+
+  way.setOpen(false);
+  await page.getByText('The connection to minicode is lost').waitFor();
+  await page.keyboard.type('kept\n');
+  await page.getByText('Cannot reach minicode').waitFor();
+  for (const { sessionId, id, choices } of waiting)
+    await server.api('POST', `/api/sessions/${sessionId}/requests/${id}`, {
+      choice: choices[0].id,
+    });
+  await until(() => box.server.requests.length === 9);
+  way.setOpen(true);
+  await see(page, 'All written.');
+  expect(await page.getByText(/Cannot reach|is lost/).count()).toBe(0);
+  expect(await cards.count()).toBe(0);
+  expect(await editor(page).inputValue()).toBe('kept');
+
+  await button(page, 'New chat').click();
+  await editor(page).waitFor({ state: 'detached' });
+  way.setOpen(false);
+  await page.goBack();
+  await page.getByText('The connection to minicode is lost').waitFor();
+  way.setOpen(true);
+  await see(page, 'All written.');
+  for (const at of [1, 2, 3]) expect(await box.read(`member${at}`)).toBe('x');
+  expect(
+    problems.splice(0).filter((one) => !one.includes('net::ERR_')),
+  ).toEqual([]);
 });

@@ -2,7 +2,8 @@ import { storedToken } from './token.ts';
 
 /** Fired on `window` when the server turns the token down. */
 export const UNAUTHORIZED = 'minicode:unauthorized';
-const RETRY_MS = 1000;
+export const RETRY_MS = 1000;
+export const UNREACHABLE = 'Cannot reach minicode. Is it still running?';
 
 export class ApiError extends Error {
   constructor(
@@ -16,7 +17,7 @@ export class ApiError extends Error {
 async function send(path: string, init: RequestInit): Promise<Response> {
   const headers = { ...init.headers, authorization: `Bearer ${storedToken()}` };
   const response = await fetch(path, { ...init, headers }).catch(() => {
-    throw new Error('Cannot reach minicode. Is it still running?');
+    throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event(UNAUTHORIZED));

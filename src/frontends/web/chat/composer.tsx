@@ -1,4 +1,10 @@
-import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  type Ref,
+  useRef,
+  useState,
+} from 'react';
 import { useT } from '../language.ts';
 import { navigate } from '../route.ts';
 import { Button, Icon } from '../ui/index.ts';
@@ -14,9 +20,10 @@ const IME_KEY_CODE = 229;
 interface Props {
   chat: Conversation;
   draft: Draft;
+  field: Ref<HTMLTextAreaElement>;
 }
 
-export function Composer({ chat, draft }: Props): ReactNode {
+export function Composer({ chat, draft, field }: Props): ReactNode {
   const t = useT(PHRASES);
   const picker = useRef<HTMLInputElement>(null);
   const [sending, setSending] = useState(false);
@@ -52,6 +59,7 @@ export function Composer({ chat, draft }: Props): ReactNode {
       {menu.element}
       <Attachments draft={draft} />
       <textarea
+        ref={field}
         // biome-ignore lint/a11y/noAutofocus: typing is what the page is for
         autoFocus
         aria-label={t('Message')}

@@ -2,7 +2,7 @@ import type { SessionEvent } from '../../../protocol/event.ts';
 import { commandPhrases } from '../../../protocol/language.ts';
 import { textOf } from '../../../protocol/message.ts';
 import type { Request } from '../../../protocol/request.ts';
-import { api, messageOf, subscribe } from '../api.ts';
+import { api, messageOf, RETRY_MS, subscribe, UNREACHABLE } from '../api.ts';
 import { Feed } from './feed.ts';
 import type { Attachment, Outcome, SessionStatus, Snapshot } from './types.ts';
 import { PHRASES } from './zh.ts';
@@ -38,8 +38,8 @@ export class Conversation {
     // Stopping first keeps a late reset from replacing this snapshot.
     this.close();
     const load = this.loads;
-    const snapshot = await api.get<Snapshot>(this.path);
-    if (load !== this.loads) return;
+    const snapshot = await this.snapshot(load);
+    if (!snapshot || load !== this.loads) return;
     const { messages, events, requests, busy, cursor, ...status } = snapshot;
     this.feed = new Feed(messages);
     for (const event of events) this.feed.apply(event);
@@ -51,10 +51,7 @@ export class Conversation {
       `${this.path}/events?after=${cursor}`,
       (event) =>
         event.type === 'reset' ? this.attempt(this.load()) : this.apply(event),
-      (connected) => {
-        this.connected = connected;
-        this.changed();
-      },
+      (connected) => this.setConnected(connected),
     );
     this.changed();
   }
@@ -91,6 +88,7 @@ export class Conversation {
 
   answer(request: Request, answer: object): Promise<void> {
     const id = encodeURIComponent(request.id);
+    this.error = '';
     return api.post(`${this.path}/requests/${id}`, answer);
   }
 
@@ -113,6 +111,26 @@ export class Conversation {
 
   dismissError(): void {
     this.error = '';
+    this.changed();
+  }
+
+  /** Outlasts a lost connection, unless a later load takes over. */
+  private async snapshot(load: number): Promise<Snapshot | undefined> {
+    while (load === this.loads) {
+      try {
+        return await api.get<Snapshot>(this.path);
+      } catch (error) {
+        if (messageOf(error) !== UNREACHABLE) throw error;
+        this.setConnected(false);
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+    return undefined;
+  }
+
+  private setConnected(connected: boolean): void {
+    this.connected = connected;
+    if (connected && this.error === UNREACHABLE) this.error = '';
     this.changed();
   }
 

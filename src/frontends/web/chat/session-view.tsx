@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useReducer, useState } from 'react';
+import { type ReactNode, useEffect, useReducer, useRef, useState } from 'react';
 import { useT } from '../language.ts';
 import { Button, Icon } from '../ui/index.ts';
 import { Composer } from './composer.tsx';
@@ -18,9 +18,16 @@ export function SessionView({ id, title, onTurn }: Props): ReactNode {
   const chat = useConversation(id);
   const t = useT(chat.phrases);
   const draft = useDraft(id);
+  const field = useRef<HTMLTextAreaElement>(null);
   const { status, busy, feed } = chat;
   // biome-ignore lint/correctness/useExhaustiveDependencies: they are the triggers
   useEffect(() => void onTurn(), [busy, status]);
+
+  /** An answered card goes, and would take the keyboard's place with it. */
+  function backToDraft(): void {
+    if (document.activeElement?.matches(':focus-visible'))
+      field.current?.focus();
+  }
 
   return (
     <section
@@ -50,7 +57,7 @@ export function SessionView({ id, title, onTurn }: Props): ReactNode {
           {t('Undo')}
         </Button>
       </header>
-      {status && <Timeline chat={chat} />}
+      {status && <Timeline chat={chat} onAnswer={backToDraft} />}
       <footer className="chat-column">
         {!chat.connected && (
           <p className="chat-notice warning" role="status">
@@ -70,7 +77,7 @@ export function SessionView({ id, title, onTurn }: Props): ReactNode {
           </div>
         )}
         <Todos items={feed.todos} />
-        {status && <Composer chat={chat} draft={draft} />}
+        {status && <Composer chat={chat} draft={draft} field={field} />}
       </footer>
     </section>
   );

@@ -9,8 +9,13 @@ import { PHRASES } from './zh.ts';
 
 const PAGE_ROWS = 100;
 
+interface Props {
+  chat: Conversation;
+  onAnswer(): void;
+}
+
 /** The latest rows, following the end unless the person has scrolled up. */
-export function Timeline({ chat }: { chat: Conversation }): ReactNode {
+export function Timeline({ chat, onAnswer }: Props): ReactNode {
   const t = useT(PHRASES);
   const { feed, requests, queued, busy } = chat;
   const [count, setCount] = useState(PAGE_ROWS);
@@ -50,7 +55,10 @@ export function Timeline({ chat }: { chat: Conversation }): ReactNode {
           <RequestCard
             key={request.id}
             request={request}
-            onAnswer={(answer) => chat.answer(request, answer)}
+            onAnswer={(answer) => {
+              onAnswer();
+              return chat.attempt(chat.answer(request, answer));
+            }}
           />
         ))}
         {queued.map((text, at) => (

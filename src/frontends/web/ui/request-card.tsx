@@ -41,11 +41,12 @@ export function RequestCard({ request, onAnswer }: Props): ReactNode {
           <Button
             key={choice.id}
             variant={at === 0 ? 'primary' : 'secondary'}
-            onClick={() =>
-              choice.takesText
-                ? setWriting(choice)
-                : answer({ choice: choice.id })
-            }
+            onClick={({ detail: clicks }) => {
+              // A double click's second half would land on the next request.
+              if (clicks > 1) return;
+              if (choice.takesText) setWriting(choice);
+              else answer({ choice: choice.id });
+            }}
           >
             {reveal(t(choice.label))}
             {choice.detail && <small>{reveal(t(choice.detail))}</small>}
