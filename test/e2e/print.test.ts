@@ -301,3 +301,10 @@ describe('the folder', () => {
     expect(readdirSync(m.cwd)).toEqual([]);
   });
 });
+
+test('"help" prints the help, unless more words make it a prompt', async () => {
+  using m = machine({ script: ['Gladly.'] });
+  expect((await m.run(['help'])).stdout).toContain('Usage: minicode [');
+  expect((await m.run(['help', 'kb'])).stdout).toContain('Usage: minicode kb');
+  expect((await m.run(['help', 'me'])).stdout).toBe('Gladly.\n');
+});

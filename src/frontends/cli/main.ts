@@ -25,8 +25,9 @@ export async function main(args: string[]): Promise<number> {
       outputError: () => {},
     });
   try {
-    await define(program, args);
-    await program.parseAsync(args, { from: 'user' });
+    const words = asHelpOption(args);
+    await define(program, words);
+    await program.parseAsync(words, { from: 'user' });
     return Number(process.exitCode ?? 0);
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
@@ -40,6 +41,15 @@ export async function main(args: string[]): Promise<number> {
       emptyTurn(usage ? 'config_error' : 'error', message),
     );
   }
+}
+
+/** `help` and `help mcp` are no prompts, though `help me` is. */
+function asHelpOption(args: string[]): string[] {
+  const [first, ...rest] = args;
+  const namesCommand = SUBCOMMANDS.some(({ name }) => name === rest.join(' '));
+  return first === 'help' && (rest.length === 0 || namesCommand)
+    ? [...rest, '--help']
+    : args;
 }
 
 function afterFolder(args: string[]): string[] {
