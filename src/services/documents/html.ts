@@ -69,6 +69,10 @@ function tidy(html: string, baseUrl?: string): string {
     .on('script, style, template, svg', {
       element: (element) => void element.remove(),
     })
+    .on('title', {
+      // It is no block, and would run into the page's first word.
+      element: (element) => void element.after('<p></p>', { html: true }),
+    })
     .on('base[href]', {
       element(element) {
         base = absolute(element.getAttribute('href') ?? '');
