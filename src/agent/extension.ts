@@ -81,10 +81,6 @@ export interface Extension {
   dispose?(): Eventually<void>;
 }
 
-export function defineExtension(extension: Extension): Extension {
-  return extension;
-}
-
 /** State that a feature keeps for each session, made on first use. */
 export function perSession<T>(
   create: (session: Session) => T,

@@ -1,10 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { ZodType } from 'zod';
-import {
-  defineExtension,
-  type Extension,
-  perSession,
-} from '../../agent/extension.ts';
+import { type Extension, perSession } from '../../agent/extension.ts';
 import { defineTool, type Tool, type ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
 import { resolvePath } from '../../platform/paths.ts';
@@ -156,7 +152,7 @@ export function createFilesExtension(host: Host): Extension {
       ),
   });
 
-  return defineExtension({
+  return {
     name: 'files',
     tools: [read, write, edit, multiEdit, notebookEdit, glob, grep],
     async onPrompt(prompt, session) {
@@ -164,7 +160,7 @@ export function createFilesExtension(host: Host): Extension {
       const { attachImages } = await import('./mentions.ts');
       return attachImages(prompt, session, host.home);
     },
-  });
+  };
 }
 
 function searchTitle(input: { pattern: string; path?: string }): string {

@@ -1,7 +1,9 @@
 import type { HttpClient } from '../../platform/http.ts';
 import { withinMs } from '../../platform/signals.ts';
+import { headersOf } from './exchange.ts';
 import { presets } from './presets.ts';
 import { type Endpoint, ModelError } from './provider.ts';
+import { WIRES } from './wire.ts';
 
 const ASK_TIMEOUT_MS = 3000;
 const LIST_TIMEOUT_MS = 10_000;
@@ -118,25 +120,14 @@ export async function listModels(
   );
 }
 
-function get(
+async function get(
   url: URL,
   endpoint: Endpoint,
   http: HttpClient,
   signal: AbortSignal,
 ): Promise<Response> {
-  const { apiKey, api, bearer, preset = '' } = endpoint;
-  const anthropic = api === 'anthropic';
-  const keyHeader =
-    !bearer && (anthropic ? 'x-api-key' : presets[preset]?.keyHeader);
-  const headers = {
-    ...(anthropic && { 'anthropic-version': '2023-06-01' }),
-    ...(apiKey &&
-      (keyHeader
-        ? { [keyHeader]: apiKey }
-        : { authorization: `Bearer ${apiKey}` })),
-    ...endpoint.headers,
-  };
-  return http.fetch(url, { headers, signal });
+  const { wire } = await WIRES[endpoint.api]();
+  return http.fetch(url, { headers: headersOf(wire, endpoint), signal });
 }
 
 function modelsUrl(endpoint: Endpoint): URL {

@@ -4,6 +4,7 @@ import { isObject, parseJson } from '../../protocol/json.ts';
 import type { JsonObject } from '../../protocol/message.ts';
 import { addressAdvice } from './errors.ts';
 import { toJson } from './json.ts';
+import { quirksOf } from './presets.ts';
 import { type Endpoint, ModelError } from './provider.ts';
 import type { Draft } from './reply/draft.ts';
 import { type Outgoing, type Reader, Refusal, type Wire } from './wire.ts';
@@ -41,7 +42,7 @@ export async function exchange(
   request.onDelta?.({ kind: 'waiting' });
   const response = await http.fetch(url, {
     method: 'POST',
-    headers: headersOf(wire, outgoing),
+    headers: headersOf(wire, endpoint),
     body: toJson(Object.fromEntries(fields)),
     signal: request.signal,
   });
@@ -62,14 +63,15 @@ export async function exchange(
   );
 }
 
-function headersOf(wire: Wire, { endpoint, quirks }: Outgoing): Headers {
+export function headersOf(wire: Wire, endpoint: Endpoint): Headers {
   const headers = new Headers({
     'content-type': 'application/json',
     'user-agent': 'minicode',
     ...wire.headers,
   });
   const key = endpoint.apiKey?.trim();
-  const keyHeader = !endpoint.bearer && (wire.keyHeader ?? quirks.keyHeader);
+  const keyHeader =
+    !endpoint.bearer && (wire.keyHeader ?? quirksOf(endpoint).keyHeader);
   try {
     if (key && keyHeader) headers.set(keyHeader, key);
     else if (key) headers.set('authorization', `Bearer ${key}`);

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../protocol/message.ts';
 import type { Concessions } from './concessions.ts';
 import type { Turn } from './history.ts';
 import type { Quirks } from './presets.ts';
-import type { Endpoint, ModelRequest } from './provider.ts';
+import type { Api, Endpoint, ModelRequest } from './provider.ts';
 import type { Draft } from './reply/draft.ts';
 
 /** Everything that decides the body of one attempt. */
@@ -44,6 +44,12 @@ export interface Wire {
   ): AsyncIterable<{ event: string | null; data: string }>;
   reader(draft: Draft): Reader;
 }
+
+export const WIRES: Record<Api, () => Promise<{ wire: Wire }>> = {
+  chat: () => import('./chat/wire.ts'),
+  responses: () => import('./responses/wire.ts'),
+  anthropic: () => import('./anthropic/wire.ts'),
+};
 
 /** A failure in the server's own words, before it is classified. */
 export class Refusal extends Error {

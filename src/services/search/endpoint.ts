@@ -1,5 +1,6 @@
 import type { ZodType } from 'zod';
 import type { HttpClient } from '../../platform/http.ts';
+import { withinMs } from '../../platform/signals.ts';
 import { credentialsFor } from '../config/credentials.ts';
 import type { Config } from '../config/index.ts';
 import { chooseServer, originOf } from '../config/server.ts';
@@ -63,7 +64,6 @@ export function endpointFor(
   return {
     model,
     async post(body, reply, signal) {
-      const timeout = AbortSignal.timeout(TIME_LIMIT_MS);
       const response = await http.fetch(url, {
         method: 'POST',
         headers: {
@@ -71,7 +71,7 @@ export function endpointFor(
           ...(key && { authorization: `Bearer ${key}` }),
         },
         body: JSON.stringify({ model, ...body }),
-        signal: AbortSignal.any(signal ? [signal, timeout] : [timeout]),
+        signal: withinMs(TIME_LIMIT_MS, signal),
       });
       if (!response.ok) throw await refusal(name, response, key);
       const answer = await response.json().catch((error) => {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../../platform/errors.ts';
+import { findFile } from '../../../platform/find-file.ts';
 
 export interface ModelFile {
   /** The file's name, less the extension and the number of the shard. */
@@ -17,8 +18,7 @@ const MEMORY_SHARE = 0.5;
 
 /** The models in a green folder, smallest first. */
 export function findModelFiles(installDir: string): ModelFile[] {
-  const named = readdirSync(installDir).find((one) => /^models$/i.test(one));
-  const folder = named && join(installDir, named);
+  const folder = findFile(installDir, 'models');
   if (!folder || !existsSync(`${folder}/`)) return [];
   const shards = readdirSync(folder)
     .filter((file) => ENDING.test(file) && !NOT_A_MODEL.test(file))

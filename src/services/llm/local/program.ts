@@ -8,6 +8,7 @@ import {
   isProgram,
   type ProgramSearch,
 } from '../../../platform/program.ts';
+import { runningTarget } from '../../../platform/target.ts';
 
 export interface ServerProgram {
   path: string;
@@ -23,21 +24,19 @@ export function findServer(
   search: ProgramSearch,
 ): ServerProgram {
   const name = `llama-server${process.platform === 'win32' ? '.exe' : ''}`;
-  const shipped = join(installDir, 'vendor', 'llama.cpp', target(), name);
+  const shipped = join(
+    installDir,
+    'vendor',
+    'llama.cpp',
+    runningTarget(),
+    name,
+  );
   if (existsSync(shipped)) return { path: shipped, shipped: true };
   const path = findProgram(name, search);
   if (path) return { path, shipped: false };
   throw new UsageError(
     `models/ holds a model, but there is no llama-server to run it. Put llama.cpp's at ${shipped}, with its libraries beside it, or on PATH. For another model, run "minicode setup".`,
   );
-}
-
-function target(): string {
-  const { platform, arch } = process;
-  if (platform === 'win32') return `windows-${arch}`;
-  const musl = existsSync('/lib/ld-musl-x86_64.so.1');
-  const glibc = existsSync('/lib64/ld-linux-x86-64.so.2');
-  return `${platform}-${arch}${musl && !glibc ? '-musl' : ''}`;
 }
 
 /** A noexec mount refuses libraries too, so the whole folder is copied. */
