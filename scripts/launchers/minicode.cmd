@@ -13,9 +13,20 @@ if /i "%PROCESSOR_ARCHITECTURE%"=="ARM64" if exist "%MINICODE_PROGRAM%" goto run
 if /i "%PROCESSOR_ARCHITEW6432%"=="ARM64" if exist "%MINICODE_PROGRAM%" goto run
 set "MINICODE_PROGRAM=%~dp0bin\windows-x64\minicode.exe"
 if exist "%MINICODE_PROGRAM%" goto run
-echo minicode: this folder holds no build for this version of Windows. 1>&2
-exit /b 1
+rem Keep the length up to :run, as cmd reads on there after an update.
+goto fall_back
 
 :run
 "%MINICODE_PROGRAM%" %*
 exit /b %errorlevel%
+
+:fall_back
+rem An update that was killed between two renames leaves only this name.
+set "MINICODE_PROGRAM=%~dp0minicode.old.exe"
+if exist "%MINICODE_PROGRAM%" goto run
+set "MINICODE_PROGRAM=%~dp0bin\windows-x64\minicode.old.exe"
+if exist "%MINICODE_PROGRAM%" goto run
+set "MINICODE_PROGRAM=%~dp0bin\windows-arm64\minicode.old.exe"
+if exist "%MINICODE_PROGRAM%" goto run
+echo minicode: this folder holds no build for this version of Windows. 1>&2
+exit /b 1

@@ -1,5 +1,14 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { UPDATE_WORK } from '../../src/services/bundle/layout.ts';
 import {
   assert,
   type Check,
@@ -126,6 +135,32 @@ async function impostors(lab: Lab): Promise<void> {
   assert(variable.includes('=1'), `the variable is not set: ${variable}`);
 }
 
+/** Sets the folder up as a kill between an update's two renames leaves it. */
+async function killedUpdate(lab: Lab): Promise<void> {
+  const folder = await lab.build('windows-x64');
+  const project = lab.project();
+  const data = join(folder, 'data');
+  cpSync(folder, join(project, 'next'), {
+    recursive: true,
+    filter: (path) => path !== data,
+  });
+  const work = join(folder, UPDATE_WORK);
+  const program = join(folder, 'minicode.exe');
+  const aside = join(folder, 'minicode.old.exe');
+  cpSync(program, join(work, 'staged/minicode.exe'));
+  const plan = { remove: [], place: ['minicode.exe'] };
+  writeFileSync(join(work, 'plan.json'), JSON.stringify(plan));
+  renameSync(program, aside);
+  const said = await wine(lab, project, [
+    ...LAUNCHER,
+    'update',
+    '--from',
+    'next',
+  ]);
+  assert(said.includes('Finished an interrupted update'), said);
+  assert(existsSync(program) && !existsSync(aside), 'it was not put in place');
+}
+
 async function demo(lab: Lab): Promise<void> {
   const output = await wine(lab, lab.project(), [EXE, '--demo', '-p']);
   assert(output.includes('PASS: total is 900'), output);
@@ -140,6 +175,7 @@ export function windowsChecks(): Check[] {
     'the job through minicode.cmd': async (lab) => {
       await runJob(lab, LAUNCHER);
     },
+    'minicode.cmd finishes a killed update': killedUpdate,
     '--demo': demo,
     'quotes, exit codes and ending a process tree': commands,
     'programs in the project are passed over': impostors,

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { mkdir, open, readdir, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isLitter, isPrivate, isProgramPath, RECORDS } from './layout.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -14,7 +14,7 @@ export async function listContents(
 ): Promise<Map<string, boolean>> {
   const found: [string, boolean][] = [];
   const walk = async (prefix: string): Promise<void> => {
-    for (const entry of await readdir(join(folder, prefix), {
+    for (const entry of await readdir(resolve(folder, prefix), {
       withFileTypes: true,
     })) {
       const path = prefix + entry.name;
