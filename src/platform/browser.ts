@@ -46,3 +46,19 @@ function usualPlaces({
     ),
   );
 }
+
+const OPENERS: Readonly<Record<string, string[]>> = {
+  darwin: ['open'],
+  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+};
+
+/** Shows a page in the user's usual browser, if the system has a way to. */
+export function openPage(address: string, search: ProgramSearch): void {
+  const [name = '', ...args] = OPENERS[process.platform] ?? ['xdg-open'];
+  const program = findProgram(name, search);
+  if (!program) return;
+  Bun.spawn([program, ...args, address], {
+    env: search.env,
+    stdio: ['ignore', 'ignore', 'ignore'],
+  }).unref();
+}

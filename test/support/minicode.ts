@@ -5,7 +5,7 @@ import { startModelServer } from './model-server.ts';
 import { tempDir } from './temp.ts';
 
 /** System tools only: no Node, Bun or ripgrep of the developer's. */
-export const SYSTEM_PATH =
+const SYSTEM_PATH =
   process.platform === 'win32' ? process.env.PATH : '/usr/bin:/bin';
 
 let built: string | undefined;

@@ -43,7 +43,7 @@ export async function planNotebookEdit(
     throw new Error(`${target.name} is not an .ipynb file. Use Edit.`);
   }
   await mustExist(target);
-  await checkSize(target.path, 'notebook');
+  checkSize(target.path, 'notebook');
   const before = (await loadDocument(target)) as Document;
   const plan = { replace: replaceCell, insert: insertCell, delete: deleteCell }[
     input.edit_mode ?? 'replace'

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { repositoryRoot } from '../../platform/find-file.ts';
 import type { GrepInput } from './inputs.ts';
 
 const MAX_COLUMNS = 500;
@@ -24,7 +23,7 @@ export function walkArgs(input: GrepInput, folder: string): string[] {
     '--glob=!.git',
     '--no-ignore-global',
     // Inside a repository this would let in ignore files from above it.
-    ...(inRepository(folder) ? [] : ['--no-require-git']),
+    ...(repositoryRoot(folder) ? [] : ['--no-require-git']),
     ...(input.type ? [`--type=${input.type}`] : []),
   ];
 }
@@ -56,9 +55,4 @@ export function globFilter(
   const forms = [new Bun.Glob(pattern), new Bun.Glob(`${pattern}/**`)];
   const used = negated || !body.includes('*') ? forms : forms.slice(0, 1);
   return (path) => used.some((form) => form.match(path)) !== negated;
-}
-
-function inRepository(folder: string): boolean {
-  if (existsSync(join(folder, '.git'))) return true;
-  return dirname(folder) !== folder && inRepository(dirname(folder));
 }

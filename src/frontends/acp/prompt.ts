@@ -46,7 +46,8 @@ function nameOf(uri: string): string {
 
 /** Checked and shrunk like any other: a bad one would spoil every later request. */
 async function imageOf(base64: string): Promise<ContentPart> {
-  const { readImage } = await import('../../services/documents/image.ts');
-  return (await readImage(Buffer.from(base64, 'base64'), 'The attached image'))
-    .part;
+  const { decodeImage } = await import('../../services/documents/image.ts');
+  return (
+    await decodeImage(Buffer.from(base64, 'base64'), 'The attached image')
+  ).part;
 }

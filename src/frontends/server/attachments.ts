@@ -40,8 +40,8 @@ async function read({
   const bytes = Buffer.from(data, 'base64');
   const format = formatOf(name);
   if (format === 'image' || /^image\/(?!svg)/i.test(mediaType)) {
-    const { readImage } = await import('../../services/documents/image.ts');
-    return [(await readImage(bytes, 'it')).part];
+    const { decodeImage } = await import('../../services/documents/image.ts');
+    return [(await decodeImage(bytes, 'it')).part];
   }
   const text =
     format && format !== 'html'

@@ -25,11 +25,11 @@ export function isKnownTextOnly(model: string): boolean {
 
 export async function loadImage(path: string): Promise<Picture> {
   checkSize(path, 'image');
-  return readImage(await readFile(path), path);
+  return decodeImage(await readFile(path), path);
 }
 
 /** Always encodes anew, which proves the file sound and drops its EXIF data. */
-export async function readImage(
+export async function decodeImage(
   bytes: Uint8Array,
   name: string,
 ): Promise<Picture> {

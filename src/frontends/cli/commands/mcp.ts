@@ -1,29 +1,21 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../platform/errors.ts';
-import { requireWritable } from '../../../platform/folders.ts';
 import { createHttpClient } from '../../../platform/http.ts';
-import { findProgram } from '../../../platform/program.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { type Config, loadConfig } from '../../../services/config/index.ts';
 import { mayTravel, storedKey } from '../../../services/config/key-storage.ts';
 import { keysIn, sealKeysIn } from '../../../services/config/written-keys.ts';
 import { addServer, removeServer } from '../../../services/mcp/edit.ts';
-import {
-  checkServer,
-  readEntries,
-  unsealed,
-} from '../../../services/mcp/entries.ts';
+import { checkServer, readEntries } from '../../../services/mcp/entries.ts';
 import { Logins } from '../../../services/mcp/logins.ts';
 import {
   describeServers,
   untrustedNotes,
 } from '../../../services/mcp/report.ts';
 import { Server } from '../../../services/mcp/server.ts';
-import {
-  addressOf,
-  type McpServerConfig,
-} from '../../../services/mcp/server-config.ts';
+import type { McpServerConfig } from '../../../services/mcp/server-config.ts';
 import { printJson } from '../../print/output.ts';
+import { askPassphrase, login, logout } from '../mcp-login.ts';
 import { collect } from '../options.ts';
 
 interface AddFlags {
@@ -179,69 +171,4 @@ async function remove(
   if (!entries.some((entry) => entry.name === name))
     await new Logins(config).remove(name);
   writeOut(`Removed "${name}" from ${paths.join(' and ')}.`);
-}
-
-async function login(name: string, flags: { token?: string }): Promise<void> {
-  const config = await loadConfig();
-  const { entries } = await readEntries(config);
-  const entry = entries.find((one) => one.name === name);
-  if (!entry?.config.url)
-    throw new UsageError(
-      `There is no remote MCP server "${name}". See: minicode mcp list`,
-    );
-  requireWritable(config.folders);
-  const token = (flags.token === '-' ? await Bun.stdin.text() : flags.token)
-    ?.trim()
-    .replace(/^Bearer\s+/i, '');
-  if (token !== undefined && !/^[!-~]+$/.test(token))
-    throw new UsageError('A token is one word of ASCII characters.');
-  const logins = new Logins(config);
-  if (mayTravel(config))
-    await askPassphrase(
-      config,
-      'This folder may travel, so a login is sealed. Set MINICODE_PASSPHRASE, or log in at a terminal.',
-    );
-  const server = unsealed(entry, config);
-  const { signIn } = await import('../../../services/mcp/sign-in.ts');
-  const http = createHttpClient(config.httpOptions());
-  const granted = token
-    ? { token }
-    : await signIn(server, http, (page) => showPage(page, config));
-  await logins.save(name, addressOf(server), granted);
-  writeOut(`Saved the login for "${name}".`);
-}
-
-async function askPassphrase(
-  config: Config,
-  withoutTerminal: string,
-): Promise<void> {
-  if (config.keyring.passphrase) return;
-  if (!process.stdin.isTTY) throw new UsageError(withoutTerminal);
-  const { sealAtTerminal } = await import('../../setup/seal.ts');
-  if (!(await sealAtTerminal(config)))
-    throw new UsageError('Nothing was saved.');
-}
-
-function showPage({ href }: URL, config: Config): void {
-  writeOut(`Open this page to log in:\n${href}`);
-  if (!process.stdout.isTTY) return;
-  const openers: Record<string, string[]> = {
-    darwin: ['open'],
-    win32: ['rundll32', 'url.dll,FileProtocolHandler'],
-  };
-  const [name = '', ...args] = openers[process.platform] ?? ['xdg-open'];
-  const env = config.commandEnv();
-  const program = findProgram(name, { env, cwd: process.cwd() });
-  if (program)
-    Bun.spawn([program, ...args, href], {
-      env,
-      stdio: ['ignore', 'ignore', 'ignore'],
-    }).unref();
-}
-
-async function logout(name: string): Promise<void> {
-  const known = await new Logins(await loadConfig()).remove(name);
-  writeOut(
-    known ? `Forgot the login for "${name}".` : `"${name}" has no login.`,
-  );
 }
