@@ -27,6 +27,9 @@ export async function execute(
   const notes = await collectNotes(session.setup.extensions, (extension) =>
     extension.afterTool?.(call, result, session),
   ).catch((error) => [note(messageOf(error))]);
+  for (const extension of changes.length > 0 ? session.setup.extensions : []) {
+    await extension.afterChange?.(changes, session.root);
+  }
   const changed = [...written, ...(verdict.writes ?? [])].map((path) =>
     shortPath(path, session.cwd),
   );

@@ -60,6 +60,8 @@ export interface Extension {
    * and locked), or run a command or tool that could touch anything.
    */
   beforeChange?(changes: readonly Access[], session: Session): Eventually<void>;
+  /** That call is over, and so are its after-tool hooks. */
+  afterChange?(changes: readonly Access[], session: Session): Eventually<void>;
   /** What it returns joins the result as a note for the model. */
   afterTool?(
     call: ToolCall,

@@ -12,8 +12,12 @@ interface Tracking {
   /** How many messages came before this turn. */
   index: number;
   recorder?: Promise<Recorder>;
+  /** Whether the turn has left a command running. */
+  lingers?: boolean;
   warned: Set<string>;
 }
+
+const AMPERSAND = /(?<![&>|])&(?![&>])/;
 
 const COMMANDS = [
   {
@@ -106,12 +110,30 @@ export function createCheckpointsExtension(host: Host): Extension {
         .then((recorder) => recorder.before(changes))
         .catch((error) => warnOfFailure(session, error));
     },
+    beforeTool({ input }, { root }) {
+      const { run_in_background, command } = Object(input);
+      if (run_in_background || AMPERSAND.test(command))
+        trackingOf(root).lingers = true;
+      return undefined;
+    },
+    async afterChange(changes, session) {
+      const { recorder, lingers } = trackingOf(session);
+      const pauses = (await recorder?.catch(() => undefined))?.pauses;
+      pauses?.end(session);
+      if (!lingers) pauses?.end(changes);
+    },
+    async beforeStop(session) {
+      // What a Stop hook changes is the turn's too.
+      const { recorder } = trackingOf(session);
+      (await recorder?.catch(() => undefined))?.pauses.begin(session);
+      return undefined;
+    },
     async onTurnEnd(session) {
       const tracking = trackingOf(session);
       await tracking.recorder
         ?.then((recorder) => recorder.finish())
         .catch((error) => warnOfFailure(session, error));
-      tracking.recorder = undefined;
+      tracking.recorder = tracking.lingers = undefined;
     },
   };
 }

@@ -2,6 +2,7 @@ import { dirname, join, relative } from 'node:path';
 import { isInside, realPath, withSlashes } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
 import { lentFiles, mayRemoveGit } from './lent.ts';
+import { Pauses } from './pauses.ts';
 import { pruneIfDue } from './prune.ts';
 import { namesOf } from './report.ts';
 import { Scan } from './scan.ts';
@@ -13,6 +14,7 @@ import {
   parentsOf,
   type State,
   stateNow,
+  statOf,
 } from './state.ts';
 import { type Store, type TurnRecord, touch } from './store.ts';
 
@@ -20,6 +22,9 @@ import { type Store, type TurnRecord, touch } from './store.ts';
 export class Recorder {
   private readonly id = Bun.randomUUIDv7();
   private readonly edits = new Map<string, State>();
+  readonly pauses = new Pauses();
+  /** Files that somebody else changed before a tool edited them. */
+  private readonly shared = new Set<string>();
   private scanned = false;
   private snapshot?: { id: string; content: Snapshot };
   private readonly heartbeat: Timer;
@@ -40,6 +45,7 @@ export class Recorder {
       snapshot,
       edits: { size },
     } = this;
+    this.pauses.begin(accesses);
     for (const access of accesses) {
       if (access.kind === 'write') this.coverFile(access.path);
       else if (access.kind !== 'reach') this.coverProject();
@@ -53,7 +59,16 @@ export class Recorder {
   finish(): void {
     clearInterval(this.heartbeat);
     if (!this.snapshot && this.edits.size === 0) return;
-    this.store.saveTurn(closeTurn(this.store, this.record()));
+    const turn = closeTurn(this.store, this.record());
+    for (const change of turn.changes) {
+      const { path, after } = change;
+      const isOthers =
+        this.shared.has(path) ||
+        (after.kind !== 'absent' && this.changedInPause(path));
+      // Nothing matches this, so an undo asks first.
+      if (isOthers) change.after = { kind: 'unknown' };
+    }
+    this.store.saveTurn(turn);
     pruneIfDue(this.store);
   }
 
@@ -66,11 +81,22 @@ export class Recorder {
     return { ...this.turn, id: this.id, open, changes: [], uncovered: [] };
   }
 
+  private changedInPause(path: string): boolean {
+    try {
+      return this.pauses.hold(statOf(join(this.store.root, path)));
+    } catch {
+      return false;
+    }
+  }
+
   private coverFile(file: string): void {
     const { root } = this.store;
     const path = withSlashes(relative(root, file));
     if (!path || !isInside(root, file) || path.split('/').some(isGitName))
       return;
+    // Without a snapshot, the first edit saves the file with that change in it.
+    const isSaved = this.snapshot || this.edits.has(path);
+    if (isSaved && this.changedInPause(path)) this.shared.add(path);
     for (const one of [...parentsOf(path), path]) {
       if (!this.edits.has(one)) this.edits.set(one, this.stateAtStart(one));
     }

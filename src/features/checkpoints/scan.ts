@@ -10,6 +10,7 @@ import { Signatures } from './signatures.ts';
 import { type Entry, type FolderRow, Snapshot } from './snapshot.ts';
 import {
   childPath,
+  clockStep,
   type FileState,
   isGitName,
   type State,
@@ -129,12 +130,10 @@ export class Scan {
     };
   }
 
-  /** FAT counts in steps of two seconds; others in ticks of the clock. */
   private isFresh(stats: Stats): boolean {
-    const step = stats.mtimeMs % 1000 === 0 ? 2100 : 30;
     return (
       !stats.isDirectory() &&
-      Math.max(stats.mtimeMs, stats.ctimeMs) > this.started - step
+      Math.max(stats.mtimeMs, stats.ctimeMs) > this.started - clockStep(stats)
     );
   }
 

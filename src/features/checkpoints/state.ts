@@ -73,6 +73,11 @@ export function statOf(file: string): Stats | undefined {
   return lstatSync(file, { throwIfNoEntry: false });
 }
 
+/** How far a date may be off: FAT counts in steps of two seconds, others in ticks. */
+export function clockStep({ mtimeMs }: Stats): number {
+  return mtimeMs % 1000 === 0 ? 2100 : 30;
+}
+
 /** What is at `path` now. Nothing counts as being behind a symlink. */
 export function stateNow(root: string, path: string): State {
   try {

@@ -7,7 +7,7 @@ import { Recorder } from '../../../src/features/checkpoints/recorder.ts';
 import { Store } from '../../../src/features/checkpoints/store.ts';
 import { lastTurn, undoTurns } from '../../../src/features/checkpoints/undo.ts';
 import { agent } from '../../support/agent.ts';
-import { call } from '../../support/minicode.ts';
+import { call, until } from '../../support/minicode.ts';
 import { tempDir, writeFiles } from '../../support/temp.ts';
 
 const flags = { permissions: { mode: 'full' } };
@@ -224,6 +224,51 @@ test('/diff, /undo and /rewind, with an ignored file and an edit by the user', a
   expect((await runSlash(session, '/rewind')).text).toEndWith('first');
   expect(session.log.messages).toEqual([]);
   expect(fs.readdirSync(box.cwd).sort()).toEqual(['.gitignore', 'c']);
+});
+
+test("what the user saves between a turn's calls is not undone unasked", async () => {
+  const steps = [
+    call('Bash', { command: 'echo turn | tee a b' }),
+    call('Read', { file_path: 'c' }),
+    write('c', 'turn'),
+    'ok',
+  ];
+  const asked = [];
+  await using box = await agent({
+    flags,
+    files: { a: 'old', b: 'old', c: 'old' },
+    async script(_, index) {
+      if (index !== 1) return steps[index];
+      await Bun.sleep(60);
+      writeFiles(box.cwd, { b: 'mine', c: 'mine', d: 'mine' });
+      await Bun.sleep(60);
+      return steps[index];
+    },
+    answer: (request) => asked.push(JSON.stringify(request)) && 'keep',
+  });
+  await box.session.run('go');
+  await runSlash(box.session, '/undo');
+  expect(asked[0]).toContain('b, c, d');
+  expect(await Promise.all([...'abd'].map(box.read))).toEqual([
+    'old',
+    'mine',
+    'mine',
+  ]);
+});
+
+test("what a turn's background command writes is the turn's", async () => {
+  await using box = await agent({
+    flags,
+    async script(_, index) {
+      const input = { command: 'sleep 0.1; echo > a', run_in_background: true };
+      if (index === 0) return call('Bash', input);
+      await until(() => box.exists('a'));
+      return { text: 'ok', delayMs: 60 };
+    },
+  });
+  await box.session.run('go');
+  await runSlash(box.session, '/undo');
+  expect(await box.exists('a')).toBe(false);
 });
 
 test('a broken store warns once, and the work goes on', async () => {
