@@ -150,7 +150,7 @@ test.each(process.platform === 'linux' ? ['auto', 'off'] : ['off'])(
         'api/.env.local': Buffer.from('\ufeffPASS=hunter-two\r\n', 'utf16le'),
         'a.sh':
           '. ./.env; [ $API_KEY = hunter-one ] && echo loaded; cat .env; echo $API_KEY hunter-two $GITHUB_TOKEN',
-        'long.sh': 'for n in $(seq 3000); do cat .env; done',
+        'long.sh': 'yes "$(cat .env)" | head -6000',
       },
       script: [
         call('Bash', { command: 'sh a.sh' }),

@@ -1,10 +1,10 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, statSync } from 'node:fs';
 import type { Launch, OnOutput, RunningProcess } from '../process.ts';
 import { backends } from './backends.ts';
 import { Guard } from './guard.ts';
 import { Helper } from './helper.ts';
 import type { SandboxKind, SandboxOptions } from './index.ts';
-import { holds, type Plan } from './plan.ts';
+import { findHidden, holds, type Plan } from './plan.ts';
 
 /** How often protected files are checked while anything runs inside. */
 const WATCH_MS = 250;
@@ -23,8 +23,9 @@ interface Inside {
   kind: SandboxKind;
   helper: Helper;
   guard: Guard;
-  /** The folders that it was asked to lock, and those that it could. */
-  asked: string[];
+  /** Of the plan that it was started with. */
+  signature: string;
+  /** The folders that it could lock. */
   locked: string[];
 }
 
@@ -44,7 +45,7 @@ export class Cell {
     return this.#inside?.helper.idle === false;
   }
 
-  /** Starts the helper; again if it was killed, or has other folders to lock. */
+  /** Starts the helper; again if it was killed, or its plan is out of date. */
   async ready(): Promise<Pick<Inside, 'kind' | 'locked'>> {
     if (this.#inside && this.#isStale(this.#inside)) {
       this.killNow();
@@ -94,28 +95,36 @@ export class Cell {
     this.check();
   }
 
-  #isStale({ helper, asked }: Inside): boolean {
+  #isStale({ helper, signature }: Inside): boolean {
     if (!helper.alive) return true;
-    return helper.idle && !Bun.deepEquals(asked, this.#toLock());
+    return helper.idle && signature !== signatureOf(this.#planNow());
   }
 
-  #toLock(): string[] {
-    return this.lockable.filter(
-      (path) => isFolder(path) && !holds(path, this.site.project),
-    );
+  /** A repository or a login may have been made since the session began. */
+  #planNow(): Plan {
+    const { options, project, plan } = this.site;
+    // A command must not uncover one of these by moving its folder.
+    const movable = plan.hidden.filter((path) => holds(project, path));
+    return {
+      ...plan,
+      hidden: [...new Set([...movable, ...findHidden(options)])],
+      locked: this.lockable.filter(
+        (path) => isFolder(path) && !holds(path, project),
+      ),
+    };
   }
 
   async #open(): Promise<Inside> {
     const { options, project, outputDir } = this.site;
-    const asked = this.#toLock();
-    const plan = { ...this.site.plan, locked: asked };
+    const plan = this.#planNow();
+    const signature = signatureOf(plan);
     const failures: string[] = [];
     for (const { kind, argv } of backends(options, project, plan)) {
       try {
         const helper = new Helper(argv);
         const locked = await helper.ready;
         const guard = new Guard(project, plan.writable, outputDir, locked);
-        return { kind, helper, guard, asked, locked };
+        return { kind, helper, guard, signature, locked };
       } catch (error) {
         failures.push(`${kind}: ${(error as Error).message}`);
       }
@@ -123,6 +132,16 @@ export class Cell {
     const why = failures.join('; ') || 'none is enabled or installed';
     throw new Error(`The command did not run: no sandbox started (${why}).`);
   }
+}
+
+/** A file that was saved by a rename has lost the mount that covered it. */
+function signatureOf({ hidden, locked }: Plan): string {
+  return [...hidden, ...locked]
+    .map((path) => {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      return `${path} ${stats?.ino} ${stats?.birthtimeMs}`;
+    })
+    .join();
 }
 
 function isFolder(path: string): boolean {

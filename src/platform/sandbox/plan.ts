@@ -54,13 +54,14 @@ export function holds(folder: string, path: string): boolean {
   return path === folder || path.startsWith(join(folder, '/'));
 }
 
-export function makePlan(
-  { home, commandEnv: env, dataDir, installDir, secretPaths }: SandboxOptions,
-  project: string,
-  temp: string,
-  outputDir: string | undefined,
-): Plan {
-  if (outputDir) makeStoredFolder(outputDir);
+/** The credentials that exist by now. */
+export function findHidden({
+  home,
+  commandEnv: env,
+  dataDir,
+  installDir,
+  secretPaths,
+}: SandboxOptions): string[] {
   const hidden = real([
     dataDir,
     join(installDir, 'config.json'),
@@ -71,12 +72,23 @@ export function makePlan(
     ...words(CREDENTIAL_VARIABLES).map((name) => env[name]),
     ...words(SYSTEM_CREDENTIALS),
   ]);
+  return hidden.filter(
+    (path) => !hidden.some((other) => other !== path && holds(other, path)),
+  );
+}
+
+export function makePlan(
+  options: SandboxOptions,
+  project: string,
+  temp: string,
+  outputDir: string | undefined,
+): Plan {
+  const { home, dataDir } = options;
+  if (outputDir) makeStoredFolder(outputDir);
   return {
     temp,
     writable: real([project, ...gitFolders(project), temp]),
-    hidden: hidden.filter(
-      (path) => !hidden.some((other) => other !== path && holds(other, path)),
-    ),
+    hidden: findHidden(options),
     locked: [],
     readable: real([
       outputDir,

@@ -49,6 +49,15 @@ for (const setting of ['bubblewrap', 'landlock']) {
       expect((await bash(`cat ${outputDir}/log`)).content).toBe('spilled');
     });
 
+    test('a login made or replaced during the session is hidden too', async () => {
+      const { bash, home } = shell({ setting });
+      await bash('true');
+      outside(home, 'mkdir .aws; echo SECRET > .aws/key');
+      expect((await bash(`cat ${home}/.aws/key`)).isError).toBe(true);
+      outside(home, 'echo SECRET > new; mv new .netrc');
+      expect((await bash(`cat ${home}/.netrc`)).isError).toBe(true);
+    });
+
     test('servers outside are out of reach', async () => {
       const { bash } = shell({ setting });
       const fetch = () => new Response('reached');
