@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { listFolder } from '../../platform/find-file.ts';
 import type { HttpClient } from '../../platform/http.ts';
@@ -15,6 +15,7 @@ import { formatMemory, readMemory } from './format.ts';
 import { type Draft, idOf, MAX_CHARS, type Memory, SCOPES } from './memory.ts';
 import { type MemoryFolders, memoryFolders, type Project } from './places.ts';
 
+const INDEX = 'memory-index';
 const MEMORY_FILE = /^[^.].*\.(md|markdown)$/i;
 
 export interface Services {
@@ -35,7 +36,7 @@ export class MemoryStore {
     private readonly report: (text: string) => void,
   ) {
     this.folders = memoryFolders(services.config, project);
-    this.indexDir = join(project.projectDir, 'memory-index');
+    this.indexDir = join(project.projectDir, INDEX);
   }
 
   warn(text: string): void {
@@ -85,7 +86,7 @@ export class MemoryStore {
     return { ...(await readMemory(file, draft.scope)), duplicate: false };
   }
 
-  /** Deletes every file that holds the memory, and the index with its copy. */
+  /** Deletes every file that holds the memory, and the indexes with a copy. */
   async forget(id: string): Promise<Memory> {
     this.checkWritable();
     const copies = (await this.readAll()).filter(
@@ -94,11 +95,20 @@ export class MemoryStore {
     if (!copies[0]) throw new UsageError(`No memory has the id "${id}".`);
     for (const { file } of copies) rmSync(file);
     this.dropIndex();
+    if (copies[0].scope === 'user') this.dropOtherIndexes();
     return copies[0];
   }
 
   dropIndex(): void {
     rmSync(this.indexDir, { recursive: true, force: true });
+  }
+
+  private dropOtherIndexes(): void {
+    const projects = dirname(this.project.projectDir);
+    for (const name of listFolder(projects)) {
+      const index = join(projects, name, INDEX);
+      if (existsSync(index)) rmSync(index, { recursive: true, force: true });
+    }
   }
 
   private checkWritable(): void {

@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runSlash } from '../../../src/agent/slash.ts';
 import { listNotes } from '../../../src/features/memory/notes.ts';
@@ -55,6 +55,17 @@ test('the index follows the files, and is rebuilt when damaged', async () => {
   expect(texts(await store.list())).toEqual(['Deploy with helm']);
   rmSync(file);
   expect(await searchMemories(store, 'helm')).toEqual([]);
+});
+
+test("a forgotten user memory stays in no project's index", async () => {
+  await using a = await agent({});
+  const projectDir = join(a.data, 'projects', 'other');
+  const other = new MemoryStore(a.app, { cwd: a.home, projectDir }, () => {});
+  const { id } = await storeOf(a).add({ ...fact('I like tea'), scope: 'user' });
+  expect(await searchMemories(other, 'tea')).toHaveLength(1);
+  expect(existsSync(other.indexDir)).toBe(true);
+  await storeOf(a).forget(id);
+  expect(existsSync(other.indexDir)).toBe(false);
 });
 
 test('importance raises rank, and age lowers it', async () => {
