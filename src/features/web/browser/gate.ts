@@ -1,5 +1,7 @@
 import type { Session } from '../../../agent/session.ts';
-import { isLoopback } from '../../../platform/http/address.ts';
+import type { Environment } from '../../../platform/host.ts';
+import { bareHost, isLoopback } from '../../../platform/http/address.ts';
+import { proxyFor } from '../../../platform/http/proxy.ts';
 import { ruleAgainst } from '../rules.ts';
 
 const PRIVATE_ADDRESS =
@@ -11,7 +13,10 @@ export class Gate {
   permit?: (url: string) => Promise<void>;
   private readonly visited = new Set<string>();
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    private readonly env: Environment,
+  ) {}
 
   /** Throws the reason for a refusal. */
   async check(url: URL, { isNavigation = false } = {}): Promise<void> {
@@ -38,8 +43,20 @@ export class Gate {
       [{ kind: 'reach', url: url.href }],
     );
     if (decision === 'deny') throw new Error(reason);
-    const isLocal = isLoopback(url) || PRIVATE_ADDRESS.test(url.hostname);
-    if (decision === 'ask' && isLocal)
+    if (decision === 'ask' && (await this.leadsInside(url)))
       throw new Error('it is a local address that was not approved');
   }
+
+  private async leadsInside(url: URL): Promise<boolean> {
+    if (isLocal(url)) return true;
+    // A proxy resolves names itself, and decides what they may reach.
+    if (await proxyFor(url, this.env)) return false;
+    return (await Bun.dns.lookup(bareHost(url))).some(({ address, family }) =>
+      isLocal(new URL(`http://${family === 6 ? `[${address}]` : address}`)),
+    );
+  }
+}
+
+function isLocal(url: URL): boolean {
+  return isLoopback(url) || PRIVATE_ADDRESS.test(url.hostname);
 }

@@ -30,7 +30,12 @@ export class Tab {
       });
       // Each call has a deadline of its own.
       context.setDefaultTimeout(0);
-      const tab = new Tab(browser, context, session, http);
+      const tab = new Tab(
+        browser,
+        context,
+        new Gate(session, setup.host.commandEnv),
+        http,
+      );
       await tab.relay.attach(browser, context);
       return tab;
     } catch (error) {
@@ -42,14 +47,14 @@ export class Tab {
   private constructor(
     private readonly browser: Playwright.Browser,
     private readonly context: Playwright.BrowserContext,
-    session: Session,
+    gate: Gate,
     http: HttpClient,
   ) {
     const report = (problem: string): void => {
       if (this.problems.length < MAX_PROBLEMS)
         this.problems.push(head(problem, 500));
     };
-    this.gate = new Gate(session);
+    this.gate = gate;
     this.relay = new Relay(http, this.gate, this.closing.signal, report);
     context.on('weberror', (thrown) => report(`Uncaught ${thrown.error()}`));
     context.on('console', (message) => {

@@ -1,0 +1,17 @@
+import { expect, spyOn, test } from 'bun:test';
+import { Gate } from '../../../src/features/web/browser/gate.ts';
+import { agent } from '../../support/agent.ts';
+
+test("a page's part is judged by the address that its name leads to", async () => {
+  await using box = await agent({});
+  using lookup = spyOn(Bun.dns, 'lookup');
+  const check = (address, family) => {
+    lookup.mockResolvedValue([{ address, family }]);
+    return new Gate(box.session, {}).check(
+      new URL('http://parts.example/a.js'),
+    );
+  };
+  await expect(check('127.0.0.1', 4)).rejects.toThrow('local address');
+  await expect(check('fd00::1', 6)).rejects.toThrow('local address');
+  await expect(check('203.0.113.1', 4)).resolves.toBeUndefined();
+});
