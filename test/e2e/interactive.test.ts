@@ -11,6 +11,8 @@ test('a dumb terminal gets to an approved edit with no escape code', async () =>
   using m = machine({ files: { a: 'old\n' }, script: [edit, 'Do\x1b[2Jne.'] });
   await using tty = terminal(m, [], { env: { TERM: 'dumb' } });
   await tty.waitFor('>');
+  tty.type('/hlep\r');
+  await tty.waitFor(/no command \/hlep.*\n>/);
   tty.type('change it\r');
   await tty.waitFor(/-old\n\+new[\s\S]*number:/);
   tty.type('1\r');

@@ -1,6 +1,11 @@
 import { createInterface } from 'node:readline/promises';
 import type { Session } from '../../agent/session.ts';
-import { outcomeText, runSlash } from '../../agent/slash.ts';
+import {
+  COMMAND_NAME,
+  type Outcome,
+  outcomeText,
+  runSlash,
+} from '../../agent/slash.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { writeOut } from '../../platform/stdio.ts';
 import type { Translate } from '../../protocol/language.ts';
@@ -34,6 +39,13 @@ export const runTui: typeof runFullTui = async ({
     ui.close();
   }
 };
+
+function asPrompt(line: string): Outcome {
+  const [name] = COMMAND_NAME.exec(line) ?? [];
+  return name
+    ? { text: `There is no command ${name}. /help lists them.` }
+    : { prompt: line };
+}
 
 class LineUi {
   private readonly input = createInterface({
@@ -72,9 +84,8 @@ class LineUi {
   async submit(line: string): Promise<'exit' | 'setup' | undefined> {
     if (!line.trim()) return undefined;
     try {
-      const outcome = (await runSlash(this.session, expandShellLine(line))) ?? {
-        prompt: line,
-      };
+      const outcome =
+        (await runSlash(this.session, expandShellLine(line))) ?? asPrompt(line);
       if (outcome.session) {
         this.unwatch();
         this.session = outcome.session;
