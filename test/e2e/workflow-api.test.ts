@@ -1,8 +1,15 @@
 import { expect, test } from 'bun:test';
-import { readFileSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { machine } from '../support/minicode.ts';
 import { readUntil, serve } from '../support/serve.ts';
+import { tempDir } from '../support/temp.ts';
 
 const TEXT = '# 注释\r\nsteps:\r\n  - type: pause\r\n    message: Go?\r\n';
 const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
@@ -43,6 +50,27 @@ test('a save keeps the encoding, and refuses a changed file or a bad name', asyn
     }),
   ).toMatchObject({ problems: [{ line: 2, path: 'steps[0].prompt' }] });
 });
+
+test.skipIf(process.platform === 'win32')(
+  'a save follows no link out of the project',
+  async () => {
+    using box = machine({ script: [] });
+    const outside = tempDir({ 'ci.yaml': TEXT });
+    mkdirSync(join(box.cwd, '.minicode'));
+    symlinkSync(outside, join(box.cwd, '.minicode/workflows'));
+    await using server = await serve(box);
+    const { api } = server;
+    const { hash } = await api('GET', '/api/workflows/ci');
+    await expect(
+      api('PUT', '/api/workflows/ci', { text: '', hash }),
+    ).rejects.toThrow('links out');
+    await expect(
+      api('POST', '/api/workflows', { name: 'new', text: TEXT }),
+    ).rejects.toThrow('links out');
+    expect(readdirSync(outside)).toEqual(['ci.yaml']);
+    expect(readFileSync(join(outside, 'ci.yaml'), 'utf8')).toBe(TEXT);
+  },
+);
 
 test('a run takes inputs, tells then from else, and can be stopped', async () => {
   using box = machine({ script: [] });

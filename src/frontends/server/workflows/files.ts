@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../../platform/errors.ts';
 import { placeFile } from '../../../platform/find-file.ts';
+import { isInside, realPath } from '../../../platform/paths.ts';
 import { writeFileSafely } from '../../../platform/safe-write.ts';
 import {
   decodeText,
@@ -97,13 +98,12 @@ export async function saveWorkflow(
   const found = await findWorkflow(setting, name);
   const current = await loadUnchanged(found.path, hash);
   if (text === current.text) return;
-  await store(
-    found.origin === 'shipped'
-      ? pathInProject(setting, found.name)
-      : found.path,
-    text,
-    current,
-  );
+  const paths = {
+    user: () => found.path,
+    project: () => confined(setting, found.path),
+    shipped: () => pathInProject(setting, found.name),
+  };
+  await store(paths[found.origin](), text, current);
 }
 
 /** An untrusted project decides what a familiar name runs only for a caller who has read its file. */
@@ -151,11 +151,15 @@ async function store(
   await writeFileSafely(path, bytes);
 }
 
-function pathInProject({ project, readsFiles }: Setting, name: string): string {
-  if (!readsFiles)
+function pathInProject(setting: Setting, name: string): string {
+  if (!setting.readsFiles)
     throw new HttpError(400, "This server does not read the project's files.");
-  return join(
-    placeFile(project.root, '.minicode', 'workflows'),
-    `${name}.yaml`,
-  );
+  const folder = placeFile(setting.project.root, '.minicode', 'workflows');
+  return confined(setting, join(folder, `${name}.yaml`));
+}
+
+/** A cloned link could otherwise have a save overwrite any file of the user's. */
+function confined({ project }: Setting, path: string): string {
+  if (isInside(project.root, realPath(path))) return path;
+  throw new HttpError(400, `${path} links out of the project.`);
 }
