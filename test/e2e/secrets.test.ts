@@ -129,7 +129,13 @@ test('secret headers are sealed on a stick, and sent opened', async () => {
     join(box.cwd, 'team.json'),
     '{"headers":{"X-Token":"hunter-model"}}',
   );
-  await box.run(['pack', 'team', '--config', 'team.json', '--seal'], keyed);
+  const pack = ['pack', 'team', '--config', 'team.json', '--seal'];
+  const weak = {
+    ...keyed,
+    env: { ...keyed.env, MINICODE_PASSPHRASE: '1234567' },
+  };
+  expect((await box.run(pack, weak)).stderr).toContain('at least 8');
+  await box.run(pack, keyed);
   expect(await box.read('team/config.json')).not.toContain('hunter');
   await box.prompt('Hi', ['--permission-mode', 'ask'], {
     ...keyed,

@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
 import { parseJson, readSettingsText } from '../config/json-file.ts';
+import { SHORTEST_PASSPHRASE } from '../config/key-storage.ts';
 import { editSettings } from '../config/save.ts';
 import { type Settings, settingsSchema } from '../config/schema.ts';
 import { sealKey } from '../config/seal.ts';
@@ -79,5 +80,9 @@ async function guardKeys(
   }
   if (!askPassphrase || keys.every(({ sealed }) => sealed)) return text;
   const passphrase = await askPassphrase();
+  if (passphrase.length < SHORTEST_PASSPHRASE)
+    throw new UsageError(
+      `The passphrase needs at least ${SHORTEST_PASSPHRASE} characters.`,
+    );
   return sealKeysIn(text, (key) => sealKey(key, passphrase));
 }
