@@ -6,7 +6,7 @@ import { Pauses } from './pauses.ts';
 import { pruneIfDue } from './prune.ts';
 import { namesOf } from './report.ts';
 import { Scan } from './scan.ts';
-import { closeTurn, HEARTBEAT_MS } from './settle.ts';
+import { closeTurn, HEARTBEAT_MS, markOverlaps } from './settle.ts';
 import type { Snapshot } from './snapshot.ts';
 import {
   isCovered,
@@ -21,6 +21,7 @@ import { type Store, type TurnRecord, touch } from './store.ts';
 /** Saves what one turn is about to change, on disk before it happens. */
 export class Recorder {
   private readonly id = Bun.randomUUIDv7();
+  private readonly started = Date.now();
   private readonly edits = new Map<string, State>();
   readonly pauses = new Pauses();
   /** Files that somebody else changed before a tool edited them. */
@@ -68,6 +69,7 @@ export class Recorder {
       // Nothing matches this, so an undo asks first.
       if (isOthers) change.after = { kind: 'unknown' };
     }
+    markOverlaps(this.store, turn, this.started);
     this.store.saveTurn(turn);
     pruneIfDue(this.store);
   }

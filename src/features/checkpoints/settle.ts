@@ -52,6 +52,30 @@ export function closeTurn(
   return { ...turn, changes, uncovered };
 }
 
+/**
+ * Two turns that ran at once both see a change that only one of them made.
+ * Undoing either must ask about it, so its `after` is made to match nothing.
+ */
+export function markOverlaps(
+  store: Store,
+  turn: TurnRecord,
+  since: number,
+): void {
+  const mine = new Map(turn.changes.map((change) => [change.path, change]));
+  for (const other of store.turns(since)) {
+    const both = other.changes.flatMap((theirs) => {
+      const own = mine.get(theirs.path);
+      const isOne =
+        own &&
+        isSame(own.before, theirs.before) &&
+        isSame(own.after, theirs.after);
+      return isOne ? [own, theirs] : [];
+    });
+    for (const change of both) change.after = { kind: 'unknown' };
+    if (both.length > 0) store.saveTurn(other);
+  }
+}
+
 function isRunning(store: Store, turn: TurnRecord): boolean {
   if (!turn.open || Date.now() - lastBeat(store, turn) > SILENCE_MS)
     return false;

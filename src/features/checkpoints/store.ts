@@ -15,7 +15,13 @@ import type { Host } from '../../platform/host.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { GitObjects } from './git.ts';
 import { Packs } from './packs.ts';
-import { type Change, type FileState, idOfFile, type State } from './state.ts';
+import {
+  type Change,
+  type FileState,
+  idOfFile,
+  type State,
+  statOf,
+} from './state.ts';
 
 /** Another format gets another folder. */
 const FORMAT = 'v1';
@@ -96,12 +102,13 @@ export class Store {
     return readJson(this.objectFile(id));
   }
 
-  /** Newest first. */
-  turns(): TurnRecord[] {
+  /** Newest first; with `since`, only those that were saved after then. */
+  turns(since = 0): TurnRecord[] {
     const folder = join(this.dir, 'turns');
     return listFolder(folder)
       .sort()
       .reverse()
+      .filter((name) => (statOf(join(folder, name))?.mtimeMs ?? 0) >= since)
       .flatMap((name) => readJson<TurnRecord>(join(folder, name)) ?? []);
   }
 

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { findProgram } from '../program.ts';
 import { selfCommand } from '../self.ts';
 import type { SandboxKind, SandboxOptions } from './index.ts';
@@ -92,6 +92,7 @@ function seatbeltProfile({ writable, locked, hidden, readable }: Plan): string {
     paths
       .map((path) => `(${action} (subpath ${JSON.stringify(path)}))`)
       .join('\n');
+  const reopened = writable.filter((path) => locked.includes(dirname(path)));
   return `(version 1)
 (deny default)
 (allow process-exec process-fork file-read* sysctl-read pseudo-tty)
@@ -104,6 +105,7 @@ function seatbeltProfile({ writable, locked, hidden, readable }: Plan): string {
 ${rule('allow file-write*', writable)}
 ${rule('allow network-bind network-outbound', writable)}
 ${rule('deny file-write*', locked)}
+${rule('allow file-write*', reopened)}
 ${rule('deny file-read-data file-write*', hidden)}
 ${rule('allow file-read-data', readable)}`;
 }

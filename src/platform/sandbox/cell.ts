@@ -1,4 +1,4 @@
-import { lstatSync, statSync } from 'node:fs';
+import { lstatSync, realpathSync, statSync } from 'node:fs';
 import type { Launch, OnOutput, RunningProcess } from '../process.ts';
 import { backends } from './backends.ts';
 import { Guard } from './guard.ts';
@@ -107,6 +107,10 @@ export class Cell {
     const movable = plan.hidden.filter((path) => holds(project, path));
     return {
       ...plan,
+      // A link put in a folder's place must open nothing else.
+      writable: plan.writable.filter(
+        (path) => isFolder(path) && realpathSync(path) === path,
+      ),
       hidden: [...new Set([...movable, ...findHidden(options)])],
       locked: this.lockable.filter(
         (path) => isFolder(path) && !holds(path, project),
@@ -135,8 +139,8 @@ export class Cell {
 }
 
 /** A file that was saved by a rename has lost the mount that covered it. */
-function signatureOf({ hidden, locked }: Plan): string {
-  return [...hidden, ...locked]
+function signatureOf({ writable, hidden, locked }: Plan): string {
+  return [...writable, ...hidden, ...locked]
     .map((path) => {
       const stats = statSync(path, { throwIfNoEntry: false });
       return `${path} ${stats?.ino} ${stats?.birthtimeMs}`;

@@ -25,12 +25,17 @@ export function mountReadOnly(kernel: Kernel, plan: Plan): boolean {
   const RECURSIVE_SLAVE = 0x8_4000;
   if (kernel.call('mount', 0, cString('/'), 0, RECURSIVE_SLAVE) < 0)
     return false;
-  const attachWritable = plan.writable.map((path) => copyMount(kernel, path));
+  const mounts = [...plan.writable, ...plan.locked]
+    .map((path, at) => ({
+      path,
+      isLocked: at >= plan.writable.length,
+      attach: copyMount(kernel, path),
+    }))
+    .sort((a, b) => a.path.length - b.path.length);
   makeReadOnly(kernel, '/');
-  for (const attach of attachWritable) attach();
-  for (const path of plan.locked) {
-    copyMount(kernel, path)();
-    makeReadOnly(kernel, path);
+  for (const { path, isLocked, attach } of mounts) {
+    attach();
+    if (isLocked) makeReadOnly(kernel, path);
   }
   return true;
 }

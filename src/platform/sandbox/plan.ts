@@ -84,10 +84,13 @@ export function makePlan(
   outputDir: string | undefined,
 ): Plan {
   const { home, dataDir } = options;
+  const git = gitFolders(project);
+  // Even `git diff` writes there, so it stays open in a locked repository.
+  const lfsIn = (folder: string): string => join(folder, 'lfs');
   if (outputDir) makeStoredFolder(outputDir);
   return {
     temp,
-    writable: real([project, ...gitFolders(project), temp]),
+    writable: [...real([project, ...git, temp]), ...git.map(lfsIn)],
     hidden: findHidden(options),
     locked: [],
     readable: real([

@@ -172,6 +172,16 @@ test.skipIf(!Bun.which('git'))(
   },
 );
 
+test('of two turns at once, neither undoes what the other may have made', async () => {
+  const { root, turn, undo } = project({});
+  turn(() => {
+    Bun.sleepSync(20);
+    turn(() => writeFiles(root, { a: 'by either' }));
+    writeFiles(root, { b: 'by the first' });
+  });
+  expect(await undo()).toMatchObject({ kept: ['a'], removed: [] });
+});
+
 test('only force passes over a file that cannot be restored', async () => {
   const { root, turn, undo, store } = project({ a: '1', b: 'old' });
   turn(() => writeFiles(root, { a: '2' }));

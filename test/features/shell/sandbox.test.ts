@@ -160,6 +160,16 @@ for (const setting of ['bubblewrap', 'landlock']) {
       expect((await bash('git rev-list --count HEAD')).content).toBe('1');
     });
 
+    test("LFS's folder stays writable, and .git may be taken away", async () => {
+      const { bash, cwd, home } = shell({ setting });
+      outside(cwd, 'git init -q; mkdir .git/lfs');
+      expect((await bash('touch .git/lfs/a')).isError).toBeUndefined();
+      outside(cwd, `rm -r .git/lfs; ln -s ${home} .git/lfs`);
+      expect((await bash('touch .git/lfs/a')).isError).toBe(true);
+      outside(cwd, 'rm -rf .git');
+      expect((await bash('echo fine')).content).toBe('fine');
+    });
+
     test("the user's changes stay while a background command runs", async () => {
       const files = { '.claude/settings.json': '{}' };
       const { bash, cwd, events } = shell({ setting, files });
