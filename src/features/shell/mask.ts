@@ -30,6 +30,7 @@ export class Mask {
   private settledLength(text: string): number {
     const start = text.lastIndexOf('\n') + 1;
     const line = text.slice(start);
+    if (!line) return text.length;
     const open = this.secrets.some(
       ({ name, value }) =>
         endsInside(line, name ?? value) || (name && line.includes(name)),

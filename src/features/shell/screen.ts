@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { ToolContext } from '../../agent/tool.ts';
 import type { Environment } from '../../platform/host.ts';
 import { realPath } from '../../platform/paths.ts';
@@ -23,6 +24,7 @@ export interface Filter {
 export class Screen {
   private readonly files: SecretFiles;
   private readonly inVariables: Secret[];
+  private last?: { files: SecretFile[][]; secrets: Secret[] };
 
   constructor(cwd: string, env: Environment) {
     this.files = new SecretFiles(cwd);
@@ -37,24 +39,34 @@ export class Screen {
   ): Promise<Filter[]> {
     const files = await this.files.read();
     const sweeps = SWEEPS.test(run.command);
+    const mayName =
+      sweeps || files.some(({ path }) => run.command.includes(basename(path)));
     // Permissions saw these paths in the command, and allowed them.
-    const named =
-      sweeps || files.length > 0 ? await session.permissions.namedIn(run) : [];
+    const named = mayName ? await session.permissions.namedIn(run) : [];
     const mayShow = (path: string): boolean =>
-      named.includes(path) || named.includes(realPath(path)) || mayRead(path);
+      named.includes(path) ||
+      (named.length > 0 && named.includes(realPath(path))) ||
+      mayRead(path);
     const open = files.filter(({ path }) => mayShow(path));
     const guarded = files.filter((file) => !open.includes(file));
-    const known = new Set(secretsIn(open).map(keyOf));
-    const secrets = new Map(
-      [...secretsIn(guarded), ...this.inVariables]
-        .filter((secret) => !known.has(keyOf(secret)))
-        .map((secret) => [keyOf(secret), secret]),
-    );
+    const secrets = this.secretsOf(guarded, open);
     const texts = guarded.map(({ text }) => text);
     return [
       ...(sweeps ? [new Veil(cwd, mayShow, texts)] : []),
-      ...(secrets.size > 0 ? [new Mask([...secrets.values()])] : []),
+      ...(secrets.length > 0 ? [new Mask(secrets)] : []),
     ];
+  }
+
+  /** What an open file shows, such as `.env.example`, is no secret. */
+  private secretsOf(guarded: SecretFile[], open: SecretFile[]): Secret[] {
+    const files = [guarded, open];
+    if (this.last && Bun.deepEquals(this.last.files, files))
+      return this.last.secrets;
+    const all = [...secretsIn(guarded), ...this.inVariables];
+    const unique = new Map(all.map((secret) => [keyOf(secret), secret]));
+    for (const secret of secretsIn(open)) unique.delete(keyOf(secret));
+    this.last = { files, secrets: [...unique.values()] };
+    return this.last.secrets;
   }
 }
 
