@@ -55,6 +55,7 @@ function scoreFile(options: Options): Promise<number> {
     await using server = await startLlamaServer(files, log);
     const config = await loadConfig(
       {
+        provider: 'llamacpp',
         baseUrl: `${server.origin}/v1`,
         apiKey: server.key,
         model: basename(files.model),

@@ -30,6 +30,7 @@ let polls = 0;
 Bun.serve({ hostname: '127.0.0.1', port: argv[argv.indexOf('--port') + 1], async fetch(request) {
   if (request.url.endsWith('/health')) return new Response('', { status: env.STUCK || polls++ < 1 ? 503 : 200 });
   if (request.headers.get('authorization') !== 'Bearer ' + key) return new Response('', { status: 401 });
+  if (request.url.includes('/props')) return Response.json({});
   return fetch(env.UPSTREAM + '/chat/completions', { method: 'POST', headers: { 'content-type': 'application/json' }, body: await request.text() });
 } });`;
 

@@ -29,6 +29,10 @@ interface Answer {
   data?: Listed[];
   models?: Loaded[];
   default_generation_settings?: { n_ctx?: number };
+  chat_template_caps?: {
+    supports_tools?: boolean;
+    supports_tool_calls?: boolean;
+  };
 }
 
 interface Source {
@@ -93,6 +97,26 @@ export async function askWindow(
     if (typeof window === 'number' && window >= 512) return window;
   }
   return undefined;
+}
+
+/** Whether llama.cpp says that the chat template leaves out tools or their calls. */
+export async function templateDropsTools(
+  endpoint: Endpoint,
+  http: HttpClient,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const url = besideApi(endpoint, 'props');
+  url.searchParams.set('model', endpoint.model);
+  const answer = await get(
+    url,
+    endpoint,
+    http,
+    withinMs(ASK_TIMEOUT_MS, signal),
+  )
+    .then((response) => response.json() as Promise<Answer | null>)
+    .catch(() => undefined);
+  const caps = answer?.chat_template_caps;
+  return caps?.supports_tools === false || caps?.supports_tool_calls === false;
 }
 
 /** The names of the server's models. A `ModelError` carries the status. */

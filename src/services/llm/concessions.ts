@@ -8,6 +8,8 @@ export interface Concessions {
   noCacheMarks: boolean;
   /** Tools and their calls must travel as text. */
   noTools: boolean;
+  /** llama.cpp has said whether the model's chat template takes tools. */
+  templateChecked: boolean;
   /** Chat: the cap must be called `max_completion_tokens`. */
   newCapField: boolean;
   /** Anthropic: thinking takes a budget, as it did before adaptive thinking. */
@@ -26,6 +28,7 @@ export function noConcessions(): Concessions {
     noStream: false,
     noCacheMarks: false,
     noTools: false,
+    templateChecked: false,
     newCapField: false,
     thinkingBudget: false,
     omittedFields: new Set(),
@@ -46,7 +49,7 @@ const STALE_REASONING =
   /signature.{1,12}thinking|bound to a different conversation|invalid_encrypted_content|encrypted content.{0,200}(verified|decrypted)/i;
 const NO_IMAGES = /image|vision|multi-?modal|mmproj/i;
 const NO_TOOLS =
-  /--jinja|enable-auto-tool-choice|(not support|unsupported|unknown|unrecognized)( \w+){0,3}:? \W{0,2}(tools|tool (use|call\w*)|function.call\w*)(?![\w.[])|\b(tools|tool (use|call\w*)|function.call\w*)\W{0,2} (is |are )?(not |un)supported|support tool use/i;
+  /--jinja|enable-auto-tool-choice|(not support|unsupported|unknown|unrecognized)( \w+){0,3}:? \W{0,2}(tools|tool (use|call\w*)|function.call\w*)(?![\w[]|\.\w)|\b(tools|tool (use|call\w*)|function.call\w*)\W{0,2} (is |are )?(not |un)supported|support tool use/i;
 export const TOOLS_AS_TEXT =
   'The server does not take tools; describing them in the prompt instead.';
 export const SMALLEST_USEFUL_CAP = 1024;

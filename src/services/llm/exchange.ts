@@ -40,6 +40,7 @@ export async function exchange(
     ([name]) => !concessions.omittedFields.has(name),
   );
   request.onDelta?.({ kind: 'waiting' });
+  if (endpoint.preset === 'llamacpp') await checkTemplate(http, outgoing);
   const response = await http.fetch(url, {
     method: 'POST',
     headers: headersOf(wire, endpoint),
@@ -49,6 +50,8 @@ export async function exchange(
   if (!response.ok) {
     throw new Refusal(await response.text().catch(() => ''), response);
   }
+  if (response.headers.get('server') === 'llama.cpp')
+    await checkTemplate(http, outgoing, response);
   try {
     if (await read(response, wire, wire.reader(draft))) return;
   } catch (error) {
@@ -61,6 +64,21 @@ export async function exchange(
     'fatal',
     `${url.origin}${url.pathname} answered, but not as a model does. ${addressAdvice(endpoint)}`,
   );
+}
+
+/** llama.cpp takes tools for any model, and drops what its template has no place for. */
+async function checkTemplate(
+  http: HttpClient,
+  { endpoint, request, concessions }: Outgoing,
+  begun?: Response,
+): Promise<void> {
+  if (concessions.templateChecked || request.tools.length === 0) return;
+  const { templateDropsTools } = await import('./catalog.ts');
+  if (await templateDropsTools(endpoint, http, request.signal)) {
+    await begun?.body?.cancel();
+    throw new Refusal('The chat template does not support tools.');
+  }
+  concessions.templateChecked = !request.signal.aborted;
 }
 
 export function headersOf(wire: Wire, endpoint: Endpoint): Headers {
