@@ -112,7 +112,9 @@ export class Toolbox {
 
   /** Validates. Throws a message that shows the model the right form. */
   parse(tool: Tool, input: JsonObject): unknown {
-    const parsed = tool.input.safeParse(input);
+    const parsed = tool.input.safeParse(input, {
+      error: (issue) => (issue.input === undefined ? 'missing' : undefined),
+    });
     if (parsed.success) return parsed.data;
     const faults = parsed.error.issues.map(
       ({ path, message }) => `${path.join('.') || 'input'}: ${message}`,

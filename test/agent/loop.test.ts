@@ -32,7 +32,7 @@ test('a bad call is told how to be fixed', async () => {
   const [unknown, invalid] = a.results();
   expect(unknown.text).toContain('The tools are: Read');
   expect(invalid.text).toMatch(
-    /file_path: .*expected string[\s\S]*"required":\["file_path"\]/,
+    /file_path: missing[\s\S]*"required":\["file_path"\]/,
   );
 });
 

@@ -19,7 +19,12 @@ export async function mustExist(target: Target): Promise<Stats> {
 }
 
 export async function missing(target: Target): Promise<Error> {
-  const near = await nearNames(target.path);
+  // Small models start a path with the working folder's own name.
+  const single = target.path.replace(/([\\/][^\\/]+)\1(?=[\\/]|$)/, '$1');
+  const near =
+    single !== target.path && (await statIfPresent(single))
+      ? [single]
+      : await nearNames(target.path);
   const hint = near.length
     ? `Did you mean ${near.join(' or ')}?`
     : 'Find it with Glob.';

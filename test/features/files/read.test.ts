@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import { truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import iconv from 'iconv-lite';
 import { project } from './project.ts';
 
@@ -60,7 +60,11 @@ test('a huge file can be read but not edited', async () => {
 test('lists a folder, and suggests near names', async () => {
   const { dir, run } = project({ 'src/parser.ts': '', 'a.md': '' });
   expect(await run('Read', { file_path: '.' })).toBe('a.md\nsrc/');
-  for (const file_path of ['src/Parser.js', 'src/parsr.ts']) {
+  for (const file_path of [
+    'src/Parser.js',
+    'src/parsr.ts',
+    `${basename(dir)}/src/parser.ts`,
+  ]) {
     await expect(run('Read', { file_path })).rejects.toThrow(
       `Did you mean ${join(dir, 'src/parser.ts')}?`,
     );
