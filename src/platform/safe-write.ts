@@ -19,7 +19,11 @@ import { removeIfKilled, restoreIfKilled } from './if-killed.ts';
 
 const REFUSED = ['EACCES', 'EPERM', 'EBUSY'];
 const UNSUPPORTED = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
-const TEMP_NAME = /^\.minicode-(\d+)-\w+\.tmp$/;
+const TEMP_NAME = /^\.minicode-\d+-\w+\.tmp$/;
+/** Age tells a leftover. A process id would not: its writer may be on another machine. */
+const LEFTOVER_AGE_MS = 24 * 60 * 60 * 1000;
+/** A folder of this size has thousands of entries, too many to list at each save. */
+const HUGE_FOLDER_BYTES = 128 * 1024;
 const RENAME_RETRIES = process.platform === 'win32' ? 5 : 0;
 
 /**
@@ -97,17 +101,12 @@ function tempIn(folder: string): string {
 
 /** What a power cut left, or a kill on Windows, where no watcher removes it. */
 async function removeLeftovers(folder: string): Promise<void> {
+  if ((await stat(folder)).size > HUGE_FOLDER_BYTES) return;
   for (const name of await readdir(folder)) {
-    const writer = TEMP_NAME.exec(name)?.[1];
-    if (writer && hasEnded(Number(writer))) await rm(join(folder, name));
-  }
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
+    if (!TEMP_NAME.test(name)) continue;
+    const path = join(folder, name);
+    if (Date.now() - (await stat(path)).mtimeMs > LEFTOVER_AGE_MS)
+      await rm(path);
   }
 }
 

@@ -8,6 +8,7 @@ import {
   readFileSync,
   statSync,
   symlinkSync,
+  utimesSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { writeFileSafely } from '../../src/platform/safe-write.ts';
@@ -78,11 +79,12 @@ test.skipIf(process.getuid?.() !== 0)(
   },
 );
 
-test('a save clears the temporary files of ended processes, and no others', async () => {
+test("a save clears old temporary files, and not those of another machine's save", async () => {
   const { pid } = Bun.spawnSync([process.execPath, '--version']);
-  const kept = [`.minicode-${process.pid}-a1.tmp`, `.mine-${pid}-a1.tmp`];
+  const kept = [`.minicode-${pid}-b2.tmp`, `.mine-${pid}-a1.tmp`];
   const names = [...kept, `.minicode-${pid}-a1.tmp`];
   const dir = tempDir(Object.fromEntries(names.map((name) => [name, ''])));
+  for (const name of names.slice(1)) utimesSync(join(dir, name), 9, 9);
   await writeFileSafely(join(dir, 'a'), 'new');
   expect(readdirSync(dir).sort()).toEqual([...kept, 'a'].sort());
 });
