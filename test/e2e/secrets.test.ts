@@ -236,3 +236,29 @@ test.skipIf(process.platform === 'win32')(
     }
   },
 );
+
+test('far and long secret files are hidden, and ordinary text is not', async () => {
+  const ordinary = 'PORT=3000\nsha256WithRSAEncryption';
+  const commands = [
+    'grep -rh ZED .',
+    'grep . notes',
+    'echo "[secret value hidden]" > saved',
+  ];
+  using box = machine({
+    files: {
+      'a/b/c/d/e/.env': 'ZED=hunter-deep\n',
+      'long/.env': `${'# padding\n'.repeat(30_000)}ZED=hunter-late\n`,
+      '.env': 'PORT=3000\n',
+      'test.pem':
+        'sha256WithRSAEncryption\n-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n-----BEGIN PRIVATE KEY-----\nZEDhunter\n-----END PRIVATE KEY-----\n',
+      notes: ordinary,
+    },
+    script: [...commands.map((command) => call('Bash', { command })), 'Done.'],
+  });
+  await box.prompt('Look', ['--permission-mode', 'full']);
+  const [found, notes] = results(box);
+  expect(found).toContain('hidden');
+  expect(found).not.toContain('hunter');
+  expect(notes).toBe(ordinary);
+  expect(await box.exists('saved')).toBe(false);
+});

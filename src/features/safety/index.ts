@@ -20,12 +20,12 @@ export const safety: Extension = {
   },
   beforeTool({ name, input }) {
     // Saving the stand-in for a key would lose the key.
-    if (!/Write|Edit/.test(name)) return undefined;
+    if (!/Write|Edit|^Bash$/.test(name)) return undefined;
     const text = JSON.stringify(input);
     const standIn = [REDACTED, MASKED].find((one) => text.includes(one));
     if (!standIn) return undefined;
     return {
-      deny: `${standIn} stands for a key that you cannot see. Use Edit, on other text.`,
+      deny: `${standIn} stands for a key that you cannot see. Leave it out: use Edit, on other text.`,
     };
   },
   beforeCompaction: ({ permissions, parent }) =>

@@ -22,7 +22,7 @@ export function createShellExtension(
   async function screenOf(session: Session): Promise<Screen> {
     const screen =
       screens.get(session) ??
-      new (await import('./screen.ts')).Screen(session.cwd, env);
+      new (await import('./screen.ts')).Screen(session.cwd, host);
     screens.set(session, screen);
     return screen;
   }

@@ -1,16 +1,23 @@
 import { basename } from 'node:path';
 import type { ToolContext } from '../../agent/tool.ts';
-import type { Environment } from '../../platform/host.ts';
+import type { Host } from '../../platform/host.ts';
 import { realPath } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
 import { Mask } from './mask.ts';
 import { type SecretFile, SecretFiles } from './secret-files.ts';
+import { SecretIndex } from './secret-index.ts';
 import { type Secret, secretsInFile, secretsInVariable } from './secrets.ts';
 import { Veil } from './veil.ts';
 
 /** Commands that print from files which they do not name. */
 const SWEEPS =
   /\b([ef]?grep|rg|ag|ack|diff|find|xargs|findstr|select-string|git\b.{0,200}\b(log|show|stash|blame|cat-file|whatchanged|format-patch))\b/i;
+/** Sweeps whose output does not tell which file a line is from. */
+const NAMELESS =
+  /grep\b[^|]{0,200}\s-[a-zA-Z]*h|\brg\b[^|]{0,200}\s-[a-zA-Z]*I|--no-filename|\bxargs\b|-exec\b/;
+/** Past this, a file's whole lines are still hidden in a sweep, but not its values. */
+const PARSED_BYTES = 256 * 1024;
+const SWEPT_BYTES = 16 << 20;
 
 /** Changes output on its way. Without a chunk, it gives up what it still holds. */
 export interface Filter {
@@ -24,21 +31,25 @@ export interface Filter {
 export class Screen {
   private readonly files: SecretFiles;
   private readonly inVariables: Secret[];
-  private last?: { files: SecretFile[][]; secrets: Secret[] };
+  private last?: { files: SecretFile[][]; secrets: SecretIndex };
 
-  constructor(cwd: string, env: Environment) {
+  constructor(
+    cwd: string,
+    private readonly host: Host,
+  ) {
     this.files = new SecretFiles(cwd);
-    this.inVariables = Object.entries(env).flatMap(([name, value]) =>
-      secretsInVariable(name, value),
+    this.inVariables = Object.entries(host.commandEnv).flatMap(
+      ([name, value]) => secretsInVariable(name, value),
     );
   }
 
   async filtersFor(
     run: Extract<Access, { kind: 'run' }>,
-    { session, cwd, mayRead }: ToolContext,
+    { session, cwd, signal, mayRead }: ToolContext,
   ): Promise<Filter[]> {
-    const files = await this.files.read();
     const sweeps = SWEEPS.test(run.command);
+    if (NAMELESS.test(run.command)) await this.files.findAll(this.host, signal);
+    const files = await this.files.read(sweeps ? SWEPT_BYTES : PARSED_BYTES);
     const mayName =
       sweeps || files.some(({ path }) => run.command.includes(basename(path)));
     // Permissions saw these paths in the command, and allowed them.
@@ -53,25 +64,27 @@ export class Screen {
     const texts = guarded.map(({ text }) => text);
     return [
       ...(sweeps ? [new Veil(cwd, mayShow, texts)] : []),
-      ...(secrets.length > 0 ? [new Mask(secrets)] : []),
+      ...(secrets.all.length > 0 ? [new Mask(secrets)] : []),
     ];
   }
 
   /** What an open file shows, such as `.env.example`, is no secret. */
-  private secretsOf(guarded: SecretFile[], open: SecretFile[]): Secret[] {
+  private secretsOf(guarded: SecretFile[], open: SecretFile[]): SecretIndex {
     const files = [guarded, open];
     if (this.last && Bun.deepEquals(this.last.files, files))
       return this.last.secrets;
     const all = [...secretsIn(guarded), ...this.inVariables];
     const unique = new Map(all.map((secret) => [keyOf(secret), secret]));
     for (const secret of secretsIn(open)) unique.delete(keyOf(secret));
-    this.last = { files, secrets: [...unique.values()] };
+    this.last = { files, secrets: new SecretIndex([...unique.values()]) };
     return this.last.secrets;
   }
 }
 
 function secretsIn(files: SecretFile[]): Secret[] {
-  return files.flatMap(({ text }) => secretsInFile(text));
+  return files.flatMap(({ text }) =>
+    secretsInFile(text.slice(0, PARSED_BYTES)),
+  );
 }
 
 function keyOf({ name = '', value }: Secret): string {

@@ -1,13 +1,19 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { repositoryRoot } from '../../platform/find-file.ts';
+import type { Host } from '../../platform/host.ts';
 import { ancestors, isInside } from '../../platform/paths.ts';
+import { runRipgrep } from '../../platform/ripgrep.ts';
+import { withinMs } from '../../platform/signals.ts';
 import { decodeText } from '../../platform/text.ts';
 import { isSecretFile } from '../../services/permission/secret-files.ts';
 
 const LEVELS = 4;
 const MOST_FOLDERS = 2000;
-const MOST_BYTES = 256 * 1024;
+const SEARCH_MS = 3000;
+const LISTING =
+  '--files --null --hidden --no-ignore --iglob={.*,_netrc,id_*,cred*,secret*,*.pem,*.key,*.ppk} --iglob=!node_modules --iglob=!.git';
+const PRIVATE_BLOCK = /-----BEGIN [A-Z ]*PRIVATE KEY.*?(-----END |$)/gs;
 /** Spares most names the whole test. */
 const LIKELY = /^[._]|^id_|^(cred|secret)|\.(pem|key|ppk)$/i;
 const EXAMPLE = /^\.env\..*(example|sample|template|dist|defaults)$/i;
@@ -20,8 +26,9 @@ export interface SecretFile {
 /** The secret files that a project's programs may load, and their examples. */
 export class SecretFiles {
   private readonly paths: Set<string>;
+  private searched?: Promise<void>;
 
-  constructor(cwd: string) {
+  constructor(private readonly cwd: string) {
     const top = repositoryRoot(cwd) ?? cwd;
     const above = ancestors(cwd).filter(
       (dir) => dir !== cwd && isInside(top, dir),
@@ -33,20 +40,62 @@ export class SecretFiles {
     ]);
   }
 
+  /** Adds those beyond the nearest folders. It walks the whole tree, so only once. */
+  findAll(host: Host, signal: AbortSignal): Promise<void> {
+    this.searched ??= listAll(this.cwd, host, signal).then((paths) => {
+      for (const path of paths) this.paths.add(path);
+    });
+    return this.searched;
+  }
+
   /** As they are now, so that a key that the user has just pasted is known. */
-  async read(): Promise<SecretFile[]> {
+  async read(mostBytes: number): Promise<SecretFile[]> {
     const files: SecretFile[] = [];
     for (const path of this.paths) {
       if (!sizeOf(path)) continue;
       try {
-        const start = await Bun.file(path).slice(0, MOST_BYTES).bytes();
-        files.push({ path, text: (await decodeText(start)).text });
+        const start = await Bun.file(path).slice(0, mostBytes).bytes();
+        const { text } = await decodeText(start);
+        files.push({ path, text: privatePart(path, text) });
       } catch {
         // What minicode cannot read, its commands cannot either.
       }
     }
     return files;
   }
+}
+
+/** A PEM file's certificates, public keys and notes are no secrets. */
+function privatePart(path: string, text: string): string {
+  const isPem =
+    /\.(pem|key)$/i.test(path) && /-----BEGIN .*(KEY|CERT)/.test(text);
+  return isPem ? (text.match(PRIVATE_BLOCK)?.join('\n') ?? '') : text;
+}
+
+function isWanted(name: string): boolean {
+  return LIKELY.test(name) && (isSecretFile(`/${name}`) || EXAMPLE.test(name));
+}
+
+async function listAll(
+  cwd: string,
+  host: Host,
+  signal: AbortSignal,
+): Promise<string[]> {
+  let listing = '';
+  // Without ripgrep, or out of time, the command must still run.
+  await runRipgrep(host, {
+    args: LISTING.split(' '),
+    cwd,
+    signal: withinMs(SEARCH_MS, signal),
+    onOutput(text) {
+      listing += text;
+      return true;
+    },
+  }).catch(() => '');
+  return listing
+    .split('\0')
+    .filter((path) => isWanted(basename(path)))
+    .map((path) => resolve(cwd, path));
 }
 
 /** Nearest first, so that the limit cuts off the depths. */
@@ -57,11 +106,7 @@ function find(folders: string[], levels: number): string[] {
     for (const entry of entriesOf(folder)) {
       const { name } = entry;
       if (!entry.isDirectory()) {
-        if (
-          LIKELY.test(name) &&
-          (isSecretFile(`/${name}`) || EXAMPLE.test(name))
-        )
-          found.push(join(folder, name));
+        if (isWanted(name)) found.push(join(folder, name));
       } else if (
         level < levels &&
         queue.length < MOST_FOLDERS &&

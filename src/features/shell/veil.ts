@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { sizeOf } from './secret-files.ts';
+import { isStockLine } from './secrets.ts';
 
 const HIDDEN =
   '[Lines of a guarded file are hidden. Read it by name to ask the user.]\n';
@@ -31,7 +32,7 @@ export class Veil {
       secretTexts
         .flatMap((text) => text.split('\n'))
         .map((line) => line.trim())
-        .filter((line) => line.length >= SHORTEST_SECRET),
+        .filter((line) => line.length >= SHORTEST_SECRET && !isStockLine(line)),
     );
   }
 

@@ -1,7 +1,9 @@
 import { expect, test } from 'bun:test';
 import * as fc from 'fast-check';
 import { Mask } from '../../../src/features/shell/mask.ts';
+import { SecretIndex } from '../../../src/features/shell/secret-index.ts';
 import { secretsInFile } from '../../../src/features/shell/secrets.ts';
+import { holds } from '../../support/property.ts';
 
 const ENV = `# old key: 9f8a7b6c5d4e3f
 export API_KEY="sk-\\"quoted\\" 密钥"
@@ -13,7 +15,7 @@ PRIVATE_KEY="-----BEGIN KEY-----\\nfirst+line/one\\nsecond+line/two\\n-----END K
 `;
 
 function masked(file, ...chunks) {
-  const mask = new Mask(secretsInFile(file));
+  const mask = new Mask(new SecretIndex(secretsInFile(file)));
   const parts = chunks.map((chunk) => mask.pass(Buffer.from(chunk)));
   return Buffer.concat([...parts, mask.pass()])
     .toString()
@@ -29,7 +31,11 @@ test.each([
   ],
   [ENV, 'x9f8a7b6c5d4e3fx', 'x#x'],
   [ENV, 'first+line/one\nsecond%2Bline%2Ftwo', '#\n#'],
-  [ENV, 'NODE_ENV=development\r\n', 'NODE_ENV=#\r\n'],
+  ['DB_PW=hunter', 'DB_PW=hunter\r\n', 'DB_PW=#\r\n'],
+  ['U=pg://postgres:postgres@db', 'postgres:postgres@db', 'postgres:#@db'],
+  ['DB=bookshop\nPASS=bookshop', 'bookshop PASS=bookshop', 'bookshop PASS=#'],
+  ['TOKEN_URL=https://a/9f8a7b6c5d4e3f', 'a/9f8a7b6c5d4e3f', 'a/#'],
+  ['PIN=123', 'PIN=123', 'PIN=#'],
   ['TOKEN=back\\slash 密钥', '"back\\\\slash 密钥"', '"#"'],
   ['{"a":{"client_secret":"open sesame"}}', 'open sesame', '#'],
   ['db:\n  password: swordfish\n', 'swordfish', '#'],
@@ -47,7 +53,7 @@ test('ordinary words stay', () => {
 });
 
 test('a line without end shows at once, unless a secret may follow', () => {
-  const mask = new Mask(secretsInFile(ENV));
+  const mask = new Mask(new SecretIndex(secretsInFile(ENV)));
   expect(String(mask.pass(Buffer.from('Ready?')))).toBe('Ready?');
   expect(String(mask.pass(Buffer.from('p4ss')))).toBe('');
 });
@@ -73,3 +79,41 @@ test('a very long line is not cut through a secret', () => {
   const chunks = line.match(/.{1,9998}/g);
   expect(masked(ENV, ...chunks)).toBe('#'.repeat(30_000));
 });
+
+test.each([
+  ['PORT=3000\nDEBUG=true\nNODE_ENV=development\nDB_USER=postgres'],
+  ['APP_URL=http://localhost:3000\nUSE_AUTH=false'],
+  ['AUTH_TOKEN_HEADER=Authorization', 'Authorization'],
+  ['PASSWORD_HASHER=argon2id\nSORT_KEY=created_at', 'argon2id created_at'],
+  ['URL=pg://bookshop:bookshop@db', 'src/bookshop/a.py'],
+  ['MAILER=TransactionalMailService', 'class TransactionalMailService'],
+  ['GOOGLE_APPLICATION_CREDENTIALS=keys/dev.json', 'keys/dev.json'],
+  ['dotenv_if_exists'],
+])('%#: an ordinary setting garbles nothing', (...[file, output = file]) => {
+  expect(masked(file, output)).toBe(output);
+});
+
+test('any keys are hidden and all else stays, however the output is cut', () =>
+  holds(
+    fc.record({
+      keys: fc.array(fc.stringMatching(/^[A-F\d]{8,30}[+/é密!]?$/), {
+        minLength: 1,
+      }),
+      filler: fc.array(fc.stringMatching(/^[ g-z\r\n:=中]{1,20}$/), {
+        minLength: 1,
+      }),
+      sizes: fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 }),
+    }),
+    ({ keys, filler, sizes }) => {
+      const file = keys.map((key, at) => `K${at}_TOKEN=${key}`).join('\n');
+      const around = (values) =>
+        values.map((one, at) => one + filler[at % filler.length]).join('');
+      const bytes = Buffer.from(around(keys));
+      const chunks = [];
+      for (let at = 0; at < bytes.length; at += chunks.at(-1).length)
+        chunks.push(
+          bytes.subarray(at, at + sizes[chunks.length % sizes.length]),
+        );
+      expect(masked(file, ...chunks)).toBe(around(keys.map(() => '#')));
+    },
+  ));
