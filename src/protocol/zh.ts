@@ -71,6 +71,10 @@ const REPORTS: Phrases = {
   summarised: '已总结',
   'Demo: a scripted model drives the real tools in a scratch project.':
     '演示：由脚本模型在临时项目中驱动真实的工具。',
+  'The keys in {0} are now sealed with your passphrase.':
+    '{0} 中的密钥已用你的口令加密。',
+  '{0} holds a key that whoever finds this folder can read. To seal it, start minicode in a terminal or with a MINICODE_PASSPHRASE of at least 8 characters.':
+    '{0} 中有密钥，拿到此文件夹的人都能读取。要加密它，请在终端中启动 minicode，或设置至少 8 个字符的 MINICODE_PASSPHRASE。',
   'Not trusted, so only its deny and ask rules apply: {0}. Read it, then run "minicode trust".':
     '未信任，因此只有其中的 deny 和 ask 规则生效：{0}。请先阅读，再运行“minicode trust”。',
   'This folder is shared and {0} does not exist, so nothing of this run is kept.':

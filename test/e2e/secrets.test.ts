@@ -199,7 +199,7 @@ test('keys written by hand on a stick are sealed, and still sent', async () => {
   const keyed = { ...bare, env: { MINICODE_PASSPHRASE: 'long enough' } };
   const stored = (name) => readFileSync(join(folder, 'data', name), 'utf8');
   expect((await box.prompt('Hi', [], bare)).stderr).toContain('holds a key');
-  await box.prompt('Hi', [], keyed);
+  expect((await box.prompt('Hi', [], keyed)).stderr).toContain('now sealed');
   expect(stored('config.json')).toStartWith('// mine\n{ "api_key": "sealed:');
   expect(stored('config.json') + stored('mcp.json')).not.toContain('hunter');
 
@@ -262,3 +262,41 @@ test('far and long secret files are hidden, and ordinary text is not', async () 
   expect(notes).toBe(ordinary);
   expect(await box.exists('saved')).toBe(false);
 });
+
+test("sealing keeps a file's encoding and dummies, and spares a broken file", async () => {
+  using box = machine({
+    script: ['1', '2'],
+    env: { MINICODE_HOME: undefined },
+  });
+  const config =
+    '\ufeff// 注释\r\n{"apiKey":"hunter-by-hand","providers":{"a":{"apiKey":"EMPTY"},"b":{"apiKey":"sk-no-key-required"}}}';
+  const broken = '{"mcpServers":{"a":{"env":{"TOKEN":"abc, \n"B":"c"}}}}';
+  const folder = greenCopy({
+    'data/config.json': Buffer.from(config, 'utf16le'),
+    'data/mcp.json': broken,
+  });
+  const after = async (MINICODE_PASSPHRASE) => {
+    const env = { MINICODE_PASSPHRASE };
+    await box.prompt('Hi', [], { executable: executable(folder), env });
+    return readFileSync(join(folder, 'data/config.json'), 'utf16le');
+  };
+  expect(await after('short')).toBe(config);
+  expect((await after('long enough')).replace(/sealed:v1:[\w-]+/, '#')).toBe(
+    config.replace('hunter-by-hand', '#'),
+  );
+  expect(readFileSync(join(folder, 'data/mcp.json'), 'utf8')).toBe(broken);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'the terminal UI starts though sealing is declined (POSIX)',
+  async () => {
+    using box = machine({ script: [], env: { MINICODE_HOME: undefined } });
+    const config = '{"apiKey":"hunter-by-hand"}';
+    const folder = greenCopy({ 'data/config.json': config });
+    await using ui = terminal(box, [], { program: executable(folder) });
+    await ui.waitFor('New passphrase');
+    ui.type('\x1b');
+    await ui.waitFor('whoever');
+    expect(readFileSync(join(folder, 'data/config.json'), 'utf8')).toBe(config);
+  },
+);

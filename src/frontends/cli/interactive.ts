@@ -50,7 +50,7 @@ export async function runInteractive(
   }
   if (await wantsPassphrase(start)) {
     const { sealAtTerminal } = await import('../setup/seal.ts');
-    if (!(await sealAtTerminal(start.config))) return EXIT_CODES.interrupted;
+    await sealAtTerminal(start.config);
     start = await prepareStart(prompt, start.flags, start.config);
   }
   return converse(start);

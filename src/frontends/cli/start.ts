@@ -3,16 +3,15 @@ import type { SessionOptions } from '../../app/app.ts';
 import { whyUnwritable } from '../../platform/folders.ts';
 import { type Config, loadConfig } from '../../services/config/index.ts';
 import { travellingFiles } from '../../services/config/key-storage.ts';
+import type { Sealing } from '../../services/config/stick-keys.ts';
 import { type RunFlags, settingsOf, sourceOf } from './options.ts';
 
 /** What the flags come to, for any front end. */
-export interface Start {
+export interface Start extends Partial<Sealing> {
   flags: RunFlags;
   prompt: string;
   config: Config;
   session: Omit<SessionOptions, 'attended'>;
-  /** Files on a stick that hold a key, and could not be sealed. */
-  unsealed?: string[];
 }
 
 export async function prepareStart(
@@ -31,7 +30,7 @@ export async function prepareStart(
       ephemeral: flags.ephemeral,
       keyring: earlier?.keyring,
     });
-    return { flags, prompt, config, session, unsealed: await seal(config) };
+    return { flags, prompt, config, session, ...(await seal(config)) };
   }
   const { DEMO_PROMPT, demoModel } = await import('../../app/demo/model.ts');
   const { createDemoFolder, DEMO_PROJECT } = await import(
@@ -49,15 +48,15 @@ export async function prepareStart(
   };
 }
 
-async function seal(config: Config): Promise<string[]> {
-  if (travellingFiles(config).length === 0) return [];
+async function seal(config: Config): Promise<Sealing | undefined> {
+  if (travellingFiles(config).length === 0) return undefined;
   const { sealStick } = await import('../../services/config/stick-keys.ts');
   return sealStick(config);
 }
 
 /** What the user should know before the first prompt. */
 export function startNotices(
-  { flags, config, unsealed = [] }: Start,
+  { flags, config, sealed = [], unsealed = [] }: Start,
   session: Session,
 ): string[] {
   const { project, folders } = config;
@@ -69,9 +68,12 @@ export function startNotices(
     untrusted &&
       `Not trusted, so only its deny and ask rules apply: ${untrusted}. Read it, then run "minicode trust".`,
     forced && `${whyUnwritable(folders)}, so nothing of this run is kept.`,
+    ...sealed.map(
+      (path) => `The keys in ${path} are now sealed with your passphrase.`,
+    ),
     ...unsealed.map(
       (path) =>
-        `${path} holds a key that whoever finds this folder can read. To seal it, start minicode in a terminal or with MINICODE_PASSPHRASE.`,
+        `${path} holds a key that whoever finds this folder can read. To seal it, start minicode in a terminal or with a MINICODE_PASSPHRASE of at least 8 characters.`,
     ),
     ...config.layers.flatMap(({ problems }) => problems ?? []),
     ...session.log.problems,

@@ -98,7 +98,8 @@ async function save(
     ...(await askUsualCommands(config, dialog)),
   ]);
   // An address can hold a key too.
-  if ((await sealStick(config)).length > 0) await sealAtTerminal(config);
+  if ((await sealStick(config)).unsealed.length > 0)
+    await sealAtTerminal(config);
   for (const source of overriders(config)) {
     dialog.say('warn', `${source} overrides what is saved here.`);
   }

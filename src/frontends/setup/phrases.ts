@@ -50,6 +50,7 @@ export const PHRASES: Phrases = {
   'Allow them without asking?': '允许它们不经询问直接运行？',
   'This folder may travel, so the key is sealed with a passphrase.':
     '此文件夹可能被随身携带，因此密钥将用口令加密。',
+  'To go on without a passphrase, press Esc.': '按 Esc 可不用口令继续。',
   'New passphrase': '设置口令',
   'The passphrase again': '再输入一次口令',
   'Use at least {0} characters.': '请至少使用 {0} 个字符。',

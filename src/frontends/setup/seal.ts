@@ -4,10 +4,12 @@ import { sealStick } from '../../services/config/stick-keys.ts';
 import { Cancelled, Dialog } from './dialog.ts';
 import { newPassphrase } from './key.ts';
 
-/** Gets the stick's one passphrase, and seals with it. False if the user leaves. */
+/** Gets the stick's one passphrase, and seals with it. False if the user declines. */
 export async function sealAtTerminal(config: Config): Promise<boolean> {
   const dialog = new Dialog(config.language());
   const { keyring } = config;
+  if (passphraseNeeded(config) !== 'none')
+    dialog.say('info', 'To go on without a passphrase, press Esc.');
   try {
     if (passphraseNeeded(config) === 'new')
       keyring.passphrase = await newPassphrase(dialog);

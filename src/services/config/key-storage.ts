@@ -31,6 +31,15 @@ export function passphraseNeeded(config: Config): 'none' | 'new' | 'existing' {
   return opens ? 'none' : 'existing';
 }
 
+/** Whether the known passphrase opens the stick's keys, or is fit to be its first. */
+export function maySealUnasked(config: Config): boolean {
+  const { passphrase = '' } = config.keyring;
+  return (
+    passphraseNeeded(config) === 'none' &&
+    (passphrase.length >= SHORTEST_PASSPHRASE || sealedKeys(config).length > 0)
+  );
+}
+
 /** A wrong passphrase leaves the known one in place. */
 export function unlock(config: Config, passphrase: string): void {
   if (!sealedKeys(config).some((key) => unsealKey(key, passphrase)))
@@ -73,7 +82,16 @@ export function travellingFiles(config: Config): string[] {
 function sealedKeys(config: Config): string[] {
   const texts = [
     JSON.stringify(config.layers),
-    ...travellingFiles(config).map((path) => readFileSync(path, 'utf8')),
+    ...travellingFiles(config).map(asciiOf),
   ];
   return [...new Set(texts.join().match(SEALED)?.map(decodeURIComponent))];
+}
+
+/** A sealed key is ASCII, which UTF-16 only pads with zeros. */
+function asciiOf(path: string): string {
+  try {
+    return readFileSync(path, 'latin1').replaceAll('\0', '');
+  } catch {
+    return '';
+  }
 }

@@ -1,14 +1,25 @@
+import { type JSONPath, type ParseError, parse } from 'jsonc-parser';
 import { writeFileSafely } from '../../platform/safe-write.ts';
+import { decodeText, encodeText } from '../../platform/text.ts';
 import { MIN_SECRET_LENGTH } from './credentials.ts';
 import type { Config } from './index.ts';
 import { readSettingsText } from './json-file.ts';
-import { passphraseNeeded, storedKey, travellingFiles } from './key-storage.ts';
+import { maySealUnasked, storedKey, travellingFiles } from './key-storage.ts';
 import { keysIn, sealKeysIn, type WrittenKey } from './written-keys.ts';
 
-export interface KeyFile {
+const PLACEHOLDER =
+  /^(sk-)?(no[-_]key[-_]required|not[-_]needed|empty|ollama|placeholder|change-?me|x{3,}|your[-_ ][a-z_ -]+|<.+>)$/i;
+
+interface KeyFile {
   path: string;
   text: string;
   keys: WrittenKey[];
+}
+
+/** The files that held an open key, by what became of it. */
+export interface Sealing {
+  sealed: string[];
+  unsealed: string[];
 }
 
 /** The user's settings on a stick. A broken file is reported where it is used. */
@@ -16,39 +27,52 @@ export function keyFiles(config: Config): Promise<KeyFile[]> {
   return Promise.all(
     travellingFiles(config).map(async (path) => {
       const text = await readSettingsText(path).catch(() => '');
-      return { path, text, keys: keysIn(text) };
+      return { path, text, keys: isSound(text) ? keysIn(text) : [] };
     }),
   );
 }
 
-export function hasPlainKey({ keys }: KeyFile): boolean {
-  return keys.some((one) => !one.sealed && !isDummy(one));
-}
-
-/** Such as `ollama`, for a local server that wants any key. */
-function isDummy({ path, key }: WrittenKey): boolean {
-  return (
-    path.at(-2) !== 'env' &&
-    /^api.?key$/i.test(String(path.at(-1))) &&
-    key.length < MIN_SECRET_LENGTH
+/** Seals the keys that lie open on a stick, if its passphrase is known. */
+export async function sealStick(config: Config): Promise<Sealing> {
+  const files = (await keyFiles(config)).filter(({ keys }) =>
+    keys.some(({ sealed, key, path }) => !sealed && !isDummy(key, path)),
   );
+  const outcome: Sealing = { sealed: [], unsealed: [] };
+  for (const file of files) {
+    const done = maySealUnasked(config) && (await sealFile(config, file));
+    outcome[done ? 'sealed' : 'unsealed'].push(file.path);
+  }
+  return outcome;
 }
 
-/**
- * Seals the keys that lie open on a stick, however they got there. Resolves to
- * the files that still hold one: without the passphrase, all of them.
- */
-export async function sealStick(config: Config): Promise<string[]> {
-  const files = (await keyFiles(config)).filter(hasPlainKey);
-  const left: string[] = [];
-  for (const { path, text } of files) {
-    if (passphraseNeeded(config) !== 'none') left.push(path);
-    else {
-      const sealed = sealKeysIn(text, (key) => storedKey(config, key));
-      await writeFileSafely(path, sealed, { mode: 0o600 }).catch(() =>
-        left.push(path),
-      );
-    }
+/** False if the file cannot be written. */
+async function sealFile(
+  config: Config,
+  { path, text }: KeyFile,
+): Promise<boolean> {
+  const sealed = sealKeysIn(text, (key, where) =>
+    isDummy(key, where) ? key : storedKey(config, key),
+  );
+  try {
+    const format = await decodeText(await Bun.file(path).bytes());
+    const bytes = await encodeText(sealed, format);
+    await writeFileSafely(path, bytes, { mode: 0o600 });
+    return true;
+  } catch {
+    return false;
   }
-  return left;
+}
+
+/** After a missing quote, what looks like a key would take its neighbours along. */
+function isSound(json: string): boolean {
+  const errors: ParseError[] = [];
+  parse(json, errors, { allowTrailingComma: true });
+  return errors.length === 0;
+}
+
+/** Such as `lm-studio`, for a local server that wants any key. */
+function isDummy(key: string, path: JSONPath): boolean {
+  const isModels =
+    path.at(-2) !== 'env' && /^api.?key$/i.test(String(path.at(-1)));
+  return PLACEHOLDER.test(key) || (isModels && key.length < MIN_SECRET_LENGTH);
 }

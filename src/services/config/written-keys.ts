@@ -1,6 +1,6 @@
 import { applyEdits, type JSONPath, visit } from 'jsonc-parser';
 import { isSealed } from './seal.ts';
-import { isSecretValue, SECRET_NAME } from './secret-value.ts';
+import { isSecretValue, VARIABLE } from './secret-value.ts';
 
 /** A key in the text of a config or MCP file. */
 export interface WrittenKey {
@@ -10,14 +10,18 @@ export interface WrittenKey {
 }
 
 type Replace = (key: string) => string;
+type ReplaceAt = (key: string, path: JSONPath) => string;
 
 /** `--token=x`, `TOKEN=x` or `Authorization: x`. */
 const NAMED_ARGUMENT = /^([\w-]+)(=|: *)(?!\/\/)(.+)$/;
 /** Such as `--key-file` or `--max-tokens`: about a key, or about none. */
-const NO_KEY = /(file|path|dir|url|env|type|mode|tokens|author)$/i;
+const NO_KEY =
+  /(file|path|dir|url|env|type|mode|method|tokens)$|^--no-|tokeniz|author(?!i[sz])|key(space|word|board)/i;
+/** A switch, or a file's path. */
+const PLAIN_VALUE = /^(true|false|none|0|1|[.~]*\/.*\.\w+|[A-Z]:\\.*)$/i;
 /** Some servers give each user an address that holds the key. */
 const RANDOM_SEGMENT =
-  /(?<=:\/\/[^?#]*[^/]\/)(?=[\w-]*\d[a-z])[\w-]{24,}={0,2}(?=[/?#]|$)/gi;
+  /(?<=:\/\/[^?#]*[^/]\/)(?=[\w-]*\d[a-z])(?=[\w-]*\w{12})[\w-]{24,}={0,2}(?=[/?#]|$)/gi;
 
 export function keysIn(json: string): WrittenKey[] {
   const found: WrittenKey[] = [];
@@ -29,14 +33,11 @@ export function keysIn(json: string): WrittenKey[] {
 }
 
 /** Seals each key where it stands. Comments and all else stay as they are. */
-export function sealKeysIn(json: string, seal: Replace): string {
-  return rewrite(json, (key) => (isSealed(key) ? key : seal(key)));
+export function sealKeysIn(json: string, seal: ReplaceAt): string {
+  return rewrite(json, (key, path) => (isSealed(key) ? key : seal(key, path)));
 }
 
-function rewrite(
-  json: string,
-  replace: (key: string, path: JSONPath) => string,
-): string {
+function rewrite(json: string, replace: ReplaceAt): string {
   const edits: Parameters<typeof applyEdits>[1] = [];
   let previous = '';
   visit(json, {
@@ -62,25 +63,32 @@ function inValue(
 ): string {
   const [parent = '', name = ''] = ['', ...path].slice(-2).map(String);
   if (/^(headers|env)$/i.test(parent))
-    return isSealed(value) || isSecretValue(name, value)
+    return isSealed(value) || isKey(name, value)
       ? replace(value)
       : inAddress(value, replace);
   if (/^args$/i.test(parent)) return inArgument(value, previous, replace);
-  if (/^api[-_ ]?key$/i.test(name)) return replace(value.trim());
+  if (/^api[-_ ]?key$/i.test(name))
+    return value.startsWith('$') && VARIABLE.test(value)
+      ? value
+      : replace(value.trim());
   if (/^client[-_ ]?secret$/i.test(name))
     return isSecretValue(name, value) ? replace(value) : value;
   if (/^url$/i.test(name)) return inServerAddress(value, replace);
   return /^base[-_ ]?url$/i.test(name) ? inAddress(value, replace) : value;
 }
 
+function isKey(name: string, value: string): boolean {
+  return (
+    isSecretValue(name, value) && !NO_KEY.test(name) && !PLAIN_VALUE.test(value)
+  );
+}
+
 function inArgument(value: string, previous: string, replace: Replace): string {
-  const names = (name: string, key: string): boolean =>
-    !NO_KEY.test(name) && isSecretValue(name, key);
   const follows = /^--?[\w-]+$/.test(previous) && !value.startsWith('-');
-  if (isSealed(value) || (follows && names(previous, value)))
+  if (isSealed(value) || (follows && isKey(previous, value)))
     return replace(value);
   const [, name = '', joint, key = ''] = NAMED_ARGUMENT.exec(value) ?? [];
-  return names(name, key)
+  return isKey(name, key)
     ? name + joint + replace(key)
     : inServerAddress(value, replace);
 }
@@ -100,6 +108,6 @@ function inAddress(value: string, replace: Replace): string {
   return value
     .replace(/(?<=:\/\/[^/:@]*:)[^/?#]+(?=@)/, unlessVariable)
     .replace(/(?<=[?&]([^=&#]+)=)[^&#]+/g, (key, name) =>
-      SECRET_NAME.test(name) ? unlessVariable(key) : key,
+      isKey(name, key) ? replace(key) : key,
     );
 }

@@ -37,7 +37,8 @@ export async function openQdrant(
   const settings = config.get((all) => all.qdrant);
   if (!settings) throw new Error('"qdrant" is not set.');
   const key = serviceKey(config, 'qdrant');
-  const server = new Server(new URL(settings.url), key, http);
+  const url = new URL(config.keyring.openAll(settings.url));
+  const server = new Server(url, key, http);
   return new QdrantIndex(
     server,
     settings.collection ?? 'minicode',

@@ -43,7 +43,17 @@ test('variables, files and plain addresses are no keys', () => {
       '$T',
       '--no-auth',
       '-v',
+      ...'--no-auth /srv --keyspace shop --auth none'.split(' '),
+      'https://a.example/b/mcp-server-for-k8s-and-others?keyword=c',
     ],
+    env: {
+      TOKENIZERS_PARALLELISM: 'false',
+      MAX_TOKENS: '4096',
+      GIT_AUTHOR_NAME: 'Ann',
+      GOOGLE_APPLICATION_CREDENTIALS: '/a/b.json',
+      TOKEN: `\${input:token}`,
+    },
+    apiKey: `\${MY_LONG_KEY}`,
   });
   expect(keysIn(json)).toEqual([]);
   expect(keysIn('{"apiKey":"","apiKeyEnv":"A","keyFile":"a.pem"}')).toEqual([]);

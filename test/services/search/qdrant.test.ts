@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'bun:test';
 import { createHttpClient } from '../../../src/platform/http.ts';
 import { loadConfig } from '../../../src/services/config/index.ts';
+import { sealKey } from '../../../src/services/config/seal.ts';
 import { openQdrant } from '../../../src/services/search/qdrant.ts';
 import { machine } from '../../support/minicode.ts';
 import { hasQdrant, startQdrant } from '../../support/qdrant.ts';
@@ -14,6 +15,7 @@ const found = async (index, text, more) =>
 async function open(qdrant, { http = network, embedder, onNotice } = {}) {
   const env = { MINICODE_HOME: tempDir(), HOME: tempDir() };
   const config = await loadConfig({ qdrant }, { env, cwd: tempDir() });
+  config.keyring.passphrase = 'long enough';
   return openQdrant(config, http, embedder, onNotice);
 }
 
@@ -44,6 +46,13 @@ test('the address is used as written, through the configured proxy', async () =>
   expect(sent).toEqual([
     ['http://qdrant.invalid/team/collections/minicode/exists', 'secret'],
   ]);
+});
+
+test('a sealed part of the address is opened', async () => {
+  using server = serve(({ url }) => new Response(url, { status: 500 }));
+  const sealed = sealKey('team', 'long enough');
+  const index = await open({ url: `${server.url}${sealed}/` });
+  await expect(index.sources()).rejects.toThrow('/team/collections');
 });
 
 test.each([
