@@ -1,3 +1,4 @@
+import { eventsOf } from './events.ts';
 import { storedToken } from './token.ts';
 
 /** Fired on `window` when the server turns the token down. */
@@ -65,9 +66,7 @@ export function subscribe<T>(
     const { body } = await send(path, { headers, signal });
     onConnection?.(true);
     if (!body) return;
-    for await (const block of blocksOf(body)) {
-      const id = /(?:^|\n)id: ?([^\n]*)/.exec(block)?.[1];
-      const data = /(?:^|\n)data: ?([^\n]*)/.exec(block)?.[1];
+    for await (const { id, data } of eventsOf(body)) {
       if (id) headers['last-event-id'] = id;
       if (data && !signal.aborted) onEvent(JSON.parse(data));
     }
@@ -85,20 +84,6 @@ export function subscribe<T>(
 
   persist();
   return () => stop.abort();
-}
-
-async function* blocksOf(
-  body: NonNullable<Response['body']>,
-): AsyncGenerator<string> {
-  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = '';
-  for (;;) {
-    const { done, value } = await reader.read();
-    if (done) return;
-    const blocks = (rest + value).split('\n\n');
-    rest = blocks.pop() ?? '';
-    yield* blocks;
-  }
 }
 
 export function messageOf(error: unknown): string {
