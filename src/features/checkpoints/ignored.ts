@@ -39,7 +39,6 @@ export function withRules(
 ): Rules {
   const text = readRules(join(folder, name));
   if (!text) return outer;
-
   return {
     levels: [ignoreLevel(folder, text), ...outer.levels],
     signature: String(Bun.hash(`${outer.signature}\0${text}`)),

@@ -2,7 +2,6 @@ import { readdirSync, type Stats } from 'node:fs';
 import { join, sep } from 'node:path';
 import { isIgnored } from '../../platform/ignore-file.ts';
 import { realPath } from '../../platform/paths.ts';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { isSecretFile } from '../../services/permission/secret-files.ts';
 import { outerRules, type Rules, withRules } from './ignored.ts';
 import { lentFiles } from './lent.ts';
@@ -76,12 +75,7 @@ export class Scan {
       for (const name of row.subfolders)
         queue.push([childPath(folder, name), rules]);
     }
-    // A store from before packs has yet to copy what earlier walks left to git.
-    const isOld = this.previousId && !statOf(store.packs.folder);
-    makeStoredFolder(store.packs.folder);
-    this.packed = store.packs.keep(
-      isOld ? lentFiles(this.snapshot) : this.lent,
-    );
+    this.pack();
     const id = this.snapshot.save();
     if (id !== this.previousId)
       store.write(join(store.dir, 'latest.json'), JSON.stringify(id));
@@ -128,6 +122,17 @@ export class Scan {
       bytes: this.bytes - bytesBefore,
       missed: named('unknown'),
     };
+  }
+
+  /** A store without the marker has yet to copy what earlier walks left to git. */
+  private pack(): void {
+    const { store } = this;
+    const marker = join(store.dir, 'packed');
+    const isFirst = !statOf(marker);
+    this.packed = store.packs.keep(
+      isFirst ? lentFiles(this.snapshot) : this.lent,
+    );
+    if (isFirst) store.write(marker, '');
   }
 
   private isFresh(stats: Stats): boolean {

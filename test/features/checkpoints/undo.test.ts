@@ -158,8 +158,11 @@ test.skipIf(!Bun.which('git'))(
     await undo();
     expect(tree(root)).toEqual(before);
 
-    // A store from before packs gets them, and pruning spares them.
-    fs.rmSync(join(store().dir, 'git'), { recursive: true });
+    // A store from before packs gets them, even after an undo has read from
+    // git, and pruning spares them.
+    for (const name of ['git', 'packed'])
+      fs.rmSync(join(store().dir, name), { recursive: true });
+    expect(store().packs.read('0'.repeat(40))).toBeUndefined();
     turn(() => {});
     for (const name of fs.readdirSync(store().dir, { recursive: true }))
       fs.utimesSync(join(store().dir, name), 9, 9);
