@@ -43,6 +43,7 @@ const OPTIONAL_FIELDS: Record<string, RegExp> = {
   tool_stream: /tool_stream/,
   return_progress: /return_progress/,
   prompt_cache_key: /prompt_cache_key/,
+  stop: /['"`]stop['"`]|stop sequence/i,
   include: /encrypted content is not supported|['"`]include['"`]/i,
 };
 const STALE_REASONING =

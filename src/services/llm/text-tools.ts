@@ -3,6 +3,12 @@ import type { ReplyPart, ToolResult, Turn } from './history.ts';
 import type { ModelRequest } from './provider.ts';
 import type { Outgoing } from './wire.ts';
 
+/** Small models go on to write the result too, which takes minutes on a CPU. */
+const MADE_UP_RESULTS = [
+  '</tool_call>\n<tool_response',
+  '</tool_call>\n\n<tool_response',
+];
+
 /** The same request for a server that knows nothing of tools, on any wire. */
 export function withToolsAsText(outgoing: Outgoing): Outgoing {
   const { request, turns } = outgoing;
@@ -11,6 +17,7 @@ export function withToolsAsText(outgoing: Outgoing): Outgoing {
     ...outgoing,
     request: { ...request, system, tools: [], toolChoice: undefined },
     turns: turns.map(asText),
+    stop: MADE_UP_RESULTS,
   };
 }
 

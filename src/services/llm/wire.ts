@@ -15,6 +15,8 @@ export interface Outgoing {
   stream: boolean;
   /** The output cap, in tokens. */
   cap?: number;
+  /** Text at which the server may end the reply. */
+  stop?: string[];
 }
 
 /** Fills in a draft from what the server sends. */

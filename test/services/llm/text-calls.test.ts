@@ -1,5 +1,13 @@
 import { describe, expect, test } from 'bun:test';
-import { brief, callsOf, chatStream, connect, TOOLS, text } from './harness.ts';
+import {
+  brief,
+  callsOf,
+  chatStream,
+  connect,
+  refusal,
+  TOOLS,
+  text,
+} from './harness.ts';
 
 const INPUT = { file_path: '12', limit: 3 };
 const ARGS = JSON.stringify(INPUT);
@@ -106,4 +114,27 @@ test('an undeclared tool can be called, but none in a side request', async () =>
   const hidden = { tools: [TOOLS[1]], findTool: () => TOOLS[0] };
   expect(brief(await model.ask(undefined, hidden))).toHaveLength(1);
   expect(brief(await model.ask(undefined, { toolChoice: 'none' }))).toEqual([]);
+});
+
+test.each([
+  `<tool_response>\nport=80\n</tool_response>\nIt is 80.\n<tool_call>${CALL}</tool_call>`,
+  'It is 80.\n</tool_response>',
+])('a made-up result ends the reply: %j', async (madeUp) => {
+  using model = connect(
+    [`Looking.\n<tool_call>${CALL}</tool_call>\n${madeUp}`],
+    { toolCalls: 'text' },
+  );
+  const reply = await model.ask();
+  expect(reply.parts).toMatchObject([text('Looking.'), { input: INPUT }]);
+  expect(model.shown('text').trim()).toBe('Looking.');
+  expect(model.requests[0].body.stop).toContain('</tool_call>\n<tool_response');
+});
+
+test('a server that refuses the stop text gets none', async () => {
+  using model = connect(
+    [refusal(400, "Unsupported parameter: 'stop'"), `<tool_call>\n${CALL}\n`],
+    { toolCalls: 'text' },
+  );
+  expect(brief(await model.ask())).toEqual([['Read', INPUT]]);
+  expect(model.requests[1].body.stop).toBeUndefined();
 });

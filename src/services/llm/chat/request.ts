@@ -46,6 +46,7 @@ export function chatBody(outgoing: Outgoing): ChatCompletionCreateParams {
       ...quirks.streamFields,
     }),
     [capField]: cap,
+    stop: outgoing.stop,
     temperature: endpoint.temperature,
     top_p: endpoint.topP,
     prompt_cache_key: quirks.cacheKey ? request.cacheKey : undefined,

@@ -3,6 +3,7 @@ import { type FindTool, FORMATS, type Found } from './text-formats.ts';
 
 const FENCE = /^[ \t]*(?<fence>`{3,}(?=[^`\n]*$)|~{3,})/;
 const INLINE_CODE = /(?<!`)(?<ticks>`+)[^`\n]+\k<ticks>/;
+const RESULT = /(?<result><\/?tool_response\b)/;
 /** Tags that only surround calls. */
 const WRAPPER =
   /<\/?(?:minimax:)?tool_call>|<\/?function_calls>|<\/?｜DSML｜ ?\w*calls>|<｜tool▁calls?▁(?:begin|end)｜>|<\|python_tag\|>|\[TOOL_CALLS\](?:\s*\[)?/g;
@@ -15,15 +16,21 @@ export function recoverCalls(
   text: string,
   findTool: FindTool,
 ): { rest: string; calls: DraftCall[] } {
-  const starts = [FENCE, INLINE_CODE, ...FORMATS.map((f) => f.start)];
+  const starts = [FENCE, INLINE_CODE, RESULT, ...FORMATS.map((f) => f.start)];
   const next = new RegExp(starts.map((s) => s.source).join('|'), 'gm');
   const calls: DraftCall[] = [];
   const prose: string[] = [];
   let proseStart = 0;
+  let proseEnd = text.length;
   for (let match = next.exec(text); match; match = next.exec(text)) {
-    const { fence, ticks } = match.groups ?? {};
+    const { fence, ticks, result } = match.groups ?? {};
+    if (result && calls.length > 0) {
+      // The model has made up its call's result, and all after it rests on that.
+      proseEnd = result.startsWith('</') ? proseStart : match.index;
+      break;
+    }
     if (fence) next.lastIndex = fenceEnd(text, next.lastIndex, fence);
-    if (fence || ticks) continue;
+    if (fence || ticks || result) continue;
     const { call, end } = readCall(text, match.index, findTool);
     next.lastIndex = Math.max(end, next.lastIndex);
     if (!call) continue;
@@ -31,7 +38,7 @@ export function recoverCalls(
     prose.push(text.slice(proseStart, match.index));
     proseStart = end;
   }
-  prose.push(text.slice(proseStart));
+  prose.push(text.slice(proseStart, proseEnd));
   const rest = prose
     .map((piece) => piece.replace(WRAPPER, '').trim())
     .filter((piece) => !/^[\s,;[\]]*$/.test(piece));
