@@ -9,6 +9,7 @@ import { mustExist } from './lookup.ts';
 import { FirstByPath, Page } from './page.ts';
 import type { Target } from './target.ts';
 
+const NO_FILES = 'No files found.';
 const MAX_FILES = 200;
 const MAX_ALTERNATIVES = 1000;
 
@@ -53,7 +54,7 @@ export async function glob(
       });
   });
   context.signal.throwIfAborted();
-  if (found.total === 0) return noFiles(pattern);
+  if (found.total === 0) return noFiles(pattern, target, context);
   const page = new Page(context.session.resultLimit, MAX_FILES);
   // A short path would seem to start from a search folder that is elsewhere.
   const inProject = isInside(context.cwd, target.path);
@@ -67,11 +68,19 @@ export async function glob(
   );
 }
 
-function noFiles(pattern: string): string {
+/** Models often mean `*.ts` for any depth, and small ones do not take a hint. */
+async function noFiles(
+  pattern: string,
+  target: Target,
+  context: ToolContext,
+): Promise<string> {
   if (pattern.startsWith('~'))
     return 'No files found. Put ~ in path, not in pattern.';
-  if (pattern.includes('/')) return 'No files found.';
-  return `No files found. To search subfolders too, use **/${pattern}`;
+  if (/[/\\]|\.\./.test(pattern)) return NO_FILES;
+  const below = await glob(`**/${pattern}`, target, context);
+  return below === NO_FILES
+    ? below
+    : `No files found in the folder itself. In its subfolders:\n${below}`;
 }
 
 /** The pattern with its braces expanded. */

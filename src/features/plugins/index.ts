@@ -17,7 +17,7 @@ export function createPluginsExtension(host: PluginHost): Extension {
   };
   const createTool = defineTool({
     name: 'CreateTool',
-    deferred: 'write a new tool',
+    deferred: 'extend minicode itself; not for project files',
     description: CREATE_TOOL_HELP,
     input: z.lazy(() =>
       z.object({

@@ -103,3 +103,12 @@ test('shows the first files and the total, and can be stopped', async () => {
   abort.abort();
   await expect(run('Glob', { pattern: '*' })).rejects.toThrow('abort');
 });
+
+test('a bare pattern that finds nothing shows what subfolders hold', async () => {
+  const { run } = project({ 'a.md': '', 'db/b.md': '', 'db/c.sql': '' });
+  expect(await run('Glob', { pattern: '*.md' })).toBe('a.md');
+  expect(await run('Glob', { pattern: '*.sql' })).toBe(
+    'No files found in the folder itself. In its subfolders:\ndb/c.sql',
+  );
+  expect(await run('Glob', { pattern: '*.py' })).toBe('No files found.');
+});

@@ -101,7 +101,7 @@ function toCall(
       ? { ...draft.replay, callId: draft.id }
       : draft.replay;
   const input = draft.cut ? undefined : readArguments(draft.json, stop);
-  const fault = draft.cut || stop !== 'end' ? CUT_OFF : UNREADABLE;
+  const fault = stop === 'end' ? UNREADABLE : CUT_OFF;
   return {
     type: 'call',
     id,
