@@ -7,6 +7,7 @@ import { readJson, readStart, replaceJson } from './small-files.ts';
 const HEADER_BYTES = 2048;
 const LOG = '.jsonl';
 const LABELS = '.labels';
+const LABELS_VERSION = 1;
 
 export interface SessionInfo {
   id: string;
@@ -51,7 +52,11 @@ export function listSessions(dir: string): SessionInfo[] {
 
 /** Beside the log, since another process may be writing that. */
 export function changeLabels(path: string, changes: Labels): void {
-  replaceJson(path + LABELS, { ...changedLabels(path), ...changes });
+  replaceJson(path + LABELS, {
+    ...changedLabels(path),
+    ...changes,
+    version: LABELS_VERSION,
+  });
 }
 
 /** The log and all that lies beside it. */

@@ -6,6 +6,7 @@ import { type Fingerprint, fingerprintOf, likeness } from './fingerprint.ts';
 import { readJson, replaceJson } from './small-files.ts';
 
 const RECORD = 'project.json';
+const VERSION = 1;
 /** Leads from a path to the folder of the project that has moved there. */
 const POINTER = '.moved';
 const SAME_PLACE_SHARE = 0.5;
@@ -48,7 +49,11 @@ export function rememberProject(
 ): void {
   if (!existsSync(cwd)) return;
   const own = join(stateDir, 'projects', keyOf(cwd));
-  const now = { ...placeOf(stateDir, cwd), ...fingerprintOf(cwd) };
+  const now = {
+    version: VERSION,
+    ...placeOf(stateDir, cwd),
+    ...fingerprintOf(cwd),
+  };
   if (JSON.stringify(identityIn(folder)) === JSON.stringify(now)) return;
   replaceJson(join(folder, RECORD), now);
   if (folder !== own || existsSync(own + POINTER)) {

@@ -144,3 +144,17 @@ test('prune spares a live session, and a fork keeps its output', () => {
   expect(fs.existsSync(store.outputDir(log.id))).toBe(false);
   expect(fs.readFileSync(texts(fork)[0], 'utf8')).toBe('whole');
 });
+
+test('labels and the project record carry a version, and open without one', () => {
+  const { open, store, log } = setup();
+  say(log, 'hello');
+  store.close(log);
+  store.update(log.id, { title: 'Mine' });
+  const record = join(store.projectDir, 'project.json');
+  for (const path of [record, `${store.find(log.id).path}.labels`]) {
+    const { version, ...rest } = JSON.parse(fs.readFileSync(path, 'utf8'));
+    expect(version).toBe(1);
+    fs.writeFileSync(path, JSON.stringify(rest));
+  }
+  expect(open().list()).toMatchObject([{ id: log.id, title: 'Mine' }]);
+});
