@@ -57,7 +57,12 @@ export async function complete(
     } catch (error) {
       failure = error;
     }
-    const message = await finish(draft, request, originOf(endpoint));
+    const message = await finish(
+      draft,
+      request,
+      originOf(endpoint),
+      outgoing.toolsAsText,
+    );
     if (request.signal.aborted) return { ...message, stop: 'cut' };
     if (!failure && draft.ending) return message;
 

@@ -4,7 +4,7 @@ import type { ModelRequest } from './provider.ts';
 import type { Outgoing } from './wire.ts';
 
 /** Small models go on to write the result too, which takes minutes on a CPU. */
-const MADE_UP_RESULTS = [
+export const MADE_UP_RESULTS = [
   '</tool_call>\n<tool_response',
   '</tool_call>\n\n<tool_response',
 ];
@@ -17,7 +17,7 @@ export function withToolsAsText(outgoing: Outgoing): Outgoing {
     ...outgoing,
     request: { ...request, system, tools: [], toolChoice: undefined },
     turns: turns.map(asText),
-    stop: MADE_UP_RESULTS,
+    toolsAsText: true,
   };
 }
 

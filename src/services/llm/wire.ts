@@ -15,8 +15,7 @@ export interface Outgoing {
   stream: boolean;
   /** The output cap, in tokens. */
   cap?: number;
-  /** Text at which the server may end the reply. */
-  stop?: string[];
+  toolsAsText?: boolean;
 }
 
 /** Fills in a draft from what the server sends. */

@@ -138,3 +138,12 @@ test('a server that refuses the stop text gets none', async () => {
   expect(brief(await model.ask())).toEqual([['Read', INPUT]]);
   expect(model.requests[1].body.stop).toBeUndefined();
 });
+
+test('with tools as text, a tagged call of an unknown tool is a call', async () => {
+  const unknown = CALL.replace('Read', 'Find');
+  using model = connect([`<tool_call>\n${unknown}\n</tool_call>`, unknown], {
+    toolCalls: 'text',
+  });
+  expect(brief(await model.ask())).toEqual([['Find', INPUT]]);
+  expect((await model.ask()).parts).toEqual([text(unknown)]);
+});

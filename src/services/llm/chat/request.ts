@@ -18,6 +18,7 @@ import {
 } from '../history.ts';
 import { toJson } from '../json.ts';
 import type { Quirks } from '../presets.ts';
+import { MADE_UP_RESULTS } from '../text-tools.ts';
 import type { Outgoing } from '../wire.ts';
 
 /** What Gemini documents for a call that another model made. */
@@ -46,7 +47,7 @@ export function chatBody(outgoing: Outgoing): ChatCompletionCreateParams {
       ...quirks.streamFields,
     }),
     [capField]: cap,
-    stop: outgoing.stop,
+    stop: outgoing.toolsAsText ? MADE_UP_RESULTS : undefined,
     temperature: endpoint.temperature,
     top_p: endpoint.topP,
     prompt_cache_key: quirks.cacheKey ? request.cacheKey : undefined,

@@ -14,6 +14,7 @@ import {
   type DraftPart,
   mayCall,
 } from './draft.ts';
+import type { FindTool } from './text-formats.ts';
 import { splitThinking } from './thinking.ts';
 
 const CUT_OFF =
@@ -26,11 +27,12 @@ export async function finish(
   draft: Draft,
   request: ModelRequest,
   origin: Origin,
+  toolsAsText = false,
 ): Promise<AssistantMessage> {
   const stop = draft.ending ?? 'cut';
   markCutCall(draft);
   const named = draft.parts.filter((part) => part.type !== 'call' || part.name);
-  const parts = await withTextCalls(withThinking(named), request);
+  const parts = await withTextCalls(withThinking(named), request, toolsAsText);
   draft.feed.settle(joined(parts, 'reasoning'), joined(parts, 'text'));
 
   const taken = parts.some(isCall)
@@ -68,20 +70,23 @@ function withThinking(parts: DraftPart[]): DraftPart[] {
 async function withTextCalls(
   parts: DraftPart[],
   request: ModelRequest,
+  toolsAsText: boolean,
 ): Promise<DraftPart[]> {
   if (!mayCall(request) || parts.some(isCall)) return parts;
   // A call in the reasoning counts only if the reply is otherwise empty.
   const source = joined(parts, 'text').trim() ? 'text' : 'reasoning';
   if (!/[<{]/.test(joined(parts, source))) return parts;
   const { recoverCalls } = await import('./text-calls.ts');
+  const findTool: FindTool = (name, tagged) =>
+    request.tools.find((tool) => tool.name === name) ??
+    request.findTool?.(name) ??
+    // It wrote the tag as it was told to, so it must hear that the name is wrong.
+    (toolsAsText && tagged && name
+      ? { name, description: '', parameters: {} }
+      : undefined);
   return parts.flatMap((part) => {
     if (isCall(part) || part.type !== source) return part;
-    const { rest, calls } = recoverCalls(
-      part.text,
-      (name) =>
-        request.tools.find((tool) => tool.name === name) ??
-        request.findTool?.(name),
-    );
+    const { rest, calls } = recoverCalls(part.text, findTool);
     if (calls.length === 0) return part;
     // Reasoning may be signed, so it stays as it is.
     return [source === 'text' ? { ...part, text: rest } : part, ...calls];

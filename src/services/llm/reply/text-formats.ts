@@ -2,7 +2,8 @@ import { isObject, parseJson } from '../../../protocol/json.ts';
 import type { ToolSpec } from '../provider.ts';
 import { argumentText, type DraftCall } from './draft.ts';
 
-export type FindTool = (name: string) => ToolSpec | undefined;
+/** `tagged` is true for JSON inside `<tool_call>`. */
+export type FindTool = (name: string, tagged?: boolean) => ToolSpec | undefined;
 
 /** Where some markup ends, and its call if it names a real tool. */
 export interface Found {
@@ -139,14 +140,14 @@ function readJson(
       /^\{\s*"name"\s*:\s*"([^"]+)"(\s*,\s*"(?:arguments|parameters)")?/.exec(
         text.slice(index, end),
       ) ?? [];
-    const tool = argued || tagged ? findTool(name) : undefined;
+    const tool = argued || tagged ? findTool(name, tagged) : undefined;
     // The broken text stands in for the arguments, and earns the call its fault.
     return { end, call: tool && callTo(tool, json) };
   }
   const input = value.arguments ?? value.parameters;
   const onlyCallKeys = Object.keys(value).every((k) => CALL_KEYS.includes(k));
   const isCall = onlyCallKeys && (input !== undefined || tagged);
-  const tool = isCall ? findTool(String(value.name)) : undefined;
+  const tool = isCall ? findTool(String(value.name), tagged) : undefined;
   return { end, call: tool && callTo(tool, argumentText(input ?? {})) };
 }
 
