@@ -23,6 +23,7 @@ const dsml = (gap, outer) =>
 describe.each(
   Object.entries({
     Hermes: `<tool_call>\n${CALL}\n</tool_call>`,
+    'Hermes, flat': `<tool_call>\n{"name": "Read", ${ARGS.slice(1)}\n</tool_call>`,
     'Hermes, unopened': `${CALL}\n</tool_call>`,
     Qwen: `<tool_call>\n${QWEN}\n</tool_call>`,
     'Qwen, unopened': `${QWEN}\n</tool_call>`,

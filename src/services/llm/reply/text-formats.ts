@@ -145,10 +145,12 @@ function readJson(
     return { end, call: tool && callTo(tool, json) };
   }
   const input = value.arguments ?? value.parameters;
-  const onlyCallKeys = Object.keys(value).every((k) => CALL_KEYS.includes(k));
-  const isCall = onlyCallKeys && (input !== undefined || tagged);
-  const tool = isCall ? findTool(String(value.name), tagged) : undefined;
-  return { end, call: tool && callTo(tool, argumentText(input ?? {})) };
+  const beside = Object.entries(value).filter(([k]) => !CALL_KEYS.includes(k));
+  // Inside the tag, small models may put the arguments beside the name.
+  const isCall = input === undefined ? tagged : beside.length === 0;
+  const tool = isCall ? findTool(String(value.name ?? ''), tagged) : undefined;
+  const given = input ?? Object.fromEntries(beside);
+  return { end, call: tool && callTo(tool, argumentText(given)) };
 }
 
 /** The text up to the brace that closes the first one. */
