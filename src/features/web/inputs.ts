@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { url } from '../../services/config/server-schema.ts';
+import { url } from '../../services/config/fields.ts';
 
 export const fetchInput = z.lazy(() =>
   z.object({

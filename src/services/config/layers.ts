@@ -3,10 +3,10 @@ import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
+import { count, name, secret, url } from './fields.ts';
 import type { Project } from './project.ts';
 import type { Layer, Settings } from './schema.ts';
 import { respell } from './schema-walk.ts';
-import { name, server } from './server-schema.ts';
 
 export const VARIABLES = {
   baseUrl: 'MINICODE_BASE_URL',
@@ -15,6 +15,13 @@ export const VARIABLES = {
   provider: 'MINICODE_PROVIDER',
   contextWindow: 'MINICODE_CONTEXT_WINDOW',
 } as const;
+const VARIABLE_SCHEMAS = {
+  baseUrl: url,
+  apiKey: secret,
+  model: name,
+  provider: name,
+  contextWindow: count,
+};
 
 /** Every source of settings, weakest first. */
 export async function loadLayers(
@@ -68,11 +75,10 @@ async function claudeLayers(project: Project): Promise<Layer[]> {
 }
 
 function fromEnvironment(env: Environment): Settings {
-  const schemas = { ...server, provider: name };
   const entries = Object.entries(VARIABLES).flatMap(([key, variable]) => {
     const text = env[variable]?.trim();
     if (!text) return [];
-    const schema = schemas[key as keyof typeof VARIABLES];
+    const schema = VARIABLE_SCHEMAS[key as keyof typeof VARIABLES];
     const parsed = schema.safeParse(respell(text, schema));
     if (parsed.success) return [[key, parsed.data]];
     throw new UsageError(`${variable}: ${parsed.error.issues[0]?.message}`);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { MODES } from '../permission/modes.ts';
+import { url } from './fields.ts';
 import { rules } from './schema.ts';
-import { url } from './server-schema.ts';
 
 export const policySchema = z.strictObject({
   $schema: z.string().optional(),

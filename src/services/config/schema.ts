@@ -1,12 +1,31 @@
 import * as z from 'zod';
 import { LANGUAGES } from '../../protocol/language.ts';
 import { STRATEGIES } from '../../protocol/strategy.ts';
+import { APIS } from '../llm/provider.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
+import { count, name, secret, url } from './fields.ts';
 import { hooksSchema } from './hooks-schema.ts';
-import { count, flag, name, server, url } from './server-schema.ts';
 
 export const rules = z.array(z.string().refine(isRule, RULE_HELP)).optional();
+const flag = z.boolean().optional();
+
+/** What can be said of a server: at the top level, or under `providers`. */
+const server = {
+  baseUrl: url.optional(),
+  api: z.enum(APIS).optional(),
+  apiKey: secret,
+  apiKeyEnv: name,
+  headers: z.record(z.string(), z.string()).optional(),
+  model: name,
+  contextWindow: count,
+  maxOutputTokens: count,
+  temperature: z.number().min(0).max(2).optional(),
+  topP: z.number().min(0).max(1).optional(),
+  reasoningEffort: name,
+  stream: flag,
+  toolCalls: z.enum(['native', 'text']).optional(),
+};
 
 const providerSchema = z.strictObject({
   ...server,
