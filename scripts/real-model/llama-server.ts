@@ -11,7 +11,7 @@ It comes with llama.cpp: "brew install llama.cpp", or conda-forge's "llama.cpp".
 
 const NO_MODEL = `Name a GGUF chat model, with --model FILE or MINICODE_GGUF. To make a small one:
   pip install gguf huggingface_hub
-  python3 scripts/real-model/make_smollm2.py smollm2.gguf`;
+  python3 scripts/real-model/make_granite.py granite.gguf`;
 
 export interface LlamaFiles {
   program: string;

@@ -1,7 +1,7 @@
-"""Downloads SmolLM2-1.7B-Instruct and saves it as an 8-bit GGUF file.
+"""Downloads Granite 3.3 2B Instruct and saves it as an 8-bit GGUF file.
 
     pip install gguf huggingface_hub
-    python3 make_smollm2.py OUT.gguf
+    python3 make_granite.py OUT.gguf
 
 llama.cpp's own converter needs its sources and PyTorch; this needs neither.
 """
@@ -15,12 +15,16 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+REPOSITORY = "ibm-granite/granite-3.3-2b-instruct"
 QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
 
 
 def download(name: str) -> Path:
     return Path(hf_hub_download(REPOSITORY, name))
+
+
+def download_json(name: str) -> dict:
+    return json.loads(download(name).read_bytes())
 
 
 def add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
@@ -37,28 +41,31 @@ def add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_rope_dimension_count(config["hidden_size"] // heads)
+    writer.add_attention_scale(config["attention_multiplier"])
+    writer.add_embedding_scale(config["embedding_multiplier"])
+    writer.add_residual_scale(config["residual_multiplier"])
+    writer.add_logit_scale(config["logits_scaling"])
 
 
 def add_tokenizer(writer: gguf.GGUFWriter, config: dict) -> None:
-    tokenizer = json.loads(download("tokenizer.json").read_bytes())
-    vocabulary = tokenizer["model"]["vocab"]
+    tokenizer = download_json("tokenizer.json")
+    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"] | added
     tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {token["content"] for token in tokenizer["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre("refact")
     writer.add_token_list(tokens)
     writer.add_token_types(
         [
-            gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL
+            gguf.TokenType.CONTROL if token in added else gguf.TokenType.NORMAL
             for token in tokens
         ]
     )
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_token_merges([" ".join(pair) for pair in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    # The published template leaves tools out, so the model would never see them.
-    writer.add_chat_template(Path(__file__).with_name("smollm2.jinja").read_text())
+    writer.add_chat_template(download_json("tokenizer_config.json")["chat_template"])
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
@@ -74,6 +81,12 @@ def read_tensors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
         yield name, floats.reshape(entry["shape"])
 
 
+def all_tensors() -> Iterator[tuple[str, np.ndarray]]:
+    files = download_json("model.safetensors.index.json")["weight_map"].values()
+    for name in sorted(set(files)):
+        yield from read_tensors(download(name))
+
+
 def interleave(weights: np.ndarray, heads: int) -> np.ndarray:
     """Transformers rotates the halves of a head; llama.cpp, neighbouring rows."""
     halves = weights.reshape(heads, 2, -1, weights.shape[1])
@@ -81,8 +94,9 @@ def interleave(weights: np.ndarray, heads: int) -> np.ndarray:
 
 
 def add_weights(writer: gguf.GGUFWriter, config: dict) -> None:
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for source, weights in read_tensors(download("model.safetensors")):
+    layers = config["num_hidden_layers"]
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.GRANITE, layers)
+    for source, weights in all_tensors():
         name = names.get_name(source, try_suffixes=(".weight",))
         if "q_proj" in source:
             weights = interleave(weights, config["num_attention_heads"])
@@ -98,8 +112,8 @@ def add_weights(writer: gguf.GGUFWriter, config: dict) -> None:
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    config = json.loads(download("config.json").read_bytes())
-    writer = gguf.GGUFWriter(sys.argv[1], "llama")
+    config = download_json("config.json")
+    writer = gguf.GGUFWriter(sys.argv[1], "granite")
     add_shape(writer, config)
     add_tokenizer(writer, config)
     add_weights(writer, config)
