@@ -16,6 +16,7 @@ import {
   machine,
   until,
 } from '../support/minicode.ts';
+import { isRunning } from '../support/process.ts';
 import { tempDir } from '../support/temp.ts';
 
 const SERVER = `vendor/llama.cpp/${process.platform}-${process.arch}/llama-server`;
@@ -84,11 +85,6 @@ function stick({
     started: () => existsSync(record) && readFileSync(record).length > 0,
     record: () => JSON.parse(readFileSync(record, 'utf8')),
   };
-}
-
-function isRunning(pid) {
-  const state = Bun.spawnSync(['ps', '-o', 'stat=', '-p', String(pid)]);
-  return /^\s*[^Z\s]/.test(state.stdout.toString());
 }
 
 describe.skipIf(process.platform === 'win32')(

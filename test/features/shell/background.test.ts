@@ -1,7 +1,9 @@
 import { expect, test } from 'bun:test';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ended, pidIn, setUpShell, until } from './setup.ts';
+import { until } from '../../support/minicode.ts';
+import { ended, pidIn } from '../../support/process.ts';
+import { setUpShell } from './setup.ts';
 
 const setup = setUpShell();
 const GATE = 'until [ -e go ]; do sleep 0.01; done';

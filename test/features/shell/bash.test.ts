@@ -8,7 +8,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { ended, isRunning, pidIn, setUpShell } from './setup.ts';
+import { ended, isRunning, pidIn } from '../../support/process.ts';
+import { setUpShell } from './setup.ts';
 
 const setup = setUpShell();
 const savedFile = (content) => content.match(/ in (.+\.log)\]/)[1];

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'bun:test';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { until } from '../../support/minicode.ts';
 import { tempDir, writeFiles } from '../../support/temp.ts';
-import { setUpShell, until } from './setup.ts';
+import { setUpShell } from './setup.ts';
 
 const shell = setUpShell();
 const COMMIT =

@@ -1,5 +1,4 @@
 import { afterEach } from 'bun:test';
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createShellExtension } from '../../../src/features/shell/index.ts';
 import { createSandbox } from '../../../src/platform/sandbox/index.ts';
@@ -56,27 +55,3 @@ export function setUpShell() {
     };
   };
 }
-
-export async function until(condition) {
-  while (!(await condition())) await Bun.sleep(10);
-}
-
-/** Waits for a command to write a process id to the file `name`. */
-export async function pidIn(dir, name = 'pid') {
-  const path = join(dir, name);
-  await until(() => existsSync(path) && readFileSync(path).length > 0);
-  return Number(readFileSync(path, 'utf8'));
-}
-
-export function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    if (process.platform !== 'linux') return true;
-    return !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
-  } catch {
-    return false;
-  }
-}
-
-/** Fails by the test's time-out if the process lives on. */
-export const ended = (pid) => until(() => !isRunning(pid));
