@@ -20,6 +20,7 @@ import {
   machine,
   until,
 } from '../support/minicode.ts';
+import { ended, pidIn } from '../support/process.ts';
 import { tempDir, writeFiles } from '../support/temp.ts';
 
 const SLOW = 60_000;
@@ -324,4 +325,24 @@ test.skipIf(process.platform === 'win32')(
       stderr: expect.stringContaining('does not start on this machine'),
     });
   },
+);
+
+test.skipIf(process.platform === 'win32')(
+  'stopping a pack ends a llama-server that hangs, children included (needs sh)',
+  async () => {
+    const notes = tempDir();
+    using user = machine({
+      files: {
+        'hung/llama-server': `#!/bin/sh\nsleep 600 &\necho $! >"${notes}/pid"\nwait\n`,
+      },
+    });
+    chmodSync(join(user.cwd, 'hung/llama-server'), 0o755);
+    const pack = user.spawn(['pack', 'out', '--llama', 'hung']);
+    const pid = await pidIn(notes);
+    pack.kill('SIGINT');
+    expect(await pack.exited).toBe(130);
+    await ended(pid);
+    expect(existsSync(join(user.cwd, 'out'))).toBe(false);
+  },
+  SLOW,
 );

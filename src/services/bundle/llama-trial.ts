@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import { startProcess } from '../../platform/process.ts';
 import { runningTarget } from '../../platform/target.ts';
 import { makeTempDir } from '../../platform/temp.ts';
 import { runnable, serverEnvironment } from '../llm/local/program.ts';
@@ -34,18 +35,23 @@ async function whyNotStarting(path: string): Promise<string | undefined> {
   const scratch = makeTempDir('llama');
   try {
     const program = await runnable({ path, shipped: true }, scratch);
-    const child = Bun.spawn([program.path, '--version'], {
-      cwd: scratch,
-      env: serverEnvironment(program, {}, scratch),
-      stdout: 'ignore',
-      stderr: 'pipe',
-      timeout: START_LIMIT_MS,
-    });
-    const [output, code] = await Promise.all([
-      child.stderr.text(),
-      child.exited,
-    ]);
-    return code === 0 ? undefined : output.trim() || `exit code ${code}`;
+    const chunks: Uint8Array[] = [];
+    const child = startProcess(
+      {
+        argv: [program.path, '--version'],
+        cwd: scratch,
+        env: serverEnvironment(program, {}, scratch),
+      },
+      (chunk) => chunks.push(chunk),
+    );
+    // The whole tree: it may be a script that starts the real one.
+    process.prependListener('exit', child.killNow);
+    const limit = AbortSignal.timeout(START_LIMIT_MS);
+    limit.addEventListener('abort', child.killNow);
+    const { code } = await child.exited;
+    if (limit.aborted) return `no answer in ${START_LIMIT_MS / 1000} s`;
+    if (code === 0) return undefined;
+    return Buffer.concat(chunks).toString().trim() || `exit code ${code}`;
   } catch (error) {
     return messageOf(error);
   }
