@@ -109,8 +109,15 @@ async function commands(lab: Lab): Promise<void> {
     { command: 'echo "a b" && exit 7' },
     { command: 'cmd /c .\\slow.cmd', timeout: 1000 },
     { command: 'ping -n 5 127.0.0.1 >nul' },
+    { command: `echo ${'end'.padStart(8095, 'x')}` },
+    { command: `echo ${'end'.padStart(8096, 'x')}` },
   ]);
-  const [quoted = '', slow = ''] = results;
+  const [quoted = '', slow = '', , longest = '', tooLong = ''] = results;
+  assert(
+    longest.includes('xend'),
+    `the longest line was cut: ${longest.slice(-99)}`,
+  );
+  assert(tooLong.includes('at most 8100'), 'a longer line was not refused');
   assert(/"a b".*7/s.test(quoted), `quotes or exit code lost: ${quoted}`);
   assert(/time/i.test(slow), `no time-out: ${slow}`);
   assert(!existsSync(join(project, 'late.txt')), 'a grandchild survived');

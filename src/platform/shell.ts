@@ -101,6 +101,9 @@ function describe(path: string, platform: NodeJS.Platform): Shell {
   };
 }
 
+/** A line has 8,191, of which the wrapper takes some. */
+const MAX_CMD_CHARS = 8100;
+
 /** Keeps programs from waiting for a person. An editor fails at once. */
 const UNATTENDED = {
   TERM: 'dumb',
@@ -128,6 +131,11 @@ export function shellLaunch(
   }
   if (shell.dialect === 'cmd' && /[\r\n]/.test(command.trim())) {
     throw new Error('cmd runs only one line. Join the commands with &&.');
+  }
+  if (shell.dialect === 'cmd' && command.trim().length > MAX_CMD_CHARS) {
+    throw new Error(
+      `cmd takes at most ${MAX_CMD_CHARS} characters. Write a script and run that.`,
+    );
   }
   return {
     cwd,

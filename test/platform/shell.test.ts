@@ -89,3 +89,11 @@ test('cmd refuses lines that it would silently skip', () => {
   const cmd = chooseShell(search, 'cmd');
   expect(() => shellLaunch(cmd, 'a\nb', search)).toThrow('one line');
 });
+
+test('cmd refuses a line that it would cut short', () => {
+  const { search } = windows(WINDOWS);
+  const cmd = chooseShell(search, 'cmd');
+  const launch = (length) => shellLaunch(cmd, 'x'.repeat(length), search);
+  expect(launch(8100).env.MINICODE_COMMAND).toHaveLength(8100);
+  expect(() => launch(8101)).toThrow('at most 8100');
+});
