@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isInside } from '../paths.ts';
 import { findProgram } from '../program.ts';
 import { selfCommand } from '../self.ts';
 import type { SandboxKind, SandboxOptions } from './index.ts';
-import { holds, type Plan } from './plan.ts';
+import type { Plan } from './plan.ts';
 
 export interface Backend {
   kind: SandboxKind;
@@ -69,7 +70,7 @@ function bubblewrapArguments({
     ...locked.map((path) => ({ path, args: ['--ro-bind', path, path] })),
     ...hidden.map((path) => ({ path, args: cover(path) })),
     ...readable
-      .filter((path) => hidden.some((folder) => holds(folder, path)))
+      .filter((path) => hidden.some((folder) => isInside(folder, path)))
       .map((path) => ({ path, args: ['--ro-bind', path, path] })),
   ].sort((a, b) => a.path.length - b.path.length);
   return [

@@ -1,10 +1,11 @@
 import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { isInside } from '../paths.ts';
 import type { Launch, OnOutput, RunningProcess } from '../process.ts';
 import { backends } from './backends.ts';
 import { Guard } from './guard.ts';
 import { Helper } from './helper.ts';
 import type { SandboxKind, SandboxOptions } from './index.ts';
-import { findHidden, holds, type Plan } from './plan.ts';
+import { findHidden, type Plan } from './plan.ts';
 
 /** How often protected files are checked while anything runs inside. */
 const WATCH_MS = 250;
@@ -104,7 +105,7 @@ export class Cell {
   #planNow(): Plan {
     const { options, project, plan } = this.site;
     // A command must not uncover one of these by moving its folder.
-    const movable = plan.hidden.filter((path) => holds(project, path));
+    const movable = plan.hidden.filter((path) => isInside(project, path));
     return {
       ...plan,
       // A link put in a folder's place must open nothing else.
@@ -113,7 +114,7 @@ export class Cell {
       ),
       hidden: [...new Set([...movable, ...findHidden(options)])],
       locked: this.lockable.filter(
-        (path) => isFolder(path) && !holds(path, project),
+        (path) => isFolder(path) && !isInside(path, project),
       ),
     };
   }

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isInside } from '../paths.ts';
 import { configValues, gitFolders, harmlessConfig, workTree } from './git.ts';
-import { holds } from './plan.ts';
 
 const IN_PROJECT = ['.minicode', '.mcp.json'];
 const IN_GIT = ['config', 'config.worktree', 'commondir', 'hooks'];
@@ -66,13 +66,13 @@ export class Guard {
     const undone: string[] = [];
     for (const [path, entry] of now) {
       if (this.#isLocked(path)) continue;
-      if (undone.some((parent) => holds(parent, path))) continue;
+      if (undone.some((parent) => isInside(parent, path))) continue;
       if (this.#tolerates(path, entry)) continue;
       undone.push(path);
       this.#remove(path, entry);
     }
     for (const [path, entry] of this.#known) {
-      const removed = undone.some((parent) => holds(parent, path));
+      const removed = undone.some((parent) => isInside(parent, path));
       if ((now.has(path) && !removed) || this.#isLocked(path)) continue;
       if (putBack(path, entry) && !removed) undone.push(path);
     }
@@ -83,7 +83,9 @@ export class Guard {
   #isLocked(path: string): boolean {
     return this.#locked.some(
       ([folder, was]) =>
-        was !== undefined && holds(folder, path) && identityOf(folder) === was,
+        was !== undefined &&
+        isInside(folder, path) &&
+        identityOf(folder) === was,
     );
   }
 
@@ -104,8 +106,9 @@ export class Guard {
       }
     }
     for (const target of targets) {
-      const exposed = this.#writable.some((folder) => holds(folder, target));
-      if (exposed && !holds(target, this.#project)) this.#pointedAt.add(target);
+      const exposed = this.#writable.some((folder) => isInside(folder, target));
+      if (exposed && !isInside(target, this.#project))
+        this.#pointedAt.add(target);
     }
   }
 

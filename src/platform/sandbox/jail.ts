@@ -1,10 +1,11 @@
 import { ptr } from 'bun:ffi';
+import { isInside } from '../paths.ts';
 import { killDescendants } from '../process-tree.ts';
 import { helperArgv } from './backends.ts';
 import { cString, Kernel } from './kernel.ts';
 import { ABI, landlockAbi, READ, READ_WRITE, Ruleset } from './landlock.ts';
 import { enterNamespaces, mountPrivate, mountReadOnly } from './namespaces.ts';
-import { holds, type Plan } from './plan.ts';
+import type { Plan } from './plan.ts';
 import { Referee } from './referee.ts';
 import { FAMILY, limitSockets } from './seccomp.ts';
 
@@ -20,7 +21,7 @@ export interface JailPlan extends Plan {
 /** The Landlock backend. Stays outside, to end what a killed helper leaves. */
 export async function watch(plan: Plan): Promise<void> {
   const exposed = plan.hidden.find((path) =>
-    plan.writable.some((folder) => holds(folder, path)),
+    plan.writable.some((folder) => isInside(folder, path)),
   );
   if (exposed) throw new Error(`it cannot hide ${exposed} in the project`);
   const kernel = new Kernel();

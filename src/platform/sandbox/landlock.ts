@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { isInside } from '../paths.ts';
 import { type Kernel, O_PATH_CLOEXEC } from './kernel.ts';
-import { holds } from './plan.ts';
 
 /** The first ABI that knows each thing. */
 export const ABI = { truncate: 3, tcp: 4, scopes: 6, unixSockets: 9 };
@@ -59,7 +59,7 @@ export class Ruleset {
 
   /** There are no deny rules, so this allows everything beside the way down. */
   allowReadingExcept(hidden: string[], path = '/'): void {
-    const inside = hidden.filter((secret) => holds(path, secret));
+    const inside = hidden.filter((secret) => isInside(path, secret));
     if (inside.length === 0) this.allow(path, READ);
     if (inside.length === 0 || inside.includes(path)) return;
     for (const name of namesIn(path)) {

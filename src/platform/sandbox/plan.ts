@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { Environment } from '../host.ts';
+import { isInside } from '../paths.ts';
 import { makeStoredFolder } from '../stored-folder.ts';
 import { gitFolders } from './git.ts';
 import type { SandboxOptions } from './index.ts';
@@ -50,10 +51,6 @@ function real(paths: (string | undefined)[]): string[] {
   return [...new Set(present)];
 }
 
-export function holds(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(join(folder, '/'));
-}
-
 /** The credentials that exist by now. */
 export function findHidden({
   home,
@@ -73,7 +70,7 @@ export function findHidden({
     ...words(SYSTEM_CREDENTIALS),
   ]);
   return hidden.filter(
-    (path) => !hidden.some((other) => other !== path && holds(other, path)),
+    (path) => !hidden.some((other) => other !== path && isInside(other, path)),
   );
 }
 

@@ -5,13 +5,13 @@ import {
   readlinkSync,
   readSync,
 } from 'node:fs';
+import { isInside } from '../paths.ts';
 import {
   type Call,
   callNumber,
   type Kernel,
   O_PATH_CLOEXEC,
 } from './kernel.ts';
-import { holds } from './plan.ts';
 import { referCalls } from './seccomp.ts';
 
 /**
@@ -94,7 +94,7 @@ export class Referee {
       // A pipe or a socket has no path.
       const allowed =
         !file.startsWith('/') ||
-        this.writable.some((folder) => holds(folder, file));
+        this.writable.some((folder) => isInside(folder, file));
       return allowed ? 0 : EPERM;
     } catch (error) {
       return Math.abs((error as NodeJS.ErrnoException).errno || EPERM);
