@@ -21,19 +21,25 @@ export function isInside(folder: string, path: string): boolean {
  * Where a read or write of `path` would land: every symlink is followed, also
  * a dangling one, and the part that does not exist yet is kept.
  */
-export function realPath(path: string, links = 0): string {
+export function realPath(path: string): string {
+  return follow(path, { links: MAX_LINKS });
+}
+
+/** One budget for the whole path: a loop can branch, as `a -> a/../a` does. */
+function follow(path: string, left: { links: number }): string {
   try {
     return realpathSync.native(path);
   } catch {
     const parent = dirname(path);
     if (parent === path) return path;
-    const folder = realPath(parent, links);
+    const folder = follow(parent, left);
     const entry = join(folder, basename(path));
-    const target = links < MAX_LINKS ? linkTarget(entry) : undefined;
+    const target = left.links > 0 ? linkTarget(entry) : undefined;
     if (target === undefined) return entry;
+    left.links--;
     // Not join(): it would fold `link/..` before the link is followed.
     const next = isAbsolute(target) ? target : folder + sep + target;
-    return realPath(next, links + 1);
+    return follow(next, left);
   }
 }
 

@@ -1,8 +1,9 @@
-import { existsSync, lstatSync, readlinkSync } from 'node:fs';
-import { dirname, isAbsolute, join, parse, sep } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, sep } from 'node:path';
 import { isFolder } from '../../../platform/find-file.ts';
+import { realPath } from '../../../platform/paths.ts';
 
-const MAX_LINKS = 40;
+const MAX_DEPTH = 1000;
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
 
 export function isHarmlessDevice(path: string): boolean {
@@ -18,33 +19,9 @@ export function isDisk(path: string): boolean {
 /** The file that the system would open, even if it is not there yet. `link/..` is the target's parent. */
 export function physicalPath(folder: string, path: string): string {
   const whole = isAbsolute(path) ? path : folder + sep + path;
-  let current = parse(whole).root;
-  const pending = whole.slice(current.length).split(SEPARATOR).reverse();
-  if (pending.length > 1000) throw new RangeError('path too deep');
-  let links = 0;
-  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
-    const next = name === '..' ? dirname(current) : join(current, name);
-    const target = links < MAX_LINKS ? linkTarget(next) : undefined;
-    if (target === undefined) {
-      current = next;
-      continue;
-    }
-    links++;
-    const { root } = parse(target);
-    current = root || current;
-    pending.push(...target.slice(root.length).split(SEPARATOR).reverse());
-  }
-  return current;
-}
-
-function linkTarget(path: string): string | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()
-      ? readlinkSync(path)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  if (whole.split(SEPARATOR).length > MAX_DEPTH)
+    throw new RangeError('path too deep');
+  return realPath(whole);
 }
 
 export function isInBareRepository(folder: string): boolean {
