@@ -300,3 +300,30 @@ test.skipIf(process.platform === 'win32')(
     expect(readFileSync(join(folder, 'data/config.json'), 'utf8')).toBe(config);
   },
 );
+
+test.each(['prod.env', '.env-local', '.env_prod', '.dev.vars'])(
+  '%s is kept from the model as .env is',
+  async (name) => {
+    using box = machine({
+      files: {
+        [name]: 'API_TOKEN=hunter-one\n',
+        [`a/b/c/d/e/${name}`]: 'API_TOKEN=hunter-deep\n',
+        'show.sh': `cat ${name}\n`,
+        'notes.txt': 'API_TOKEN is set elsewhere\n',
+      },
+      script: [
+        call('Read', { file_path: name }),
+        call('Grep', { pattern: 'API_TOKEN', output_mode: 'content' }),
+        call('Bash', { command: 'sh show.sh' }),
+        call('Bash', { command: 'grep -rh API_TOKEN .' }),
+        'Done.',
+      ],
+    });
+    await box.prompt('Look', ['--allow', 'Bash(sh show.sh)']);
+    const [read, grep, script, sweep] = results(box);
+    expect(read).toContain('may hold secrets');
+    expect(script).toContain('API_TOKEN=[secret value hidden]');
+    for (const search of [grep, sweep]) expect(search).toContain('elsewhere');
+    expect(results(box).join()).not.toContain('hunter');
+  },
+);

@@ -6,17 +6,19 @@ import { ancestors, isInside } from '../../platform/paths.ts';
 import { runRipgrep } from '../../platform/ripgrep.ts';
 import { withinMs } from '../../platform/signals.ts';
 import { decodeText } from '../../platform/text.ts';
-import { isSecretFile } from '../../services/permission/secret-files.ts';
+import {
+  ENV_EXAMPLE,
+  isSecretFile,
+} from '../../services/permission/secret-files.ts';
 
 const LEVELS = 4;
 const MOST_FOLDERS = 2000;
 const SEARCH_MS = 3000;
 const LISTING =
-  '--files --null --hidden --no-ignore --iglob={.*,_netrc,id_*,cred*,secret*,*.pem,*.key,*.ppk} --iglob=!node_modules --iglob=!.git';
+  '--files --null --hidden --no-ignore --iglob={.*,_netrc,id_*,cred*,secret*,*.env,*.pem,*.key,*.ppk} --iglob=!node_modules --iglob=!.git';
 const PRIVATE_BLOCK = /-----BEGIN [A-Z ]*PRIVATE KEY.*?(-----END |$)/gs;
 /** Spares most names the whole test. */
-const LIKELY = /^[._]|^id_|^(cred|secret)|\.(pem|key|ppk)$/i;
-const EXAMPLE = /^\.env\..*(example|sample|template|dist|defaults)$/i;
+const LIKELY = /^[._]|^id_|^(cred|secret)|\.(env|pem|key|ppk)$/i;
 
 export interface SecretFile {
   path: string;
@@ -73,7 +75,8 @@ function privatePart(path: string, text: string): string {
 }
 
 function isWanted(name: string): boolean {
-  return LIKELY.test(name) && (isSecretFile(`/${name}`) || EXAMPLE.test(name));
+  const path = `/${name}`;
+  return LIKELY.test(name) && (isSecretFile(path) || ENV_EXAMPLE.test(path));
 }
 
 async function listAll(

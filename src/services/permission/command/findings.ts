@@ -28,6 +28,10 @@ export class Findings {
     this.home = home;
   }
 
+  get isClear(): boolean {
+    return !this.unclear;
+  }
+
   doubt(reason: string): void {
     this.unclear ??= reason;
   }

@@ -133,7 +133,13 @@ export const GIT_READERS = new Map<string, Reader>([
       strays: '--batch --batch-command',
     },
   ],
-  ['grep', { escalates: '-O --open-files-in-pager --textconv --help' }],
+  [
+    'grep',
+    {
+      escalates: '-O --open-files-in-pager --textconv --help',
+      patternUnless: '-e -f',
+    },
+  ],
   [
     'branch',
     {

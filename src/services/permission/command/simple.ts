@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isFolder } from '../../../platform/find-file.ts';
 import type { CommandPart } from './analysis.ts';
@@ -15,6 +16,9 @@ const HAS_SUBCOMMANDS =
   /^(git|npm|pnpm|yarn|bun|deno|cargo|go|docker|kubectl|gh|pip3?|uv|poetry|dotnet|make|brew|apt(-get)?)$/;
 const RUNS_ANYTHING =
   /^(.*sh|eval|python[\d.]*|node|perl|ruby|php|g?awk|npx|bunx|rm|env|sudo|xargs)$/;
+/** These take patterns or messages among their files, and read no git history. */
+const TAKES_TEXT = /^([ef]?grep|rg|jq|yq|git (commit|tag)) /;
+const LIKE_CODE = /\.key$|\w\.env$/i;
 
 export interface Surroundings {
   /** The next command runs only if this one succeeds. */
@@ -60,8 +64,11 @@ export function judgeSimple(
     pattern,
   };
   found.parts.push(part);
-  for (const path of reading.reads ?? possiblePaths(values))
+  const takesText = spellings.some((one) => TAKES_TEXT.test(one));
+  for (const path of reading.reads ?? possiblePaths(values)) {
+    if (takesText && isCode(path, found)) continue;
     found.note(readOnly ? 'reads' : 'named', path);
+  }
   found.catastrophe ??= findCatastrophe(program, texts, found);
   if (!known && /^(find|sed|sort|rg|rm|printf|test|\[)$/.test(program))
     found.doubt(`an argument of ${program} is not known`);
@@ -70,6 +77,15 @@ export function judgeSimple(
   if (program === 'cd' && command !== words)
     found.doubt('a wrapped cd may or may not take effect');
   followEffects(program, args, found, around);
+}
+
+/** `item.key` is named like a secret file, but is none unless it exists. */
+function isCode(word: string, found: Findings): boolean {
+  return (
+    LIKE_CODE.test(word) &&
+    found.isClear &&
+    !found.locate(word).some((path) => existsSync(path))
+  );
 }
 
 /** Whether this is a commit whose only unknown words are its messages. */
