@@ -12,3 +12,21 @@ test('the compiled folder splits a Chinese question into words', async () => {
     '数据库连接池的配置',
   ]);
 });
+
+test("a query's 48 rarest words count, and no more", async () => {
+  const rare = Array.from({ length: 48 }, (_, at) => `q${'z'.repeat(at + 1)}a`);
+  const { run } = machine({
+    files: {
+      'docs/a.md': rare.join(' '),
+      'docs/b.md': 'walnut oil',
+      'docs/c.md': 'walnut tree',
+    },
+  });
+  await run(['kb', 'add', 'docs']);
+  const hits = async (words) => {
+    const query = ['walnut', ...words].join(' ');
+    return JSON.parse((await run(['kb', 'search', query, '--json'])).stdout);
+  };
+  expect(await hits(rare.slice(1))).toHaveLength(3);
+  expect(await hits(rare)).toHaveLength(1);
+});
