@@ -18,7 +18,7 @@ const permissionsOnly = z.object({
     .optional(),
 });
 const hooksOnly = z.object({
-  hooks: hooksSchema.optional(),
+  hooks: hooksSchema().optional(),
   disableAllHooks: z.boolean().optional(),
 });
 

@@ -1,16 +1,27 @@
 import * as z from 'zod';
 
-const hook = z.object({
-  type: z.string().optional(),
-  command: z.string().optional(),
+interface Hook {
+  type?: string;
+  command?: string;
   /** In seconds. */
-  timeout: z.number().positive().optional(),
-});
+  timeout?: number;
+}
 
 /** By event, as Claude Code writes them. Its other fields are passed over. */
-export const hooksSchema = z.record(
-  z.string(),
-  z.array(z.object({ matcher: z.string().optional(), hooks: z.array(hook) })),
-);
+export type HookSettings = Record<
+  string,
+  { matcher?: string; hooks: Hook[] }[]
+>;
 
-export type HookSettings = z.infer<typeof hooksSchema>;
+export function hooksSchema(): z.ZodType<HookSettings, HookSettings> {
+  const text = z.string().optional();
+  const hook = z.object({
+    type: text,
+    command: text,
+    timeout: z.number().positive().optional(),
+  });
+  return z.record(
+    z.string(),
+    z.array(z.object({ matcher: text, hooks: z.array(hook) })),
+  );
+}

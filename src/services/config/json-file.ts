@@ -13,9 +13,12 @@ import { childSchema, knownKeys, respell } from './schema-walk.ts';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
+/** A schema, or a way to choose one by the file's outermost keys. */
+type Expected<T> = ZodType<T> | ((keys: string[]) => ZodType<T>);
+
 export async function readJsonFile<T>(
   path: string,
-  schema: ZodType<T>,
+  schema: Expected<T>,
 ): Promise<T> {
   return parseJson(await readSettingsText(path), path, schema);
 }
@@ -39,7 +42,7 @@ export async function readSettingsText(path: string): Promise<string> {
 export function parseJson<T>(
   text: string,
   path: string,
-  schema: ZodType<T>,
+  expected: Expected<T>,
 ): T {
   const fail: Fail = (offset, problem) => {
     const line = text.slice(0, offset).split(/\r\n?|\n/).length;
@@ -50,6 +53,8 @@ export function parseJson<T>(
   const tree = parseTree(text, errors, options);
   if (errors[0]) fail(errors[0].offset, syntaxProblem(errors[0], text));
 
+  const schema =
+    typeof expected === 'function' ? expected(keysOf(tree)) : expected;
   const parsed = schema.safeParse(tree ? toValue(tree, schema, fail) : {});
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
@@ -85,6 +90,12 @@ function toValue(node: Node, schema: ZodType | undefined, fail: Fail): unknown {
     entries.set(key, toValue(valueNode, childSchema(schema, key), fail));
   }
   return Object.fromEntries(entries);
+}
+
+function keysOf(tree: Node | undefined): string[] {
+  return (tree?.children ?? []).map(({ children }) =>
+    String(children?.[0]?.value),
+  );
 }
 
 function offsetOf(tree: Node | undefined, keys: (string | number)[]): number {

@@ -54,10 +54,10 @@ async function fileLayer(
 ): Promise<Layer[]> {
   if (!path) return [];
   const { readJsonFile } = await import('./json-file.ts');
-  const { settingsSchema, untrustedSchema } = await import('./schema.ts');
+  const { settingsSchemaFor, untrustedSchema } = await import('./schema.ts');
   const settings = await readJsonFile<Settings>(
     path,
-    trusted ? settingsSchema : untrustedSchema,
+    trusted ? settingsSchemaFor : untrustedSchema,
   );
   for (const key of ['caFile', 'certFile', 'keyFile'] as const) {
     settings[key] &&= resolve(dirname(path), settings[key]);

@@ -7,7 +7,7 @@ export const policySchema = z.strictObject({
   $schema: z.string().optional(),
   endpoints: z.array(url).optional(),
   modes: z.array(z.enum(MODES)).min(1).optional(),
-  deny: rules,
+  deny: rules(),
 });
 
 export type Limits = z.infer<typeof policySchema>;

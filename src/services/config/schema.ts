@@ -1,13 +1,15 @@
 import * as z from 'zod';
 import { LANGUAGES } from '../../protocol/language.ts';
 import { STRATEGIES } from '../../protocol/strategy.ts';
+import { findSpelling } from '../../protocol/words.ts';
 import { APIS } from '../llm/provider.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
 import { count, name, secret, url } from './fields.ts';
 import { hooksSchema } from './hooks-schema.ts';
 
-export const rules = z.array(z.string().refine(isRule, RULE_HELP)).optional();
+export const rules = (): z.ZodOptional<z.ZodArray<z.ZodString>> =>
+  z.array(z.string().refine(isRule, RULE_HELP)).optional();
 const flag = z.boolean().optional();
 
 /** What can be said of a server: at the top level, or under `providers`. */
@@ -34,82 +36,116 @@ const providerSchema = z.strictObject({
   models: z.array(name.unwrap()).optional(),
 });
 
-const webSearchSchema = z
-  .strictObject({
-    provider: z.enum(['tavily', 'exa', 'duckduckgo', 'searxng']),
-    baseUrl: server.baseUrl,
-    apiKey: server.apiKey,
-    apiKeyEnv: server.apiKeyEnv,
-    type: name,
-    livecrawl: name,
-  })
-  .refine(
-    ({ provider, baseUrl }) => provider !== 'searxng' || baseUrl,
-    'searxng needs a "baseUrl"',
-  );
-
 const keyed = { apiKey: server.apiKey, apiKeyEnv: server.apiKeyEnv };
-const modelServer = z.strictObject({
-  ...keyed,
-  baseUrl: url,
-  model: name.unwrap(),
-});
+const modelServer = { ...keyed, baseUrl: url, model: name.unwrap() };
 
-export const settingsSchema = z.strictObject({
+/** A getter builds its schema only for a file that has the key. */
+const settings = {
   ...server,
   $schema: z.string().optional(),
   provider: name,
   providers: z.record(z.string(), providerSchema).optional(),
   systemPrompt: z.string().optional(),
-  logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
-  language: z.enum(LANGUAGES).optional(),
-  theme: z.enum(['auto', 'dark', 'light']).optional(),
+  get logLevel() {
+    return z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional();
+  },
+  get language() {
+    return z.enum(LANGUAGES).optional();
+  },
+  get theme() {
+    return z.enum(['auto', 'dark', 'light']).optional();
+  },
   fullscreen: flag,
-  strategy: z.enum(STRATEGIES).optional(),
+  get strategy() {
+    return z.enum(STRATEGIES).optional();
+  },
   maxConcurrency: count,
-  embedding: modelServer.optional(),
-  rerank: modelServer.optional(),
-  qdrant: z.strictObject({ ...keyed, url, collection: name }).optional(),
-  knowledge: z
-    .strictObject({
-      enrich: flag,
-      expand: flag,
-      hyde: flag,
-      rerank: flag,
-    })
-    .optional(),
-  memory: z
-    .strictObject({
-      refine: flag,
-      refineSeconds: count,
-      noteCapacity: count,
-      noteMinutes: count,
-    })
-    .optional(),
+  get embedding() {
+    return z.strictObject(modelServer).optional();
+  },
+  get rerank() {
+    return z.strictObject(modelServer).optional();
+  },
+  get qdrant() {
+    return z.strictObject({ ...keyed, url, collection: name }).optional();
+  },
+  get knowledge() {
+    return z
+      .strictObject({ enrich: flag, expand: flag, hyde: flag, rerank: flag })
+      .optional();
+  },
+  get memory() {
+    return z
+      .strictObject({
+        refine: flag,
+        refineSeconds: count,
+        noteCapacity: count,
+        noteMinutes: count,
+      })
+      .optional();
+  },
   caFile: name,
   certFile: name,
   keyFile: name,
   keepSessionsDays: count,
   shell: name,
   /** Each entry is checked when it is used, so that a broken one stops nothing. */
-  mcpServers: z.record(z.string(), z.unknown()).optional(),
+  get mcpServers() {
+    return z.record(z.string(), z.unknown()).optional();
+  },
   browser: name,
-  webSearch: webSearchSchema.optional(),
-  hooks: hooksSchema.optional(),
-  sandbox: z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional(),
-  permissions: z
-    .strictObject({
-      mode: z.enum(MODES).optional(),
-      allow: rules,
-      ask: rules,
-      deny: rules,
-    })
-    .optional(),
-});
+  get webSearch() {
+    return z
+      .strictObject({
+        provider: z.enum(['tavily', 'exa', 'duckduckgo', 'searxng']),
+        baseUrl: server.baseUrl,
+        ...keyed,
+        type: name,
+        livecrawl: name,
+      })
+      .refine(
+        ({ provider, baseUrl }) => provider !== 'searxng' || baseUrl,
+        'searxng needs a "baseUrl"',
+      )
+      .optional();
+  },
+  get hooks() {
+    return hooksSchema().optional();
+  },
+  get sandbox() {
+    return z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional();
+  },
+  get permissions() {
+    return z
+      .strictObject({
+        mode: z.enum(MODES).optional(),
+        allow: rules(),
+        ask: rules(),
+        deny: rules(),
+      })
+      .optional();
+  },
+};
+
+export const settingsSchema = z.strictObject(settings);
+
+/** The part of `settingsSchema` that a file with these keys needs. */
+export function settingsSchemaFor(keys: string[]): z.ZodType<Settings> {
+  const names = Object.keys(settings) as (keyof Settings)[];
+  const given = keys.map((key) => findSpelling(names, key));
+  const wanted = names.filter((key) => given.includes(key));
+  // The error for an unknown key lists all the known ones.
+  if (wanted.length < keys.length) return settingsSchema;
+  return z.strictObject(
+    Object.fromEntries(wanted.map((key) => [key, settings[key]])),
+  );
+}
 
 /** What even an untrusted project may say: it can only narrow permissions. */
 export const untrustedSchema = z.object({
-  permissions: z.object({ ask: rules, deny: rules }).optional(),
+  get permissions() {
+    return z.object({ ask: rules(), deny: rules() }).optional();
+  },
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -1,13 +1,21 @@
 import { expect, test } from 'bun:test';
 import { join } from 'node:path';
-import { readJsonFile } from '../../../src/services/config/json-file.ts';
-import { settingsSchema } from '../../../src/services/config/schema.ts';
+import * as fc from 'fast-check';
+import {
+  parseJson,
+  readJsonFile,
+} from '../../../src/services/config/json-file.ts';
+import {
+  settingsSchema,
+  settingsSchemaFor,
+} from '../../../src/services/config/schema.ts';
+import { holds } from '../../support/property.ts';
 import { tempDir } from '../../support/temp.ts';
 
 const read = (content) =>
   readJsonFile(
     join(tempDir({ 'config.json': content }), 'config.json'),
-    settingsSchema,
+    settingsSchemaFor,
   );
 const clean = {
   model: '模型',
@@ -56,4 +64,39 @@ test.each([
   ['[]', /config\.json:1: .*object/],
 ])('names the fault in %j', async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
+});
+
+test("the schema for a file's own keys answers as the whole one does", () => {
+  const names = Object.keys(settingsSchema.shape);
+  const key = fc.constantFrom(...names, 'base_url', 'MODEL', 'Hooks', 'typo');
+  const value = fc.constantFrom(
+    'plan',
+    'Dark',
+    '8',
+    1,
+    true,
+    null,
+    {},
+    [],
+    { deny: ['Bash'] },
+    { baseUrl: 'http://a', model: 'm' },
+  );
+  const settings = fc.dictionary(key, value, { maxKeys: 3 });
+  const answer = (json, schema) => {
+    try {
+      return parseJson(json, 'config.json', schema);
+    } catch (error) {
+      return error.message;
+    }
+  };
+  return holds(
+    fc.oneof(settings, fc.array(settings), value),
+    (given) => {
+      const json = JSON.stringify(given, null, 1);
+      expect(answer(json, settingsSchemaFor)).toEqual(
+        answer(json, settingsSchema),
+      );
+    },
+    1000,
+  );
 });
