@@ -111,6 +111,7 @@ const TABLE = [
   ['run git grep x HEAD -- gone.key', 'ask ask ask allow'],
   ['run git grep -e x HEAD:gone.key', 'ask ask ask allow'],
   ['run git grep -f prod.env', 'ask ask ask allow'],
+  ['run sudo grep x /closed/tls.key', 'ask ask deny allow'],
   ['run cat ~/data/config.json', 'deny deny deny deny'],
   ['run rm -rf sub', 'ask ask deny allow'],
   ['run make && git reset --hard', 'ask ask deny allow'],

@@ -64,7 +64,7 @@ export function judgeSimple(
     pattern,
   };
   found.parts.push(part);
-  const takesText = spellings.some((one) => TAKES_TEXT.test(one));
+  const takesText = plain && spellings.some((one) => TAKES_TEXT.test(one));
   for (const path of reading.reads ?? possiblePaths(values)) {
     if (takesText && isCode(path, found)) continue;
     found.note(readOnly ? 'reads' : 'named', path);
