@@ -3,24 +3,21 @@ import { passphraseNeeded } from '../../services/config/key-storage.ts';
 import { sealStick } from '../../services/config/stick-keys.ts';
 import { Cancelled, Dialog } from './dialog.ts';
 import { newPassphrase } from './key.ts';
+import { askWhile } from './unlock.ts';
 
 /** Gets the stick's one passphrase, and seals with it. False if the user declines. */
 export async function sealAtTerminal(config: Config): Promise<boolean> {
   const dialog = new Dialog(config.language());
-  const { keyring } = config;
   if (passphraseNeeded(config) !== 'none')
     dialog.say('info', 'To go on without a passphrase, press Esc.');
   try {
     if (passphraseNeeded(config) === 'new')
-      keyring.passphrase = await newPassphrase(dialog);
-    while (passphraseNeeded(config) === 'existing') {
-      if (keyring.passphrase)
-        dialog.say(
-          'warn',
-          'That passphrase does not open the key. If it is lost, remove "apiKey" from config.json.',
-        );
-      keyring.passphrase = await dialog.secret('Passphrase');
-    }
+      config.keyring.passphrase = await newPassphrase(dialog);
+    await askWhile(
+      () => passphraseNeeded(config) === 'existing',
+      config,
+      dialog,
+    );
   } catch (error) {
     if (error instanceof Cancelled) return false;
     throw error;
