@@ -1,9 +1,13 @@
 import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { startProcess } from '../../platform/process.ts';
-import { runningTarget } from '../../platform/target.ts';
 import { makeTempDir } from '../../platform/temp.ts';
-import { runnable, serverEnvironment } from '../llm/local/program.ts';
+import {
+  runnable,
+  SERVER_NAME,
+  serverEnvironment,
+  shippedServer,
+} from '../llm/local/program.ts';
 import type { Addition } from './additions.ts';
 
 const START_LIMIT_MS = 30_000;
@@ -16,10 +20,8 @@ export async function tryLlama(
   folder: string,
   files: Addition[],
 ): Promise<string[]> {
-  const name = `llama-server${process.platform === 'win32' ? '.exe' : ''}`;
-  const server = files.find(
-    ({ path }) => path === `vendor/llama.cpp/${runningTarget()}/${name}`,
-  );
+  const shipped = shippedServer();
+  const server = files.find(({ path }) => path === shipped);
   if (!server || !('source' in server)) return [];
   const failure = await whyNotStarting(join(folder, server.path));
   if (!failure) return [];
@@ -27,7 +29,7 @@ export async function tryLlama(
   if (await whyNotStarting(server.source))
     return [`${server.source} does not start on this machine: ${failure}`];
   throw new UsageError(
-    `Nothing was packed: ${name} needs files from outside ${dirname(server.source)}. Name a folder that has its libraries beside it, as llama.cpp's release archives do.\n${failure}`,
+    `Nothing was packed: ${SERVER_NAME} needs files from outside ${dirname(server.source)}. Name a folder that has its libraries beside it, as llama.cpp's release archives do.\n${failure}`,
   );
 }
 

@@ -19,20 +19,20 @@ export interface ServerProgram {
 /** The other LLAMA_ variables could turn on downloads, logs or server tools. */
 const TUNING = /^LLAMA_ARG_(N_GPU_LAYERS|THREADS|DEVICE|FLASH_ATTN)$/;
 
+export const SERVER_NAME = `llama-server${process.platform === 'win32' ? '.exe' : ''}`;
+
+/** Where a green folder keeps the server for this machine, with slashes. */
+export function shippedServer(): string {
+  return `vendor/llama.cpp/${runningTarget()}/${SERVER_NAME}`;
+}
+
 export function findServer(
   installDir: string,
   search: ProgramSearch,
 ): ServerProgram {
-  const name = `llama-server${process.platform === 'win32' ? '.exe' : ''}`;
-  const shipped = join(
-    installDir,
-    'vendor',
-    'llama.cpp',
-    runningTarget(),
-    name,
-  );
+  const shipped = join(installDir, shippedServer());
   if (existsSync(shipped)) return { path: shipped, shipped: true };
-  const path = findProgram(name, search);
+  const path = findProgram(SERVER_NAME, search);
   if (path) return { path, shipped: false };
   throw new UsageError(
     `models/ holds a model, but there is no llama-server to run it. Put llama.cpp's at ${shipped}, with its libraries beside it, or on PATH. For another model, run "minicode setup".`,
