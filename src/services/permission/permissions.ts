@@ -107,7 +107,7 @@ export class Permissions {
     dialect,
   }: Extract<Access, { kind: 'run' }>): Promise<string[]> {
     const { analyzeCommand } = await import('./command/index.ts');
-    return analyzeCommand(command, dialect, this.situation(false).places).named;
+    return analyzeCommand(command, dialect, this.places).named;
   }
 
   async allowFromNowOn(rules: readonly string[]): Promise<void> {
