@@ -1,5 +1,4 @@
 import { type JSONPath, type ParseError, parse } from 'jsonc-parser';
-import { writeFileSafely } from '../../platform/safe-write.ts';
 import { decodeText, encodeText } from '../../platform/text.ts';
 import { MIN_SECRET_LENGTH } from './credentials.ts';
 import type { Config } from './index.ts';
@@ -53,6 +52,8 @@ async function sealFile(
   const sealed = sealKeysIn(text, (key, where) =>
     isDummy(key, where) ? key : storedKey(config, key),
   );
+  // Every start on a stick looks for open keys, and few find any.
+  const { writeFileSafely } = await import('../../platform/safe-write.ts');
   try {
     const format = await decodeText(await Bun.file(path).bytes());
     const bytes = await encodeText(sealed, format);
