@@ -2,6 +2,7 @@ import { expect, setDefaultTimeout, test } from 'bun:test';
 import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { selfSigned } from '../support/certificate.ts';
 import { APP, startFeishu } from '../support/feishu.ts';
 import {
   call,
@@ -258,12 +259,7 @@ test.skipIf(!Bun.which('openssl'))(
   'the socket uses the proxy and caFile (needs openssl)',
   async () => {
     const cwd = tempDir();
-    const make =
-      'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:socket.test';
-    Bun.spawnSync(['openssl', ...make.split(' ')], { cwd });
-    const [cert, key] = ['cert.pem', 'key.pem'].map((name) =>
-      Bun.file(join(cwd, name)),
-    );
+    const { cert, key } = selfSigned(cwd, 'ca', 'IP:127.0.0.1,DNS:socket.test');
     using feishu = startFeishu({
       tls: { cert, key },
       socketHost: 'socket.test',
@@ -281,7 +277,7 @@ test.skipIf(!Bun.which('openssl'))(
     await new Promise((done) => proxy.listen(0, '127.0.0.1', done));
     using box = machine({
       script: [],
-      config: { caFile: join(cwd, 'cert.pem') },
+      config: { caFile: join(cwd, 'ca.crt') },
       env: { HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` },
     });
     await using server = await serve(box);

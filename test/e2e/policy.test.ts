@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import { join } from 'node:path';
 import { Policy } from '../../src/services/config/policy.ts';
 import { sealKey } from '../../src/services/config/seal.ts';
+import { selfSigned } from '../support/certificate.ts';
 import { call, executable, greenCopy, machine } from '../support/minicode.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { tempDir } from '../support/temp.ts';
@@ -143,15 +144,8 @@ test.skipIf(!Bun.which('openssl'))(
   'a baked CA and client certificate travel with the folder (needs openssl)',
   async () => {
     const cwd = tempDir();
-    const pem = async (name) => {
-      const make = `req -x509 -newkey rsa:2048 -nodes -keyout ${name}.key -out ${name}.crt -subj /CN=${name} -addext subjectAltName=IP:127.0.0.1`;
-      Bun.spawnSync(['openssl', ...make.split(' ')], { cwd });
-      return {
-        cert: await Bun.file(join(cwd, `${name}.crt`)).text(),
-        key: await Bun.file(join(cwd, `${name}.key`)).text(),
-      };
-    };
-    const [own, client] = [await pem('server'), await pem('client')];
+    const pem = (name) => selfSigned(cwd, name, 'IP:127.0.0.1');
+    const [own, client] = [pem('server'), pem('client')];
     using server = Bun.serve({
       hostname: '127.0.0.1',
       port: 0,

@@ -8,6 +8,7 @@ import {
   isIsolated,
   withLoopbackOnly,
 } from '../../scripts/bench/loopback.ts';
+import { selfSigned } from '../support/certificate.ts';
 import { call, finished, greenFolder, machine } from '../support/minicode.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { terminal } from '../support/terminal.ts';
@@ -222,16 +223,13 @@ inside(
   'a provider in variables is reached over HTTPS, once the proxy lets it through',
   async () => {
     using box = machine();
-    const make =
-      'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out ca.pem -subj /CN=test -addext subjectAltName=DNS:llm.test';
-    Bun.spawnSync(['openssl', ...make.split(' ')], { cwd: box.cwd });
     using server = startModelServer(ping, {
       routes: { '/v1/models': { data: [{ id: 'qwen' }] } },
     });
     using secure = Bun.serve({
       hostname: '127.0.0.1',
       port: 0,
-      tls: { cert: await box.read('ca.pem'), key: await box.read('key.pem') },
+      tls: selfSigned(box.cwd, 'ca', 'DNS:llm.test'),
       fetch: async (request) =>
         fetch(server.origin + new URL(request.url).pathname, {
           method: request.method,
@@ -266,7 +264,7 @@ inside(
       ['密钥来自 OPENAI_API_KEY', '\r'],
       [/拒绝连接 llm\.test.*● 重试/s, '\r'],
       ['● 指定 CA 文件', '\r'],
-      ['CA 文件路径', 'ca.pem\r'],
+      ['CA 文件路径', 'ca.crt\r'],
       ['允许它们不经询问', '\r'],
     );
     expect(await screen.child.exited).toBe(0);

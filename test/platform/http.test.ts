@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import { join } from 'node:path';
 import { canIsolate, withLoopbackOnly } from '../../scripts/bench/loopback.ts';
 import { createHttpClient } from '../../src/platform/http.ts';
+import { selfSigned } from '../support/certificate.ts';
 import { tempDir } from '../support/temp.ts';
 
 const MODULE = join(import.meta.dir, '../../src/platform/http.ts');
@@ -77,11 +78,8 @@ test.skipIf(!Bun.which('openssl'))(
   'trusts caFile (needs openssl)',
   async () => {
     const cwd = tempDir();
-    const make =
-      'req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-    Bun.spawnSync(['openssl', ...make.split(' ')], { cwd });
-    const [key, cert] = ['key.pem', 'ca.pem'].map((name) => join(cwd, name));
-    using server = serve(echo, { key: Bun.file(key), cert: Bun.file(cert) });
+    using server = serve(echo, selfSigned(cwd, 'ca', 'IP:127.0.0.1'));
+    const [key, cert] = ['ca.key', 'ca.crt'].map((name) => join(cwd, name));
     const get = (caFile) =>
       createHttpClient({ env: {}, caFile }).fetch(server.url);
     expect((await get(cert)).ok).toBe(true);
