@@ -1,54 +1,52 @@
 import { join } from 'node:path';
-import type { Agent, Terms } from './agents/agent.ts';
-import { type Result, totalsOf } from './results.ts';
+import type { Agent } from './agents/agent.ts';
+import type { Meter } from './meter.ts';
+import type { Result } from './results.ts';
 import { isSolved, layOut, type Task } from './task.ts';
+
+/** An agent with a project folder and a meter of its own. */
+export interface Worker {
+  agent: Agent;
+  meter: Meter;
+  project: string;
+}
 
 /** A call that neither the server nor the agent could make out. */
 const CALL_AS_TEXT = /<tool_call>|"name":\s*"\w+",\s*"arguments":/;
+/** How long an agent has to end by itself once the server refuses it. */
+const GRACE_MS = 10_000;
 
-/** Saves each task's transcript and result in `out` as the task ends. */
-export async function evaluate(
-  agent: Agent,
-  tasks: readonly Task[],
-  { endpoint, project, maxReplies, maxOutputTokens }: Terms,
-  out: string,
-): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const task of tasks) {
-    const result = await attempt(agent, task, project, out);
-    results.push(result);
-    const report = {
-      agent: agent.name,
-      model: endpoint.model,
-      maxReplies,
-      maxOutputTokens,
-      totals: totalsOf(results),
-      results,
-    };
-    await Bun.write(join(out, 'results.json'), JSON.stringify(report, null, 2));
-    console.error(`${task.name}: ${result.passed ? 'passed' : 'failed'}`);
-  }
-  return results;
-}
-
-async function attempt(
-  agent: Agent,
+/** Runs one task, and saves the agent's output in `out`. */
+export async function attempt(
+  { agent, meter, project }: Worker,
   task: Task,
-  project: string,
   out: string,
 ): Promise<Result> {
   await layOut(task, project);
   const start = performance.now();
-  const { transcript, ...run } = await agent.run(task.prompt);
+  const spent = meter.start();
+  const child = Bun.spawn(agent.command(task.prompt), {
+    cwd: project,
+    env: agent.env,
+    stderr: 'ignore',
+  });
+  spent.onabort = () => setTimeout(() => child.kill(), GRACE_MS).unref();
+  const output = await child.stdout.text();
+  const exitCode = await child.exited;
   const seconds = Math.round((performance.now() - start) / 1000);
-  await Bun.write(join(out, `${task.name}.jsonl`), transcript);
+  await Bun.write(join(out, `${task.name}.log`), output);
+
+  const run = agent.read(output);
+  const { replies } = meter;
   // A server that is down or refuses the key says nothing about the model.
-  if (run.replies.length === 0) throw new Error(run.error);
+  if (replies.length === 0) throw new Error(run.error ?? run.answer);
   const strayCalls = CALL_AS_TEXT.test(run.answer) ? 1 : 0;
   return {
     task: task.name,
     passed: await isSolved(task, { project, answer: run.answer }),
+    exitCode,
     seconds,
+    replies,
     ...run,
     calls: run.calls + strayCalls,
     malformed: run.malformed + strayCalls,

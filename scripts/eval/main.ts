@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { createHttpClient } from '../../src/platform/http.ts';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import { type Config, loadConfig } from '../../src/services/config/index.ts';
 import { compiled, runScript, withCompiledOffline } from '../bench/launch.ts';
@@ -8,34 +9,77 @@ import {
   startLlamaServer,
 } from '../real-model/llama-server.ts';
 import type { Terms } from './agents/agent.ts';
+import { aider } from './agents/aider.ts';
 import { minicode } from './agents/minicode.ts';
 import { pi } from './agents/pi.ts';
 import { checkMachine } from './checks.ts';
-import { evaluate } from './evaluate.ts';
+import { attempt, type Worker } from './evaluate.ts';
+import { Meter } from './meter.ts';
 import { type Options, readOptions } from './options.ts';
-import { formatResults } from './results.ts';
+import { formatResults, loadResults, saveResults } from './results.ts';
+
+async function createWorker(
+  executable: string,
+  config: Config,
+  options: Options,
+  slot: number,
+): Promise<Worker> {
+  const endpoint = config.endpoint();
+  const upstream = {
+    baseUrl: endpoint.baseUrl,
+    http: createHttpClient(config.httpOptions()),
+    slot: options.gguf ? slot : undefined,
+  };
+  const meter = new Meter(upstream, options);
+  const scratch = makeTempDir('eval');
+  const terms: Terms = {
+    ...options,
+    endpoint: { ...endpoint, baseUrl: meter.baseUrl },
+    scratch,
+    home: join(scratch, 'home'),
+    project: join(scratch, 'project'),
+  };
+  mkdirSync(terms.home);
+  const agents = { aider, pi, minicode: () => minicode(executable, terms) };
+  const agent = await agents[options.agent](terms);
+  return { agent, meter, project: terms.project };
+}
 
 async function score(
   executable: string,
   config: Config,
-  { agent: name, tasks, maxReplies, maxOutputTokens, out }: Options,
+  options: Options,
 ): Promise<number> {
   await checkMachine();
-  const scratch = makeTempDir('eval');
-  const terms: Terms = {
-    endpoint: config.endpoint(),
-    scratch,
-    home: join(scratch, 'home'),
-    project: join(scratch, 'project'),
-    maxReplies,
-    maxOutputTokens,
-  };
-  const agent = await (name === 'pi'
-    ? pi(terms)
-    : minicode(executable, terms, config.httpOptions()));
-  const results = await evaluate(agent, tasks, terms, out);
-  console.log(`${agent.name} with ${terms.endpoint.model}\n`);
-  console.log(formatResults(results));
+  const { tasks, jobs, budget, maxReplies, maxOutputTokens, out } = options;
+  await using meters = new AsyncDisposableStack();
+  const workers: Worker[] = [];
+  for (let slot = 0; slot < jobs; slot++) {
+    const worker = await createWorker(executable, config, options, slot);
+    meters.use(worker.meter);
+    workers.push(worker);
+  }
+  const agent = workers[0]?.agent.name ?? '';
+  const model = options.gguf ? basename(options.gguf) : config.endpoint().model;
+  const conditions = { agent, model, budget, maxReplies, maxOutputTokens };
+  const results = await loadResults(out, conditions);
+  const left = tasks
+    .filter(({ name }) => !results.some(({ task }) => task === name))
+    .values();
+  await Promise.all(
+    workers.map(async (worker) => {
+      for (const task of left) {
+        const result = await attempt(worker, task, out);
+        results.push(result);
+        await saveResults(out, conditions, results);
+        console.error(`${task.name}: ${result.passed ? 'passed' : 'failed'}`);
+      }
+    }),
+  );
+  const shown = tasks.flatMap(({ name }) =>
+    results.filter(({ task }) => task === name),
+  );
+  console.log(`${agent} with ${model}\n\n${formatResults(shown)}`);
   console.log(`\nresults.json and the transcripts are in ${out}`);
   return 0;
 }
@@ -52,21 +96,17 @@ function scoreFile(options: Options): Promise<number> {
   return withCompiledOffline(async (executable) => {
     mkdirSync(options.out, { recursive: true });
     const log = join(options.out, 'llama-server.log');
-    await using server = await startLlamaServer(files, log);
+    await using server = await startLlamaServer(files, log, options.jobs);
+    // No agent is told what the server or the model is.
     const config = await loadConfig(
-      {
-        provider: 'llamacpp',
-        baseUrl: `${server.origin}/v1`,
-        apiKey: server.key,
-        model: basename(files.model),
-      },
+      { baseUrl: `${server.origin}/v1`, apiKey: server.key, model: 'local' },
       { env: { PATH: process.env.PATH }, readFiles: false },
     );
     return await score(executable, config, options);
   });
 }
 
-await runScript(() => {
-  const options = readOptions();
+await runScript(async () => {
+  const options = await readOptions();
   return options.gguf ? scoreFile(options) : scoreConfigured(options);
 });

@@ -1,47 +1,59 @@
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { pickByName } from '../bench/launch.ts';
 import { ROOT } from '../root.ts';
+import type { Limits } from './meter.ts';
+import { readSuite } from './suite.ts';
 import type { Task } from './task.ts';
 import { TASKS } from './tasks/index.ts';
 
-export interface Options {
-  agent: 'minicode' | 'pi';
+const AGENTS = ['minicode', 'aider', 'pi'] as const;
+
+export interface Options extends Limits {
+  agent: (typeof AGENTS)[number];
   tasks: readonly Task[];
   /** A model file to serve, instead of the configured endpoint. */
   gguf?: string;
-  maxReplies: number;
+  /** How many tasks run at once. */
+  jobs: number;
   maxOutputTokens: number;
   out: string;
 }
 
-export function readOptions(): Options {
+export async function readOptions(): Promise<Options> {
   const { values, positionals } = parseArgs({
     options: {
       agent: { type: 'string', default: 'minicode' },
+      tasks: { type: 'string' },
       gguf: { type: 'string' },
-      replies: { type: 'string', default: '12' },
+      budget: { type: 'string', default: '5500' },
+      jobs: { type: 'string', default: '1' },
+      replies: { type: 'string', default: '50' },
       'output-tokens': { type: 'string', default: '4096' },
       out: { type: 'string' },
     },
     allowPositionals: true,
   });
-  const { agent, gguf } = values;
-  if (agent !== 'minicode' && agent !== 'pi') {
-    throw new Error('--agent is minicode or pi.');
-  }
-  if (agent === 'pi' && !gguf) {
+  const { gguf, tasks } = values;
+  const agent = AGENTS.find((name) => name === values.agent);
+  if (!agent) throw new Error(`--agent is one of ${AGENTS.join(', ')}.`);
+  if (agent !== 'minicode' && !gguf) {
     throw new Error(
-      'pi runs only with no network, so its server must be started beside it: add --gguf FILE.',
+      `${agent} runs only with no network, so its server must be started beside it: add --gguf FILE.`,
     );
   }
+  const folder = [agent, gguf, tasks]
+    .flatMap((name) => (name ? basename(name).replace(/\.\w+$/, '') : []))
+    .join('-');
   return {
     agent,
     gguf,
-    tasks: pickByName(TASKS, positionals),
+    tasks: pickByName(tasks ? await readSuite(tasks) : TASKS, positionals),
+    budget: count('--budget', values.budget),
+    jobs: count('--jobs', values.jobs),
     maxReplies: count('--replies', values.replies),
     maxOutputTokens: count('--output-tokens', values['output-tokens']),
-    out: resolve(values.out ?? join(ROOT, '.cache/eval', agent)),
+    out: resolve(values.out ?? join(ROOT, '.cache/eval', folder)),
   };
 }
 

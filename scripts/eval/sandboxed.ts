@@ -22,7 +22,7 @@ export async function outputOf(command: string, cwd: string): Promise<string> {
     const argv = [
       '/bin/sh',
       '-c',
-      `exec 2>/dev/null; (${command}) | head -c 4096`,
+      `exec 2>/dev/null; (${command}) | tail -c 4096`,
     ];
     const child = start({ argv, cwd, env }, (chunk) => chunks.push(chunk));
     const timer = setTimeout(() => child.kill(), TIME_LIMIT_MS);

@@ -9,9 +9,7 @@ const LOAD_LIMIT_MS = 180_000;
 const NO_SERVER = `llama-server was not found. Put it on PATH, or its path in MINICODE_LLAMA_SERVER.
 It comes with llama.cpp: "brew install llama.cpp", or conda-forge's "llama.cpp".`;
 
-const NO_MODEL = `Name a GGUF chat model, with --model FILE or MINICODE_GGUF. To make a small one:
-  pip install gguf huggingface_hub
-  python3 scripts/real-model/make_granite.py granite.gguf`;
+const NO_MODEL = `Name a GGUF chat model, with --model FILE or MINICODE_GGUF. scripts/real-model/build.sh makes two.`;
 
 export interface LlamaFiles {
   program: string;
@@ -42,6 +40,7 @@ export function findLlamaFiles(model = process.env.MINICODE_GGUF): LlamaFiles {
 export async function startLlamaServer(
   { program, model }: LlamaFiles,
   logPath: string,
+  slots = 1,
 ): Promise<Served & AsyncDisposable> {
   writeFileSync(logPath, '');
   const server = new LlamaServer(
@@ -54,6 +53,9 @@ export async function startLlamaServer(
         bytes: statSync(model).size,
       },
       window: WINDOW,
+      slots,
+      // Thinking would use up a task's budget before any agent could act.
+      options: ['--reasoning', 'off'],
       onOutput: (text) => appendFileSync(logPath, text),
     },
     createHttpClient({ env: {} }),

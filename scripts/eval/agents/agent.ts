@@ -12,19 +12,9 @@ export interface Terms {
   maxOutputTokens: number;
 }
 
-/** One reply's tokens, as the server counted them. */
-export interface Tokens {
-  /** The cached ones included. */
-  input: number;
-  cached: number;
-  output: number;
-}
-
+/** What an agent's output tells of a run. */
 export interface Run {
-  /** The agent's own events, one a line. */
-  transcript: string;
   answer: string;
-  replies: Tokens[];
   calls: number;
   /** Calls that were cut off, named no tool, or did not fit its schema. */
   malformed: number;
@@ -34,5 +24,7 @@ export interface Run {
 
 export interface Agent {
   name: string;
-  run(prompt: string): Promise<Run>;
+  env: Record<string, string | undefined>;
+  command(prompt: string): string[];
+  read(output: string): Run;
 }

@@ -13,6 +13,10 @@ export interface ServerPlan {
   env: Environment;
   file: ModelFile;
   window: number;
+  /** How many requests it works on at once, each with the whole window. */
+  slots?: number;
+  /** More options for the server. */
+  options?: readonly string[];
   /** Gets all that the server logs. */
   onOutput?(text: string): void;
 }
@@ -105,13 +109,14 @@ export class LlamaServer {
   }
 
   private options(): string[] {
-    const { file, window } = this.plan;
+    const { file, window, slots = 1, options = [] } = this.plan;
     return [
-      ['--model', file.path, '--ctx-size', String(window)],
+      ['--model', file.path, '--ctx-size', String(window * slots)],
       ['--host', '127.0.0.1', '--port', new URL(this.origin).port],
-      // One slot has the whole window, and no second cache eats the memory.
-      ['--parallel', '1', '--cache-ram', '0'],
+      // No second cache eats the memory.
+      ['--parallel', String(slots), '--cache-ram', '0'],
       ['--jinja', '--no-webui', '--no-slots', '--offline'],
+      options,
     ].flat();
   }
 

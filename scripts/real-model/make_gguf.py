@@ -1,7 +1,6 @@
-"""Downloads Granite 3.3 2B Instruct and saves it as an 8-bit GGUF file.
+"""Downloads a Granite 3 or SmolLM3 model and saves it as a 4-bit GGUF file.
 
-    pip install gguf huggingface_hub
-    python3 make_granite.py OUT.gguf
+    python3 make_gguf.py REPOSITORY OUT.gguf
 
 llama.cpp's own converter needs its sources and PyTorch; this needs neither.
 """
@@ -15,8 +14,12 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-REPOSITORY = "ibm-granite/granite-3.3-2b-instruct"
-QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
+if len(sys.argv) != 3:
+    sys.exit(__doc__)
+REPOSITORY, OUT = sys.argv[1:]
+
+# Each architecture's name in llama.cpp's list of pre-tokenizers.
+PRE_TOKENIZERS = {"granite": "refact", "smollm3": "smaug-bpe"}
 
 
 def download(name: str) -> Path:
@@ -30,7 +33,7 @@ def download_json(name: str) -> dict:
 def add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
     heads = config["num_attention_heads"]
     writer.add_name(REPOSITORY)
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -41,6 +44,8 @@ def add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_rope_dimension_count(config["hidden_size"] // heads)
+    if config["model_type"] != "granite":
+        return
     writer.add_attention_scale(config["attention_multiplier"])
     writer.add_embedding_scale(config["embedding_multiplier"])
     writer.add_residual_scale(config["residual_multiplier"])
@@ -50,22 +55,26 @@ def add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
 def add_tokenizer(writer: gguf.GGUFWriter, config: dict) -> None:
     tokenizer = download_json("tokenizer.json")
     added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    # A server leaves control tokens out of a reply, so <think> must not be one.
+    kinds = {
+        token["content"]: gguf.TokenType.CONTROL
+        if token["special"]
+        else gguf.TokenType.USER_DEFINED
+        for token in tokenizer["added_tokens"]
+    }
     vocabulary = tokenizer["model"]["vocab"] | added
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("refact")
+    writer.add_tokenizer_pre(PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [
-            gguf.TokenType.CONTROL if token in added else gguf.TokenType.NORMAL
-            for token in tokens
-        ]
-    )
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([" ".join(pair) for pair in tokenizer["model"]["merges"]])
-    writer.add_bos_token_id(config["bos_token_id"])
+    if config["bos_token_id"] is not None:
+        writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(download_json("tokenizer_config.json")["chat_template"])
+    template = download_json("tokenizer_config.json").get("chat_template")
+    writer.add_chat_template(template or download("chat_template.jinja").read_text("utf-8"))
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
@@ -95,7 +104,7 @@ def interleave(weights: np.ndarray, heads: int) -> np.ndarray:
 
 def add_weights(writer: gguf.GGUFWriter, config: dict) -> None:
     layers = config["num_hidden_layers"]
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.GRANITE, layers)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[config["model_type"].upper()], layers)
     for source, weights in all_tensors():
         name = names.get_name(source, try_suffixes=(".weight",))
         if "q_proj" in source:
@@ -105,15 +114,15 @@ def add_weights(writer: gguf.GGUFWriter, config: dict) -> None:
         if weights.ndim == 1:
             writer.add_tensor(name, weights)
         else:
-            packed = gguf.quantize(weights, QUANTIZATION)
-            writer.add_tensor(name, packed, raw_dtype=QUANTIZATION)
+            # The embeddings are also the output layer, which suffers most at 4 bits.
+            types = gguf.GGMLQuantizationType
+            kind = types.Q8_0 if name == "token_embd.weight" else types.Q4_0
+            writer.add_tensor(name, gguf.quantize(weights, kind), raw_dtype=kind)
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
     config = download_json("config.json")
-    writer = gguf.GGUFWriter(sys.argv[1], "granite")
+    writer = gguf.GGUFWriter(OUT, config["model_type"])
     add_shape(writer, config)
     add_tokenizer(writer, config)
     add_weights(writer, config)
