@@ -1,3 +1,4 @@
+import { setPriority } from 'node:os';
 import { join } from 'node:path';
 import type { Agent } from './agents/agent.ts';
 import type { Meter } from './meter.ts';
@@ -30,6 +31,8 @@ export async function attempt(
     env: agent.env,
     stderr: 'ignore',
   });
+  // Code that a model has made loop for ever must not starve the server.
+  setPriority(child.pid, 10);
   spent.onabort = () => setTimeout(() => child.kill(), GRACE_MS).unref();
   const output = await child.stdout.text();
   const exitCode = await child.exited;

@@ -6,6 +6,7 @@ import type { Limits } from './meter.ts';
 import { readSuite } from './suite.ts';
 import type { Task } from './task.ts';
 import { TASKS } from './tasks/index.ts';
+import { packageTasks } from './tasks/packages.ts';
 
 const AGENTS = ['minicode', 'aider', 'pi'] as const;
 
@@ -48,13 +49,18 @@ export async function readOptions(): Promise<Options> {
   return {
     agent,
     gguf,
-    tasks: pickByName(tasks ? await readSuite(tasks) : TASKS, positionals),
+    tasks: pickByName(await suiteNamed(tasks), positionals),
     budget: count('--budget', values.budget),
     jobs: count('--jobs', values.jobs),
     maxReplies: count('--replies', values.replies),
     maxOutputTokens: count('--output-tokens', values['output-tokens']),
     out: resolve(values.out ?? join(ROOT, '.cache/eval', folder)),
   };
+}
+
+function suiteNamed(name: string | undefined): Promise<readonly Task[]> {
+  if (name === 'packages') return packageTasks();
+  return name ? readSuite(name) : Promise.resolve(TASKS);
 }
 
 function count(option: string, given: string): number {

@@ -36,6 +36,7 @@ export async function readSuite(file: string): Promise<Task[]> {
       name,
       prompt,
       files,
+      committed: true,
       checks,
       solution: { files: solution },
     });

@@ -15,6 +15,8 @@ export interface Task {
   name: string;
   prompt: string;
   files: Files;
+  /** The files are committed to git, without which Aider does not see them. */
+  committed?: boolean;
   /** All must hold. They are never on disk, so a model cannot edit them. */
   checks: Check[];
   /** One way to pass, which the tests hold the checks against. */
@@ -28,6 +30,11 @@ export async function layOut(task: Task, project: string): Promise<void> {
   for (const [name, content] of Object.entries(task.files)) {
     await Bun.write(join(project, name), content);
   }
+  if (!task.committed) return;
+  const author = ['-c', 'user.name=eval', '-c', 'user.email=eval@localhost'];
+  await Bun.$`git init -q && git add . && git ${author} commit -qm Start`
+    .cwd(project)
+    .quiet();
 }
 
 export async function isSolved(task: Task, work: Work): Promise<boolean> {

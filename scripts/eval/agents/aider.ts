@@ -21,6 +21,8 @@ export function aider({ endpoint, scratch, home }: Terms): Agent {
   const options = [
     ...['--model', 'openai/local', '--yes-always', '--no-check-update'],
     ...['--analytics-disable', '--no-show-model-warnings', '--no-pretty'],
+    // Commit messages would double its cost, and fix nothing.
+    '--no-auto-commits',
   ];
   return {
     name: `Aider ${/-([\d.]+)\.dist-info$/.exec(info)?.[1]}`,
