@@ -1,4 +1,4 @@
-const MAX_BYTES = 120_000_000;
+const MAX_BYTES = 135_000_000;
 
 /** The machine codes of ELF, Mach-O and PE. */
 const CPUS: Record<number, string> = {
@@ -17,7 +17,7 @@ export async function checkProgram(
 ): Promise<void> {
   const file = Bun.file(path);
   if (file.size > MAX_BYTES) {
-    throw new Error(`${path} has ${file.size} bytes; the limit is 120 MB.`);
+    throw new Error(`${path} has ${file.size} bytes; the limit is 135 MB.`);
   }
   const actual = targetOf(Buffer.from(await file.slice(0, 4096).bytes()));
   if (actual !== target) {

@@ -14,6 +14,7 @@ import { gatherFeishuAssets } from './feishu.ts';
 import { gatherPdfAssets, PDF_INPUTS } from './pdf.ts';
 import { hostTarget, type Target } from './targets.ts';
 import { toolSchemas } from './tool-schemas.ts';
+import { gatherTreeSitterAssets } from './tree-sitter.ts';
 import { gatherWebAssets } from './web.ts';
 
 export interface Executable {
@@ -59,6 +60,9 @@ export async function compileExecutable(target: Target): Promise<Executable> {
   await gatherPdfAssets(join(work, 'embedded', 'pdf'));
   const sdkInputs = await gatherFeishuAssets(join(work, 'embedded', 'feishu'));
   const webInputs = await gatherWebAssets(join(work, 'embedded', 'web'));
+  const wasmInputs = await gatherTreeSitterAssets(
+    join(work, 'embedded', 'tree-sitter'),
+  );
   const build = Bun.spawn(
     [
       hostTarget().runtime,
@@ -89,6 +93,7 @@ export async function compileExecutable(target: Target): Promise<Executable> {
       ...PDF_INPUTS,
       ...webInputs,
       ...sdkInputs,
+      ...wasmInputs,
     ],
   };
 }

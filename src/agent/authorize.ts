@@ -14,20 +14,31 @@ import {
 import type { Job } from './job.ts';
 import type { Turn } from './turn.ts';
 
+/** For calls that minicode makes itself. */
+export interface Leeway {
+  /** The work goes on without it, so a refusal is no denial to report. */
+  optional?: boolean;
+  /** The user has named its file, which answers the mode's question. */
+  named?: boolean;
+}
+
 /** Asks the user if need be. Throws a message for the model on a refusal. */
 export async function authorize(
   job: Job,
   accesses: readonly Access[],
   turn: Turn,
+  { optional, named }: Leeway = {},
 ): Promise<Verdict> {
   const { session } = job.context;
+  const judged = await session.permissions.judge(job.call.name, accesses);
   const verdict = withOpinions(
-    await session.permissions.judge(job.call.name, accesses),
+    named && judged.decision === 'ask' ? allow() : judged,
     job,
   );
   if (verdict.decision === 'allow') return verdict;
 
   const asks = verdict.decision === 'ask' && session.requests.attended;
+  if (optional && !asks) throw new Error(verdict.reason);
   const refusal = asks
     ? await askUser(job, accesses, verdict)
     : refuse(job, verdict) + pathAdvice(accesses, session.cwd);

@@ -5,6 +5,7 @@ import { estimateMessages, estimateText } from '../services/context/tokens.ts';
 import type { Model } from '../services/llm/model.ts';
 import { collectNotes } from './extension.ts';
 import type { Session } from './session.ts';
+import type { PromptSection } from './system-prompt.ts';
 
 export const RAISE_WINDOW =
   'Give the model a larger window (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: --ctx-size), or set "contextWindow" if it has one.';
@@ -28,6 +29,7 @@ export class ContextKeeper {
   private readonly meter: Meter;
   /** The system prompt's sections and the tools, once they are known. */
   private fixed: Share[] = [];
+  private fixedFor?: PromptSection[];
   private asked?: { model: Model; warm: boolean };
 
   constructor(private readonly session: Session) {
@@ -45,18 +47,18 @@ export class ContextKeeper {
 
   /** What is in every request. */
   async fixedShares(): Promise<Share[]> {
-    if (this.fixed.length === 0) {
-      const { session } = this;
+    const { session } = this;
+    const sections = await session.promptSections();
+    if (this.fixedFor !== sections) {
+      this.fixedFor = sections;
       const tools = {
         name: 'tools',
         text: JSON.stringify(session.tools.declared()),
       };
-      this.fixed = [...(await session.promptSections()), tools].map(
-        ({ name, text }) => ({
-          name,
-          tokens: estimateText(text),
-        }),
-      );
+      this.fixed = [...sections, tools].map(({ name, text }) => ({
+        name,
+        tokens: estimateText(text),
+      }));
     }
     return this.fixed;
   }

@@ -24,20 +24,27 @@ export async function execute(
   const result = await session.setup.locks
     .hold(written, () => run(job, changes))
     .catch((error) => failure(call, error));
-  const notes = await collectNotes(session.setup.extensions, (extension) =>
+  result.parts = [...result.parts, ...job.notes];
+
+  const { extensions } = session.setup;
+  const watchers = changes.length > 0 ? extensions : [];
+  const named = result.isError ? [] : [...written, ...(verdict.writes ?? [])];
+  const changed = new Set(named.map((path) => shortPath(path, session.cwd)));
+  for (const extension of watchers) {
+    const found = await extension.listChanges?.(changes, session.root);
+    for (const path of found ?? []) changed.add(path);
+  }
+  if (changed.size > 0) result.changed = [...changed];
+  const total = session.root.turn?.result;
+  if (total)
+    total.changedFiles = [...new Set([...total.changedFiles, ...changed])];
+
+  const notes = await collectNotes(extensions, (extension) =>
     extension.afterTool?.(call, result, session),
   ).catch((error) => [note(messageOf(error))]);
-  for (const extension of changes.length > 0 ? session.setup.extensions : []) {
+  for (const extension of watchers)
     await extension.afterChange?.(changes, session.root);
-  }
-  const changed = [...written, ...(verdict.writes ?? [])].map((path) =>
-    shortPath(path, session.cwd),
-  );
-  return {
-    ...result,
-    parts: [...result.parts, ...notes],
-    changed: result.isError || changed.length === 0 ? undefined : changed,
-  };
+  return { ...result, parts: [...result.parts, ...notes] };
 }
 
 async function run(

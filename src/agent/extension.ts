@@ -1,14 +1,19 @@
 import type { Access } from '../protocol/access.ts';
 import {
+  type AssistantMessage,
   type ContentPart,
   note,
   type TextPart,
   type ToolCall,
   type ToolMessage,
 } from '../protocol/message.ts';
+import type { ModelRequest } from '../services/llm/provider.ts';
 import type { Session } from './session.ts';
 import type { SlashCommand } from './slash.ts';
 import type { Eventually, Tool } from './tool.ts';
+import type { Ending, Turn, TurnFailure } from './turn.ts';
+
+export type AskModel = (request: ModelRequest) => Promise<AssistantMessage>;
 
 export interface BeforeTool {
   /** Refuses the call, with this reason. */
@@ -21,7 +26,11 @@ export interface BeforeTool {
   input?: ToolCall['input'];
 }
 
-/** A feature, as the kernel sees it. One instance serves every session. */
+/**
+ * A feature, as the kernel sees it. One instance serves every session. The
+ * table in docs/architecture.md gives the hooks' order, what a throw does, and
+ * which of them run for children.
+ */
 export interface Extension {
   name: string;
   tools?: readonly Tool[];
@@ -31,6 +40,10 @@ export interface Extension {
    * the extension tells the model of them, in a note or through a tool.
    */
   laterTools?(session: Session): readonly Tool[];
+  /** Keeps a tool out of the prompt, unless the user picked it. A call still finds it. */
+  hidesTool?(name: string, session: Session): boolean;
+  /** Its hooks run the user's code, which may change files. */
+  runsUserCode?: boolean;
   /** Commands that come and go. A fixed command of the same name wins. */
   laterCommands?(session: Session): readonly SlashCommand[];
   /** A tool or command called `name` is not there: wait, if it may yet come. */
@@ -51,6 +64,16 @@ export interface Extension {
     prompt: string,
     session: Session,
   ): Eventually<string | ContentPart[] | undefined>;
+  /** What it returns follows the prompt as a note, and again after a fresh start. */
+  brief?(session: Session): Eventually<string | undefined>;
+  /** How a prompt is worked on, in place of the loop alone. The first one wins. */
+  strategy?(session: Session, turn: Turn): Promise<Ending>;
+  /** May change a request before it calls `next`, and the reply afterwards. */
+  aroundModel?(
+    request: ModelRequest,
+    next: AskModel,
+    session: Session,
+  ): Promise<AssistantMessage>;
   beforeTool?(
     call: ToolCall,
     session: Session,
@@ -60,9 +83,17 @@ export interface Extension {
    * and locked), or run a command or tool that could touch anything.
    */
   beforeChange?(changes: readonly Access[], session: Session): Eventually<void>;
+  /** That call has run. Returns the files that it changed, from the working folder. */
+  listChanges?(
+    changes: readonly Access[],
+    session: Session,
+  ): Eventually<string[] | undefined>;
   /** That call is over, and so are its after-tool hooks. */
   afterChange?(changes: readonly Access[], session: Session): Eventually<void>;
-  /** What it returns joins the result as a note for the model. */
+  /**
+   * What it returns joins the result as a note for the model. `result.changed`
+   * lists the files that the call changed, a command's too.
+   */
   afterTool?(
     call: ToolCall,
     result: ToolMessage,
@@ -73,8 +104,15 @@ export interface Extension {
     session: Session,
     trigger: 'auto' | 'manual',
   ): Eventually<string | undefined>;
+  /** A reply's calls have all run. What it returns goes to the model. */
+  afterStep?(session: Session): Eventually<string | undefined>;
   /** What it returns goes to the model, and the turn goes on. */
   beforeStop?(session: Session): Eventually<string | undefined>;
+  /** The turn is about to fail. What it returns goes to the model, which tries afresh. */
+  retry?(
+    failure: TurnFailure,
+    session: Session,
+  ): Eventually<string | undefined>;
   /** Before the turn's first message is recorded. */
   onTurnStart?(session: Session): Eventually<void>;
   /** However the turn ended. */

@@ -1,5 +1,10 @@
 import type { Access } from '../protocol/access.ts';
-import type { ToolCall, ToolMessage } from '../protocol/message.ts';
+import {
+  note,
+  type TextPart,
+  type ToolCall,
+  type ToolMessage,
+} from '../protocol/message.ts';
 import type { View } from '../protocol/view.ts';
 import { permit } from './authorize.ts';
 import type { BeforeTool } from './extension.ts';
@@ -18,6 +23,8 @@ export interface Job {
   title: string;
   /** What the before-tool hooks said. */
   opinions: BeforeTool[];
+  /** Tell the model how its arguments were taken. */
+  notes: TextPart[];
   /** What the call has been allowed so far. */
   permitted: Access[];
   context: ToolContext;
@@ -38,7 +45,11 @@ export async function prepare(
   if ('description' in found) return toMessage(given, found.description);
 
   const { tool } = found;
-  const call = { ...given, name: tool.name, input: found.input };
+  const notes: TextPart[] = [];
+  const adapted = await tool.adapt?.(found.input, session, (text) =>
+    notes.push(note(text)),
+  );
+  const call = { ...given, name: tool.name, input: adapted ?? found.input };
   const opinions: BeforeTool[] = [];
   let input = session.tools.parse(tool, call.input);
   for (const extension of session.setup.extensions) {
@@ -66,6 +77,7 @@ export async function prepare(
     input,
     context,
     opinions,
+    notes,
     permitted: [],
     title: tool.title?.(input) ?? '',
   };

@@ -1,5 +1,6 @@
 import { isObject, parseJson } from '../protocol/json.ts';
 import { findSpelling, plainName } from '../protocol/words.ts';
+import { argumentMeantBy, isRemark } from './aliases.ts';
 
 /** The parts of JSON Schema that say what a value was meant to be. */
 export interface Schema {
@@ -51,13 +52,15 @@ function mendArray(value: unknown, { items = {} }: Schema): unknown {
 function mendObject(value: unknown, schema: Schema): unknown {
   const { properties, required = [] } = schema;
   if (!isObject(value) || !properties) return value;
-  const absent = Object.keys(properties).filter((name) => !(name in value));
+  let absent = Object.keys(properties).filter((name) => !(name in value));
   const entries = Object.entries(value).flatMap(([given, item]) => {
     const name = Object.hasOwn(properties, given)
       ? given
       : meantName(given, absent, required);
     const property = name === undefined ? undefined : properties[name];
     if (name === undefined || !property) return [[given, item]];
+    // A second name for the same argument must not overwrite the first.
+    absent = absent.filter((other) => other !== name);
     const meansOmitted =
       item === null &&
       typeof property.type === 'string' &&
@@ -77,7 +80,30 @@ function meantName(
   const shortened = absent.filter(
     (name) => required.includes(name) && name.split('_').includes(given),
   );
-  return respelled ?? (shortened.length === 1 ? shortened[0] : undefined);
+  if (respelled || shortened.length === 1) return respelled ?? shortened[0];
+  return argumentMeantBy(given, absent);
+}
+
+/** The arguments in `given` that validation has left out of `parsed`. */
+export function droppedArguments(
+  given: unknown,
+  parsed: unknown,
+  schema: Schema,
+): string[] {
+  if (Array.isArray(given) && Array.isArray(parsed)) {
+    return given.flatMap((item, at) =>
+      droppedArguments(item, parsed[at], schema.items ?? {}),
+    );
+  }
+  const { properties } = schema;
+  if (!isObject(given) || !isObject(parsed) || !properties) return [];
+  return Object.entries(given).flatMap(([name, value]) => {
+    if (Object.hasOwn(properties, name))
+      return droppedArguments(value, parsed[name], properties[name] ?? {});
+    return Object.hasOwn(parsed, name) || value === null || isRemark(name)
+      ? []
+      : [name];
+  });
 }
 
 function fromText(value: unknown, fits: (parsed: unknown) => boolean): unknown {

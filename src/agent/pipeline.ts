@@ -1,6 +1,6 @@
 import type { JsonObject, ToolCall, ToolMessage } from '../protocol/message.ts';
 import { allow } from '../services/permission/verdict.ts';
-import { authorize } from './authorize.ts';
+import { authorize, type Leeway } from './authorize.ts';
 import { execute } from './execute.ts';
 import { accessesOf, prepare, show } from './job.ts';
 import { failure } from './result.ts';
@@ -8,11 +8,18 @@ import type { Session } from './session.ts';
 import { Spiller } from './spill.ts';
 import type { Turn } from './turn.ts';
 
-interface Manner {
+interface CallOptions extends Leeway {
   /** Takes each result as it is ready. By default it joins the conversation. */
   deliver?(result: ToolMessage): void;
   /** The user gave the call, so it needs no permission. */
   byUser?: boolean;
+}
+
+const OWN = 'own_';
+
+/** Whether a call is minicode's or the user's, and not the model's. */
+export function isOwnCall({ id }: ToolCall): boolean {
+  return id.startsWith(OWN);
 }
 
 /** Runs one call that no reply made. Its result stays out of the conversation. */
@@ -21,17 +28,17 @@ export async function callTool(
   turn: Turn,
   name: string,
   input: JsonObject,
-  manner?: Manner,
+  options?: CallOptions,
 ): Promise<ToolMessage> {
   const call: ToolCall = {
     type: 'call',
-    id: `own_${Bun.randomUUIDv7('base64url')}`,
+    id: `${OWN}${Bun.randomUUIDv7('base64url')}`,
     name,
     input,
   };
   const [result] = await runCalls(session, turn, [call], {
     deliver() {},
-    ...manner,
+    ...options,
   });
   return result as ToolMessage;
 }
@@ -45,7 +52,11 @@ export async function runCalls(
   session: Session,
   turn: Turn,
   calls: readonly ToolCall[],
-  { deliver = (result) => session.record(result), byUser }: Manner = {},
+  {
+    deliver = (result) => session.record(result),
+    byUser,
+    ...leeway
+  }: CallOptions = {},
 ): Promise<ToolMessage[]> {
   const results: ToolMessage[] = [];
   const running: Promise<ToolMessage>[] = [];
@@ -74,7 +85,7 @@ export async function runCalls(
       show(job);
       const verdict = byUser
         ? allow()
-        : await authorize(job, accesses, turn).catch((error) =>
+        : await authorize(job, accesses, turn, leeway).catch((error) =>
             failure(job.call, error),
           );
       const result =

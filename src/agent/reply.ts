@@ -7,9 +7,13 @@ import {
 import { truncatedWindow } from '../services/context/truncation.ts';
 import { ModelError, type ModelRequest } from '../services/llm/provider.ts';
 import { type Effort, RAISE_WINDOW } from './context.ts';
+import type { AskModel } from './extension.ts';
+import { RepetitionWatch } from './repetition.ts';
 import type { Session } from './session.ts';
 
 const MAX_SHRINKS = 4;
+/** Characters of repetition. A small model falls into it often, and writes slowly. */
+const TOLERATED_REPETITION = { small: 400, other: 3000 };
 
 /** Gets a reply from a model that has read the whole context. */
 export async function askModel(
@@ -40,19 +44,29 @@ async function attempt(
   { signal, result }: Effort,
 ): Promise<AssistantMessage> {
   const sections = await session.promptSections();
+  const repetition = new RepetitionWatch(
+    TOLERATED_REPETITION[session.model.small ? 'small' : 'other'],
+  );
   const request: ModelRequest = {
     system: sections.map(({ text }) => text).join('\n\n'),
     messages: session.context.messages(),
     tools: session.tools.declared(),
     findTool: (name) => session.tools.findSpec(name),
     cacheKey: session.id,
-    signal,
-    onDelta: (delta) => session.emit({ type: 'delta', delta }),
+    signal: AbortSignal.any([signal, repetition.signal]),
+    onDelta(delta) {
+      repetition.see(delta);
+      session.emit({ type: 'delta', delta });
+    },
     onNotice: (text) => session.notify('warning', text),
   };
   const expected = session.context.read().tokens;
-  const complete = (): Promise<AssistantMessage> =>
-    session.model.provider.complete(request);
+  const ask = session.setup.extensions.reduceRight<AskModel>(
+    (next, { aroundModel }) =>
+      aroundModel ? (one) => aroundModel(one, next, session) : next,
+    async (one) => repetition.trim(await session.model.provider.complete(one)),
+  );
+  const complete = (): Promise<AssistantMessage> => ask(request);
   const reply = await (session.parent
     ? session.setup.slots.use(complete)
     : complete());

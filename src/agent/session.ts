@@ -14,9 +14,9 @@ import type { Slots } from './slots.ts';
 import { childSetup, type SpawnOptions } from './spawn.ts';
 import { buildSystemPrompt, type PromptSection } from './system-prompt.ts';
 import type { Toolbox } from './toolbox.ts';
-import { type Ending, runTurn, Turn, type TurnWork } from './turn.ts';
+import { runTurn, Turn, type TurnWork } from './turn.ts';
 
-export interface SessionSetup {
+export type SessionSetup = Readonly<{
   id: string;
   cwd: string;
   /** Where minicode keeps what it stores about this project. May not exist. */
@@ -41,12 +41,10 @@ export interface SessionSetup {
   maxReplies?: number;
   /** Caps the model requests that children have open at once. */
   slots: Slots;
-  /** How a prompt is worked on, if not by the loop alone. */
-  strategy?(session: Session, turn: Turn): Promise<Ending>;
   /** Set for a child. */
   parent?: Session;
   name?: string;
-}
+}>;
 
 /** One conversation: commands come in as method calls, events go out. */
 export class Session {
@@ -66,7 +64,7 @@ export class Session {
   private readonly children = new Set<Session>();
   private readonly listeners = new Set<(event: SessionEvent) => void>();
   private readonly unheard: SessionEvent[] = [];
-  private system?: PromptSection[];
+  private system?: { small?: boolean; sections: PromptSection[] };
   private running?: { turn: Turn; done: Promise<TurnResult> };
 
   constructor(readonly setup: SessionSetup) {
@@ -106,8 +104,17 @@ export class Session {
   }
 
   async promptSections(): Promise<PromptSection[]> {
-    this.system ??= await buildSystemPrompt(this);
-    return this.system;
+    const { small } = this.model;
+    if (!this.system || this.system.small !== small)
+      this.system = { small, sections: await buildSystemPrompt(this) };
+    return this.system.sections;
+  }
+
+  /** Finds out whether the model is small, since the whole prompt depends on it. */
+  async learnModel(signal: AbortSignal): Promise<void> {
+    const { model } = this;
+    const small = model.small ?? (await model.askIfSmall?.(signal));
+    if (!signal.aborted) model.small = small;
   }
 
   /**
@@ -117,15 +124,19 @@ export class Session {
   run(
     text: string,
     attached: readonly ContentPart[] = [],
+    typed?: string,
   ): Promise<TurnResult> {
     if (this.running) {
       const { turn, done } = this.running;
-      if (!turn.open) return done.then(() => this.run(text, attached));
-      turn.queued.push({ text, attached });
+      if (!turn.open) return done.then(() => this.run(text, attached, typed));
+      turn.queued.push({ text, attached, typed });
       return done;
     }
-    return this.start(new Turn([{ text, attached }]), (turn) =>
-      (this.setup.strategy ?? converse)(this, turn),
+    const extensions = this.parent ? [] : this.setup.extensions;
+    const strategy =
+      extensions.find((one) => one.strategy)?.strategy ?? converse;
+    return this.start(new Turn([{ text, attached, typed }]), (turn) =>
+      strategy(this, turn),
     );
   }
 

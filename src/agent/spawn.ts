@@ -42,7 +42,6 @@ export function childSetup(
     permissions: parent.permissions.derive(options.readOnly),
     maxReplies: Math.min(limit, options.maxReplies ?? limit),
     atTerminal: false,
-    strategy: undefined,
   };
 }
 

@@ -50,10 +50,21 @@ export interface Tool<Input = unknown> {
    * line, and the model is told the rest on demand.
    */
   deferred?: string;
+  /** No prompt names it. It is there for models that were trained to call it. */
+  unlisted?: boolean;
   /** It starts children. Neighbouring calls of it run together, and no child gets it. */
   spawns?: boolean;
   /** The names of tools that come later, and only with this one. */
   companions?: readonly string[];
+  /**
+   * Rewrites arguments that mean something other than they say, before they are
+   * validated or any hook sees them. `tell` adds a note to the result.
+   */
+  adapt?(
+    input: JsonObject,
+    session: Session,
+    tell: (text: string) => void,
+  ): Eventually<JsonObject>;
   /** The call's subject in one line, such as a path or a command. */
   title?(input: Input): string;
   /** Omitted means opaque: the call could do anything. */

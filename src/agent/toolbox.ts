@@ -3,7 +3,8 @@ import { head } from '../platform/clip.ts';
 import type { JsonObject, ToolCall } from '../protocol/message.ts';
 import { plainName } from '../protocol/words.ts';
 import type { ToolSpec } from '../services/llm/provider.ts';
-import { mend, type Schema } from './mend.ts';
+import { redirect, toolMeantBy } from './aliases.ts';
+import { droppedArguments, mend, type Schema } from './mend.ts';
 import type { Tool } from './tool.ts';
 
 /**
@@ -57,7 +58,7 @@ export class Toolbox {
     input,
   }: Pick<ToolCall, 'name' | 'input'>): string | undefined {
     const meant = sameName(USE_TOOL.name, name) ? String(input.name) : name;
-    return this.find(meant) ? undefined : meant;
+    return this.findMeant(meant) ? undefined : meant;
   }
 
   /** A box with some of these tools, and `more`. */
@@ -98,7 +99,7 @@ export class Toolbox {
   }
 
   findSpec(name: string): ToolSpec | undefined {
-    const tool = this.find(name);
+    const tool = this.findMeant(name);
     if (tool) return this.spec(tool);
     return sameName(USE_TOOL.name, name) ? USE_TOOL : undefined;
   }
@@ -106,8 +107,10 @@ export class Toolbox {
   /** What a call means. Throws a message for the model if it names no tool. */
   lookUp({ name, input }: Pick<ToolCall, 'name' | 'input'>): Lookup {
     if (sameName(USE_TOOL.name, name)) return this.unwrap(input);
-    const tool = this.require(name);
-    return { tool, input: mendFor(this.spec(tool), input) };
+    const named = this.require(name);
+    const other = redirect({ name: named.name, input });
+    const tool = other ? this.require(other.name) : named;
+    return { tool, input: mendFor(this.spec(tool), other?.input ?? input) };
   }
 
   /** Validates. Throws a message that shows the model the right form. */
@@ -115,11 +118,16 @@ export class Toolbox {
     const parsed = tool.input.safeParse(input, {
       error: (issue) => (issue.input === undefined ? 'missing' : undefined),
     });
-    if (parsed.success) return parsed.data;
-    const faults = parsed.error.issues.map(
-      ({ path, message }) => `${path.join('.') || 'input'}: ${message}`,
-    );
-    const schema = JSON.stringify(this.spec(tool).parameters);
+    const { parameters } = this.spec(tool);
+    const faults = parsed.success
+      ? [...new Set(droppedArguments(input, parsed.data, parameters))].map(
+          (name) => `${name}: there is no such argument, so nothing was done`,
+        )
+      : parsed.error.issues.map(
+          ({ path, message }) => `${path.join('.') || 'input'}: ${message}`,
+        );
+    if (faults.length === 0) return parsed.data;
+    const schema = JSON.stringify(parameters);
     throw new Error(
       `Invalid arguments for ${tool.name}. ${faults.join('; ')}.\nCall it again with arguments that fit: ${schema}`,
     );
@@ -129,8 +137,14 @@ export class Toolbox {
     return this.source.fixed.filter((tool) => this.lists(tool));
   }
 
-  private lists({ name }: Tool): boolean {
-    return !this.unlisted && !this.source.hides(name);
+  private lists({ name, unlisted }: Tool): boolean {
+    return !this.unlisted && !unlisted && !this.source.hides(name);
+  }
+
+  private findMeant(name: string): Tool | undefined {
+    return (
+      this.find(name) ?? this.find(toolMeantBy(withoutNamespace(name)) ?? name)
+    );
   }
 
   private unwrap(outer: JsonObject): Lookup {
@@ -145,7 +159,7 @@ export class Toolbox {
   }
 
   private require(name: string): Tool {
-    const tool = this.find(name);
+    const tool = this.findMeant(name);
     if (tool) return tool;
     const names =
       head(this.offered.map((one) => one.name).join(', '), MAX_NAMES_CHARS) ||
@@ -173,7 +187,11 @@ function mendFor(spec: ToolSpec, input: unknown): JsonObject {
 }
 
 function sameName(known: string, given: string): boolean {
-  return plainName(known) === plainName(given.replace(/^functions[.:]/, ''));
+  return plainName(known) === plainName(withoutNamespace(given));
+}
+
+function withoutNamespace(name: string): string {
+  return name.replace(/^functions[.:]/, '');
 }
 
 export function parametersOf(tool: Tool): JsonObject {

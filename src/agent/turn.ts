@@ -8,12 +8,25 @@ export interface Input {
   text: string;
   /** Such as images. */
   attached: readonly ContentPart[];
+  /** The part of `text` that the person typed, if some of it was piped in. */
+  typed?: string;
 }
 
 /** All that happens from a prompt to the final answer. */
 export class Turn {
   /** Whether the loop would still take more input. */
   open = true;
+  /** The text of each input that has been taken. */
+  readonly prompts: string[] = [];
+  /** What a person typed of those. */
+  readonly typed: string[] = [];
+  readonly startedAt = Date.now();
+  /** Counts the fresh starts from 0. */
+  attempt = 0;
+  /** What the check printed, while it fails. */
+  checkOutput?: string;
+  /** The check failed at first and passes now, and nothing else was asked for. */
+  isMended = false;
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
 
@@ -41,6 +54,16 @@ export class Turn {
 
 export type Ending = [reason: StopReason, error?: string];
 export type TurnWork = (turn: Turn) => Promise<Ending>;
+
+/** The model cannot finish the work. The `retry` hooks may let it try afresh. */
+export class TurnFailure extends Error {
+  constructor(
+    message: string,
+    readonly reason: StopReason = 'error',
+  ) {
+    super(message);
+  }
+}
 
 export const INTERRUPTED: Ending = ['interrupted', 'Interrupted.'];
 
@@ -77,6 +100,9 @@ export async function runTurn(
       session.notify('warning', `${extension.name}: ${messageOf(error)}`);
     }
   }
+  const { check } = turn.result;
+  if (ending[0] === 'end_turn' && check?.passed === false)
+    ending = ['check_failed', `The check still fails: ${check.command}`];
   const total = session.parent?.turn?.result;
   if (total) {
     total.usage = addUsage(total.usage, turn.result.usage);

@@ -1,5 +1,6 @@
 import type { Extension } from '../agent/extension.ts';
 import { createBasicsExtension } from '../features/basics/index.ts';
+import { createCheckExtension } from '../features/check/index.ts';
 import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
 import { context } from '../features/context/index.ts';
 import { createFilesExtension } from '../features/files/index.ts';
@@ -14,6 +15,7 @@ import { safety } from '../features/safety/index.ts';
 import { createSessionsExtension } from '../features/sessions/index.ts';
 import { createShellExtension } from '../features/shell/index.ts';
 import { createSkillsExtension } from '../features/skills/index.ts';
+import { smallModels } from '../features/small-models/index.ts';
 import { createStrategiesExtension } from '../features/strategies/index.ts';
 import { createSubagentsExtension } from '../features/subagents/index.ts';
 import { createTeamsExtension } from '../features/teams/index.ts';
@@ -34,6 +36,9 @@ export function createFeatures(app: App): Extension[] {
     createStrategiesExtension(config.get((all) => all.strategy)),
     createTeamsExtension(),
     createCheckpointsExtension(host),
+    // It reads the changes that checkpoints find, and tells small models of a failure.
+    createCheckExtension(config.get((all) => all.check)),
+    smallModels,
     createSessionsExtension({
       home: host.home,
       store: (cwd) => app.sessionStore(cwd),

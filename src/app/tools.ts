@@ -36,6 +36,8 @@ export function createToolbox(
       extensions
         .flatMap((one) => one.laterTools?.(session()) ?? [])
         .filter((tool) => picked(tool) || companions.includes(tool.name)),
-    hides: (name) => session().permissions.hides(name),
+    hides: (name) =>
+      session().permissions.hides(name) ||
+      (!picks && extensions.some((one) => one.hidesTool?.(name, session()))),
   });
 }

@@ -13,7 +13,12 @@ export type Delta =
   | { kind: 'restart' };
 
 export type StopReason =
-  'end_turn' | 'error' | 'config_error' | 'max_turns' | 'interrupted';
+  | 'end_turn'
+  | 'error'
+  | 'config_error'
+  | 'max_turns'
+  | 'check_failed'
+  | 'interrupted';
 
 export interface Denial {
   tool: string;
@@ -21,6 +26,14 @@ export interface Denial {
   reason: string;
   /** Allow rules that would permit the call; empty if none can. */
   rules: string[];
+}
+
+/** The command that says whether the work is done, and what it said. */
+export interface CheckResult {
+  command: string;
+  passed: boolean;
+  /** The tests that the turn changed, if the check may pass only for that. */
+  changed_tests?: string[];
 }
 
 export interface TurnResult {
@@ -31,6 +44,9 @@ export interface TurnResult {
   error?: string;
   usage: Usage;
   denied: Denial[];
+  /** From the working folder. */
+  changedFiles: string[];
+  check?: CheckResult;
 }
 
 export type Level = 'info' | 'warning' | 'error';

@@ -55,13 +55,18 @@ export interface Origin {
 export interface UserMessage {
   role: 'user';
   parts: ContentPart[];
+  /** From here on the model no longer sees what came since the last prompt. */
+  afresh?: true;
 }
 
 export interface AssistantMessage {
   role: 'assistant';
   parts: (TextPart | ReasoningPart | ToolCall)[];
-  /** `cut`: the connection dropped or the user interrupted. */
-  stop: 'end' | 'length' | 'cut';
+  /**
+   * `cut`: the connection dropped or the user interrupted. `repeat`: it was
+   * stopped because it kept repeating itself.
+   */
+  stop: 'end' | 'length' | 'cut' | 'repeat';
   origin: Origin;
   /** Absent when the server reported none. */
   usage?: Usage;
@@ -75,7 +80,7 @@ export interface ToolMessage {
   isError: boolean;
   /** The call's subject in one line, such as a path or a command. */
   title?: string;
-  /** The files that it wrote, as far as they are known. */
+  /** The files that it changed, from the working folder. */
   changed?: string[];
   /** For the screen; the model never sees it. */
   view?: View;

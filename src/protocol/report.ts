@@ -1,4 +1,4 @@
-import type { Denial, StopReason, TurnResult } from './event.ts';
+import type { CheckResult, Denial, StopReason, TurnResult } from './event.ts';
 import { noUsage } from './message.ts';
 
 /** A turn's outcome as scripts see it. The field names are public. */
@@ -17,6 +17,8 @@ export interface Report {
     cache_write_tokens: number;
   };
   denied: Denial[];
+  changed_files: string[];
+  check: CheckResult | null;
 }
 
 export const EXIT_CODES: Readonly<Record<StopReason, number>> = {
@@ -24,6 +26,7 @@ export const EXIT_CODES: Readonly<Record<StopReason, number>> = {
   error: 1,
   config_error: 2,
   max_turns: 3,
+  check_failed: 5,
   interrupted: 130,
 };
 
@@ -44,7 +47,30 @@ export function toReport(turn: TurnResult, sessionId?: string): Report {
       cache_write_tokens: turn.usage.cacheWrite,
     },
     denied: turn.denied,
+    changed_files: turn.changedFiles,
+    check: turn.check ?? null,
   };
+}
+
+const MAX_NAMED_FILES = 12;
+
+/** A list of files that is short enough for one line. */
+export function nameFiles(paths: readonly string[]): string {
+  const more = paths.length - MAX_NAMED_FILES;
+  const named = paths.slice(0, MAX_NAMED_FILES).join(', ');
+  return more > 0 ? `${named} and ${more} more` : named;
+}
+
+/** What a turn really did, whatever the model says of it. */
+export function describeOutcome({ changedFiles, check }: TurnResult): string {
+  return [
+    changedFiles.length > 0
+      ? `Files changed: ${nameFiles(changedFiles)}`
+      : 'No files changed.',
+    check && `Check ${check.passed ? 'passed' : 'failed'}: ${check.command}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** The result of a turn in which nothing has happened. */
@@ -56,5 +82,7 @@ export function emptyTurn(stopReason: StopReason, error?: string): TurnResult {
     replies: 0,
     usage: noUsage(),
     denied: [],
+    changedFiles: [],
+    check: undefined,
   };
 }

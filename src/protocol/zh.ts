@@ -83,9 +83,34 @@ const REPORTS: Phrases = {
     '无法写入 {0}，本次运行不会保存任何内容。',
 };
 
+const OUTCOMES: Phrases = {
+  'Files changed: {0}': '已修改的文件：{0}',
+  'No files changed.': '没有修改任何文件。',
+  '{0} and {1} more': '{0}，以及另外 {1} 个',
+  'Running the check: {0}': '正在运行检查：{0}',
+  'Check passed: {0}': '检查通过：{0}',
+  'Check failed: {0}': '检查未通过：{0}',
+  'The check still fails: {0}': '检查仍未通过：{0}',
+  'The check could not be run: {0}': '无法运行检查：{0}',
+  'The check {0} was not run: {1}': '未运行检查 {0}：{1}',
+  'Plan mode runs no check.': '计划模式不运行检查。',
+  'The check may pass only because its test was changed: {0}':
+    '检查可能只是因为测试被修改才通过：{0}',
+  'The model described a change, but changed no file.':
+    '模型描述了修改，但没有改动任何文件。',
+  "Take back this turn's edits, and let the model try afresh?":
+    '撤回本轮的修改，让模型重新尝试吗？',
+  'The attempt is kept as a patch.': '这次尝试会保存为补丁。',
+  'Yes, as often as needed in this turn': '本轮需要时都撤回',
+  'No, stop here': '不，到此为止',
+  'That attempt led nowhere, so its edits to {0} were taken back. It is kept in {1}':
+    '这次尝试没有进展，已撤回对 {0} 的修改，并保存在 {1}',
+};
+
 /** What sessions say to people, for every front end. */
 export const SESSION_PHRASES: Phrases = {
   ...APPROVALS,
   ...REPORTS,
+  ...OUTCOMES,
   ...MODEL_PHRASES,
 };

@@ -83,7 +83,8 @@ describe('the window', () => {
       script: [read('.'), 'ok'],
     });
     await a.session.run('go');
-    expect(a.server.otherRequests).toEqual([]);
+    // That one request is for the model's size.
+    expect(a.server.otherRequests).toMatchObject([{ path: '/v1/models' }]);
   });
 
   test('is corrected by an overflow, and a long history is summarised in pieces', async () => {

@@ -4,6 +4,7 @@ import type { SlashCommand } from '../../agent/slash.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Host } from '../../platform/host.ts';
 import { textOf } from '../../protocol/message.ts';
+import { nameFiles } from '../../protocol/report.ts';
 import { HAS_CHECKPOINTS, turnMark } from './marks.ts';
 import type { Recorder } from './recorder.ts';
 import type { Store } from './store.ts';
@@ -116,6 +117,14 @@ export function createCheckpointsExtension(host: Host): Extension {
         trackingOf(root).lingers = true;
       return undefined;
     },
+    listChanges: (changes, session) =>
+      trackingOf(session)
+        .recorder?.then((recorder) => recorder.changedBy(changes))
+        .catch((error) => warnOfFailure(session, error)),
+    afterTool: (_call, { changed, view }) =>
+      changed && view?.kind === 'terminal'
+        ? `[Changed: ${nameFiles(changed)}]`
+        : undefined,
     async afterChange(changes, session) {
       const { recorder, lingers } = trackingOf(session);
       const pauses = (await recorder?.catch(() => undefined))?.pauses;
@@ -130,8 +139,15 @@ export function createCheckpointsExtension(host: Host): Extension {
     },
     async onTurnEnd(session) {
       const tracking = trackingOf(session);
+      const { result } = session.turn ?? {};
+      const quiet =
+        !tracking.lingers &&
+        !session.setup.extensions.some((one) => one.runsUserCode);
       await tracking.recorder
-        ?.then((recorder) => recorder.finish())
+        ?.then((recorder) => {
+          const changed = recorder.finish(result?.changedFiles, quiet);
+          if (result) result.changedFiles = changed.sort();
+        })
         .catch((error) => warnOfFailure(session, error));
       tracking.recorder = tracking.lingers = undefined;
     },

@@ -1,15 +1,16 @@
-import { dirname, join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import { isInside, realPath, withSlashes } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
 import { lentFiles, mayRemoveGit } from './lent.ts';
 import { Pauses } from './pauses.ts';
 import { pruneIfDue } from './prune.ts';
 import { namesOf } from './report.ts';
-import { Scan } from './scan.ts';
+import { Scan, scanNow } from './scan.ts';
 import { closeTurn, HEARTBEAT_MS, markOverlaps } from './settle.ts';
 import type { Snapshot } from './snapshot.ts';
 import {
   isCovered,
+  isFileChange,
   isGitName,
   parentsOf,
   type State,
@@ -28,6 +29,11 @@ export class Recorder {
   private readonly shared = new Set<string>();
   private scanned = false;
   private snapshot?: { id: string; content: Snapshot };
+  /** What the last command left, while nothing else of the turn has run since. */
+  private current?: Snapshot;
+  private latest?: Snapshot;
+  /** What file tools have left since the latest snapshot. */
+  private readonly written = new Map<string, State>();
   private readonly heartbeat: Timer;
 
   constructor(
@@ -47,6 +53,7 @@ export class Recorder {
       edits: { size },
     } = this;
     this.pauses.begin(accesses);
+    this.current = undefined;
     for (const access of accesses) {
       if (access.kind === 'write') this.coverFile(access.path);
       else if (access.kind !== 'reach') this.coverProject();
@@ -57,10 +64,57 @@ export class Recorder {
       this.store.saveTurn(this.record());
   }
 
-  finish(): void {
+  /** The files that the call with these accesses has just changed, if it ran something. */
+  changedBy(accesses: readonly Access[]): string[] {
+    const { store, written } = this;
+    const previous = this.latest ?? this.snapshot?.content;
+    if (!previous) return [];
+    if (accesses.every(({ kind }) => kind === 'write')) {
+      for (const path of accesses.flatMap((one) =>
+        'path' in one ? one.path : [],
+      )) {
+        const name = withSlashes(relative(store.root, path));
+        written.set(name, stateNow(store.root, name));
+      }
+      return [];
+    }
+    const now = scanNow(store);
+    this.latest = this.current = now;
+    const paths = new Set([
+      ...written.keys(),
+      ...previous.pathsThatMayDiffer(now),
+      ...now.pathsThatMayDiffer(previous),
+    ]);
+    const changed = [...paths].filter((path) => {
+      const before = written.get(path) ?? previous.entry(path).state;
+      const after = now.entry(path).state;
+      return (
+        isFileChange({ path, before, after }) && !this.changedInPause(path)
+      );
+    });
+    written.clear();
+    return changed.sort();
+  }
+
+  /**
+   * Returns those of `changed` that are not back as they were. If `quiet`, only
+   * the turn's calls can have changed files, so their last scan still holds.
+   */
+  finish(changed: readonly string[] = [], quiet = false): string[] {
     clearInterval(this.heartbeat);
-    if (!this.snapshot && this.edits.size === 0) return;
-    const turn = closeTurn(this.store, this.record());
+    if (!this.snapshot && this.edits.size === 0) return [...changed];
+    const turn = closeTurn(
+      this.store,
+      this.record(),
+      quiet ? this.current : undefined,
+    );
+    const differing = new Set([
+      ...turn.changes.map(({ path }) => path),
+      ...turn.uncovered,
+    ]);
+    const lasting = changed.filter(
+      (path) => differing.has(path) || !this.covers(path),
+    );
     for (const change of turn.changes) {
       const { path, after } = change;
       const isOthers =
@@ -72,6 +126,18 @@ export class Recorder {
     markOverlaps(this.store, turn, this.started);
     this.store.saveTurn(turn);
     pruneIfDue(this.store);
+    // Background commands and hooks change files between the calls.
+    const others = turn.changes.filter(isFileChange).map(({ path }) => path);
+    return [...new Set([...lasting, ...others])];
+  }
+
+  private covers(path: string): boolean {
+    if (isAbsolute(path)) return false;
+    const entry =
+      this.latest?.entry(path) ?? this.snapshot?.content.entry(path);
+    return (
+      this.edits.has(path) || (entry !== undefined && isCovered(entry.state))
+    );
   }
 
   private record(): TurnRecord {

@@ -33,6 +33,12 @@ export function latestSnapshotId(store: Store): string | undefined {
   return readJson(join(store.dir, 'latest.json'));
 }
 
+export function scanNow(store: Store): Snapshot {
+  const scan = new Scan(store);
+  scan.run();
+  return scan.snapshot;
+}
+
 /** One walk of the project, which reads only what changed since the last. */
 export class Scan {
   readonly snapshot: Snapshot;

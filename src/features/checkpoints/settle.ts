@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { codeOf } from '../../platform/errors.ts';
-import { Scan } from './scan.ts';
+import { scanNow } from './scan.ts';
 import { Snapshot } from './snapshot.ts';
 import {
   type Change,
@@ -17,16 +17,16 @@ export const HEARTBEAT_MS = 500;
 /** After this much silence, a live process with the same id is another one. */
 const SILENCE_MS = 60_000;
 
-/** Works out what an open turn has changed by now. */
+/** Works out what an open turn has changed by now. `current` saves it a scan. */
 export function closeTurn(
   store: Store,
   { open, ...turn }: TurnRecord,
+  current?: Snapshot,
 ): TurnRecord {
   const edits = new Map(open?.edits);
   const start = Snapshot.load(store, open?.snapshot);
-  const scan = new Scan(store);
-  if (open?.snapshot) scan.run();
-  const end = scan.snapshot;
+  const end =
+    current ?? (open?.snapshot ? scanNow(store) : new Snapshot(store));
   const paths = new Set([
     ...edits.keys(),
     ...start.pathsThatMayDiffer(end),

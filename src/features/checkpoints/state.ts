@@ -55,6 +55,20 @@ export function isSame(a: State, b: State): boolean {
   }
 }
 
+/** What tools fill as they run. Nobody would call that a change to the project. */
+const CACHE = /(^|\/)(__pycache__|node_modules|\.(pytest|mypy|ruff)_cache)\//;
+
+/** Whether a person would list it among the files that changed. */
+export function isFileChange({ path, before, after }: Change): boolean {
+  const states = [before, after];
+  return (
+    states.every(isCovered) &&
+    states.some(({ kind }) => kind === 'file' || kind === 'link') &&
+    !isSame(before, after) &&
+    !CACHE.test(path)
+  );
+}
+
 /** The folders above a project-relative path, outermost first. */
 export function parentsOf(path: string): string[] {
   const names = path.split('/');

@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import type { ToolResult } from '../../agent/tool.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
 import type { View } from '../../protocol/view.ts';
+import { newSyntaxError } from '../../services/code/syntax.ts';
 import { type Document, fingerprint } from './document.ts';
 import { toLf } from './line-ends.ts';
 import { makePatch } from './patch.ts';
@@ -30,7 +31,15 @@ export async function save(change: Change): Promise<ToolResult> {
   if (!before?.text || (seen && seen === fingerprint(before))) {
     target.seen.set(await realpath(target.path), fingerprint(after));
   }
-  return { content: change.summary, view: viewOf(change) };
+  const error = await newSyntaxError(
+    target.path,
+    toLf(before?.text ?? ''),
+    toLf(after.text),
+  )
+    // The file is saved, so a parser that gives up must not make the call fail.
+    .catch(() => undefined);
+  const content = error ? `${change.summary}\n${error}` : change.summary;
+  return { content, view: viewOf(change) };
 }
 
 export async function lastSeen(target: Target): Promise<string | undefined> {

@@ -1,5 +1,6 @@
 import { plural } from '../../protocol/words.ts';
 import type { Change } from './change.ts';
+import { refuseDamage } from './damage.ts';
 import {
   applySplices,
   type Document,
@@ -10,7 +11,7 @@ import {
 import type { Replacement } from './inputs.ts';
 import { toLf, toRawSplices } from './line-ends.ts';
 import { missing } from './lookup.ts';
-import { exactMatches, shiftedMatches } from './match.ts';
+import { exactMatches, indentedAs, shiftedMatches } from './match.ts';
 import { explainAmbiguity, explainMismatch } from './mismatch.ts';
 import type { Target } from './target.ts';
 
@@ -32,7 +33,7 @@ export async function planEdits(
   let note = '';
   for (const [index, edit] of edits.entries()) {
     try {
-      const result = await applyEdit(after, edit);
+      const result = await applyEdit(after, edit, target.name);
       after = result.document;
       count += result.splices.length;
       if (result.shifted) {
@@ -54,14 +55,16 @@ export async function planEdits(
 async function applyEdit(
   document: Document,
   edit: Replacement,
+  name: string,
 ): Promise<Matches & { document: Document }> {
   const text = toLf(document.text);
-  const matches = findMatches(text, edit);
+  const matches = findMatches(text, edit, name);
+  refuseDamage(name, toLf(edit.old_string), toLf(edit.new_string));
   const splices = toRawSplices(document.text, text, matches.splices);
   return { ...matches, document: await applySplices(document, splices) };
 }
 
-function findMatches(text: string, edit: Replacement): Matches {
+function findMatches(text: string, edit: Replacement, name: string): Matches {
   const old = toLf(edit.old_string);
   const replacement = toLf(edit.new_string);
   if (old === replacement) {
@@ -89,13 +92,13 @@ function findMatches(text: string, edit: Replacement): Matches {
       `old_string is in ${explainAmbiguity(text, starts)}. Add neighbouring lines to make it unique, or set replace_all.`,
     );
   }
-  return {
-    splices: starts.map((start) => ({
-      start,
-      end: start + old.length,
-      text: replacement,
-    })),
-  };
+  const indent = indentedAs(text, old, replacement, name);
+  const splices = starts.map((start) => ({
+    start,
+    end: start + old.length,
+    text: indent(start),
+  }));
+  return { splices, shifted: splices.some((one) => one.text !== replacement) };
 }
 
 function findShifted(text: string, old: string, replacement: string): Matches {

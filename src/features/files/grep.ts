@@ -2,11 +2,11 @@ import type { ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
 import { shortPath } from '../../platform/paths.ts';
 import { plural } from '../../protocol/words.ts';
+import { clip } from '../../services/code/strings.ts';
 import type { GrepInput } from './inputs.ts';
 import { mustExist } from './lookup.ts';
 import { Page } from './page.ts';
 import { type Hit, MAX_COUNTED_FILES, Search } from './search.ts';
-import { clip } from './strings.ts';
 import type { Target } from './target.ts';
 
 const DEFAULT_LINES = 200;

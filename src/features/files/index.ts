@@ -11,6 +11,7 @@ import {
   grepInput,
   multiEditInput,
   notebookEditInput,
+  patchInput,
   readInput,
   writeInput,
 } from './inputs.ts';
@@ -32,6 +33,14 @@ export function createFilesExtension(host: Host): Extension {
     seen: seenBy(context.session),
   });
 
+  const adapt: Tool['adapt'] = async (input, session, tell) =>
+    (await import('./adapt.ts')).adaptArguments(
+      input,
+      session,
+      host.home,
+      tell,
+    );
+
   function writer<Input>({
     pathOf,
     plan,
@@ -39,6 +48,7 @@ export function createFilesExtension(host: Host): Extension {
   }: Writer<Input>): Tool<Input> {
     return {
       ...declaration,
+      adapt,
       title: pathOf,
       accesses: (input, context) => [
         { kind: 'write', path: locate(pathOf(input), context).path },
@@ -63,6 +73,7 @@ export function createFilesExtension(host: Host): Extension {
     description:
       'Read a text file with line numbers, an image, PDF (pages: "3-5"), docx, xlsx or ipynb, or list a folder. offset is the first line.',
     input: readInput,
+    adapt,
     title: (input) => input.file_path,
     accesses: (input, context) => [
       { kind: 'read', path: locate(input.file_path, context).path },
@@ -116,10 +127,23 @@ export function createFilesExtension(host: Host): Extension {
       (await import('./notebook-edit.ts')).planNotebookEdit(input, target),
   });
 
+  const applyPatch = defineTool({
+    name: 'ApplyPatch',
+    description: 'Apply a patch to one or more files.',
+    unlisted: true,
+    input: patchInput,
+    title: ({ patch }) => /(?:File:|^\+\+\+) *(.+)/m.exec(patch)?.[1] ?? '',
+    // Each file's change is a call of its own, and is judged as one.
+    accesses: () => [],
+    run: async (input, context) =>
+      (await import('./apply-patch.ts')).applyPatch(input, context),
+  });
+
   const glob = defineTool({
     name: 'Glob',
     description: 'Find files by pattern, such as **/*.ts. Skips ignored files.',
     input: globInput,
+    adapt,
     title: searchTitle,
     async accesses(input, context) {
       const { globRoots } = await import('./glob.ts');
@@ -139,6 +163,7 @@ export function createFilesExtension(host: Host): Extension {
     description:
       'Search file contents with a ripgrep regex. Shows matching lines by default. Skips ignored files.',
     input: grepInput,
+    adapt,
     title: searchTitle,
     accesses: (input, context) => [
       { kind: 'read', path: locate(input.path, context).path },
@@ -154,11 +179,11 @@ export function createFilesExtension(host: Host): Extension {
 
   return {
     name: 'files',
-    tools: [read, write, edit, multiEdit, notebookEdit, glob, grep],
+    tools: [read, write, edit, multiEdit, notebookEdit, applyPatch, glob, grep],
     async onPrompt(prompt, session) {
       if (!prompt.includes('@')) return undefined;
-      const { attachImages } = await import('./mentions.ts');
-      return attachImages(prompt, session, host.home);
+      const { attachMentioned } = await import('./mentions.ts');
+      return attachMentioned(prompt, session, host.home);
     },
   };
 }

@@ -53,6 +53,10 @@ export const multiEditInput = z.lazy(() =>
   }),
 );
 
+export const patchInput = z.lazy(() =>
+  z.object({ patch: filled(), file_path: filePath().optional() }),
+);
+
 export const globInput = z.lazy(() =>
   z.object({ pattern: filled(), path: z.string().optional() }),
 );
@@ -75,4 +79,5 @@ export const grepInput = z.lazy(() =>
 export type ReadInput = z.infer<typeof readInput>;
 export type NotebookEditInput = z.infer<typeof notebookEditInput>;
 export type Replacement = Omit<z.infer<typeof editInput>, 'file_path'>;
+export type PatchInput = z.infer<typeof patchInput>;
 export type GrepInput = z.infer<typeof grepInput>;

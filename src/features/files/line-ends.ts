@@ -1,5 +1,5 @@
+import { commonEnds } from '../../services/code/strings.ts';
 import type { Splice } from './document.ts';
-import { commonEnds } from './strings.ts';
 
 /** Models see and write only `\n`, so matching happens in that form. */
 export function toLf(text: string): string {

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../platform/errors.ts';
-import { similarity } from './strings.ts';
+import { similarity } from '../../services/code/strings.ts';
 import type { Target } from './target.ts';
 
 /** Refuses pipes and devices, since reading one may never end. */

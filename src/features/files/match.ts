@@ -1,5 +1,5 @@
+import { lineEnd, lineStart } from '../../services/code/strings.ts';
 import type { Splice } from './document.ts';
-import { lineEnd, lineStart } from './strings.ts';
 
 /** The first `most` places where `old` starts, at least `gap` apart. */
 export function exactMatches(
@@ -61,6 +61,51 @@ export function shiftedMatches(
     });
   }
   return found;
+}
+
+/** A line that rightly stands further left than the one before it. */
+const DEDENTS =
+  /^\s*(?:[)\]}]|(?:else|elif|except|finally|case|def|class|async|end)\b|@)/;
+
+/**
+ * One line of `old` also matches where the file is indented further, but the
+ * lines that `replacement` adds would then land outside their block. Returns
+ * the text to put at a match that starts at an index.
+ */
+export function indentedAs(
+  text: string,
+  old: string,
+  replacement: string,
+  name: string,
+): (start: number) => string {
+  const [first = '', ...added] = replacement.split('\n');
+  const next = added.find((line) => line.trim());
+  if (!next || !old.trim() || old.trimEnd().includes('\n'))
+    return () => replacement;
+  const own = indentOf(old).length;
+  const opensBlock = /[:{]\s*$/.test(first);
+  return (start) => {
+    const missing = text.slice(lineStart(text, start), start);
+    const needed = missing.length + own + (opensBlock ? 1 : 0);
+    if (!missing || missing.trim() || indentOf(next).length >= needed)
+      return replacement;
+    if (own > 0)
+      return `${first}\n${shiftText(added.join('\n'), { add: missing, remove: '' })}`;
+    // With no indentation to go by, the model may mean to end the block.
+    const isUnsure =
+      /\.(pyi?|ya?ml)$/i.test(name) &&
+      next === added[0] &&
+      !DEDENTS.test(next) &&
+      (opensBlock || !indentOf(next));
+    if (!isUnsure) return replacement;
+    throw new Error(
+      `Nothing was changed: that line is indented in the file, so the added lines would land outside its block. Give both strings with the file's indentation:\n${text.slice(start - missing.length, lineEnd(text, start))}`,
+    );
+  };
+}
+
+function indentOf(line: string): string {
+  return /^[ \t]*/.exec(line)?.[0] ?? '';
 }
 
 /** The index of the line that says most, and so is likeliest to be rare. */

@@ -1,5 +1,10 @@
+import {
+  clip,
+  lineEnd,
+  lineNumberAt,
+  similarity,
+} from '../../services/code/strings.ts';
 import { linesBack, longestLine } from './match.ts';
-import { clip, lineEnd, lineNumberAt, similarity } from './strings.ts';
 
 const LINE_NUMBER = /^ *\d+(?:\t|→|: ?|\| ?)/gm;
 const MAX_SHOWN_LINES = 12;

@@ -1,5 +1,5 @@
 import { sep } from 'node:path';
-import { clip } from './strings.ts';
+import { clip } from '../../services/code/strings.ts';
 
 /** Room for the note that says how to go on. */
 const NOTE_ROOM = 400;

@@ -1,13 +1,13 @@
 import { type StructuredPatchHunk, structuredPatch } from 'diff';
 import { hunkHeader } from '../../protocol/hunk.ts';
-import { linesBack } from './match.ts';
 import {
   clip,
   commonEnds,
   lineEnd,
   lineNumberAt,
   lineStart,
-} from './strings.ts';
+} from '../../services/code/strings.ts';
+import { linesBack } from './match.ts';
 
 const CONTEXT = 3;
 const MAX_LINES = 2000;

@@ -2,12 +2,12 @@ import { open, readdir, realpath } from 'node:fs/promises';
 import type { ToolContext, ToolResult } from '../../agent/tool.ts';
 import { decodeChunks } from '../../platform/text.ts';
 import { plural } from '../../protocol/words.ts';
+import { clip, lineEnd } from '../../services/code/strings.ts';
 import { formatOf } from '../../services/documents/formats.ts';
 import { binaryError, MAX_EDIT_BYTES, newHasher } from './document.ts';
 import type { ReadInput } from './inputs.ts';
 import { mustExist } from './lookup.ts';
 import { Page } from './page.ts';
-import { clip, lineEnd } from './strings.ts';
 import type { Target } from './target.ts';
 
 const DEFAULT_LINES = 2000;

@@ -1,5 +1,6 @@
 import { BOM } from '../../platform/text.ts';
 import { type Change, lastSeen } from './change.ts';
+import { refuseDamage } from './damage.ts';
 import {
   applySplices,
   emptyDocument,
@@ -31,6 +32,7 @@ export async function planWrite(
   const base = before ?? emptyDocument();
   const text = base.bom && content.startsWith(BOM) ? content.slice(1) : content;
   const lf = toLf(base.text);
+  refuseDamage(target.name, lf, toLf(text));
   const whole = { start: 0, end: lf.length };
   const splices = lf.includes('\n')
     ? toRawSplices(base.text, lf, [{ ...whole, text: toLf(text) }])

@@ -38,6 +38,7 @@ export function bindHooks(
 
   return {
     name: 'hooks',
+    runsUserCode: true,
     onSessionStart(session, how) {
       for (const problem of skipped.splice(0))
         session.notify('warning', problem);

@@ -1,14 +1,17 @@
 import type { Extension } from '../../agent/extension.ts';
 import { askUserQuestion } from './ask-user.ts';
-import { remindOfRepeats } from './repeats.ts';
+import { watchRepeats } from './repeats.ts';
 import { think } from './think.ts';
 import { todoList, todoWrite } from './todos.ts';
 
 export function createInteractionExtension(): Extension {
+  const { forget, ...repeats } = watchRepeats();
   return {
     name: 'interaction',
     tools: [todoWrite, think, askUserQuestion],
-    beforeCompaction: todoList,
-    afterTool: remindOfRepeats(),
+    ...repeats,
+    brief: forget,
+    // What was read is about to leave the context, so reading it again is right.
+    beforeCompaction: (session) => forget(session) ?? todoList(session),
   };
 }

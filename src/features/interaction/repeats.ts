@@ -1,20 +1,45 @@
 import { type Extension, perSession } from '../../agent/extension.ts';
-import { textOf } from '../../protocol/message.ts';
+import { isOwnCall } from '../../agent/pipeline.ts';
+import type { Session } from '../../agent/session.ts';
+import { type ToolCall, textOf } from '../../protocol/message.ts';
 
 const REMIND_AT = 3;
+/** While only these are called, nothing happens that could change their results. */
+const LOOKUPS = ['Read', 'Glob', 'Grep'];
+const REMINDER =
+  'The same call gave the same result before. Use it: take another step, or answer.';
 
-/** A small model may repeat a call that worked instead of going on. */
-export function remindOfRepeats(): Extension['afterTool'] {
-  const streakOf = perSession(() => ({ key: 0n as number | bigint, count: 0 }));
-  return (call, result, session) => {
-    const streak = streakOf(session);
-    const key = Bun.hash(
-      JSON.stringify([call.name, call.input, textOf(result)]),
-    );
-    streak.count = key === streak.key ? streak.count + 1 : 1;
-    streak.key = key;
-    return streak.count === REMIND_AT
-      ? '[The same call gave the same result before. Use it: take another step, or answer.]'
-      : undefined;
+interface Streak {
+  result: number | bigint;
+  count: number;
+}
+
+/** A model may repeat calls that worked instead of going on. */
+export function watchRepeats(): Pick<Extension, 'beforeTool' | 'afterTool'> & {
+  forget(session: Session): undefined;
+} {
+  const streaksOf = perSession(() => new Map<number | bigint, Streak>());
+  const keyOf = ({ name, input }: ToolCall): number | bigint =>
+    Bun.hash(JSON.stringify([name, input]));
+  return {
+    forget: (session) => void streaksOf(session).clear(),
+    beforeTool(call, session) {
+      const count = streaksOf(session).get(keyOf(call))?.count ?? 0;
+      // Any other call may be waiting for something, if the model can do that.
+      const isPointless = LOOKUPS.includes(call.name) || session.model.small;
+      if (isPointless && !isOwnCall(call) && count >= REMIND_AT)
+        throw new Error(`Not run. ${REMINDER}`);
+      return undefined;
+    },
+    afterTool(call, message, session) {
+      const streaks = streaksOf(session);
+      const result = Bun.hash(textOf(message));
+      const last = streaks.get(keyOf(call));
+      const count = last?.result === result ? last.count + 1 : 1;
+      if (!LOOKUPS.includes(call.name)) streaks.clear();
+      if (isOwnCall(call)) return undefined;
+      streaks.set(keyOf(call), { result, count });
+      return count % REMIND_AT === 0 ? `[${REMINDER}]` : undefined;
+    },
   };
 }

@@ -18,6 +18,13 @@ export const todoWrite = defineTool({
       ),
     }),
   ),
+  // Other agents' lists number and rank their items. Here the order does both.
+  adapt: ({ todos, ...rest }) => ({
+    ...rest,
+    todos: Array.isArray(todos)
+      ? todos.map((one) => ({ ...one, id: null, priority: null }))
+      : todos,
+  }),
   accesses: () => [],
   run({ todos }, { session }) {
     session.log.setState('todos', todos);

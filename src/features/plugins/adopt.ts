@@ -74,6 +74,7 @@ export function adoptPlugin(
     .map((hook) => [hook, guardHook(plugin, hook, warn)]);
   return {
     name: plugin.name,
+    runsUserCode: hooks.length > 0,
     tools: plugin.tools?.map(adoptTool),
     commands: plugin.commands?.map(adoptCommand),
     ...Object.fromEntries(hooks),

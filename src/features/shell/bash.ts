@@ -9,6 +9,7 @@ import {
 import type { Host } from '../../platform/host.ts';
 import type { Sandbox } from '../../platform/sandbox/index.ts';
 import { type Shell, shellLaunch } from '../../platform/shell.ts';
+import { adaptCommand } from './adapt.ts';
 import type { Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
 import { report } from './report.ts';
@@ -52,6 +53,8 @@ export function bashTool(
         unsandboxed: z.boolean().optional(),
       }),
     ),
+    adapt: (input, session) =>
+      adaptCommand(input, session.cwd, shellOf(session)),
     title: ({ command }) => command,
     accesses: ({ command, unsandboxed }, { session }) => [
       { kind: 'run', command, dialect: shellOf(session).dialect, unsandboxed },

@@ -35,6 +35,8 @@ export function createShellExtension(
     ],
     commands: [shellCommand],
     promptSection(session) {
+      // A small model is not told of the tool, and assumes a POSIX shell.
+      if (session.model.small && process.platform !== 'win32') return undefined;
       try {
         return `The Bash tool runs ${shellOf(session).name}; use its syntax.`;
       } catch (error) {

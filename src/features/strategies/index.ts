@@ -3,20 +3,20 @@ import { converse } from '../../agent/loop.ts';
 import type { Settings } from '../../services/config/schema.ts';
 
 /** `react` is the loop alone, so it adds nothing. */
+const STRATEGIES: Record<string, Extension['strategy']> = {
+  simple: (session, turn) => converse(session, turn, { once: true }),
+  'plan-act': async (session, turn) =>
+    (await import('./plan-act.ts')).planAndAct(session, turn),
+};
+
 export function createStrategiesExtension(
   strategy: Settings['strategy'],
 ): Extension {
   return {
     name: 'strategies',
-    onSessionStart({ setup, tools }) {
-      if (strategy === 'simple') {
-        tools.unlisted = true;
-        setup.strategy = (session, turn) =>
-          converse(session, turn, { once: true });
-      } else if (strategy === 'plan-act') {
-        setup.strategy = async (session, turn) =>
-          (await import('./plan-act.ts')).planAndAct(session, turn);
-      }
+    strategy: strategy && STRATEGIES[strategy],
+    onSessionStart({ tools }) {
+      tools.unlisted = strategy === 'simple';
     },
     promptSection: ({ tools }) =>
       tools.unlisted

@@ -24,6 +24,7 @@ export interface RunFlags extends PermissionFlags {
   model?: string;
   provider?: string;
   strategy?: Settings['strategy'];
+  check?: Settings['check'];
   demo?: boolean;
   continue?: boolean;
   resume?: string | typeof PICK_SESSION;
@@ -53,6 +54,8 @@ export function addRunOptions(command: Command): Command {
         STRATEGIES,
       ),
     )
+    .option('--check <command>', 'the work is done when this passes', nonBlank)
+    .option('--no-check', 'infer no check from the prompt')
     .option('--demo', 'watch a scripted model fix a bug in a scratch project');
   return addPermissionOptions(addSessionOptions(command));
 }
@@ -109,6 +112,7 @@ export function settingsOf(flags: RunFlags): Settings {
     model: flags.model,
     provider: flags.provider,
     strategy: flags.strategy,
+    check: flags.check,
     logLevel: flags.verbose ? 'debug' : undefined,
     permissions: {
       mode: flags.permissionMode,
@@ -116,6 +120,11 @@ export function settingsOf(flags: RunFlags): Settings {
       deny: flags.deny,
     },
   };
+}
+
+function nonBlank(text: string): string {
+  if (text.trim()) return text.trim();
+  throw new InvalidArgumentError('Expected a command.');
 }
 
 function positiveInteger(text: string): number {

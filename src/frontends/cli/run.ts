@@ -32,6 +32,7 @@ export async function run(prompt: string, flags: RunFlags): Promise<number> {
       writeErr(`minicode: ${notice}`);
     return await runPrint(session, {
       prompt: flags.demo ? start.prompt : await withPipedInput(start.prompt),
+      typed: start.prompt,
       format: flags.outputFormat,
       logLevel: start.config.get((all) => all.logLevel),
     });

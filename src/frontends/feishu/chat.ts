@@ -3,6 +3,7 @@ import { messageOf } from '../../platform/errors.ts';
 import { Queue } from '../../platform/queue.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import type { Translate } from '../../protocol/language.ts';
+import { describeOutcome } from '../../protocol/report.ts';
 import type { Request } from '../../protocol/request.ts';
 import type { Incoming } from './link.ts';
 import { answerIn, questionText } from './text.ts';
@@ -102,7 +103,11 @@ export class Chat {
       if (event.type.startsWith('request')) this.askNext();
       if (event.type !== 'turn_end') return;
       this.detach();
-      void this.send(replyTo(event.result, this.setup.t));
+      const { result } = event;
+      const { t } = this.setup;
+      const hasActed = result.changedFiles.length > 0 || result.check;
+      const outcome = hasActed ? `\n\n${t(describeOutcome(result))}` : '';
+      void this.send(replyTo(result, t) + outcome);
     });
     return { session, unsubscribe };
   }

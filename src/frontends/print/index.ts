@@ -8,13 +8,16 @@ import {
 } from '../../agent/slash.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { onStopSignal } from '../../platform/signals.ts';
+import { writeErr } from '../../platform/stdio.ts';
 import type { TurnResult } from '../../protocol/event.ts';
-import { emptyTurn } from '../../protocol/report.ts';
+import { describeOutcome, emptyTurn } from '../../protocol/report.ts';
 import { type Format, printJson, printResult } from './output.ts';
 import { type LogLevel, reportProgress } from './progress.ts';
 
 export interface PrintOptions {
   prompt: string;
+  /** The part of `prompt` that was not piped in. */
+  typed: string;
   format: Format;
   logLevel?: LogLevel;
 }
@@ -22,7 +25,7 @@ export interface PrintOptions {
 /** Runs one turn with nobody to ask, and resolves to the exit code. */
 export async function runPrint(
   session: Session,
-  { prompt, format, logLevel = 'warn' }: PrintOptions,
+  { prompt, typed, format, logLevel = 'warn' }: PrintOptions,
 ): Promise<number> {
   let current = session;
   watch(current, format, logLevel);
@@ -30,8 +33,15 @@ export async function runPrint(
   const { outcome, turn } = await runCommand(session, prompt);
   current = outcome.session ?? session;
   if (current !== session) watch(current, format, logLevel);
-  const result = outcome.prompt ? await current.run(outcome.prompt) : turn;
-  return printResult(format, result, current.id);
+  const result = outcome.prompt
+    ? await current.run(outcome.prompt, [], typed)
+    : turn;
+  const code = printResult(format, result, current.id);
+  // At the levels that show more, the turn's own notice has said it.
+  const isWatched = process.stderr.isTTY && logLevel === 'warn';
+  if (isWatched && (result.changedFiles.length > 0 || result.check))
+    writeErr(describeOutcome(result));
+  return code;
 }
 
 /** A command such as /workflow works in a turn, whose figures the script gets. */

@@ -38,6 +38,7 @@ const SERVER_KEYS = [
   'reasoningEffort',
   'stream',
   'toolCalls',
+  'smallModel',
 ] as const;
 
 /** What to change in the user's file so that it chooses `choice`. */

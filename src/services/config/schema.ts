@@ -27,6 +27,7 @@ const server = {
   reasoningEffort: name,
   stream: flag,
   toolCalls: z.enum(['native', 'text']).optional(),
+  smallModel: flag,
 };
 
 const providerSchema = z.strictObject({
@@ -58,6 +59,10 @@ const settings = {
   fullscreen: flag,
   get strategy() {
     return z.enum(STRATEGIES).optional();
+  },
+  /** `false` also keeps one from being inferred. */
+  get check() {
+    return z.union([z.string().trim().min(1), z.literal(false)]).optional();
   },
   maxConcurrency: count,
   get embedding() {

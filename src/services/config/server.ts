@@ -109,6 +109,7 @@ const SERVER_KEYS = [
   'reasoningEffort',
   'stream',
   'toolCalls',
+  'smallModel',
 ] as const satisfies (keyof Server)[];
 
 /** Fills in what a preset knows. */

@@ -10,14 +10,34 @@ export function deriveContext(
   messages: readonly Message[],
   compaction: Compaction | undefined,
 ): Message[] {
-  if (!compaction) return [...messages];
+  if (!compaction) return withoutFailedAttempts(messages);
   const { start, snipBefore, digest } = compaction;
-  const kept = messages
-    .slice(start)
-    .map((message, at) => (start + at < snipBefore ? snip(message) : message));
+  const kept = withoutFailedAttempts(
+    messages
+      .slice(start)
+      .map((message, at) =>
+        start + at < snipBefore ? snip(message) : message,
+      ),
+  );
   return digest
     ? [{ role: 'user', parts: [note(renderDigest(digest))] }, ...kept]
     : kept;
+}
+
+export function startsAfresh(message: Message): boolean {
+  return message.role === 'user' && message.afresh === true;
+}
+
+/** A fresh start hides itself, and all else since the last prompt. */
+function withoutFailedAttempts(messages: readonly Message[]): Message[] {
+  const kept: Message[] = [];
+  let afterPrompt = 0;
+  for (const message of messages) {
+    if (startsAfresh(message)) kept.length = afterPrompt;
+    else kept.push(message);
+    if (message.role === 'user' && textOf(message)) afterPrompt = kept.length;
+  }
+  return kept;
 }
 
 /** Output can be had again; what was changed and what failed cannot. */

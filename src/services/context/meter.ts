@@ -1,7 +1,7 @@
 import type { Compaction } from '../../protocol/entry.ts';
 import type { Message } from '../../protocol/message.ts';
 import type { SessionLog } from '../store/log.ts';
-import { deriveContext } from './derive.ts';
+import { deriveContext, startsAfresh } from './derive.ts';
 import { estimateMessage } from './tokens.ts';
 
 export interface Reading {
@@ -38,7 +38,8 @@ export class Meter {
     const extended =
       seen.model === model &&
       seen.compaction === compaction &&
-      messages[seen.count - 1] === seen.last;
+      messages[seen.count - 1] === seen.last &&
+      !messages.slice(seen.count).some(startsAfresh);
     if (!extended) {
       this.context = [];
       this.estimate = 0;

@@ -3,6 +3,7 @@ import { withinMs } from '../../platform/signals.ts';
 import { headersOf } from './exchange.ts';
 import { presets } from './presets.ts';
 import { type Endpoint, ModelError } from './provider.ts';
+import { isSmall } from './size.ts';
 import { WIRES } from './wire.ts';
 
 const ASK_TIMEOUT_MS = 3000;
@@ -11,6 +12,8 @@ const LIST_TIMEOUT_MS = 10_000;
 interface Listed {
   id?: string;
   status?: unknown;
+  owned_by?: string;
+  meta?: { n_params?: number };
   max_model_len?: number;
   context_length?: number;
   max_input_tokens?: number;
@@ -99,6 +102,38 @@ export async function askWindow(
   return undefined;
 }
 
+/** What the server's list of models says of this one. Silence means not small. */
+export async function askSize(
+  endpoint: Endpoint,
+  http: HttpClient,
+  signal: AbortSignal,
+): Promise<{ small: boolean; preset?: string }> {
+  const { data } = await ask(modelsUrl(endpoint), endpoint, http, signal);
+  const all = Array.isArray(data) ? data : [];
+  // llama.cpp serves its one model under any name.
+  const one =
+    all.length === 1
+      ? all[0]
+      : all.find((model) => model?.id === endpoint.model);
+  if (one?.owned_by !== 'llamacpp') return { small: false };
+  return {
+    preset: 'llamacpp',
+    small: isSmall(endpoint, one.meta?.n_params) ?? false,
+  };
+}
+
+/** A server that does not answer in time has said nothing. */
+function ask(
+  url: URL,
+  endpoint: Endpoint,
+  http: HttpClient,
+  signal: AbortSignal,
+): Promise<Answer> {
+  return get(url, endpoint, http, withinMs(ASK_TIMEOUT_MS, signal))
+    .then(async (response) => Object(await response.json()))
+    .catch(() => ({}));
+}
+
 /** Whether llama.cpp says that the chat template leaves out tools or their calls. */
 export async function templateDropsTools(
   endpoint: Endpoint,
@@ -107,15 +142,7 @@ export async function templateDropsTools(
 ): Promise<boolean> {
   const url = besideApi(endpoint, 'props');
   url.searchParams.set('model', endpoint.model);
-  const answer = await get(
-    url,
-    endpoint,
-    http,
-    withinMs(ASK_TIMEOUT_MS, signal),
-  )
-    .then((response) => response.json() as Promise<Answer | null>)
-    .catch(() => undefined);
-  const caps = answer?.chat_template_caps;
+  const { chat_template_caps: caps } = await ask(url, endpoint, http, signal);
   return caps?.supports_tools === false || caps?.supports_tool_calls === false;
 }
 

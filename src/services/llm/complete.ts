@@ -57,12 +57,7 @@ export async function complete(
     } catch (error) {
       failure = error;
     }
-    const message = await finish(
-      draft,
-      request,
-      originOf(endpoint),
-      outgoing.toolsAsText,
-    );
+    const message = await finish(draft, request, originOf(endpoint));
     if (request.signal.aborted) return { ...message, stop: 'cut' };
     if (!failure && draft.ending) return message;
 
@@ -93,8 +88,16 @@ function prepare(
   const caps = [usual, request.maxOutputTokens, concessions.cap, room].filter(
     (cap) => cap !== undefined,
   );
+  const { temperature, reasoningEffort } = request.defaults ?? {};
+  // Other servers may refuse an effort for a model that cannot think.
+  const effort =
+    quirks.effortStyle === 'template' ? reasoningEffort : undefined;
   const outgoing = {
-    endpoint,
+    endpoint: {
+      ...endpoint,
+      temperature: endpoint.temperature ?? temperature,
+      reasoningEffort: endpoint.reasoningEffort ?? effort,
+    },
     quirks,
     concessions,
     request,

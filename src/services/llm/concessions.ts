@@ -42,6 +42,7 @@ const OPTIONAL_FIELDS: Record<string, RegExp> = {
   stream_options: /stream_options|include_usage/,
   tool_stream: /tool_stream/,
   return_progress: /return_progress/,
+  timings_per_token: /timings_per_token/,
   prompt_cache_key: /prompt_cache_key/,
   stop: /['"`]stop['"`]|stop sequence/i,
   include: /encrypted content is not supported|['"`]include['"`]/i,

@@ -53,7 +53,7 @@ export async function exchange(
   if (response.headers.get('server') === 'llama.cpp')
     await checkTemplate(http, outgoing, response);
   try {
-    if (await read(response, wire, wire.reader(draft))) return;
+    if (await read(response, wire, wire.reader(draft), request.signal)) return;
   } catch (error) {
     // A broken connection is the one failure here that carries a code.
     if (!(error instanceof Error && 'code' in error)) throw error;
@@ -111,13 +111,14 @@ async function read(
   response: Response,
   wire: Wire,
   reader: Reader,
+  signal: AbortSignal,
 ): Promise<boolean> {
   if (response.headers.get('content-type')?.includes('event-stream')) {
-    return readEvents(response, wire, reader);
+    return readEvents(response, wire, reader, signal);
   }
   const text = await response.text();
   if (/^\s*(data|event)?:/.test(text)) {
-    return readEvents(new Response(text), wire, reader);
+    return readEvents(new Response(text), wire, reader, signal);
   }
   const body = parseJson(text);
   // Nothing at all, or half of some JSON, is a reply that broke off.
@@ -130,10 +131,12 @@ async function readEvents(
   response: Response,
   wire: Wire,
   reader: Reader,
+  signal: AbortSignal,
 ): Promise<true> {
   const events = wire.decode(response, new AbortController());
   for await (const { event, data } of events) {
-    if (data.startsWith('[DONE]')) break;
+    // Events that have already arrived outlast an abort.
+    if (data.startsWith('[DONE]') || signal.aborted) break;
     const body = parseJson(data);
     if (event === 'error') throw new Refusal(data);
     if (isObject(body)) {

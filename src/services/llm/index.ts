@@ -3,6 +3,7 @@ import { complete } from './complete.ts';
 import { noConcessions } from './concessions.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model } from './model.ts';
 import type { Endpoint, Provider } from './provider.ts';
+import { isSmall, mayTellSize, sizeInName } from './size.ts';
 import { WIRES } from './wire.ts';
 
 /** Keep one for each endpoint: it remembers what that server cannot do. */
@@ -20,10 +21,20 @@ export function createModel(
   endpoint: Endpoint & { contextWindow?: number },
   http: HttpClient,
 ): Model {
+  // The server may turn out to be one whose quirks are known.
+  const spoken = { ...endpoint };
   const model = {
     name: endpoint.model,
     endpoint,
-    provider: createProvider(endpoint, http),
+    provider: createProvider(spoken, http),
+    small: isSmall(endpoint, sizeInName(endpoint.model)),
+    async askIfSmall(signal: AbortSignal): Promise<boolean> {
+      if (!mayTellSize(endpoint)) return false;
+      const { askSize } = await import('./catalog.ts');
+      const { preset, small } = await askSize(endpoint, http, signal);
+      spoken.preset ??= preset;
+      return small;
+    },
   };
   if (endpoint.contextWindow)
     return { ...model, contextWindow: endpoint.contextWindow };

@@ -19,6 +19,10 @@ export interface Model {
   contextWindow: number;
   /** Where `contextWindow` comes from; the configuration, if absent. */
   windowSource?: 'default' | 'server' | 'correction';
+  /** Whether it needs the help that small models get. Unset until that is known. */
+  small?: boolean;
+  /** Asks the server how large the model is. */
+  askIfSmall?(signal: AbortSignal): Promise<boolean>;
   /** Asks the server for its window. */
   askWindow?(signal: AbortSignal): Promise<number | undefined>;
 }

@@ -152,7 +152,7 @@ export const presets: Record<string, Preset> = {
     local: true,
     aliases: ['llamaserver'],
     effortStyle: 'template',
-    streamFields: { return_progress: true },
+    streamFields: { return_progress: true, timings_per_token: true },
   },
   lmstudio: {
     label: 'LM Studio',

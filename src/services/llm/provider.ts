@@ -22,6 +22,8 @@ export interface Endpoint {
   stream: boolean;
   /** `text` is for a server that cannot take tools in the request. */
   toolCalls?: 'native' | 'text';
+  /** Overrides what the model's size suggests. */
+  smallModel?: boolean;
   temperature?: number;
   topP?: number;
   maxOutputTokens?: number;
@@ -42,6 +44,10 @@ export interface ModelRequest {
   tools: readonly ToolSpec[];
   /** Finds any enabled tool, declared or not: a call in text may name it. */
   findTool?(name: string): ToolSpec | undefined;
+  /** Calls may come in the text, though no tool is declared. */
+  callsInText?: boolean;
+  /** These hold where the user has set none. */
+  defaults?: Pick<Endpoint, 'temperature' | 'reasoningEffort'>;
   toolChoice?: 'none' | 'required';
   /** Lowers the endpoint's output cap for this request. */
   maxOutputTokens?: number;

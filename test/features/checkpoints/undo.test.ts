@@ -292,7 +292,7 @@ test('a broken store warns once, and the work goes on', async () => {
   writeFiles(box.session.setup.projectDir, { checkpoints: '' });
   await box.session.run('go');
   expect(await box.read('b')).toBe('b');
-  expect(box.events.filter(({ type }) => type === 'notice')).toHaveLength(1);
+  expect(box.events.filter(({ level }) => level === 'warning')).toHaveLength(1);
 });
 
 test('a project large enough for two threads misses no change', async () => {

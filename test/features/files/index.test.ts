@@ -5,7 +5,7 @@ import { project } from './project.ts';
 
 test('the declared tools fit in 2,300 bytes', () => {
   const declared = project()
-    .tools.filter((tool) => !tool.deferred)
+    .tools.filter((tool) => !tool.deferred && !tool.unlisted)
     .map(({ name, description, input }) => {
       const { $schema, ...parameters } = z.toJSONSchema(input, { io: 'input' });
       return { type: 'function', function: { name, description, parameters } };

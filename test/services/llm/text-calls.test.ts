@@ -34,6 +34,10 @@ describe.each(
     'newer Mistral': `[TOOL_CALLS]Read[ARGS]${ARGS}`,
     Llama: `<|python_tag|>{"name": "Read", "parameters": ${ARGS}};`,
     'DeepSeek V3.1': `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>Read<｜tool▁sep｜>${ARGS}<｜tool▁call▁end｜><｜tool▁calls▁end｜>`,
+    'gpt-oss': `<|channel|>commentary to=Read <|constrain|>json<|message|>${ARGS}<|call|>`,
+    'Gemma 4':
+      '<|tool_call>call:Read{file_path:<|"|>12<|"|>,limit:3}<tool_call|>',
+    'Kimi K2': `<|tool_calls_section_begin|><|tool_call_begin|>Read:0<|tool_call_argument_begin|>${ARGS}<|tool_call_end|><|tool_calls_section_end|>`,
     'DeepSeek V4': dsml('', 'tool_calls'),
     'DeepSeek V4.1': dsml(' ', 'calls'),
     'DeepSeek V4, JSON': `<｜DSML｜invoke name="Read">${ARGS}</｜DSML｜invoke>`,
@@ -53,12 +57,13 @@ describe.each(
     expect(model.deltas.map((d) => d.text ?? '').join('')).toBe('Looking.\n');
   });
 
-  test('stays text in a fence, or for an unknown tool', async () => {
-    const texts = [
-      `\`\`\`xml\n${markup}\n\`\`\``,
-      `~~~\n${markup}`,
-      markup.replace('Read', 'Nope'),
-    ];
+  test('is a call even of an unknown tool', async () => {
+    using model = connect([markup.replace('Read', 'Nope')]);
+    expect((await model.ask()).parts).toMatchObject([{ name: 'Nope' }]);
+  });
+
+  test('stays text in a fence', async () => {
+    const texts = [`\`\`\`xml\n${markup}\n\`\`\``, `~~~\n${markup}`];
     using model = connect(texts);
     for (const content of texts) {
       model.deltas.length = 0;

@@ -14,6 +14,8 @@ interface Chunk {
   choices?: Choice[] | null;
   usage?: ChatUsage | null;
   prompt_progress?: { processed: number; total: number };
+  /** llama.cpp's running count, which is all there is of a reply that is cut. */
+  timings?: { cache_n?: number; prompt_n?: number; predicted_n?: number };
 }
 
 interface Choice {
@@ -64,7 +66,7 @@ export class ChatReader implements Reader {
 
   constructor(private readonly draft: Draft) {}
 
-  event({ choices, usage, prompt_progress: progress }: Chunk): void {
+  event({ choices, usage, prompt_progress: progress, timings }: Chunk): void {
     const choice = choices?.[0];
     if (progress) {
       const { processed: done, total } = progress;
@@ -72,6 +74,19 @@ export class ChatReader implements Reader {
     }
     const counts = usage ?? choice?.usage;
     if (counts) this.draft.usage = toUsage(counts);
+    else if (timings) {
+      const {
+        cache_n: cacheRead = 0,
+        prompt_n = 0,
+        predicted_n: output = 0,
+      } = timings;
+      this.draft.usage = {
+        input: cacheRead + prompt_n,
+        output,
+        cacheRead,
+        cacheWrite: 0,
+      };
+    }
     if (choice?.delta) this.read(choice.delta);
     else if (choice?.message && this.draft.parts.length === 0) {
       this.read(withCallsApart(choice.message));

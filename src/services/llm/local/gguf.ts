@@ -29,6 +29,21 @@ export async function readShape(path: string): Promise<Map<string, number>> {
   return shape;
 }
 
+/** Roughly, from the layers alone. Undefined if the header does not give their sizes. */
+export function estimateParameters(
+  shape: Map<string, number>,
+): number | undefined {
+  const [layers = 0, width = 0, inner = 0, experts = 1] = [
+    'block_count',
+    'embedding_length',
+    'feed_forward_length',
+    'expert_count',
+  ].map((key) => shape.get(key));
+  return inner
+    ? layers * width * (4 * width + 3 * inner * experts) || undefined
+    : undefined;
+}
+
 class Reader {
   private at = FIRST_ENTRY;
 

@@ -9,8 +9,9 @@ import {
   type ModelRequest,
   type Provider,
 } from '../provider.ts';
+import { isSmall, sizeInName } from '../size.ts';
 import { type ModelFile, pickModelFile } from './files.ts';
-import { readShape } from './gguf.ts';
+import { estimateParameters, readShape } from './gguf.ts';
 import { findServer } from './program.ts';
 import { LlamaServer, type ServerPlan } from './server.ts';
 import { machineMemory, windowFor } from './window.ts';
@@ -47,6 +48,10 @@ export class LocalRunner {
     return {
       name: file.name,
       contextWindow: window,
+      small: isSmall(
+        settings,
+        sizeInName(file.name) ?? estimateParameters(shape),
+      ),
       provider: {
         complete: (request) => this.complete(plan, settings, request),
       },

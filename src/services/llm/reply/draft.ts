@@ -19,6 +19,9 @@ export interface DraftCall {
   replay?: JsonObject;
 }
 
+/** The name of a call that stands for markup from which none could be read. */
+export const UNREAD_CALL = 'unreadable_call';
+
 export type DraftPart = TextPart | ReasoningPart | DraftCall;
 
 /** A reply that is arriving, in no format's terms. It reports its own growth. */
@@ -54,8 +57,12 @@ export class Draft {
   }
 }
 
-export function mayCall({ tools, toolChoice }: ModelRequest): boolean {
-  return tools.length > 0 && toolChoice !== 'none';
+export function mayCall({
+  tools,
+  toolChoice,
+  callsInText = false,
+}: ModelRequest): boolean {
+  return (tools.length > 0 || callsInText) && toolChoice !== 'none';
 }
 
 /** Arguments are meant to be JSON text, but some gateways send the object. */

@@ -13,6 +13,7 @@ import {
   type DraftCall,
   type DraftPart,
   mayCall,
+  UNREAD_CALL,
 } from './draft.ts';
 import type { FindTool } from './text-formats.ts';
 import { splitThinking } from './thinking.ts';
@@ -21,18 +22,19 @@ const CUT_OFF =
   'The call was cut off before its arguments ended, so it was not run. Send it again; if it was long, split the work into smaller calls.';
 const UNREADABLE =
   'The arguments were cut off or are not one valid JSON object, so the call was not run. Send it again, whole.';
+const NO_CALL =
+  'That is not a tool call that can be read, so nothing was run. Never write a result yourself. Make the call in the form that you were given.';
 
 /** Makes a message of whatever has arrived. */
 export async function finish(
   draft: Draft,
   request: ModelRequest,
   origin: Origin,
-  toolsAsText = false,
 ): Promise<AssistantMessage> {
   const stop = draft.ending ?? 'cut';
   markCutCall(draft);
   const named = draft.parts.filter((part) => part.type !== 'call' || part.name);
-  const parts = await withTextCalls(withThinking(named), request, toolsAsText);
+  const parts = await withTextCalls(withThinking(named), request);
   draft.feed.settle(joined(parts, 'reasoning'), joined(parts, 'text'));
 
   const taken = parts.some(isCall)
@@ -70,20 +72,17 @@ function withThinking(parts: DraftPart[]): DraftPart[] {
 async function withTextCalls(
   parts: DraftPart[],
   request: ModelRequest,
-  toolsAsText: boolean,
 ): Promise<DraftPart[]> {
   if (!mayCall(request) || parts.some(isCall)) return parts;
   // A call in the reasoning counts only if the reply is otherwise empty.
   const source = joined(parts, 'text').trim() ? 'text' : 'reasoning';
-  if (!/[<{]/.test(joined(parts, source))) return parts;
+  if (!/[<{]|\[TOOL_CALLS]/.test(joined(parts, source))) return parts;
   const { recoverCalls } = await import('./text-calls.ts');
   const findTool: FindTool = (name, tagged) =>
     request.tools.find((tool) => tool.name === name) ??
     request.findTool?.(name) ??
-    // It wrote the tag as it was told to, so it must hear that the name is wrong.
-    (toolsAsText && tagged && name
-      ? { name, description: '', parameters: {} }
-      : undefined);
+    // Markup is never an answer, so the model must hear that the name is wrong.
+    (tagged && name ? { name, description: '', parameters: {} } : undefined);
   return parts.flatMap((part) => {
     if (isCall(part) || part.type !== source) return part;
     const { rest, calls } = recoverCalls(part.text, findTool);
@@ -99,18 +98,21 @@ function toCall(
   taken: Set<string>,
 ): ToolCall {
   const fresh = draft.id !== '' && !taken.has(draft.id);
-  const id = fresh && isPortableId(draft.id) ? draft.id : newId();
+  const id = fresh && isPortableId(draft.id) ? draft.id : newCallId();
   taken.add(id).add(draft.id);
   const replay =
     fresh && id !== draft.id
       ? { ...draft.replay, callId: draft.id }
       : draft.replay;
+  const isMarkup = draft.name === UNREAD_CALL;
   const input = draft.cut ? undefined : readArguments(draft.json, stop);
-  const fault = stop === 'end' ? UNREADABLE : CUT_OFF;
+  const unreadable = isMarkup ? NO_CALL : UNREADABLE;
+  const fault = stop === 'end' ? unreadable : CUT_OFF;
   return {
     type: 'call',
     id,
-    name: draft.name,
+    // gpt-oss lets the markup that follows a name run into it.
+    name: draft.name.replace(/(?!^)<\|.*/s, ''),
     ...(input ? { input } : { input: {}, fault }),
     ...(replay && { replay }),
   };
@@ -140,7 +142,7 @@ function idsIn(messages: readonly Message[]): Set<string> {
 }
 
 /** Nine letters and digits: the one shape that Mistral's templates take too. */
-function newId(): string {
+export function newCallId(): string {
   const digits = crypto.getRandomValues(new Uint8Array(9));
   return Array.from(digits, (byte) => (byte % 36).toString(36)).join('');
 }

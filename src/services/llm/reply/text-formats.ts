@@ -1,8 +1,9 @@
 import { isObject, parseJson } from '../../../protocol/json.ts';
 import type { ToolSpec } from '../provider.ts';
 import { argumentText, type DraftCall } from './draft.ts';
+import { readGemmaArguments } from './gemma.ts';
 
-/** `tagged` is true for JSON inside `<tool_call>`. */
+/** `tagged` is true where markup leaves no doubt that a call is meant. */
 export type FindTool = (name: string, tagged?: boolean) => ToolSpec | undefined;
 
 /** Where some markup ends, and its call if it names a real tool. */
@@ -54,10 +55,33 @@ export const FORMATS: Format[] = [
     start: /<｜tool▁call▁begin｜>([\w.-]+)<｜tool▁sep｜>/,
     read: readNamedJson,
   },
+  // gpt-oss
+  {
+    start:
+      /(?:<\|channel\|>\w+ +|<\|start\|>assistant +)to=([\w.-]+)[^{\n]{0,80}<\|message\|>/,
+    read: readNamedJson,
+  },
+  // Gemma 4
+  {
+    start: /<\|tool_call>call:([\w.-]+)(?=\{)/,
+    read(text, { 0: opening, 1: name = '', index }, findTool) {
+      const tool = findTool(name, true);
+      const { json, end } = readGemmaArguments(text, index + opening.length);
+      return { end, call: tool && callTo(tool, json) };
+    },
+  },
+  // Kimi K2
+  {
+    start:
+      /<\|tool_call_begin\|>\s*([\w.-]+):\d+\s*<\|tool_call_argument_begin\|>/,
+    read: readNamedJson,
+  },
   // Hermes, Qwen, Llama 3 and older Mistral
   { start: /\{\s*"(?:name|arguments|parameters|type)"\s*:/, read: readJson },
 ];
 
+const JSON_OPENING =
+  /(?:<\|?tool_call\|?>|\[TOOL_CALLS\]|<\|python_tag\|>)[\s[]*$/;
 const CALL_KEYS = ['name', 'arguments', 'parameters', 'id', 'type'];
 
 function glmTags(): Tags {
@@ -72,7 +96,7 @@ function tagFormat(start: RegExp, tags: Tags): Format {
   return {
     start,
     read(text, match, findTool) {
-      const tool = findTool(match[1] ?? '');
+      const tool = findTool(match[1] ?? '', true);
       const from = match.index + match[0].length;
       // Prose that mentions a tag goes on with neither a tag nor JSON.
       if (!matchAt(/[<{]|$/, text, from)) return { end: from };
@@ -120,7 +144,7 @@ function readNamedJson(
   match: RegExpExecArray,
   findTool: FindTool,
 ): Found {
-  const tool = findTool(match[1] ?? '');
+  const tool = findTool(match[1] ?? '', true);
   const { json, end } = scanObject(text, match.index + match[0].length);
   return { end, call: tool && callTo(tool, json) };
 }
@@ -131,9 +155,9 @@ function readJson(
   findTool: FindTool,
 ): Found {
   const { json, end } = scanObject(text, index);
-  const tagged = /<tool_call>\s*$/.test(
-    text.slice(Math.max(0, index - 20), index),
-  );
+  const tagged =
+    JSON_OPENING.test(text.slice(Math.max(0, index - 30), index)) ||
+    matchAt(/<\/tool_call>/, text, end) !== undefined;
   const value = parseJson(json ?? '');
   if (!isObject(value)) {
     const [, name = '', argued] =

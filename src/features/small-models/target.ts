@@ -1,0 +1,109 @@
+import { filesNamedIn, peek } from '../../agent/project-files.ts';
+import type { Session } from '../../agent/session.ts';
+import {
+  isTestFile,
+  languageNamed,
+  languageOf,
+} from '../../services/code/languages.ts';
+import { type Block, pathsIn } from '../../services/code/markdown.ts';
+import { shownFiles } from './evidence.ts';
+
+const WORD = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+
+/** The file that a code block is meant for. Without a label, only if it `mayGuess`. */
+export async function targetOf(
+  block: Block,
+  reply: string,
+  session: Session,
+  mayGuess: boolean,
+): Promise<string | undefined> {
+  const { turn } = session;
+  const prompt = turn?.prompts.join('\n') ?? '';
+  const language = languageNamed(block.info);
+  const fits = (path: string): boolean =>
+    !language ||
+    language === languageOf(path) ||
+    (language !== 'shell' && !languageOf(path)) ||
+    (language === 'javascript' && /\.tsx?$/.test(path));
+  const shown = shownFiles(session);
+  // While a check fails, the test is the judge, and a block of it is a quotation.
+  const isJudge = (path: string): boolean =>
+    turn?.checkOutput !== undefined &&
+    isTestFile(path) &&
+    !asksToChange(prompt, path);
+
+  const wanted = pathsIn(prompt);
+  const isKnown = (path: string): boolean =>
+    wanted.includes(path) || filesNamedIn(path, session).length > 0;
+  const { label, mentioned } = labelsOf(block, reply);
+  const meant = (path: string): string =>
+    filesNamedIn(path, session)[0] ??
+    shown.find((one) => one.endsWith(`/${path}`)) ??
+    path;
+  if (label && fits(label))
+    return isJudge(meant(label)) ? undefined : meant(label);
+  if (!mayGuess) return undefined;
+  const [introduced, other] = mentioned.filter(isKnown).map(meant);
+  if (introduced && !other && fits(introduced) && !isJudge(introduced))
+    return introduced;
+
+  const candidates = [...mentioned.filter(isKnown), ...shown, ...wanted]
+    .map(meant)
+    .filter(fits);
+  const scored: [path: string, score: number][] = [];
+  for (const path of new Set(candidates)) {
+    const text = await peek(path, session);
+    scored.push([
+      path,
+      text === undefined ? Number(!!language) * 0.3 : overlap(block.code, text),
+    ]);
+  }
+  const ranked = scored
+    .filter(([, score]) => score >= (language ? 0.1 : 0.5))
+    .sort(([, a], [, b]) => b - a);
+  const [best, score = 0] = ranked[0] ?? [];
+  if (!best || !isJudge(best)) return best;
+  // A function shares most of its words with its own test, but is no copy of it.
+  return score > 0.95
+    ? undefined
+    : ranked.find(([path]) => !isJudge(path))?.[0];
+}
+
+/** A `label` stands by itself before or in the block; others are `mentioned` in the sentence that leads to it. */
+function labelsOf(
+  { info, code, start }: Block,
+  reply: string,
+): { label?: string; mentioned: string[] } {
+  const lead =
+    reply
+      .slice(Math.max(0, start - 400), start)
+      .trimEnd()
+      .split('\n')
+      .at(-1) ?? '';
+  const comment = /^(?:#|\/\/) (.*)/.exec(code)?.[1] ?? '';
+  const label = [info.replace(/^\w+[: ]/, ''), lead, comment]
+    .map((line) =>
+      line.replace(
+        /^[\s#*`'"]*(?:(?:file(?:name)?|path|write|edit|create)\b\W*?:[\s*`'"]*)?|[\s*`'":]*$/gi,
+        '',
+      ),
+    )
+    .find((line) => pathsIn(line).includes(line));
+  return { label, mentioned: /[:：]\W*$/.test(lead) ? pathsIn(lead) : [] };
+}
+
+/** Outside the command that runs it, the prompt names this test as the thing to change. */
+function asksToChange(prompt: string, path: string): boolean {
+  const prose = prompt.replace(/`[^`]* [^`]*`/g, '');
+  const verb =
+    /\b(?:fix|update|change|correct) (?:the )?(?:broken |wrong )?`?(\S+)/gi;
+  return [...prose.matchAll(verb)].some(
+    ([, object = '']) => object.includes(path) || /^test\b/.test(object),
+  );
+}
+
+/** The share of a block's words that the file has too. */
+function overlap(code: string, text: string): number {
+  const words = new Set(code.match(WORD));
+  return words.intersection(new Set(text.match(WORD))).size / (words.size || 1);
+}

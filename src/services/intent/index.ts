@@ -1,0 +1,76 @@
+/**
+ * What a prompt asks for, judged by its words. A wrong guess must stay cheap:
+ * it decides only whether to verify work, never what is permitted.
+ */
+import { proseOf } from '../code/markdown.ts';
+import { CHANGE, CLAIM, FIX, NEGATION, QUESTION, WELL_KNOWN } from './words.ts';
+
+export interface Intent {
+  /** Something that is broken is to be made to work. */
+  fix: boolean;
+  /** Files are to be changed, for a fix or otherwise. */
+  change: boolean;
+  /** A fix is all that it asks for. */
+  onlyFix: boolean;
+  /** It only asks to be told something. */
+  question: boolean;
+}
+
+/** Requests stand at either end of a long prompt; between them is material. */
+const END_CHARS = 4000;
+const CLAUSE_END =
+  /(?<=[.!?;,:])\s|(?<=[。！？；，：])|\n|\b(?:and|but|then)\b/;
+
+export function intentOf(prompt: string): Intent {
+  const all = clausesOf(prompt).map(withoutCode);
+  const wishes = all.filter((one) => !QUESTION.test(one));
+  const asks = (verb: RegExp): boolean =>
+    wishes.some((one) => affirms(one, verb));
+  const fix = asks(FIX);
+  const more = asks(CHANGE);
+  const change = fix || more;
+  const isAsking =
+    wishes.length < all.length || /[?？؟]\s*$/.test(prompt.slice(-100));
+  return { fix, change, onlyFix: fix && !more, question: isAsking && !change };
+}
+
+/** Whether a reply says that its writer has changed something. */
+export function claimsChange(reply: string): boolean {
+  return clausesOf(reply).some((one) => affirms(withoutCode(one), CLAIM));
+}
+
+/** Whether a text is in a language of which only some words, or none, are known. */
+export function isForeign(text: string): boolean {
+  const prose = withoutCode(proseOf(text.slice(0, END_CHARS)));
+  return /[^\0-\x7f]|\w\w+\W+\w\w/.test(prose) && !WELL_KNOWN.test(prose);
+}
+
+/** A text's clauses, less fenced blocks and quoted lines. Inline code stays whole. */
+export function clausesOf(text: string): string[] {
+  const ends =
+    text.length > 2 * END_CHARS
+      ? `${text.slice(0, END_CHARS)}\n${text.slice(-END_CHARS)}`
+      : text;
+  const clauses = [''];
+  for (const piece of proseOf(ends)
+    .replace(/^>.*/gm, '')
+    .split(/(`[^`\n]+`)/)) {
+    const [first, ...rest] = piece.startsWith('`')
+      ? [piece]
+      : piece.split(CLAUSE_END);
+    clauses.push(`${clauses.pop()}${first}`, ...rest);
+  }
+  return clauses.map((one) => one.trim()).filter(Boolean);
+}
+
+/** A name in code, such as `fix.py`, says nothing. */
+function withoutCode(clause: string): string {
+  return clause.replace(/`[^`]+`|[\w-]*[./_][\w./-]*\w/g, 'X');
+}
+
+function affirms(clause: string, verb: RegExp): boolean {
+  const found = verb.exec(clause);
+  return (
+    !!found && !NEGATION.test(clause.slice(0, found.index + found[0].length))
+  );
+}
