@@ -31,6 +31,7 @@ const ARGUMENTS: Names = {
   command: 'cmd script',
   timeout: 'timeout_ms',
   run_in_background: 'background is_background',
+  unsandboxed: 'dangerously_disable_sandbox with_escalated_permissions',
   pattern: 'query regex glob_pattern',
   path: 'dir dir_path directory target_directory file_path',
   glob: 'include include_pattern file_pattern',

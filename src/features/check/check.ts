@@ -9,7 +9,7 @@ import {
 } from '../../protocol/message.ts';
 import { nameFiles } from '../../protocol/report.ts';
 import { intentOf } from '../../services/intent/index.ts';
-import { checkIn, isCheck, UNAVAILABLE } from './commands.ts';
+import { checkIn, isCheck, UNAVAILABLE, withoutLimits } from './commands.ts';
 import { Edits } from './edits.ts';
 import { shorten, signatureOf } from './output.ts';
 import { weakenedTests } from './tampering.ts';
@@ -36,6 +36,8 @@ export class Check {
   readonly edits: Edits;
   /** The failing test, build or lint command that the model ran last. */
   private observed?: string;
+  /** The model has edited since, so the failure is one that it works on. */
+  private hasTriedObserved = false;
   /** An inferred command that turned out not to be runnable. */
   private dropped?: string;
   /** The latest run, until something changes. */
@@ -86,10 +88,17 @@ export class Check {
   /** Learns from a command that the model ran. */
   observe({ name, input }: ToolCall, result: ToolMessage): void {
     if (result.changed) this.isUntried = true;
+    if (result.changed && this.observed) this.hasTriedObserved = true;
     if (name !== 'Bash' || result.view?.kind !== 'terminal') return;
     const command = String(input.command).trim();
-    if (result.isError && !isUnavailable(result) && isCheck(command))
-      this.observed = command;
+    const bare = withoutLimits(command);
+    // Behind a pipe, only the output shows a failure.
+    const fails =
+      result.isError ||
+      (command.includes('|') &&
+        /\bFAIL|\b[1-9]\d* fail|Error\b/.test(textOf(result)));
+    if (fails && isCheck(bare) && !isUnavailable(bare, result))
+      this.observed = bare;
     if (command === this.command) this.keep(command, result);
   }
 
@@ -164,6 +173,9 @@ export class Check {
       turn.attempt + 1 >= this.bounds.attempts
     )
       return undefined;
+    // Good work must not go because a test that it never touched was failing.
+    const isTyped = command === (this.given ?? checkIn(turn.typed.join('\n')));
+    if (!isTyped && !this.hasTriedObserved) return undefined;
     const hasEdits = (await this.edits.revertible()).length > 0;
     if (hasEdits ? !(await this.isAgreed(failure)) : !session.model.small)
       return undefined;
@@ -239,7 +251,13 @@ export class Check {
     );
     turn.signal.throwIfAborted();
     const hasRun = result.view?.kind === 'terminal';
-    if (!given && (!hasRun || isUnavailable(result)))
+    // A command that has run, or whose script the turn has removed, stays the check.
+    const { check, changedFiles } = turn.result;
+    const mayDrop =
+      !given &&
+      check?.command !== command &&
+      !changedFiles.some((file) => command.includes(file));
+    if (mayDrop && (!hasRun || isUnavailable(command, result)))
       return this.drop(command, oneLine(tail(textOf(result), 200)));
     const run = this.keep(command, result);
     if (hasRun) return run;
@@ -271,11 +289,13 @@ export class Check {
   }
 }
 
-function isUnavailable(result: ToolMessage): boolean {
-  const code = result.view?.kind === 'terminal' ? result.view.exitCode : 0;
+/** A program that the command's own script lacks is the project's failure. */
+function isUnavailable(command: string, result: ToolMessage): boolean {
+  const output = result.isError ? textOf(result) : '';
+  const missing = /(\S+?):? (?:command not found|not found|No such file)/.exec(
+    output,
+  )?.[1];
   return (
-    code === 126 ||
-    code === 127 ||
-    (result.isError && UNAVAILABLE.test(textOf(result)))
+    UNAVAILABLE.test(output) || command.split(' ').includes(missing ?? '\0')
   );
 }

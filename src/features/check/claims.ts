@@ -18,6 +18,9 @@ const MAX_FILES = 10;
 /** These change something that is no file of the project. */
 const CHANGES_GIT = /\bgit (?!status|diff|log|show|grep|blame)/;
 
+const BY_PRODUCT =
+  /\.(?:log|out|tmp|o|class|pyc)$|(?:^|\/)(?:\.coverage|out\.txt|output\.txt)$/;
+
 /** Holds a reply against the fact that its turn has changed no file. */
 export class Claims {
   private sendBacks = 0;
@@ -39,13 +42,28 @@ export class Claims {
       [turn.result.text, prompt, ...read].join('\n'),
       session,
     ).slice(0, MAX_FILES);
-    if (intent.question || this.mayBeTrue(files, intent)) return undefined;
+    if (intent.question) return undefined;
+    const { changedFiles } = turn.result;
+    // A command's log is not the fix. Any other change is taken for the work.
+    const hasChanged = changedFiles.some(
+      (file) => !intent.fix || !BY_PRODUCT.test(file),
+    );
+    if (
+      hasChanged ||
+      this.mayBeTrue(
+        files.filter((file) => !changedFiles.includes(file)),
+        intent,
+      )
+    )
+      return undefined;
 
     const isAboutFiles =
       files.length > 0 ||
       intent.fix ||
       (intent.change && pathsIn(prompt).length > 0);
-    const claims = isAboutFiles && claimsChange(turn.result.text);
+    const claims =
+      isAboutFiles &&
+      claimsChange(turn.result.text, { fix: intent.fix && !this.hasRun() });
     const isFirst = this.sendBacks === 0;
     const mayBeAsked = intent.change || isForeign(prompt);
     const shows =
@@ -77,6 +95,14 @@ export class Claims {
       .slice(prompt + 1)
       .filter((one) => one.role === 'tool')
       .filter(({ isError }) => !isError);
+  }
+
+  /** Then it may be true that the tests pass. */
+  private hasRun(): boolean {
+    return (
+      this.results().some(({ name }) => name === 'Bash') ||
+      !!this.turn.result.check?.passed
+    );
   }
 
   /** A model that was refused, or has no tool for it, is right to only show a change. */

@@ -1,13 +1,16 @@
 /** Tells the commands that only verify a project from all others. */
+import { basename } from 'node:path';
 import { isTestFile } from '../../services/code/languages.ts';
 import { clausesOf } from '../../services/intent/index.ts';
 import { NEGATION } from '../../services/intent/words.ts';
 
-const TASK = `(?:tests?|check|lint|build|compile|type-?check|verify)(?::(?!fix|watch)w+)?`;
+const TASK = String.raw`(?:tests?|check|lint|build|compile|type-?check|verify)(?::(?!fix|watch|update)[\w:-]+)?`;
 const VERIFIERS = new RegExp(
   `^(?:${[
     `(?:npm|pnpm|yarn|bun|deno|composer)(?: run| task)? ${TASK}`,
-    String.raw`(?:make|just|rake|mix|swift|zig|dotnet|dart|flutter|bazel|sbt)(?: -\S+)* ${TASK}`,
+    // Each further word would be another target.
+    String.raw`(?:make|just|rake)(?: -\S+)* ${TASK}(?: (?:-\S+|\w+=\S+|${TASK}))*$`,
+    String.raw`(?:mix|swift|zig|dotnet|dart|flutter|bazel|sbt)(?: -\S+)* ${TASK}`,
     String.raw`(?:\./)?(?:mvnw?|gradlew?)(?: -\S+| clean)* ${TASK}`,
     String.raw`make(?: -j ?\d*)?(?: all)?$|cmake --build|node --test`,
     'cargo (?:test|build|check|clippy|nextest)|go (?:test|build|vet)',
@@ -23,11 +26,24 @@ const VERIFYING_NAME =
   /(?:^|[\\/])(?:run[_-]?)?(?:tests?|checks?|lint|build|verify)(?:\.\w+)?$/i;
 /** What makes a command of the right program do more, or never end. */
 const DOES_MORE =
-  /[;|<>`\n]|\$\(|(?<!&)&(?!&)|\s--?(?:fix|write|watch\w*|update\S*)\b|\b(?:deploy|publish|release|install|push)\b/i;
+  /[;|<>`\n]|\$\(|(?<!&)&(?!&)|\s--?(?:fix|write|watch\w*|update\S*)\b|(?:jest|vitest|test).* -u\b|\s(?:deploy|publish|release|install|push)(?:\s|$)/i;
+
+const OUTCOME =
+  /\b(?:fail\w*|pass\w*|red|green|broken|errors?|crash\w*)\b|失败|通过|报错/i;
+/** Without backticks, only words that cannot be prose count as arguments. */
+const BARE_COMMAND =
+  /(?<![\w./-]|&& )(?:cd \S+ && )?(?:(?:python[\d.]*(?: -m)?|node|sh|bash|cargo|go|(?:npm|pnpm|yarn|bun)(?: run)?) [\w./:-]*\w|make \w+(?="? (?:fails|is))|pytest|\.\/[\w./-]*\w)(?: (?:-[kmpt]|-run|--filter) \w+| -[\w=-]+| [\w.-]*[./_][\w./:-]*[\w/]| \.\/\.\.\.)*/g;
 
 /** The command itself could not run, which says nothing of the project. */
 export const UNAVAILABLE =
   /No module named '?(?:pytest|mypy|flake8|ruff|tox)\b|Missing script|No rule to make target|no makefile found|can't open file|file or directory not found/i;
+
+/** What the model puts around a command to limit its time or its output. */
+export function withoutLimits(line: string): string {
+  return line
+    .replace(/(^|&& )timeout \d+\w? /, '$1')
+    .replace(/(?: 2>&1)? *\| *(?:tail|head)(?: -\w+)?(?: \d+)?$/, '');
+}
 
 /** Whether a command line runs tests, a build or a linter, and nothing else. */
 export function isCheck(line: string): boolean {
@@ -45,7 +61,7 @@ function verifies(step: string): boolean {
 }
 
 export function isVerifyingScript(path: string): boolean {
-  return isTestFile(path) || VERIFYING_NAME.test(path);
+  return isTestFile(basename(path)) || VERIFYING_NAME.test(path);
 }
 
 /** The first such command that a person has typed, and not warned against. */
@@ -57,15 +73,10 @@ export function checkIn(typed: string): string | undefined {
         clause,
       ));
   const clauses = clausesOf(typed).filter((one) => !forbids(one));
-  const quoted = clauses
-    .flatMap((one) => [...one.matchAll(/`([^`]+)`|"([^"]+)"|“([^”]+)”/g)])
-    .map(([, ...forms]) => forms.join('').trim());
-  return [...quoted, ...clauses.flatMap(bareCommands)].find(isCheck);
-}
-
-/** Without quotes, only words that cannot be prose count as arguments. */
-function bareCommands(clause: string): string[] {
-  const form =
-    /(?<![\w./-])(?:(?:python[\d.]*(?: -m)?|node|sh|bash|cargo|go|(?:npm|pnpm|yarn|bun)(?: run)?) [\w./:-]*\w|pytest|\.\/[\w./-]*\w)(?: -[\w=-]+| [\w.-]*[./][\w./:-]*[\w/]| \.\/\.\.\.)*/g;
-  return clause.replace(/`[^`]*`/g, '').match(form) ?? [];
+  const inCode = clauses.flatMap((one) => one.match(/(?<=`)[^`]+(?=`)/g) ?? []);
+  // Outside backticks it may be only a mention, unless it is said to fail.
+  const inProse = clauses
+    .filter((one) => OUTCOME.test(one))
+    .flatMap((one) => one.replace(/`[^`]*`/g, '').match(BARE_COMMAND) ?? []);
+  return [...inCode, ...inProse].map((one) => one.trim()).find(isCheck);
 }

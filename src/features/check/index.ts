@@ -60,8 +60,7 @@ export function createCheckExtension(setting: Settings['check']): Extension {
     async beforeStop(session) {
       const { turn } = session;
       const failing = await checkOf(session)?.judge();
-      if (failing || !turn || turn.result.changedFiles.length > 0)
-        return failing;
+      if (failing || !turn) return failing;
       const words = [turn.result.text, ...turn.typed];
       if (
         !intents.get(turn)?.fix &&

@@ -25,7 +25,7 @@ export function shorten(output: string, cwd: string, chars: number): string {
 /** Equal for two runs that failed alike, though lines have moved and times differ. */
 export function signatureOf(output: string): string {
   return output.replace(
-    /line \d+|:\d+|\d[\d.]* ?m?s\b|duration\S* [\d.]+|0x[\da-f]+/gi,
+    /line \d+|(?<=\.[a-z]{1,4})(?::\d+)+|(?<=\bin |[([\t]|Time: {1,9})\d[\d.]* ?m?s\b|duration\S* [\d.]+|0x[\da-f]+/gi,
     '',
   );
 }

@@ -24,6 +24,8 @@ export function adaptArguments(
       `[Took "${name}" to mean "${input[key]}": they differ only in spaces.]`,
     );
   }
+  // One is what Edit demands anyway.
+  if (input.expected_replacements === 1) delete input.expected_replacements;
   const { content, file_path } = input;
   if (
     content &&

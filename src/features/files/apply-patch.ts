@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { NamedInput } from '../../agent/aliases.ts';
 import { callTool } from '../../agent/pipeline.ts';
 import { peek } from '../../agent/project-files.ts';
@@ -67,7 +67,10 @@ async function callsFor(
 ): Promise<NamedInput[]> {
   if (!path) throw new Error('The patch names no file.');
   if (action === 'delete') return [shell('rm', [path])];
-  if (action === 'add') {
+  const isThere = (name: string): boolean =>
+    texts.has(name) || existsSync(resolve(session.cwd, name));
+  const onlyAdds = hunks.every(({ old }) => old.length === 0);
+  if (action === 'add' || (onlyAdds && !moveTo && !isThere(path))) {
     const content = hunks
       .flatMap((hunk) => hunk.new.map((line) => `${line}\n`))
       .join('');
@@ -79,8 +82,9 @@ async function callsFor(
     throw new Error(
       'It is no text file in the project that may be read. Use Edit.',
     );
-  if (moveTo && existsSync(resolve(session.cwd, moveTo)))
-    throw new Error(`${moveTo} exists.`);
+  if (moveTo && isThere(moveTo)) throw new Error(`${moveTo} exists.`);
+  if (moveTo && !isThere(dirname(moveTo)))
+    throw new Error(`Make the folder ${dirname(moveTo)} first.`);
   const after = applyHunks(before, hunks);
   texts.set(path, after);
   const input = { file_path: path, ...replacementBetween(before, after) };

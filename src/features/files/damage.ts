@@ -8,7 +8,7 @@ const OMISSION =
   /\b(?:rest|remainder) of (?:the |this |your )?\w+|\b(?:existing|remaining|other|previous|original) (?:\w+ )?(?:code|functions|methods|content|lines|tests)|\b(?:unchanged|omitted|(?:remains?|stays?) the same|same as (?:before|above))\b|不变|省略|其余|其他代码/i;
 /** Without an ellipsis, only a comment that says no more than this is one. */
 const PLAIN_OMISSION =
-  /^[([]?(?:the )?(?:rest of|remainder of|existing|remaining|other|previous|keep (?:the )?existing)\b.{0,40}\b(?:unchanged|omitted|same|here|as is|as before|file|code)[.)\]]*$|^其[余他].{0,12}(?:不变|省略)/i;
+  /^[([]?(?:the )?(?:rest of|remainder of|existing|remaining|other|previous|keep (?:the )?existing)\b.{0,40}\b(?:unchanged|omitted|the same|as is|as before)[.)\]]*$|^[([]?(?:the )?(?:rest of (?:the |your )?|(?:existing|remaining) )(?:file|code|functions|methods)(?: (?:goes )?here)?[.)\]]*$|^其[余他].{0,12}(?:不变|省略)/i;
 const LINE_NUMBER = /^ *(\d+)(?:\t|→|$)/;
 /** Fewer lines than this may be dropped on purpose beside such a comment. */
 const MIN_LOST_LINES = 2;
@@ -54,11 +54,11 @@ function isPlaceholder(line: string): boolean {
   const words = comment ?? line;
   if (!ELLIPSIS.test(words))
     return comment !== undefined && PLAIN_OMISSION.test(comment);
-  // In any language, a comment that opens with an ellipsis leaves something out.
+  // In any language, a comment with an ellipsis at both ends leaves something out.
   const opens = /^[([]?(?:\.{3}|…)/.test(words);
   return comment === undefined
     ? opens && /\s/.test(words) && OMISSION.test(words)
-    : opens || OMISSION.test(words);
+    : (opens && /(?:\.{3}|…)[)\]]?$/.test(words)) || OMISSION.test(words);
 }
 
 function linesOf(text: string): Set<string> {

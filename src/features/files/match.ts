@@ -1,4 +1,4 @@
-import { lineEnd, lineStart } from '../../services/code/strings.ts';
+import { indentOf, lineEnd, lineStart } from '../../services/code/strings.ts';
 import type { Splice } from './document.ts';
 
 /** The first `most` places where `old` starts, at least `gap` apart. */
@@ -102,10 +102,6 @@ export function indentedAs(
       `Nothing was changed: that line is indented in the file, so the added lines would land outside its block. Give both strings with the file's indentation:\n${text.slice(start - missing.length, lineEnd(text, start))}`,
     );
   };
-}
-
-function indentOf(line: string): string {
-  return /^[ \t]*/.exec(line)?.[0] ?? '';
 }
 
 /** The index of the line that says most, and so is likeliest to be rare. */

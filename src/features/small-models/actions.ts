@@ -1,18 +1,12 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import type { NamedInput } from '../../agent/aliases.ts';
-import { peek } from '../../agent/project-files.ts';
 import type { Session } from '../../agent/session.ts';
-import { messageOf } from '../../platform/errors.ts';
 import type { ToolCall } from '../../protocol/message.ts';
-import { languageNamed, languageOf } from '../../services/code/languages.ts';
+import { languageNamed } from '../../services/code/languages.ts';
 import { type Block, blocksIn } from '../../services/code/markdown.ts';
-import { looksLikePatch } from '../../services/code/patch.ts';
-import { replacementBetween } from '../../services/code/replacement.ts';
 import { intentOf } from '../../services/intent/index.ts';
+import { NEGATION } from '../../services/intent/words.ts';
 import { newCallId } from '../../services/llm/reply/finish.ts';
+import { type Action, BlockEdits } from './edits.ts';
 import { canUse, VERBS } from './format.ts';
-import { merge } from './merge.ts';
 import { FROM_TEXT } from './plain.ts';
 import { targetOf } from './target.ts';
 
@@ -22,8 +16,8 @@ export interface Actions {
   end?: number;
 }
 
-type Action = NamedInput & { fault?: string };
-
+const NOT_RUN =
+  'A command in a code block is not run. If it should be, write it on a RUN: line. Otherwise give your answer.';
 const VERB_LINE = /^[ \t*`>-]*(READ|SEARCH|RUN)[*`]*:[* \t]*(\S.*)$/gm;
 
 /** The calls that a reply in Markdown stands for. */
@@ -42,37 +36,49 @@ export async function actionsIn(
     isWhole ? text : text.slice(0, text.lastIndexOf('\n') + 1),
     blocks,
   );
-  const edits = new Map<string, Action>();
+  const edits = new BlockEdits(session);
   const done = (end?: number, ...more: Action[]): Actions => ({
-    calls: [...edits.values(), ...more].map(toCall),
+    calls: [...edits.actions(), ...more].map(toCall),
     end,
   });
 
-  const changed = turn?.result.changedFiles ?? [];
   const license = licenseToEdit(session);
-  let isRetelling = false;
+  let hasShownWork = false;
   for (const block of license === 'none' ? [] : blocks) {
     if (request && block.end > request.end) break;
-    const path = await targetOf(block, text, session, license === 'any');
-    // Once something is done, such a block only tells the user what to run.
-    const mayRun =
-      license === 'any' && !isMending && edits.size + changed.length === 0;
-    if (!path && mayRun && languageNamed(block.info) === 'shell') {
-      const command = block.code.replace(/^\$ /gm, '').trim();
-      return done(block.end, { name: 'Bash', input: { command } });
-    }
-    if (!path) continue;
-    const edit = await editFor(block, path, session);
-    if (edit) edits.set(path, edit);
-    else isRetelling ||= changed.includes(path);
-    if (edit && isMending) return done(block.end);
+    const { path, isLabelled } = (await targetOf(block, text, session)) ?? {};
+    // After a file's new code, a block without a path is an example of its use.
+    if (!path || (!isLabelled && (license !== 'any' || edits.has(path))))
+      continue;
+    const isEdit = await edits.add(path, block.code);
+    if (isEdit && isMending) return done(block.end);
+    hasShownWork ||=
+      isEdit || turn?.result.changedFiles.includes(path) === true;
   }
-  if (!request) return done();
-  // After its code, a model adds such a line only because it was told of them.
-  const isAfterthought = edits.size > 0 || isRetelling;
-  return isAfterthought
-    ? done(request.start)
-    : done(request.end, request.action);
+  // After its code, a model adds a request only because it was told of them.
+  if (request)
+    return hasShownWork
+      ? done(request.start)
+      : done(request.end, request.action);
+  const command = blocks.find(({ info }) => languageNamed(info) === 'shell');
+  const mayBeMeant =
+    isWhole &&
+    license === 'any' &&
+    !hasShownWork &&
+    !isMending &&
+    mayMeanToRun(session);
+  return command && mayBeMeant
+    ? done(undefined, {
+        name: 'Bash',
+        input: { command: command.code },
+        fault: NOT_RUN,
+      })
+    : done();
+}
+
+/** A shell block may be the work, or only advice, so a first reply is asked which. */
+function mayMeanToRun({ turn }: Session): boolean {
+  return turn?.result.replies === 0 && !NEGATION.test(turn.prompts.join('\n'));
 }
 
 /**
@@ -127,49 +133,6 @@ function requestIn(
       end: around?.end ?? index + line.length,
     };
   }
-}
-
-/** Undefined if the block only quotes the file. */
-async function editFor(
-  { code }: Block,
-  file_path: string,
-  session: Session,
-): Promise<Action | undefined> {
-  if (looksLikePatch(code))
-    return { name: 'ApplyPatch', input: { patch: code, file_path } };
-  // The block ended at a fence that belongs to the file, so the rest is missing.
-  if ((code.match(/^\s*```/gm)?.length ?? 0) % 2 === 1)
-    return refusal(
-      file_path,
-      'It holds a code block, so put four backticks around it.',
-    );
-  const write = { name: 'Write', input: { file_path, content: code } };
-  if (!existsSync(resolve(session.cwd, file_path))) return write;
-  const before = await peek(file_path, session);
-  // Write has the words for a file that is out of reach, and refuses one unread.
-  if (!before?.trim()) return write;
-  const { checkOutput, prompts = [] } = session.turn ?? {};
-  const isMending =
-    checkOutput !== undefined || intentOf(prompts.join('\n')).onlyFix;
-  try {
-    const after = await merge(before, code, languageOf(file_path), isMending);
-    if (after.trimEnd() === before.trimEnd()) return undefined;
-    if (after === code) return write;
-    return {
-      name: 'Edit',
-      input: { file_path, ...replacementBetween(before, after) },
-    };
-  } catch (error) {
-    return refusal(file_path, messageOf(error));
-  }
-}
-
-function refusal(file_path: string, cure: string): Action {
-  return {
-    name: 'Edit',
-    input: { file_path },
-    fault: `${file_path} was not changed. ${cure}`,
-  };
 }
 
 function toCall(action: Action): ToolCall {

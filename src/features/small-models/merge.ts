@@ -5,46 +5,76 @@ import {
   outlineOf,
   type Span,
 } from '../../services/code/outline.ts';
-import { lineEnd, lineStart, similarity } from '../../services/code/strings.ts';
-import { placeFragment } from './fragment.ts';
+import { indentOf, lineEnd, lineStart } from '../../services/code/strings.ts';
+import { isWholeFile, type Purpose, placeFragment } from './fragment.ts';
+import { importedNames, isMethod, pieceOf, squeeze, twinOf } from './twins.ts';
 
 /** Holds a docstring's place while the code around it is indented. */
 const DOCSTRING = '\0';
-/** A body that only stands for the real one. */
-const STUB = /^[\s{}]*(?:(?:pass|\.{3}|#.*|\/\/.*)[\s{}]*)*$/;
+/** A line of a body that only stands for the real one. */
+const STUB_LINE = /^[\s{}]*(?:pass|\.{3}|#.*|\/\/.*)?$/;
+const ELLIPSIS_LINE = /^[ \t]*\.{3}$/m;
+const OVERLOADING: Language[] = ['java', 'cpp', 'c-sharp'];
 
 type Splice = Span & { text: string };
 
 /**
  * The file's text with a model's code in it. Each definition takes the place of
- * the one with its name, so nothing that the model leaves out is lost. While
- * `isMending`, what the fix does not use, such as an example call, stays out.
+ * its namesake, so nothing that the model leaves out is lost. In a fix, what
+ * the new code does not use, such as an example call, stays out.
  */
 export async function merge(
   text: string,
   given: string,
   language: Language | undefined,
-  isMending: boolean,
+  purpose: Purpose,
 ): Promise<string> {
-  if (!isGrammar(language)) return placeFragment(text, given);
+  if (!isGrammar(language)) return placeFragment(text, given, purpose);
   const old = await outlineOf(language, text);
   const code = dedent(given);
-  const defines = (items: Item[]): boolean =>
-    items.some(({ members, body }) => body || members.length > 0);
   const items = await outlineOf(language, code);
-  if (defines(items) && defines(old))
-    return new Merge(text, code, isMending).run(old, items);
+  const { isFix } = purpose;
+  const overloaded = !isFix && OVERLOADING.includes(language);
+  if (items.some(isDefinition)) {
+    const isWhole = old.some(isDefinition)
+      ? purpose.mayDrop && lacksOneDefinition(text, old, code, items)
+      : isWholeFile(text, given, purpose);
+    return isWhole
+      ? given
+      : new Merge(text, code, isFix, overloaded).run(old, items);
+  }
   // A method parses only inside a class.
   const wrapped = `class _ {\n${code}}`;
-  const methods =
-    language === 'python'
-      ? []
-      : ((await outlineOf(language, wrapped))[0]?.members ?? []);
-  const isMethod = ({ name, body }: Item): boolean =>
+  const [{ members = [] } = {}] =
+    language === 'python' ? [] : await outlineOf(language, wrapped);
+  const isKnown = ({ name, body }: Item): boolean =>
     !!body && flatten(old).some((one) => one.name === name);
-  return methods.some(isMethod)
-    ? new Merge(text, wrapped, isMending).run(old, methods)
-    : placeFragment(text, given);
+  return members.some(isKnown)
+    ? new Merge(text, wrapped, isFix, overloaded).run(old, members)
+    : placeFragment(text, given, purpose);
+}
+
+function isDefinition({ kind }: Item): boolean {
+  return kind === 'function' || kind === 'class';
+}
+
+/** Whether `code` is the file with one definition taken out, and nothing else. */
+function lacksOneDefinition(
+  text: string,
+  old: Item[],
+  code: string,
+  items: Item[],
+): boolean {
+  const given = new Set(items.map((item) => squeeze(pieceOf(code, item).text)));
+  const [gone, ...more] = old.filter(
+    (item) => !given.has(squeeze(pieceOf(text, item).text)),
+  );
+  return (
+    !!gone &&
+    isDefinition(gone) &&
+    more.length === 0 &&
+    items.length < old.length
+  );
 }
 
 class Merge {
@@ -54,6 +84,7 @@ class Merge {
     private readonly text: string,
     private readonly code: string,
     private readonly isMending: boolean,
+    private readonly overloaded: boolean,
   ) {}
 
   run(old: Item[], items: Item[]): string {
@@ -74,8 +105,15 @@ class Merge {
       (item) => !known.has(squeeze(this.newText(item))),
     );
     const pairs = new Map<Item, Item>();
+    const siblings = items.map((item) => pieceOf(this.code, item));
     for (const item of changed) {
-      const twin = this.twinOf(item, old, items);
+      const twin = twinOf(
+        pieceOf(this.code, item),
+        siblings,
+        this.text,
+        old,
+        this.overloaded,
+      );
       if (twin) pairs.set(item, twin);
     }
     // Where it is given twice, the first is the old version, quoted.
@@ -88,7 +126,7 @@ class Merge {
     );
     for (const item of needed) {
       const twin = pairs.get(item);
-      if (!twin) this.insert(item, old, firstUser);
+      if (!twin) this.insert(item, this.homeOf(item, old), firstUser);
       else if (latest.get(twin) === item) this.replace(twin, item);
     }
   }
@@ -99,8 +137,6 @@ class Merge {
     pairs: Map<Item, Item>,
     quotesSome: boolean,
   ): Item[] {
-    const isDefinition = ({ kind }: Item): boolean =>
-      kind === 'function' || kind === 'class';
     const rewritten = changed.filter(
       (item) => pairs.has(item) && isDefinition(item),
     );
@@ -130,58 +166,22 @@ class Merge {
   }
 
   private namesOf(item: Item): string[] {
-    if (item.kind !== 'import') return [item.name];
-    const words =
-      this.newText(item)
-        .replace(/^from \S+/, '')
-        .match(/[\w$]+/g) ?? [];
-    return words.filter(
-      (word) => !/^(import|from|as|const|let|var|require)$/.test(word),
-    );
-  }
-
-  /** The item of the file that `item` is a new version of. */
-  private twinOf(item: Item, old: Item[], siblings: Item[]): Item | undefined {
-    if (item.kind === 'import') return undefined;
-    const text = this.newText(item);
-    const likeness = (one: Item): number => similarity(this.oldText(one), text);
-    const mostAlike = (all: Item[]): Item | undefined =>
-      all.toSorted((a, b) => likeness(b) - likeness(a))[0];
-    const isAbsent = (one: Item): boolean =>
-      !siblings.some((other) =>
-        one.name
-          ? other.name === one.name
-          : squeeze(this.newText(other)) === squeeze(this.oldText(one)),
-      );
-    if (!item.name)
-      return mostAlike(
-        old.filter(
-          (one) =>
-            one.kind === 'statement' && isAbsent(one) && likeness(one) > 0.6,
-        ),
-      );
-    const pool =
-      item.kind === 'variable'
-        ? old.filter(({ kind }) => kind === 'variable')
-        : flatten(old);
-    const isRenamed = (one: Item): boolean =>
-      !!one.body &&
-      isAbsent(one) &&
-      squeeze(this.oldText(one).replaceAll(one.name, item.name)) ===
-        squeeze(text);
-    return (
-      mostAlike(pool.filter(({ name }) => name === item.name)) ??
-      old.find(isRenamed)
-    );
+    return item.kind === 'import'
+      ? importedNames(pieceOf(this.code, item))
+      : [item.name];
   }
 
   private replace(twin: Item, item: Item): void {
     if (twin.members.length > 0 && item.kind === 'class') {
+      this.replaceHeader(twin, item);
       this.mergeLevel(twin.members, item.members);
       return;
     }
     const { body } = item;
-    if (body && STUB.test(this.code.slice(body.start, body.end))) return;
+    const inner = body ? this.code.slice(body.start, body.end) : '';
+    if (body && inner.split('\n').every((line) => STUB_LINE.test(line))) return;
+    if (ELLIPSIS_LINE.test(inner) && !ELLIPSIS_LINE.test(this.oldText(twin)))
+      throw new Error(`Write ${item.name} out in full, with no "...".`);
     const isWrapped = item.outerStart < item.start;
     const start = isWrapped ? twin.outerStart : twin.start;
     const docstring =
@@ -197,6 +197,36 @@ class Merge {
     );
     if (squeeze(text) !== squeeze(this.text.slice(start, twin.end)))
       this.splices.push({ start, end: twin.end, text });
+  }
+
+  /** A model that shows one method often leaves out the class's bases, so only more counts. */
+  private replaceHeader(twin: Item, item: Item): void {
+    const end = lineEnd(this.text, twin.start);
+    const header = this.code.slice(
+      item.outerStart,
+      lineEnd(this.code, item.start),
+    );
+    const isLonger = header.length > end - twin.outerStart;
+    const areLinesOfTheirOwn =
+      end < (twin.members[0]?.start ?? 0) &&
+      item.outerStart + header.length < (item.members[0]?.start ?? Infinity);
+    if (isLonger && areLinesOfTheirOwn)
+      this.splices.push({
+        start: twin.outerStart,
+        end,
+        text: this.indented(header, item, twin.start),
+      });
+  }
+
+  /** The items among which a new one belongs. A method may come without its class. */
+  private homeOf(item: Item, level: Item[]): Item[] {
+    const isAmongMethods = level.some((one) =>
+      isMethod(pieceOf(this.text, one)),
+    );
+    if (!isMethod(pieceOf(this.code, item)) || isAmongMethods) return level;
+    const [only, other] = level.filter(({ members }) => members.length > 0);
+    if (other) throw new Error(`Give ${item.name} inside its class.`);
+    return only?.members ?? level;
   }
 
   private withDocstringMark({
@@ -223,9 +253,8 @@ class Merge {
 
   /** An import joins the others, a helper comes before its user, and the rest goes last. */
   private insert(item: Item, old: Item[], user: Item | undefined): void {
-    const isDefinition = ({ kind }: Item): boolean =>
-      kind === 'function' || kind === 'class';
     const first = old.find(isDefinition) ?? old[0];
+    const last = old.findLast(isDefinition) ?? old.at(-1);
     const before = (one: Item | undefined): Item | undefined =>
       one && old[old.indexOf(one) - 1];
     const after = {
@@ -233,8 +262,8 @@ class Merge {
       variable: this.isMending ? before(user ?? first) : before(first),
       statement: old.at(-1),
       function:
-        user && this.isMending ? before(user) : old.findLast(isDefinition),
-      class: old.findLast(isDefinition),
+        user && old.includes(user) && this.isMending ? before(user) : last,
+      class: last,
     }[item.kind];
     const model = (after ?? first)?.outerStart ?? 0;
     const text =
@@ -272,15 +301,10 @@ class Merge {
 }
 
 function indentAt(text: string, index: number): string {
-  return /^[ \t]*/.exec(text.slice(lineStart(text, index), index))?.[0] ?? '';
+  return indentOf(text.slice(lineStart(text, index), index));
 }
 
 function dedent(code: string): string {
   const indent = /^([ \t]*)\S/m.exec(code)?.[1];
   return indent ? code.replace(new RegExp(`^${indent}`, 'gm'), '') : code;
-}
-
-/** Blank lines and the ends of lines are no change. */
-function squeeze(code: string): string {
-  return code.replace(/;?[ \t]*$/gm, '').replace(/\n+/g, '\n');
 }

@@ -10,13 +10,18 @@ import { shownFiles } from './evidence.ts';
 
 const WORD = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 
-/** The file that a code block is meant for. Without a label, only if it `mayGuess`. */
+interface Target {
+  path: string | undefined;
+  /** The model gave the path, so it is no guess. */
+  isLabelled?: true;
+}
+
+/** The file that a code block is meant for. */
 export async function targetOf(
   block: Block,
   reply: string,
   session: Session,
-  mayGuess: boolean,
-): Promise<string | undefined> {
+): Promise<Target | undefined> {
   const { turn } = session;
   const prompt = turn?.prompts.join('\n') ?? '';
   const language = languageNamed(block.info);
@@ -41,11 +46,12 @@ export async function targetOf(
     shown.find((one) => one.endsWith(`/${path}`)) ??
     path;
   if (label && fits(label))
-    return isJudge(meant(label)) ? undefined : meant(label);
-  if (!mayGuess) return undefined;
+    return isJudge(meant(label))
+      ? undefined
+      : { path: meant(label), isLabelled: true };
   const [introduced, other] = mentioned.filter(isKnown).map(meant);
   if (introduced && !other && fits(introduced) && !isJudge(introduced))
-    return introduced;
+    return { path: introduced };
 
   const candidates = [...mentioned.filter(isKnown), ...shown, ...wanted]
     .map(meant)
@@ -62,11 +68,11 @@ export async function targetOf(
     .filter(([, score]) => score >= (language ? 0.1 : 0.5))
     .sort(([, a], [, b]) => b - a);
   const [best, score = 0] = ranked[0] ?? [];
-  if (!best || !isJudge(best)) return best;
+  if (!best || !isJudge(best)) return { path: best };
   // A function shares most of its words with its own test, but is no copy of it.
   return score > 0.95
     ? undefined
-    : ranked.find(([path]) => !isJudge(path))?.[0];
+    : { path: ranked.find(([path]) => !isJudge(path))?.[0] };
 }
 
 /** A `label` stands by itself before or in the block; others are `mentioned` in the sentence that leads to it. */

@@ -8,24 +8,42 @@ export interface Block {
   end: number;
 }
 
-const FENCED =
-  /^(?<indent>[ \t]*)(?<fence>`{3,}|~{3,})(?<info>[^`\n]*)\n(?<code>.*?)^\k<indent> {0,3}\k<fence>[`~]*[ \t]*$/gms;
+const FENCE = /^([ \t]*)(`{3,}|~{3,})([^`\n]*)$/gm;
 
 /** The blocks that have been closed. */
 export function blocksIn(text: string): Block[] {
-  return [...text.matchAll(FENCED)].map(({ 0: whole, index, groups }) => {
-    const { indent = '', info = '', code = '' } = groups ?? {};
-    return {
+  const blocks: Block[] = [];
+  let open: RegExpExecArray | undefined;
+  for (const line of text.matchAll(FENCE)) {
+    if (!open) {
+      open = line;
+      continue;
+    }
+    const [opening, indent = '', fence = '', info = ''] = open;
+    const [closing, inner = '', mark = '', rest = ''] = line;
+    if (
+      !mark.startsWith(fence) ||
+      rest.trim() ||
+      inner.length > indent.length + 3
+    )
+      continue;
+    const code = text.slice(open.index + opening.length + 1, line.index);
+    blocks.push({
       info: info.trim(),
       code: code.replace(new RegExp(`^${indent}`, 'gm'), ''),
-      start: index,
-      end: index + whole.length,
-    };
-  });
+      start: open.index,
+      end: line.index + closing.length,
+    });
+    open = undefined;
+  }
+  return blocks;
 }
 
 export function proseOf(text: string): string {
-  return text.replace(FENCED, '');
+  const blocks = blocksIn(text);
+  return [...blocks, { start: text.length }]
+    .map(({ start }, at) => text.slice(blocks[at - 1]?.end, start))
+    .join('');
 }
 
 const MAX_NAMES = 200;

@@ -7,6 +7,10 @@ export interface Hunk {
   /** Lines that come before it, such as its function's first. */
   after: string[];
   atEnd?: boolean;
+  /** Where a unified diff says that it starts, from 0. Models get it a little wrong. */
+  line?: number;
+  /** In Codex's format a later hunk means the next place that fits. */
+  isSequential?: boolean;
 }
 
 export interface FilePatch {
@@ -18,8 +22,6 @@ export interface FilePatch {
 }
 
 const CODEX_FILE = /^\*\*\* (Add|Update|Delete) File: *(.+?)\s*$/;
-const SEARCH_BLOCK =
-  /^(?:([^\s`<>=]+)\n(?:```\w*\n)?)?[<-]{5,} SEARCH *\n(.*?)^={5,} *\n(.*?)^[>+]{5,} REPLACE/gms;
 
 export function looksLikePatch(text: string): boolean {
   return /^(\*\*\* (Begin Patch|(Add|Update) File:)|[<-]{5,} SEARCH|@@ .*@@|--- .*\n\+\+\+ )/m.test(
@@ -46,16 +48,25 @@ export function parsePatch(given: string): FilePatch[] {
   );
 }
 
+/** An empty search adds to the end of the file. */
 function searchBlocks(text: string): FilePatch[] {
-  const linesOf = (part: string): string[] => part.split('\n').slice(0, -1);
   const files: FilePatch[] = [];
-  for (const [, named, old = '', replacement = ''] of text.matchAll(
-    SEARCH_BLOCK,
-  )) {
-    const path = named ?? files.at(-1)?.path ?? '';
-    const hunk = { old: linesOf(old), new: linesOf(replacement), after: [] };
-    files.push({ action: old ? 'update' : 'add', path, hunks: [hunk] });
+  let path = '';
+  let hunk: Hunk | undefined;
+  let side: 'old' | 'new' = 'old';
+  for (const line of text.split('\n')) {
+    if (!hunk) {
+      if (/^[^\s`<>=]*[./]\w+$|^\w+file$/.test(line)) path = line;
+      if (/^[<-]{5,} SEARCH *$/.test(line))
+        [hunk, side] = [{ old: [], new: [], after: [] }, 'old'];
+    } else if (side === 'old' && /^={5,} *$/.test(line)) side = 'new';
+    else if (side === 'new' && /^[>+]{5,} REPLACE/.test(line)) {
+      files.push({ action: 'update', path, hunks: [hunk] });
+      hunk = undefined;
+    } else hunk[side].push(line);
   }
+  if (hunk)
+    throw new Error('The patch is cut off: a block has no REPLACE line.');
   return files;
 }
 
@@ -66,11 +77,14 @@ function diffs(lines: string[], isCodex: boolean): FilePatch[] {
     const header = isCodex
       ? codexHeader(line)
       : unifiedHeader(line, lines[at + 1]);
+    const renamed = /^rename to (.+)/.exec(line)?.[1];
+    if (renamed && !isCodex)
+      throw new Error(`Rename the file to ${renamed} with a command.`);
     if (header) files.push(header);
     if (header && !isCodex) at++;
     if (
       header ||
-      /^(diff --git|index \w+\.\.|(new|deleted) file mode|\\ No newline)/.test(
+      /^(diff --git|index \w+\.\.|(new|deleted) file mode|similarity index|rename from|\\ No newline)/.test(
         line,
       )
     )
@@ -101,12 +115,9 @@ function unifiedHeader(line: string, next = ''): FilePatch | undefined {
   );
   if (from === '/dev/null') return { action: 'add', path: to, hunks: [] };
   if (to === '/dev/null') return { action: 'delete', path: from, hunks: [] };
-  return {
-    action: 'update',
-    path: from,
-    moveTo: to === from ? undefined : to,
-    hunks: [],
-  };
+  // Where the names differ, one is a copy that was made for the comparison.
+  const path = /\.(orig|old|bak)$|~$/.test(from) ? to : from;
+  return { action: 'update', path, hunks: [] };
 }
 
 function addLine(file: FilePatch, line: string, isCodex: boolean): void {
@@ -118,13 +129,16 @@ function addLine(file: FilePatch, line: string, isCodex: boolean): void {
   let hunk = file.hunks.at(-1);
   const opens = line.startsWith('@@');
   if (!hunk || (opens && hunk.old.length + hunk.new.length > 0)) {
-    hunk = { old: [], new: [], after: [] };
+    hunk = { old: [], new: [], after: [], isSequential: isCodex };
     file.hunks.push(hunk);
   }
   const [mark = ' ', rest] = [line[0], line.slice(1)];
   if (opens) {
     const anchor = line.replace(/^@@( -\d.*?@@)?/, '').trim();
     if (isCodex && anchor) hunk.after.push(anchor);
+    const [, start, count] = /^@@ -(\d+)(?:,(\d+))?/.exec(line) ?? [];
+    // With no old lines, the number is that of the line before.
+    if (start) hunk.line = Number(start) - (count === '0' ? 0 : 1);
   } else if (line === '*** End of File') hunk.atEnd = true;
   else if (!' +-'.includes(mark))
     throw new Error(
@@ -153,10 +167,18 @@ export function applyHunks(text: string, hunks: readonly Hunk[]): string {
     }
     const isAnchored = hunk.after.length > 0;
     if (hunk.atEnd) from = Math.max(from, count - hunk.old.length);
-    const insertAt = isAnchored && !hunk.atEnd ? from + 1 : count;
+    const insertAt =
+      isAnchored && !hunk.atEnd
+        ? from + 1
+        : Math.min(Math.max(hunk.line ?? count, done), count);
     const start =
       hunk.old.length > 0
-        ? locate(lines, hunk.old, from, isAnchored || done > 0)
+        ? locate(
+            lines,
+            hunk,
+            from,
+            isAnchored || (done > 0 && hunk.isSequential),
+          )
         : insertAt;
     pieces.push(lines.slice(done, start), hunk.new);
     done = start + hunk.old.length;
@@ -164,15 +186,16 @@ export function applyHunks(text: string, hunks: readonly Hunk[]): string {
   return [...pieces.flat(), ...lines.slice(done)].join('\n');
 }
 
-/** Without an anchor or an earlier hunk to go by, the place must be unique. */
+/** Without a line number, an anchor or an earlier hunk to go by, the place must be unique. */
 function locate(
   lines: string[],
-  old: string[],
+  { old, line: stated }: Hunk,
   from: number,
-  takeFirst: boolean,
+  takeFirst = false,
 ): number {
   const fits = (start: number): boolean =>
     old.every((line, at) => lines[start + at]?.trimEnd() === line.trimEnd());
+  if (stated !== undefined && stated >= from && fits(stated)) return stated;
   const [first, second] = lines.keys().drop(from).filter(fits).take(2);
   if (first !== undefined && (takeFirst || second === undefined)) return first;
   const problem =

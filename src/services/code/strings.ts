@@ -55,3 +55,7 @@ export function lineNumberAt(text: string, index: number): number {
     line++;
   return line;
 }
+
+export function indentOf(line = ''): string {
+  return /^[ \t]*/.exec(line)?.[0] ?? '';
+}

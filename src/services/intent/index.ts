@@ -3,7 +3,17 @@
  * it decides only whether to verify work, never what is permitted.
  */
 import { proseOf } from '../code/markdown.ts';
-import { CHANGE, CLAIM, FIX, NEGATION, QUESTION, WELL_KNOWN } from './words.ts';
+import {
+  CHANGE,
+  CLAIM,
+  CLAIM_OF_FIX,
+  FIX,
+  NEGATION,
+  NO_EDITS,
+  QUESTION,
+  REMOVAL,
+  WELL_KNOWN,
+} from './words.ts';
 
 export interface Intent {
   /** Something that is broken is to be made to work. */
@@ -12,6 +22,8 @@ export interface Intent {
   change: boolean;
   /** A fix is all that it asks for. */
   onlyFix: boolean;
+  /** Something is to be replaced or removed. */
+  removal: boolean;
   /** It only asks to be told something. */
   question: boolean;
 }
@@ -19,11 +31,12 @@ export interface Intent {
 /** Requests stand at either end of a long prompt; between them is material. */
 const END_CHARS = 4000;
 const CLAUSE_END =
-  /(?<=[.!?;,:])\s|(?<=[。！？；，：])|\n|\b(?:and|but|then)\b/;
+  /(?<=[.!?;,:])\s|(?<=[。！？；，：])|\n|\b(?:and|but|then|so)\b/;
 
 export function intentOf(prompt: string): Intent {
   const all = clausesOf(prompt).map(withoutCode);
-  const wishes = all.filter((one) => !QUESTION.test(one));
+  const onlyTalk = all.some((one) => NO_EDITS.test(one));
+  const wishes = onlyTalk ? [] : all.filter((one) => !QUESTION.test(one));
   const asks = (verb: RegExp): boolean =>
     wishes.some((one) => affirms(one, verb));
   const fix = asks(FIX);
@@ -31,12 +44,23 @@ export function intentOf(prompt: string): Intent {
   const change = fix || more;
   const isAsking =
     wishes.length < all.length || /[?？؟]\s*$/.test(prompt.slice(-100));
-  return { fix, change, onlyFix: fix && !more, question: isAsking && !change };
+  return {
+    fix,
+    change,
+    onlyFix: fix && !more,
+    removal: asks(REMOVAL),
+    question: isAsking && !change,
+  };
 }
 
 /** Whether a reply says that its writer has changed something. */
-export function claimsChange(reply: string): boolean {
-  return clausesOf(reply).some((one) => affirms(withoutCode(one), CLAIM));
+export function claimsChange(
+  reply: string,
+  { fix }: Pick<Intent, 'fix'> = { fix: false },
+): boolean {
+  return clausesOf(reply)
+    .map(withoutCode)
+    .some((one) => affirms(one, CLAIM) || (fix && affirms(one, CLAIM_OF_FIX)));
 }
 
 /** Whether a text is in a language of which only some words, or none, are known. */

@@ -202,3 +202,38 @@ test("afterTool gets a command's changes, and the turn only those that last", as
   expect(seen).toEqual([['a', 'b'], ['value.txt'], ['a'], undefined]);
   expect(a.server.requests[1].lastResult).toContain('[Changed: a, b]');
 });
+
+test('work stays though a test that the model only ran is failing', async () => {
+  const steps = [
+    edit('teh', 'the', 'README'),
+    call('Bash', { command: 'sh test.sh' }),
+  ];
+  await using a = await start({
+    files: { ...files, README: 'teh' },
+    script: (_, n) => steps[n] ?? 'That test failed before.',
+  });
+  expect((await a.session.run('Fix the typo in README')).stopReason).toBe(
+    'check_failed',
+  );
+  expect(await a.read('README')).toBe('the');
+});
+
+test.each([
+  ['removes the test', FIX, files, call('Bash', { command: 'rm test.sh' })],
+  ['leaves a typo in it', FIX, { 'test.sh': 'ehco hi' }, 'Fixed.'],
+  [
+    'hides its exit code',
+    'Fix the value',
+    { 'test.sh': 'echo FAILED; exit 1' },
+    call('Bash', { command: 'timeout 9 sh test.sh 2>&1 | tail -20' }),
+  ],
+])('the check still fails if the model %s', async (_, prompt, given, step) => {
+  await using a = await start({
+    files: given,
+    script: (_request, n) => (n ? 'Fixed.' : step),
+  });
+  expect(await a.session.run(prompt)).toMatchObject({
+    stopReason: 'check_failed',
+    check: { command: 'sh test.sh' },
+  });
+});

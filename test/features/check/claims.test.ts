@@ -16,6 +16,7 @@ const EDIT = call('Edit', {
 const EMPTY_WORDS = [
   [FIX, `Here it is:\n${FIXED}\nAll tests pass.`],
   [FIX, 'I have fixed the bug.'],
+  [FIX, 'The bug is the sign. All tests pass now.'],
   [FIX, '```diff\n-    return a - b\n+    return a + b\n```'],
   ['修复 calc.py 的错误', '已修复。'],
   ['Rekebisha hitilafu katika calc.py', `Tayari:\n${FIXED}`],
@@ -55,6 +56,13 @@ test.each([
     `It subtracts:\n${block(CALC.replace('b\n', 'b  # here\n'))}`,
   ],
   ['How would you fix calc.py?', FIXED],
+  [
+    'Write a commit message for my change to calc.py',
+    'Fixed rounding in calc.py',
+  ],
+  ['List what happened in the last release', '- Added half() to calc.py'],
+  ["Debug calc.py and propose a patch. Don't edit any files.", FIXED],
+  ['Fix any typos in calc.py', 'No typos. The file was added last week.'],
   ['Write a haiku', 'I changed the seasons.'],
   ['Give me a quicksort', block('def sort(xs):\n    return sorted(xs)\n')],
   [FIX, 'I found no bug, so I have not changed calc.py.'],
@@ -89,4 +97,16 @@ test("a child's reply, as a workflow step's is, is left alone", async () => {
     stopReason: 'end_turn',
     replies: 1,
   });
+});
+
+test("a command's log does not pass for the fix", async () => {
+  await using a = await agent({
+    files,
+    flags: { permissions: { mode: 'full' } },
+    script: [call('Bash', { command: 'echo > run.log' }), FIXED, EDIT, 'Done.'],
+  });
+  expect((await a.session.run(FIX)).changedFiles).toEqual([
+    'calc.py',
+    'run.log',
+  ]);
 });

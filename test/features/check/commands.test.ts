@@ -9,6 +9,16 @@ test.each([
   ['`python3 test_a.py` fails. Fix it.', 'python3 test_a.py'],
   ['Can you fix `node a.test.js`?', 'node a.test.js'],
   ['make npm test pass', 'npm test'],
+  ['pytest -k foo fails. Fix it', 'pytest -k foo'],
+  ['cd web && npm test fails; fix it', 'cd web && npm test'],
+  [
+    'python3 -m unittest test_calc fails, fix it',
+    'python3 -m unittest test_calc',
+  ],
+  ['make test fails, fix it', 'make test'],
+  ["`pytest` isn't passing so fix it", 'pytest'],
+  ['Fix `npm run test:unit`', 'npm run test:unit'],
+  ['Fix `pytest tests/install/`', 'pytest tests/install/'],
   ['pytest -q tests/unit is red, please repair', 'pytest -q tests/unit'],
   ['Why does `cargo build` fail? Fix it.', 'cargo build'],
   ["`go test ./...` doesn't pass; fix the code", 'go test ./...'],
@@ -34,6 +44,16 @@ test.each([
   'Fix `pytest; rm -rf build`',
   'Fix `npx eslint --fix .`',
   'Fix `rm test.txt`',
+  'Fix the typo in `sh tests/reset_db.sh`',
+  'Fix `make build uninstall`',
+  'Fix `npm test -- -u`',
+  'Fix the pytest warning in the docs',
+  'Fix the typo in the "npm test" line of the README',
+  'Add debug logging to `pytest`',
+  'Get familiar with how `pytest` works',
+  'I want to know how to fix `pytest`',
+  'Write a failing test so we can see how `pytest` works',
+  "Debug `pytest` and propose a patch. Don't edit any files.",
   'What does fix.py do for `pytest`?',
   'Fix this log:\n```\nrun `npm test`\n```\n> or `pytest`',
 ])('%j has none', (prompt) => {
@@ -53,5 +73,5 @@ test.each([
   ['calc.py adds two numbers.', false],
   ['我没有修改 calc.py', false],
 ])('%j claims a change: %p', (reply, claims) => {
-  expect(claimsChange(reply)).toBe(claims);
+  expect(claimsChange(reply, { fix: true })).toBe(claims);
 });

@@ -269,3 +269,29 @@ test('in a long file, the function under test is found though no file is named',
   expect(seen(a, 0)).toContain('n / 3');
   expect(seen(a, 0)).not.toContain('other7');
 });
+
+test('two blocks for one file both land, and an example after them does not', async () => {
+  const third = 'def third(n):\n    return n / 3';
+  const example = block(
+    'from calc import half\nx = half(2)\ny = half(4)\nprint(x, y)',
+  );
+  await using a = await start({
+    script: [
+      `calc.py\n${GOOD}\ncalc.py\n${block(third)}\nExample:\n${example}`,
+      'Done.',
+    ],
+  });
+  await a.session.run('Change half in calc.py, and add third.');
+  expect(await a.read('calc.py')).toBe(`${HALF.replace('3', '2')}\n${third}\n`);
+});
+
+test.each([
+  ['Write a cleanup command, but do not run it', 1],
+  ['Delete calc.py', 2],
+])('a shell block is never run as it stands: %j', async (prompt, replies) => {
+  await using a = await start({ script: () => block('rm calc.py', 'bash') });
+  expect(await a.session.run(prompt)).toMatchObject({
+    changedFiles: [],
+    replies,
+  });
+});

@@ -59,3 +59,21 @@ test.each([
 ])('%j is refused', (patch, message) => {
   expect(() => apply(TWINS, patch)).toThrow(message);
 });
+
+test("a unified diff's numbers say which place is meant", () => {
+  expect(
+    apply(
+      TWINS,
+      '@@ -1 +1 @@\n-def a():\n+def c():\n@@ -4 +4 @@\n-  x = 1\n+  x = 2\n',
+    ),
+  ).toBe('def c():\n  x = 1\ndef b():\n  x = 2\n');
+  expect(apply('a\nb\n', '@@ -1,0 +2 @@\n+new\n')).toBe('a\nnew\nb\n');
+});
+
+test("an empty search adds to a file, and a copy's name moves nothing", () => {
+  expect(apply('a\n', '<<<<<<< SEARCH\n=======\nb\n>>>>>>> REPLACE')).toBe(
+    'a\nb\n',
+  );
+  const [{ path, moveTo }] = parsePatch('--- a.py\n+++ a.py.new\n@@\n-a\n+b');
+  expect([path, moveTo]).toEqual(['a.py', undefined]);
+});

@@ -101,6 +101,7 @@ test.each([
   '{"name": "Read", "description": "x", "parameters": {}}',
   '{"name": "Read"}',
   'The tag <function=Read> opens a call.',
+  'Qwen wraps calls in <tool_call>\nand then JSON.',
 ])('%s is no call', async (content) => {
   using model = connect([content]);
   expect((await model.ask()).parts).toEqual([text(content)]);

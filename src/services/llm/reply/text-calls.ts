@@ -9,7 +9,7 @@ const WRAPPER =
   /<\/?(?:minimax:)?tool_call>|<\/?function_calls>|<\/?｜DSML｜ ?\w*calls>|<｜tool▁calls?▁(?:begin|end)｜>|<\|(?:python_tag|call|tool_call|tool_calls?_(?:section_)?(?:begin|end))\|>|<\|(?:start\|>assistant|end\|>|channel\|>\w+<\|message\|>)|<tool_call\|>|\[TOOL_CALLS\](?:\s*\[)?/g;
 /** The opening of a call or a result of any family, with more than prose after it. */
 const MARKUP =
-  /(?<markup>(?:<[|｜]?(?:[\w｜]+[:｜] ?)?(?:tool|function)[_▁]?(?:call|use|code|response)[\w▁]*[|｜]?>|\[TOOL_CALLS\]|<\|python_tag\|>)(?=\s*[<[{]|\s*\n|\s*[\w.]+[(:[{<])|<\|channel\|>\w+ +to=)/;
+  /(?<markup>(?:<[|｜]?(?:[\w｜]+[:｜] ?)?(?:tool|function)[_▁]?(?:call|use|code|response)[\w▁]*[|｜]?>|\[TOOL_CALLS\]|<\|python_tag\|>)(?=\s*[<[{]|(?<=^[^ \n]+)\s*\n|\s*[\w.]+[(:[{<])|<\|channel\|>\w+ +to=)/;
 
 /**
  * Finds the calls that a model wrote as text because its server did not parse
