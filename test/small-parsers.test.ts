@@ -2,7 +2,7 @@
 import { expect, test } from 'bun:test';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { runSlash } from '../src/agent/slash.ts';
+import { runSlash } from './support/slash.ts';
 import { tabulate } from '../src/features/hooks/table.ts';
 import { commandsOf } from '../src/features/mcp/prompts.ts';
 import { formatMemory, readMemory } from '../src/features/memory/format.ts';

@@ -2,11 +2,8 @@ import { type View, viewText } from '../protocol/view.ts';
 import type { Session } from './session.ts';
 import type { Eventually } from './tool.ts';
 
-/** The start of a line that is meant as a command, as `/src/a.ts` is not. */
-export const COMMAND_NAME = /^\/[\p{L}\p{N}_:-]+(?=\s|$)/u;
-
 /** What a front end does after a slash command. */
-export interface Outcome {
+export interface CommandResult {
   /** To show the user, as plain text. */
   text?: string;
   views?: View[];
@@ -33,7 +30,7 @@ export interface SlashCommand {
   /** It bypasses permissions, so only a person at the terminal may use it. */
   personal?: boolean;
   /** It may ask the user through `session.requests`. */
-  run(args: string, session: Session): Eventually<string | Outcome>;
+  run(args: string, session: Session): Eventually<string | CommandResult>;
 }
 
 export function slashCommands(session: Session): SlashCommand[] {
@@ -61,16 +58,23 @@ function findCommand(session: Session, name: string): SlashCommand | undefined {
   );
 }
 
+export interface CommandCall {
+  command: SlashCommand;
+  /** The name as it was typed, which may be an alias. */
+  name: string;
+  args: string;
+}
+
 /** Resolves to nothing if `line` names no command, as a path would not. */
-export async function runSlash(
-  session: Session,
-  line: string,
-): Promise<Outcome | undefined> {
+export async function commandIn(session: Session, line: string): Promise<CommandCall | undefined> {
   const [, name = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
   if (!name) return undefined;
   if (!findCommand(session, name)) await awaitName(session, name);
   const command = findCommand(session, name);
-  if (!command) return undefined;
+  return command && { command, name, args };
+}
+
+export async function runCommand(session: Session, { command, name, args }: CommandCall): Promise<CommandResult> {
   if (command.personal && !session.setup.atTerminal) {
     throw new Error(`/${name} works only in the terminal UI.`);
   }
@@ -79,10 +83,10 @@ export async function runSlash(
       `/${name} has to wait for the end of the turn. Interrupt it, or try again then.`,
     );
   }
-  const outcome = await command.run(args, session);
-  return typeof outcome === 'string' ? { text: outcome } : outcome;
+  const result = await command.run(args, session);
+  return typeof result === 'string' ? { text: result } : result;
 }
 
-export function outcomeText({ text, views = [] }: Outcome): string {
+export function commandText({ text, views = [] }: CommandResult): string {
   return [...views.map(viewText), text].filter(Boolean).join('\n');
 }

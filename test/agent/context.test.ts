@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'bun:test';
-import { runSlash } from '../../src/agent/slash.ts';
+import { runSlash } from '../support/slash.ts';
 import { agent } from '../support/agent.ts';
 import { call } from '../support/minicode.ts';
 import { prose, smallWindow, tokensIn } from '../support/small-window.ts';

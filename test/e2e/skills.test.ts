@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
 import { copyFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { runSlash } from '../../src/agent/slash.ts';
+import { runSlash } from '../support/slash.ts';
 import { agent } from '../support/agent.ts';
 import { call, executable, greenCopy, machine } from '../support/minicode.ts';
 import { tempDir, writeFiles } from '../support/temp.ts';

@@ -1,5 +1,5 @@
 import type { Session } from '../../agent/session.ts';
-import type { Outcome } from '../../agent/slash.ts';
+import type { CommandResult } from '../../agent/slash.ts';
 import { listModels } from '../../services/llm/catalog.ts';
 import { createModel } from '../../services/llm/index.ts';
 import type { Endpoint } from '../../services/llm/provider.ts';
@@ -10,7 +10,7 @@ export async function switchModel(
   given: string,
   session: Session,
   services: Services,
-): Promise<string | Outcome> {
+): Promise<string | CommandResult> {
   const { config, http } = services;
   const { local } = session.model;
   if (given.toLowerCase() === 'config') {

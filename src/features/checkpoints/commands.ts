@@ -1,5 +1,5 @@
 import type { Session } from '../../agent/session.ts';
-import type { Outcome } from '../../agent/slash.ts';
+import type { CommandResult } from '../../agent/slash.ts';
 import { printable } from '../../platform/clip.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { textOf } from '../../protocol/message.ts';
@@ -15,7 +15,7 @@ interface TurnStart {
   prompt: string;
 }
 
-export async function undo(store: Store, session: Session): Promise<Outcome> {
+export async function undo(store: Store, session: Session): Promise<CommandResult> {
   const report = await undoTurns(store, lastTurn(store), (paths) =>
     askToOverwrite(session, paths),
   );
@@ -29,7 +29,7 @@ export async function rewind(
   store: Store,
   session: Session,
   args: string,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const starts = turnStarts(session);
   if (starts.length === 0) return { text: 'Nothing to rewind.' };
   const count = args || (await pickTurn(session, starts));
@@ -54,7 +54,7 @@ export async function rewind(
   };
 }
 
-export async function diff(store: Store, session: Session): Promise<Outcome> {
+export async function diff(store: Store, session: Session): Promise<CommandResult> {
   const { diffViews } = await import('./diff.ts');
   const views = await diffViews(store, netChanges(turnsOf(store, session)));
   return views.length > 0

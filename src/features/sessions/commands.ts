@@ -1,5 +1,5 @@
 import type { Session } from '../../agent/session.ts';
-import type { Outcome } from '../../agent/slash.ts';
+import type { CommandResult } from '../../agent/slash.ts';
 import { oneLine } from '../../platform/clip.ts';
 import type {
   SessionInfo,
@@ -21,7 +21,7 @@ export class SessionCommands {
     this.store = host.store(session.cwd);
   }
 
-  async startNew(): Promise<Outcome> {
+  async startNew(): Promise<CommandResult> {
     const { id } = this.session;
     const name = this.store.liveLog(id)?.labels.name;
     const wayBack = this.stored() ? ` To go back: /restore ${id}` : '';
@@ -33,11 +33,11 @@ export class SessionCommands {
     );
   }
 
-  resume(id: string): Promise<Outcome> {
+  resume(id: string): Promise<CommandResult> {
     return id ? this.reopen(id) : this.pick(false);
   }
 
-  restore(id: string): Promise<Outcome> {
+  restore(id: string): Promise<CommandResult> {
     return id ? this.reopen(id) : this.pick(true);
   }
 
@@ -48,7 +48,7 @@ export class SessionCommands {
     return `Renamed to "${title}".`;
   }
 
-  fork(): Promise<Outcome> {
+  fork(): Promise<CommandResult> {
     const { id, log } = this.session;
     if (log.messages.length === 0)
       throw new Error('Nothing to fork: this session is empty.');
@@ -58,7 +58,7 @@ export class SessionCommands {
     );
   }
 
-  switchToNamed(name: string): Promise<Outcome> {
+  switchToNamed(name: string): Promise<CommandResult> {
     if (!name) throw new Error('Give a name: /session NAME');
     return this.switchTo({ kind: 'named', name }, `Now in session "${name}".`);
   }
@@ -71,7 +71,7 @@ export class SessionCommands {
     return listSessions(this.sessions(true));
   }
 
-  show(which: string): Promise<Outcome> {
+  show(which: string): Promise<CommandResult> {
     return showCall(this.session, which);
   }
 
@@ -93,7 +93,7 @@ export class SessionCommands {
     return this.store.list().find(({ id }) => id === this.session.id);
   }
 
-  private async pick(archived: boolean): Promise<Outcome> {
+  private async pick(archived: boolean): Promise<CommandResult> {
     const others = this.sessions(archived).filter(
       ({ id }) => id !== this.session.id,
     );
@@ -111,7 +111,7 @@ export class SessionCommands {
     return { text: `${listSessions(others)}\nChoose one with /resume ID.` };
   }
 
-  private reopen(which: string): Promise<Outcome> {
+  private reopen(which: string): Promise<CommandResult> {
     const found = this.store.find(which);
     return this.switchTo(
       { kind: 'resume', id: found.id },
@@ -123,7 +123,7 @@ export class SessionCommands {
   private async switchTo(
     from: Source | undefined,
     text: string,
-  ): Promise<Outcome> {
+  ): Promise<CommandResult> {
     const session = await this.host.open(this.session, from);
     if (session === this.session) return { text: 'Already in that session.' };
     session.model = this.session.model;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Session } from '../../agent/session.ts';
-import type { Outcome } from '../../agent/slash.ts';
+import type { CommandResult } from '../../agent/slash.ts';
 import { oneLine } from '../../platform/clip.ts';
 import { decodeText } from '../../platform/text.ts';
 import { type CallItem, itemsOf } from '../../protocol/transcript.ts';
@@ -16,7 +16,7 @@ const POINTER =
 export async function showCall(
   session: Session,
   which: string,
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const calls = itemsOf(session.log.history()).filter(
     (item) => item.kind === 'call',
   );

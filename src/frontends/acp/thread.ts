@@ -6,7 +6,8 @@ import type {
   SessionUpdate,
 } from '@agentclientprotocol/sdk';
 import type { Session } from '../../agent/session.ts';
-import { type Outcome, runSlash, slashCommands } from '../../agent/slash.ts';
+import { type CommandResult, slashCommands } from '../../agent/slash.ts';
+import { submit } from '../../agent/submit.ts';
 import type { Eventually } from '../../agent/tool.ts';
 import type { App } from '../../app/app.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
@@ -74,16 +75,16 @@ export class Thread {
     const { signal } = this.cancelled;
     this.follow(this.session);
     try {
-      const { text, attached } = await readPrompt(blocks);
-      const outcome = await runSlash(this.session, text);
-      if (outcome) this.show(outcome);
-      const prompt = outcome ? outcome.prompt : text;
-      const result =
-        prompt === undefined || signal.aborted
-          ? undefined
-          : await this.session.run(prompt, attached);
+      const { turn } = await submit(this.session, await readPrompt(blocks), {
+        afterCommand: (result) => this.show(result),
+        beforePrompt: () => signal.throwIfAborted(),
+      });
+      const result = await turn;
       if (signal.aborted) return { stopReason: 'cancelled' };
       return { stopReason: result ? stopReasonOf(result) : 'end_turn' };
+    } catch (error) {
+      if (signal.aborted) return { stopReason: 'cancelled' };
+      throw error;
     } finally {
       this.send(this.status());
       await this.sent;
@@ -103,7 +104,7 @@ export class Thread {
     this.unsubscribe = session.subscribe((event) => this.hear(event));
   }
 
-  private show({ text, views = [], session, action }: Outcome): void {
+  private show({ text, views = [], session, action }: CommandResult): void {
     if (action) throw new UsageError('That works only in the terminal UI.');
     const texts = [...views.map(viewText), ...(text ? [text] : [])];
     this.send(texts.map((one) => aside(codeBlock(one))));

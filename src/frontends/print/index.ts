@@ -1,11 +1,6 @@
-import { existsSync } from 'node:fs';
 import type { Session } from '../../agent/session.ts';
-import {
-  COMMAND_NAME,
-  type Outcome,
-  outcomeText,
-  runSlash,
-} from '../../agent/slash.ts';
+import { commandText } from '../../agent/slash.ts';
+import { type Submission, submit } from '../../agent/submit.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { onStopSignal } from '../../platform/signals.ts';
 import { writeErr } from '../../platform/stdio.ts';
@@ -30,12 +25,10 @@ export async function runPrint(
   let current = session;
   watch(current, format, logLevel);
   onStopSignal(() => current.interrupt());
-  const { outcome, turn } = await runCommand(session, prompt);
-  current = outcome.session ?? session;
-  if (current !== session) watch(current, format, logLevel);
-  const result = outcome.prompt
-    ? await current.run(outcome.prompt, [], typed)
-    : turn;
+  const result = await resultOf(session, { text: prompt, typed }, (next) => {
+    current = next;
+    watch(next, format, logLevel);
+  });
   const code = printResult(format, result, current.id);
   // At the levels that show more, the turn's own notice has said it.
   const isWatched = process.stderr.isTTY && logLevel === 'warn';
@@ -44,38 +37,27 @@ export async function runPrint(
   return code;
 }
 
-/** A command such as /workflow works in a turn, whose figures the script gets. */
-async function runCommand(
-  session: Session,
-  line: string,
-): Promise<{ outcome: Outcome; turn: TurnResult }> {
-  let turn = emptyTurn('end_turn');
+/** `moveTo` is called if a command, such as /resume, goes on in another session. */
+async function resultOf(session: Session, submission: Submission, moveTo: (session: Session) => void): Promise<TurnResult> {
+  // A command such as /workflow works in a turn, whose figures the script gets.
+  let last = emptyTurn('end_turn');
   const unsubscribe = session.subscribe((event) => {
-    if (event.type === 'turn_end') turn = event.result;
+    if (event.type === 'turn_end') last = event.result;
   });
   try {
-    const outcome = (await runSlash(session, line)) ?? asPrompt(line);
-    return { outcome, turn: { ...turn, text: outcomeText(outcome) } };
+    const { command = {}, turn } = await submit(session, submission, {
+      afterCommand({ session: next }) {
+        if (next && next !== session) moveTo(next);
+      },
+    });
+    return (await turn) ?? { ...last, text: commandText(command) };
   } catch (error) {
     const failure = error instanceof UsageError ? 'config_error' : 'error';
-    const stopReason =
-      turn.stopReason === 'end_turn' ? failure : turn.stopReason;
-    return {
-      outcome: {},
-      turn: { ...turn, stopReason, text: '', error: messageOf(error) },
-    };
+    const stopReason = last.stopReason === 'end_turn' ? failure : last.stopReason;
+    return { ...last, stopReason, text: '', error: messageOf(error) };
   } finally {
     unsubscribe();
   }
-}
-
-/** A mistyped command must not pass for a success. `/tmp is full` is a prompt. */
-function asPrompt(line: string): Outcome {
-  const [name] = COMMAND_NAME.exec(line) ?? [];
-  if (!name || existsSync(name)) return { prompt: line };
-  throw new UsageError(
-    `There is no command ${name}. /help lists them. To send it as a prompt, put a word before it.`,
-  );
 }
 
 function watch(session: Session, format: Format, logLevel: LogLevel): void {

@@ -1,5 +1,6 @@
 import type { Session } from '../../agent/session.ts';
-import { COMMAND_NAME, type Outcome, runSlash } from '../../agent/slash.ts';
+import type { CommandResult } from '../../agent/slash.ts';
+import { submit } from '../../agent/submit.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Level, SessionEvent } from '../../protocol/event.ts';
 import { Activity } from './activity.ts';
@@ -59,34 +60,33 @@ export class Chat {
   }
 
   /** Takes a line as it was typed: a command, `!` and a shell line, or a prompt. */
-  async submit(line: string): Promise<void> {
-    const command = expandShellLine(line);
-    const [name] = COMMAND_NAME.exec(command) ?? [];
-    if (!name) return this.send(line);
-    const { theme } = this.look;
-    this.display.append(this.look.text(`› ${oneLine(line)}`, theme.dim));
+  submit(line: string): Promise<void> {
+    return this.send(expandShellLine(line), line);
+  }
+
+  /** Runs a command, or starts or steers a turn. A command is echoed as `typed`. */
+  async send(text: string, typed = text): Promise<void> {
+    const { look, display } = this;
     try {
-      const outcome = await runSlash(this.session, command);
-      if (outcome) this.follow(outcome);
-      else this.tell('error', `There is no command ${name}. /help lists them.`);
+      await submit(this.session, { text }, {
+        beforeCommand: () => display.append(look.text(`› ${oneLine(typed)}`, look.theme.dim)),
+        afterCommand: (result) => this.follow(result),
+        beforePrompt: (prompt) => {
+          if (this.session.busy) this.feed.queued.push(prompt);
+        },
+      });
     } catch (error) {
       this.tell('error', messageOf(error));
     }
     this.status.measure(this.session);
-    this.display.refresh();
-  }
-
-  /** Starts a turn, or steers the running one. */
-  send(prompt: string): void {
-    if (this.session.busy) this.feed.queued.push(prompt);
-    void this.session.run(prompt);
+    display.refresh();
   }
 
   tell(level: Level, text: string): void {
     this.feed.apply({ type: 'notice', level, text });
   }
 
-  private follow({ session, views = [], text, prompt, action }: Outcome): void {
+  private follow({ session, views = [], text, action }: CommandResult): void {
     if (session) {
       this.close();
       this.session = session;
@@ -94,7 +94,6 @@ export class Chat {
     }
     this.display.append(...views.map((view) => this.look.view(view)));
     if (text) this.display.append(this.look.text(text));
-    if (prompt) this.send(prompt);
     if (action) this.end(action);
   }
 

@@ -49,7 +49,7 @@ export async function runTui(options: TuiOptions): Promise<TuiResult> {
     display.paint();
     void (async () => {
       if (pickSession) await chat.submit('/resume');
-      if (prompt) chat.send(prompt);
+      if (prompt) await chat.send(prompt);
     })();
     const action = await ended.promise;
     return { session: chat.session, action };

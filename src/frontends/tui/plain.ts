@@ -1,11 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Session } from '../../agent/session.ts';
-import {
-  COMMAND_NAME,
-  type Outcome,
-  outcomeText,
-  runSlash,
-} from '../../agent/slash.ts';
+import { type CommandResult, commandText } from '../../agent/slash.ts';
+import { submit } from '../../agent/submit.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { writeOut } from '../../platform/stdio.ts';
 import type { Translate } from '../../protocol/language.ts';
@@ -39,13 +35,6 @@ export const runTui: typeof runFullTui = async ({
     ui.close();
   }
 };
-
-function asPrompt(line: string): Outcome {
-  const [name] = COMMAND_NAME.exec(line) ?? [];
-  return name
-    ? { text: `There is no command ${name}. /help lists them.` }
-    : { prompt: line };
-}
 
 class LineUi {
   private readonly input = createInterface({
@@ -84,18 +73,10 @@ class LineUi {
   async submit(line: string): Promise<'exit' | 'setup' | undefined> {
     if (!line.trim()) return undefined;
     try {
-      const outcome =
-        (await runSlash(this.session, expandShellLine(line))) ?? asPrompt(line);
-      if (outcome.session) {
-        this.unwatch();
-        this.session = outcome.session;
-        this.unwatch = this.watch();
-      }
-      const said = outcome.prompt
-        ? (await this.session.run(outcome.prompt)).error
-        : outcomeText(outcome);
-      if (said) writeOut(this.t(said));
-      return outcome.action;
+      const { command, turn } = await submit(this.session, { text: expandShellLine(line) }, { afterCommand: (result) => this.follow(result) });
+      const { error } = (await turn) ?? {};
+      if (error) writeOut(this.t(error));
+      return command?.action;
     } catch (error) {
       writeOut(this.t(messageOf(error)));
       return undefined;
@@ -106,6 +87,16 @@ class LineUi {
     process.off('SIGINT', this.onInterrupt);
     this.unwatch();
     this.input.close();
+  }
+
+  private follow(result: CommandResult): void {
+    if (result.session) {
+      this.unwatch();
+      this.session = result.session;
+      this.unwatch = this.watch();
+    }
+    const text = commandText(result);
+    if (text) writeOut(this.t(text));
   }
 
   private readonly onInterrupt = (): void => {

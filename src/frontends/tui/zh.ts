@@ -6,8 +6,8 @@ export const TUI_PHRASES: Phrases = {
     '更早的消息未显示，可用 /export 导出全部。',
   '↓ More below · PgDn': '↓ 下面还有内容 · PgDn',
   'Expanded · PgUp scrolls · Ctrl+O folds': '已展开 · PgUp 滚动 · Ctrl+O 折叠',
-  'There is no command {0}. /help lists them.':
-    '没有命令 {0}。用 /help 查看全部命令。',
+  'There is no command {0}. /help lists them. For a prompt, put a word first.':
+    '没有命令 {0}。用 /help 查看全部命令。要作为提示发送，请在前面加一个词。',
   '↑ {0} more': '↑ 还有 {0} 行',
   '↓ {0} more': '↓ 还有 {0} 行',
   Todos: '待办',

@@ -1,10 +1,11 @@
 import { expect, test } from 'bun:test';
-import { outcomeText, runSlash } from '../../../src/agent/slash.ts';
+import { commandText } from '../../../src/agent/slash.ts';
+import { runSlash } from '../../support/slash.ts';
 import { chineseTranslator } from '../../../src/frontends/cli/chinese.ts';
 import { agent } from '../../support/agent.ts';
 import { startModelServer } from '../../support/model-server.ts';
 
-const say = async (a, line) => outcomeText(await runSlash(a.session, line));
+const say = async (a, line) => commandText(await runSlash(a.session, line));
 
 test('the commands tell of the session', async () => {
   await using a = await agent({

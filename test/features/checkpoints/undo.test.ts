@@ -2,7 +2,7 @@ import { expect, test } from 'bun:test';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as fc from 'fast-check';
-import { runSlash } from '../../../src/agent/slash.ts';
+import { runSlash } from '../../support/slash.ts';
 import { Recorder } from '../../../src/features/checkpoints/recorder.ts';
 import { Store } from '../../../src/features/checkpoints/store.ts';
 import { lastTurn, undoTurns } from '../../../src/features/checkpoints/undo.ts';

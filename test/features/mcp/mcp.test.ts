@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { runSlash } from '../../../src/agent/slash.ts';
+import { runSlash } from '../../support/slash.ts';
 import { agent } from '../../support/agent.ts';
 import { odd, official } from '../../support/mcp.ts';
 import { call, until } from '../../support/minicode.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runSlash } from '../../../src/agent/slash.ts';
+import { runSlash } from '../../support/slash.ts';
 import { listNotes } from '../../../src/features/memory/notes.ts';
 import { searchMemories } from '../../../src/features/memory/search.ts';
 import { looksSecret } from '../../../src/features/memory/secrets.ts';

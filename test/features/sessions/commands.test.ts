@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { runSlash } from '../../../src/agent/slash.ts';
+import { runSlash } from '../../support/slash.ts';
 import { agent } from '../../support/agent.ts';
 
 test('the picker resumes a session, in the current mode and model', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { runSlash } from '../../../src/agent/slash.ts';
+import { runSlash } from '../../support/slash.ts';
 import { runWorkflow } from '../../../src/features/workflow/run.ts';
 import { workflowSchema } from '../../../src/services/workflow/schema.ts';
 import { agent } from '../../support/agent.ts';

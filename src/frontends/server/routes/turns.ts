@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { runSlash } from '../../../agent/slash.ts';
+import { submit } from '../../../agent/submit.ts';
 import { messageOf } from '../../../platform/errors.ts';
 import { attachmentSchema, partsOf } from '../attachments.ts';
 import type { Hub } from '../hub.ts';
@@ -36,7 +36,7 @@ export const turnRoutes: Route[] = [
     async handle({ hub, params, body }) {
       const served = await hub.find(params.id);
       served.calls++;
-      return submit(hub, served, body).finally(() => served.calls--);
+      return takePrompt(hub, served, body).finally(() => served.calls--);
     },
   }),
   defineRoute({
@@ -87,7 +87,7 @@ export const turnRoutes: Route[] = [
   }),
 ];
 
-async function submit(
+async function takePrompt(
   hub: Hub,
   served: Served,
   { text, attachments }: z.infer<typeof promptSchema>,
@@ -95,17 +95,15 @@ async function submit(
   const attached = await partsOf(attachments);
   if (!hub.served.includes(served))
     throw new HttpError(409, 'The session has just been closed.');
-  const outcome = await runSlash(served.session, text).catch((error) => {
-    throw new HttpError(400, messageOf(error));
+  const { command } = await submit(served.session, { text, attached }, {
+    async afterCommand({ action, session }) {
+      if (action) throw new Error('That command works only in the terminal UI.');
+      if (session) await hub.follow(served, session);
+    },
+  }).catch((error) => {
+    throw error instanceof HttpError ? error : new HttpError(400, messageOf(error));
   });
-  if (!outcome) {
-    void served.session.run(text, attached);
-    return {};
-  }
-  const { session, prompt, views, action } = outcome;
-  if (action)
-    throw new HttpError(400, 'That command works only in the terminal UI.');
-  if (session) await hub.follow(served, session);
-  if (prompt) void (session ?? served.session).run(prompt, attached);
-  return { outcome: { text: outcome.text, views, sessionId: session?.id } };
+  if (!command) return {};
+  const { views, session } = command;
+  return { outcome: { text: command.text, views, sessionId: session?.id } };
 }

@@ -2,9 +2,9 @@ import type { Delta, SessionEvent } from '../../../protocol/event.ts';
 import type { Message } from '../../../protocol/message.ts';
 import { type Item, Transcript } from '../../../protocol/transcript.ts';
 import type { ChecklistItem } from '../../../protocol/view.ts';
-import type { Outcome } from './types.ts';
+import type { CommandResult } from './types.ts';
 
-export type Row = Item | ({ kind: 'outcome'; command: string } & Outcome);
+export type Row = Item | ({ kind: 'outcome'; command: string } & CommandResult);
 
 /** A transcript, with what only this page has seen placed between its items. */
 export class Feed {

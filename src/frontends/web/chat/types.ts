@@ -34,7 +34,7 @@ export interface Snapshot extends SessionStatus {
   cursor: number;
 }
 
-export interface Outcome {
+export interface CommandResult {
   text?: string;
   views?: View[];
   sessionId?: string;
