@@ -8,49 +8,47 @@ import {
   allow,
   ask,
   deny,
+  from,
   strictest,
   type Verdict,
 } from '../services/permission/verdict.ts';
+import { announceDecision } from './decision.ts';
 import type { Job } from './job.ts';
 import type { Turn } from './turn.ts';
 
-/** For calls that minicode makes itself. */
-export interface Leeway {
-  /** The work goes on without it, so a refusal is no denial to report. */
-  optional?: boolean;
+/** For calls that no model made. */
+export interface AuthorizeOptions {
+  /** The user gave the call, so it needs no permission. */
+  byUser?: boolean;
   /** The user has named its file, which answers the mode's question. */
   named?: boolean;
+  /** The work goes on without it, so a refusal is no denial to report. */
+  optional?: boolean;
 }
 
 /** Asks the user if need be. Throws a message for the model on a refusal. */
-export async function authorize(
-  job: Job,
-  accesses: readonly Access[],
-  turn: Turn,
-  { optional, named }: Leeway = {},
-): Promise<Verdict> {
+export async function authorize(job: Job, accesses: readonly Access[], turn: Turn, options: AuthorizeOptions = {}): Promise<Verdict> {
   const { session } = job.context;
-  const judged = await session.permissions.judge(job.call.name, accesses);
-  const verdict = withOpinions(
-    named && judged.decision === 'ask' ? allow() : judged,
-    job,
-  );
-  if (verdict.decision === 'allow') return verdict;
-
-  const asks = verdict.decision === 'ask' && session.requests.attended;
-  if (optional && !asks) throw new Error(verdict.reason);
-  const refusal = asks
-    ? await askUser(job, accesses, verdict)
-    : refuse(job, verdict) + pathAdvice(accesses, session.cwd);
-  if (!refusal) return allow({ writes: verdict.writes });
   const { name: tool, input } = job.call;
-  turn.result.denied.push({
-    tool,
-    input,
-    reason: verdict.reason,
-    rules: verdict.rules,
-  });
-  throw new Error(refusal);
+  const verdict = await verdictOn(job, accesses, options);
+  const asks = verdict.decision === 'ask' && session.requests.attended;
+  const answer = asks ? await askUser(job, accesses, verdict) : undefined;
+  const isApproved = asks && !answer;
+  const final = isApproved ? allow({ writes: verdict.writes }) : verdict;
+  await announceDecision(session, { tool, input, accesses }, asks ? from('user', final) : final);
+  if (final.decision === 'allow') return final;
+
+  if (options.optional && !asks) throw new Error(verdict.reason);
+  const { reason, rules } = verdict;
+  turn.result.denied.push({ tool, input, reason, rules });
+  throw new Error(answer ?? refuse(job, verdict) + pathAdvice(accesses, session.cwd));
+}
+
+async function verdictOn(job: Job, accesses: readonly Access[], { byUser, named }: AuthorizeOptions): Promise<Verdict> {
+  const approved = allow({ source: 'user' });
+  if (byUser) return approved;
+  const judged = await job.context.session.permissions.judge(job.call.name, accesses);
+  return withOpinions(named && judged.decision === 'ask' ? approved : judged, job);
 }
 
 /** Judges one more access of a running call. A host is asked about once. */
@@ -75,10 +73,10 @@ function withOpinions(verdict: Verdict, { opinions }: Job): Verdict {
   const objections = opinions.flatMap((said) =>
     said.deny ? deny(said.deny) : said.ask ? ask(said.ask) : [],
   );
-  if (objections.length > 0) return strictest([...objections, verdict]);
+  if (objections.length > 0) return strictest([...objections.map((one) => from('hook', one)), verdict]);
   const liftable = verdict.decision === 'ask' && verdict.rules.length > 0;
   return liftable && opinions.some((said) => said.allow)
-    ? allow({ writes: verdict.writes })
+    ? allow({ writes: verdict.writes, source: 'hook' })
     : verdict;
 }
 

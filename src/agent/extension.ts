@@ -8,6 +8,7 @@ import {
   type ToolMessage,
 } from '../protocol/message.ts';
 import type { ModelRequest } from '../services/llm/provider.ts';
+import type { PermissionDecision } from './decision.ts';
 import type { Session } from './session.ts';
 import type { SlashCommand } from './slash.ts';
 import type { Eventually, Tool } from './tool.ts';
@@ -78,6 +79,8 @@ export interface Extension {
     call: ToolCall,
     session: Session,
   ): Eventually<BeforeTool | undefined>;
+  /** Sees every permission decision before it takes effect. A throw stops the call. */
+  onDecision?(decision: PermissionDecision, session: Session): Eventually<void>;
   /**
    * A permitted call is about to change things: write these paths (resolved,
    * and locked), or run a command or tool that could touch anything.

@@ -1,6 +1,5 @@
 import type { JsonObject, ToolCall, ToolMessage } from '../protocol/message.ts';
-import { allow } from '../services/permission/verdict.ts';
-import { authorize, type Leeway } from './authorize.ts';
+import { authorize, type AuthorizeOptions } from './authorize.ts';
 import { execute } from './execute.ts';
 import { accessesOf, prepare, show } from './job.ts';
 import { failure } from './result.ts';
@@ -8,11 +7,9 @@ import type { Session } from './session.ts';
 import { Spiller } from './spill.ts';
 import type { Turn } from './turn.ts';
 
-interface CallOptions extends Leeway {
+interface CallOptions extends AuthorizeOptions {
   /** Takes each result as it is ready. By default it joins the conversation. */
   deliver?(result: ToolMessage): void;
-  /** The user gave the call, so it needs no permission. */
-  byUser?: boolean;
 }
 
 const OWN = 'own_';
@@ -54,8 +51,7 @@ export async function runCalls(
   calls: readonly ToolCall[],
   {
     deliver = (result) => session.record(result),
-    byUser,
-    ...leeway
+    ...options
   }: CallOptions = {},
 ): Promise<ToolMessage[]> {
   const results: ToolMessage[] = [];
@@ -83,11 +79,7 @@ export async function runCalls(
       const together = onlyReads || job.tool.spawns;
       if (!together) await drain();
       show(job);
-      const verdict = byUser
-        ? allow()
-        : await authorize(job, accesses, turn, leeway).catch((error) =>
-            failure(job.call, error),
-          );
+      const verdict = await authorize(job, accesses, turn, options).catch((error) => failure(job.call, error));
       const result =
         'role' in verdict
           ? Promise.resolve(verdict)

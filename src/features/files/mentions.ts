@@ -1,3 +1,4 @@
+import { announceDecision } from '../../agent/decision.ts';
 import { callTool } from '../../agent/pipeline.ts';
 import type { Session } from '../../agent/session.ts';
 import { messageOf } from '../../platform/errors.ts';
@@ -5,6 +6,7 @@ import { resolvePath } from '../../platform/paths.ts';
 import { type ContentPart, note, textOf } from '../../protocol/message.ts';
 import { formatOf } from '../../services/documents/formats.ts';
 import { isKnownTextOnly, loadImage } from '../../services/documents/image.ts';
+import { allow, deny, type Verdict } from '../../services/permission/verdict.ts';
 import { statIfPresent } from './lookup.ts';
 
 const MAX_FILES = 20;
@@ -41,8 +43,14 @@ export async function attachMentioned(
     try {
       if (paths.add(path).size > MAX_FILES)
         throw new Error(`a prompt takes at most ${MAX_FILES} files.`);
-      await checkAllowed(path, session);
-      if (formatOf(name) === 'image') {
+      const verdict = await verdictOn(path, session);
+      const isAllowed = verdict.decision === 'allow';
+      const isImage = formatOf(name) === 'image';
+      const accesses = [{ kind: 'read', path } as const];
+      // Text is read by a call, which announces its own decision.
+      if (isImage || !isAllowed) await announceDecision(session, { tool: 'Read', input: { file_path: name }, accesses }, verdict);
+      if (!isAllowed) throw new Error(`${verdict.reason}.`);
+      if (isImage) {
         parts.push(...(await image(name, path, session)));
         continue;
       }
@@ -86,16 +94,12 @@ async function firstFile(
 }
 
 /** To name a file at the terminal is to approve it, unless it is a secret. */
-async function checkAllowed(
-  path: string,
-  { permissions, setup }: Session,
-): Promise<void> {
-  const { decision, reason } = await permissions.judge('Read', [
-    { kind: 'read', path },
-  ]);
-  if (decision === 'deny' || (decision === 'ask' && !setup.atTerminal))
-    throw new Error(`${reason}.`);
-  if (!permissions.mayRead(path)) throw new Error('it is a protected file.');
+async function verdictOn(path: string, { permissions, setup }: Session): Promise<Verdict> {
+  const verdict = await permissions.judge('Read', [{ kind: 'read', path }]);
+  const { decision } = verdict;
+  if (decision === 'deny' || (decision === 'ask' && !setup.atTerminal)) return verdict;
+  if (!permissions.mayRead(path)) return deny('it is a protected file');
+  return decision === 'ask' ? allow({ source: 'user' }) : verdict;
 }
 
 async function image(

@@ -98,7 +98,7 @@ class Line {
       !unclear && writes.length === 0 && parts.every((part) => part.readOnly);
     if (mode === 'full') return allow({ readOnly });
     if ((readOnly || mode !== 'plan') && this.isAllowedByRules())
-      return allow({ readOnly });
+      return allow({ readOnly, source: 'rule' });
 
     const exposed = exposes(places.cwd, places);
     const harmless = readOnly && this.readsOnlyProject();

@@ -14,14 +14,8 @@ export function judgeRead(given: string, situation: Situation): Verdict {
   const open = [places.cwd, ...places.readable].some((dir) =>
     isInside(dir, path),
   );
-  if (
-    open ||
-    mode === 'full' ||
-    toolAllowed ||
-    book.forPath('allow', 'Read', path)
-  ) {
-    return allow({ readOnly: true });
-  }
+  if (open || mode === 'full') return allow({ readOnly: true });
+  if (toolAllowed || book.forPath('allow', 'Read', path)) return allow({ readOnly: true, source: 'rule' });
   if (mode === 'plan') return deny('plan mode reads only inside the project');
   return ask('it reads outside the project', ruleFor('Read', path, situation));
 }
@@ -60,14 +54,14 @@ function judgeEdit(given: string, path: string, situation: Situation): Verdict {
   const control = controlAt(path, places) ?? controlAt(given, places);
   if (control) {
     return book.names('Edit', path, control)
-      ? allow()
+      ? allow({ source: 'rule' })
       : ask(`it changes ${control}, which configures git or minicode`, rule);
   }
-  if (toolAllowed || book.forPath('allow', 'Edit', path)) return allow();
+  if (toolAllowed || book.forPath('allow', 'Edit', path)) return allow({ source: 'rule' });
   if (!isInside(places.cwd, path))
     return ask('it writes outside the project', rule);
-  if (mode === 'auto' || granted.allEdits || granted.files.has(path))
-    return allow();
+  if (mode === 'auto') return allow();
+  if (granted.allEdits || granted.files.has(path)) return allow({ source: 'user' });
   return { ...ask('it changes a file', rule), edit: path };
 }
 

@@ -157,8 +157,9 @@ async function judgeAccess(
     case 'opaque':
       if (situation.mode === 'plan')
         return deny('plan mode runs no tool that could change things');
-      return situation.mode === 'full' || situation.toolAllowed
-        ? allow()
+      if (situation.mode === 'full') return allow();
+      return situation.toolAllowed
+        ? allow({ source: 'rule' })
         : ask('it could do anything', tool);
   }
 }
@@ -171,8 +172,8 @@ function judgeReach(
     book.about(list, 'WebFetch').find((rule) => matchesHost(rule, url));
   const objection = book.objection(find);
   if (objection) return objection;
-  if (mode === 'full' || toolAllowed || find('allow'))
-    return allow({ readOnly: true });
+  if (mode === 'full') return allow({ readOnly: true });
+  if (toolAllowed || find('allow')) return allow({ readOnly: true, source: 'rule' });
   if (mode === 'plan') return deny('plan mode connects to nothing');
   const host = URL.parse(url)?.hostname;
   return ask(`it connects to ${host}`, `WebFetch(domain:${host})`);

@@ -7,7 +7,7 @@ import {
   type RuleList,
   type Rules,
 } from './rule.ts';
-import { ask, deny, type Verdict } from './verdict.ts';
+import { ask, deny, from, type Verdict } from './verdict.ts';
 
 export type RuleTexts = Partial<Record<RuleList, readonly string[]>>;
 export type Family = 'Read' | 'Edit';
@@ -36,9 +36,9 @@ export class Rulebook {
   /** What the deny and ask rules say, given a way to find a matching one. */
   objection(find: (list: RuleList) => Rule | undefined): Verdict | undefined {
     const denying = find('deny');
-    if (denying) return deny(`the rule ${denying.text} denies it`);
+    if (denying) return from('rule', deny(`the rule ${denying.text} denies it`));
     const asking = find('ask');
-    return asking && ask(`the rule ${asking.text} asks about it`);
+    return asking && from('rule', ask(`the rule ${asking.text} asks about it`));
   }
 
   forPath(list: RuleList, family: Family, path: string): Rule | undefined {

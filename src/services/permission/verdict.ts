@@ -1,5 +1,12 @@
+/**
+ * What settled a verdict. `mode` includes the guards that no mode lifts, and
+ * `user` is a person's answer, command or earlier approval in this turn.
+ */
+export type VerdictSource = 'mode' | 'rule' | 'hook' | 'user';
+
 export interface Verdict {
   decision: 'allow' | 'ask' | 'deny';
+  source: VerdictSource;
   /** Why it is not simply allowed; follows the call's name in a sentence. */
   reason: string;
   /** Allow rules that would permit it; empty if none can. */
@@ -15,15 +22,19 @@ export interface Verdict {
 }
 
 export function allow(more?: Partial<Verdict>): Verdict {
-  return { decision: 'allow', reason: '', rules: [], ...more };
+  return { decision: 'allow', source: 'mode', reason: '', rules: [], ...more };
 }
 
 export function ask(reason: string, ...rules: string[]): Verdict {
-  return { decision: 'ask', reason, rules };
+  return { decision: 'ask', source: 'mode', reason, rules };
 }
 
 export function deny(reason: string): Verdict {
-  return { decision: 'deny', reason, rules: [] };
+  return { decision: 'deny', source: 'mode', reason, rules: [] };
+}
+
+export function from(source: VerdictSource, verdict: Verdict): Verdict {
+  return { ...verdict, source };
 }
 
 /** Deny beats ask beats allow. */
@@ -34,6 +45,7 @@ export function strictest(verdicts: readonly Verdict[]): Verdict {
   const [first] = asks;
   if (!first) {
     return allow({
+      source: verdicts.find(({ source }) => source !== 'mode')?.source ?? 'mode',
       writes: verdicts.flatMap(({ writes }) => writes ?? []),
       sandboxed: verdicts.some(({ sandboxed }) => sandboxed),
       readOnly: verdicts.every(({ readOnly }) => readOnly),
@@ -41,8 +53,6 @@ export function strictest(verdicts: readonly Verdict[]): Verdict {
   }
   if (asks.length === 1) return first;
   const curable = asks.every(({ rules }) => rules.length > 0);
-  return ask(
-    first.reason,
-    ...new Set(curable ? asks.flatMap(({ rules }) => rules) : []),
-  );
+  const rules = new Set(curable ? asks.flatMap((one) => one.rules) : []);
+  return from(first.source, ask(first.reason, ...rules));
 }
