@@ -1,6 +1,6 @@
 import type { Level, SessionEvent, TurnResult } from '../protocol/event.ts';
 import type { ContentPart, Message } from '../protocol/message.ts';
-import type { Redact } from '../services/config/redact.ts';
+import type { Redact } from '../services/secrets/redact.ts';
 import { resultLimit } from '../services/context/budget.ts';
 import type { Model } from '../services/llm/model.ts';
 import type { Permissions } from '../services/permission/permissions.ts';

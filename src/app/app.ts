@@ -11,7 +11,7 @@ import { realPath } from '../platform/paths.ts';
 import { createSandbox } from '../platform/sandbox/index.ts';
 import { makeTempDir } from '../platform/temp.ts';
 import type { Config } from '../services/config/index.ts';
-import { createRedactor } from '../services/config/redact.ts';
+import { createRedactor } from '../services/secrets/redact.ts';
 import type { Model } from '../services/llm/model.ts';
 import { projectFolder } from '../services/store/projects.ts';
 import { SessionStore } from '../services/store/sessions.ts';

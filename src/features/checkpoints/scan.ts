@@ -2,7 +2,7 @@ import { readdirSync, type Stats } from 'node:fs';
 import { join, sep } from 'node:path';
 import { isIgnored } from '../../platform/ignore-file.ts';
 import { realPath } from '../../platform/paths.ts';
-import { isSecretFile } from '../../services/permission/secret-files.ts';
+import { isSecretFile } from '../../services/secrets/file-names.ts';
 import { outerRules, type Rules, withRules } from './ignored.ts';
 import { lentFiles } from './lent.ts';
 import { Signatures } from './signatures.ts';

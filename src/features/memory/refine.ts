@@ -14,7 +14,7 @@ import {
   MAX_CHARS,
   TYPES,
 } from './memory.ts';
-import { looksSecret } from './secrets.ts';
+import { looksSecret } from '../../services/secrets/shapes.ts';
 import type { MemoryStore } from './store.ts';
 
 const DEFAULT_SECONDS = 20;

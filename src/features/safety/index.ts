@@ -1,7 +1,7 @@
 import type { Extension } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { SlashCommand } from '../../agent/slash.ts';
-import { MASKED, REDACTED } from '../../services/config/redact.ts';
+import { MASKED, REDACTED } from '../../services/secrets/redact.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
 
 const PLAN_NOTE =

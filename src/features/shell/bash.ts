@@ -13,7 +13,7 @@ import { adaptCommand } from './adapt.ts';
 import type { Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
 import { report } from './report.ts';
-import type { Screen } from './screen.ts';
+import type { OutputFilters } from '../../services/secrets/output-filters.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** A timer set for longer than this fires at once. */
@@ -26,7 +26,7 @@ const RUNS_GIT = /(?<![\w.-])git(-[a-z-]+)?["']?\s/;
 export function bashTool(
   jobs: Jobs,
   shellOf: (session: Session) => Shell,
-  screenOf: (session: Session) => Promise<Screen>,
+  filtersOf: (session: Session) => Promise<OutputFilters>,
   host: Host,
 ): Tool {
   const { commandEnv: env, sandbox } = host;
@@ -62,10 +62,12 @@ export function bashTool(
     async run({ command, timeout, run_in_background }, context) {
       const { session, cwd, signal } = context;
       const shell = shellOf(session);
-      const filters = await (await screenOf(session)).filtersFor(
-        { kind: 'run', command, dialect: shell.dialect },
-        context,
-      );
+      const run = { kind: 'run', command, dialect: shell.dialect } as const;
+      const filters = await (await filtersOf(session)).filtersFor(command, {
+        namedPaths: () => session.permissions.namedIn(run),
+        mayRead: context.mayRead,
+        signal,
+      });
       const inside = context.sandboxed
         ? await sandbox.enter(session, RUNS_GIT.test(command))
         : undefined;

@@ -7,7 +7,7 @@ import { bashTool } from './bash.ts';
 import { Jobs } from './jobs.ts';
 import { shellCommand } from './own-command.ts';
 import { announceUndone } from './sandbox-notes.ts';
-import type { Screen } from './screen.ts';
+import type { OutputFilters } from '../../services/secrets/output-filters.ts';
 
 export function createShellExtension(
   host: Host,
@@ -18,18 +18,18 @@ export function createShellExtension(
   const shellOf = perSession(({ cwd }) =>
     chooseShell({ env, cwd }, options.shell),
   );
-  const screens = new WeakMap<Session, Screen>();
-  async function screenOf(session: Session): Promise<Screen> {
-    const screen =
-      screens.get(session) ??
-      new (await import('./screen.ts')).Screen(session.cwd, host);
-    screens.set(session, screen);
-    return screen;
+  const byTurn = new WeakMap<Session, OutputFilters>();
+  async function filtersOf(session: Session): Promise<OutputFilters> {
+    const filters =
+      byTurn.get(session) ??
+      new (await import('../../services/secrets/output-filters.ts')).OutputFilters(session.cwd, host);
+    byTurn.set(session, filters);
+    return filters;
   }
   return {
     name: 'shell',
     tools: [
-      bashTool(jobs, shellOf, screenOf, host),
+      bashTool(jobs, shellOf, filtersOf, host),
       bashOutputTool(jobs, host.sandbox),
       killShellTool(jobs),
     ],
@@ -45,7 +45,7 @@ export function createShellExtension(
       }
     },
     onTurnEnd(session) {
-      screens.delete(session);
+      byTurn.delete(session);
     },
     async onSessionEnd(session) {
       await jobs.end(session);

@@ -4,7 +4,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { listFolder } from '../../platform/find-file.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { parseJson } from '../../protocol/json.ts';
-import type { Redact } from '../../services/config/redact.ts';
+import type { Redact } from '../../services/secrets/redact.ts';
 import { Lock } from '../../services/store/lock.ts';
 import type { Workflow } from '../../services/workflow/schema.ts';
 import type { Attempt, Pause } from './result.ts';

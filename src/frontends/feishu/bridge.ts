@@ -3,7 +3,7 @@ import { messageOf } from '../../platform/errors.ts';
 import { createHttpClient } from '../../platform/http.ts';
 import { createTranslator, type Translate } from '../../protocol/language.ts';
 import { SESSION_PHRASES } from '../../protocol/zh.ts';
-import { createRedactor } from '../../services/config/redact.ts';
+import { createRedactor } from '../../services/secrets/redact.ts';
 import type { Hub } from '../server/hub.ts';
 import { HttpError } from '../server/route.ts';
 import { Chat } from './chat.ts';

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { UsageError } from '../../platform/errors.ts';
 import { Queue } from '../../platform/queue.ts';
-import { createRedactor } from '../../services/config/redact.ts';
+import { createRedactor } from '../../services/secrets/redact.ts';
 import { DEFAULT_BOT } from '../server/bots.ts';
 import type { Hub } from '../server/hub.ts';
 import type { Bridge } from './bridge.ts';

@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { readAtMost } from '../../platform/http/body.ts';
 import { parseJson } from '../../protocol/json.ts';
-import { createRedactor } from '../../services/config/redact.ts';
+import { createRedactor } from '../../services/secrets/redact.ts';
 import type { Hub } from './hub.ts';
 import { HttpError, type Route } from './route.ts';
 

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
-import { createRedactor } from '../../services/config/redact.ts';
+import { createRedactor } from '../../services/secrets/redact.ts';
 import { readRecord, writeRecord } from '../../services/store/record.ts';
 import {
   type SessionInfo,

@@ -11,7 +11,7 @@ import type { Language } from '../../protocol/language.ts';
 import { Config, loadConfig } from '../../services/config/index.ts';
 import { needsKey } from '../../services/config/missing.ts';
 import { Project } from '../../services/config/project.ts';
-import { createRedactor } from '../../services/config/redact.ts';
+import { createRedactor } from '../../services/secrets/redact.ts';
 import { shownAddress } from '../../services/llm/address.ts';
 import {
   NO_TOOL_CALL,

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { codeOf, messageOf, UsageError } from '../../platform/errors.ts';
 import { ancestors, realPath } from '../../platform/paths.ts';
 import type { Config } from '../config/index.ts';
-import { isSecretFile } from '../permission/secret-files.ts';
+import { isSecretFile } from '../secrets/file-names.ts';
 import type { Chunk, SearchIndex } from '../search/types.ts';
 import { locate, pathsOf, sourceOf } from './places.ts';
 import { fingerprint, readChunks } from './read.ts';

@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
-import { isSecretFile } from '../permission/secret-files.ts';
+import { isSecretFile } from '../secrets/file-names.ts';
 
 export interface Walk {
   /** Those of a folder's entries that no ignore file names. */

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { ancestors, isInside } from '../../platform/paths.ts';
-import { isSecretFile } from './secret-files.ts';
+import { isSecretFile } from '../secrets/file-names.ts';
 
 /** The folders that permissions go by. All have their symlinks resolved. */
 export interface Places {

@@ -8,7 +8,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import type { Redact } from '../config/redact.ts';
+import type { Redact } from '../secrets/redact.ts';
 import {
   changeLabels,
   filesOf,

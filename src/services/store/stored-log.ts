@@ -2,7 +2,7 @@ import { head } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Entry } from '../../protocol/entry.ts';
 import { type Message, textOf } from '../../protocol/message.ts';
-import type { Redact } from '../config/redact.ts';
+import type { Redact } from '../secrets/redact.ts';
 import { entryLine, headerLine, type Labels, parseLog } from './format.ts';
 import { type Journal, TakenOver } from './journal.ts';
 import { SessionLog } from './log.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { runSlash } from '../../support/slash.ts';
 import { listNotes } from '../../../src/features/memory/notes.ts';
 import { searchMemories } from '../../../src/features/memory/search.ts';
-import { looksSecret } from '../../../src/features/memory/secrets.ts';
+import { looksSecret } from '../../../src/services/secrets/shapes.ts';
 import { MemoryStore } from '../../../src/features/memory/store.ts';
 import { agent } from '../../support/agent.ts';
 import { call } from '../../support/minicode.ts';

@@ -3,7 +3,7 @@ import { History } from '../../../src/frontends/tui/input/history.ts';
 import {
   createRedactor,
   REDACTED,
-} from '../../../src/services/config/redact.ts';
+} from '../../../src/services/secrets/redact.ts';
 import { tempDir } from '../../support/temp.ts';
 
 const redact = createRedactor(['sk-secret']);

@@ -6,7 +6,7 @@ import {
   keyState,
   passphraseNeeded,
 } from '../../../services/config/key-storage.ts';
-import { createRedactor } from '../../../services/config/redact.ts';
+import { createRedactor } from '../../../services/secrets/redact.ts';
 import type { Layer } from '../../../services/config/schema.ts';
 import {
   chooseServer,

@@ -8,7 +8,7 @@ import {
 } from '../../../services/config/endpoint.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { Locked } from '../../../services/config/keyring.ts';
-import { createRedactor } from '../../../services/config/redact.ts';
+import { createRedactor } from '../../../services/secrets/redact.ts';
 import type { ProviderSettings } from '../../../services/config/schema.ts';
 import { shownAddress } from '../../../services/llm/address.ts';
 import { chatModels, findModels } from '../../../services/llm/discover.ts';

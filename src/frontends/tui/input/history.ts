@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { makeStoredFolder } from '../../../platform/stored-folder.ts';
-import type { Redact } from '../../../services/config/redact.ts';
+import type { Redact } from '../../../services/secrets/redact.ts';
 import { readJson, replaceJson } from '../../../services/store/small-files.ts';
 import { lastOf } from '../text.ts';
 

@@ -1,9 +1,9 @@
-import type { SecretIndex } from './secret-index.ts';
+import type { SecretIndex } from './value-index.ts';
 
 const LONGEST_LINE = 64 * 1024;
 
 /** Hides secrets in a stream of output, wherever it is cut into chunks. */
-export class Mask {
+export class ValueFilter {
   /** Latin-1, so that bytes in any encoding pass unchanged. */
   private held = '';
 

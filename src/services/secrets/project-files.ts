@@ -9,7 +9,7 @@ import { decodeText } from '../../platform/text.ts';
 import {
   ENV_EXAMPLE,
   isSecretFile,
-} from '../../services/permission/secret-files.ts';
+} from './file-names.ts';
 
 const LEVELS = 4;
 const MOST_FOLDERS = 2000;

@@ -1,8 +1,8 @@
 import { expect, test } from 'bun:test';
 import * as fc from 'fast-check';
-import { Mask } from '../../../src/features/shell/mask.ts';
-import { SecretIndex } from '../../../src/features/shell/secret-index.ts';
-import { secretsInFile } from '../../../src/features/shell/secrets.ts';
+import { ValueFilter } from '../../../src/services/secrets/value-filter.ts';
+import { SecretIndex } from '../../../src/services/secrets/value-index.ts';
+import { secretsInFile } from '../../../src/services/secrets/values.ts';
 import { holds } from '../../support/property.ts';
 
 const ENV = `# old key: 9f8a7b6c5d4e3f
@@ -15,7 +15,7 @@ PRIVATE_KEY="-----BEGIN KEY-----\\nfirst+line/one\\nsecond+line/two\\n-----END K
 `;
 
 function masked(file, ...chunks) {
-  const mask = new Mask(new SecretIndex(secretsInFile(file)));
+  const mask = new ValueFilter(new SecretIndex(secretsInFile(file)));
   const parts = chunks.map((chunk) => mask.pass(Buffer.from(chunk)));
   return Buffer.concat([...parts, mask.pass()])
     .toString()
@@ -53,7 +53,7 @@ test('ordinary words stay', () => {
 });
 
 test('a line without end shows at once, unless a secret may follow', () => {
-  const mask = new Mask(new SecretIndex(secretsInFile(ENV)));
+  const mask = new ValueFilter(new SecretIndex(secretsInFile(ENV)));
   expect(String(mask.pass(Buffer.from('Ready?')))).toBe('Ready?');
   expect(String(mask.pass(Buffer.from('p4ss')))).toBe('');
 });

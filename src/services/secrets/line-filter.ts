@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { sizeOf } from './secret-files.ts';
-import { isStockLine } from './secrets.ts';
+import { sizeOf } from './project-files.ts';
+import { isStockLine } from './values.ts';
 
 const HIDDEN =
   '[Lines of a guarded file are hidden. Read it by name to ask the user.]\n';
@@ -14,7 +14,7 @@ const SHORTEST_SECRET = 8;
 const MOST_REMEMBERED = 10_000;
 
 /** Takes the lines of guarded files out of what a search or a diff prints. */
-export class Veil {
+export class LineFilter {
   /** Latin-1, so that the bytes pass unchanged whatever their encoding. */
   private unfinished = '';
   private diffOf: 'guarded' | 'open' | undefined;

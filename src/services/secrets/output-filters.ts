@@ -1,13 +1,24 @@
+/**
+ * `services/secrets/` knows what is secret, and hides it.
+ *
+ * - file-names.ts says which files are secret; permissions ask before one is read.
+ * - redact.ts hides minicode's own keys, in every tool result and all that is stored.
+ * - settings.ts says which headers and variables of a configuration hold a key.
+ * - shapes.ts recognises a key in prose, so that no memory keeps one.
+ *
+ * This file filters a command's output as it streams. project-files.ts finds the
+ * project's secret files, and values.ts takes the values from them. Then
+ * line-filter.ts drops those files' lines from a search, and value-filter.ts
+ * hides the values, which value-index.ts finds in one pass.
+ */
 import { basename } from 'node:path';
-import type { ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
 import { realPath } from '../../platform/paths.ts';
-import type { Access } from '../../protocol/access.ts';
-import { Mask } from './mask.ts';
-import { type SecretFile, SecretFiles } from './secret-files.ts';
-import { SecretIndex } from './secret-index.ts';
-import { type Secret, secretsInFile, secretsInVariable } from './secrets.ts';
-import { Veil } from './veil.ts';
+import { ValueFilter } from './value-filter.ts';
+import { type SecretFile, SecretFiles } from './project-files.ts';
+import { SecretIndex } from './value-index.ts';
+import { type Secret, secretsInFile, secretsInVariable } from './values.ts';
+import { LineFilter } from './line-filter.ts';
 
 /** Commands that print from files which they do not name. */
 const SWEEPS =
@@ -24,17 +35,25 @@ export interface Filter {
   pass(chunk?: Uint8Array): Uint8Array;
 }
 
+/** What permissions say of the files that one command may show. */
+export interface CommandRights {
+  /** The paths that the command names, which were judged when it was allowed. */
+  namedPaths(): Promise<string[]>;
+  mayRead(path: string): boolean;
+  signal: AbortSignal;
+}
+
 /**
  * Keeps secrets out of what one turn's commands print. Hiding the files would
  * break tests that load them, make git see them as changed, and need a sandbox.
  */
-export class Screen {
+export class OutputFilters {
   private readonly files: SecretFiles;
   private readonly inVariables: Secret[];
   private last?: { files: SecretFile[][]; secrets: SecretIndex };
 
   constructor(
-    cwd: string,
+    private readonly cwd: string,
     private readonly host: Host,
   ) {
     this.files = new SecretFiles(cwd);
@@ -44,16 +63,15 @@ export class Screen {
   }
 
   async filtersFor(
-    run: Extract<Access, { kind: 'run' }>,
-    { session, cwd, signal, mayRead }: ToolContext,
+    command: string,
+    { namedPaths, mayRead, signal }: CommandRights,
   ): Promise<Filter[]> {
-    const sweeps = SWEEPS.test(run.command);
-    if (NAMELESS.test(run.command)) await this.files.findAll(this.host, signal);
+    const sweeps = SWEEPS.test(command);
+    if (NAMELESS.test(command)) await this.files.findAll(this.host, signal);
     const files = await this.files.read(sweeps ? SWEPT_BYTES : PARSED_BYTES);
     const mayName =
-      sweeps || files.some(({ path }) => run.command.includes(basename(path)));
-    // Permissions saw these paths in the command, and allowed them.
-    const named = mayName ? await session.permissions.namedIn(run) : [];
+      sweeps || files.some(({ path }) => command.includes(basename(path)));
+    const named = mayName ? await namedPaths() : [];
     const mayShow = (path: string): boolean =>
       named.includes(path) ||
       (named.length > 0 && named.includes(realPath(path))) ||
@@ -63,8 +81,8 @@ export class Screen {
     const secrets = this.secretsOf(guarded, open);
     const texts = guarded.map(({ text }) => text);
     return [
-      ...(sweeps ? [new Veil(cwd, mayShow, texts)] : []),
-      ...(secrets.all.length > 0 ? [new Mask(secrets)] : []),
+      ...(sweeps ? [new LineFilter(this.cwd, mayShow, texts)] : []),
+      ...(secrets.all.length > 0 ? [new ValueFilter(secrets)] : []),
     ];
   }
 

@@ -1,5 +1,5 @@
-import { MASKED } from '../../services/config/redact.ts';
-import type { Secret } from './secrets.ts';
+import { MASKED } from './redact.ts';
+import type { Secret } from './values.ts';
 
 /** A hash takes in this many characters; older ones are shifted out. */
 const WINDOW = 4;

@@ -1,4 +1,4 @@
-import { REDACTED, type Redact } from '../../services/config/redact.ts';
+import { REDACTED, type Redact } from './redact.ts';
 
 const NAME =
   'password|passwd|passphrase|pwd|secret|token|(?:api|access|private|secret)[ _-]?key|密码|口令|密钥|令牌';
