@@ -11,7 +11,7 @@ import { type Launch, startProcess } from '../process.ts';
 import { childIds, hasDescendants, killDescendants } from '../process-tree.ts';
 import { type JailPlan, jail, seal, watch } from './jail.ts';
 import { Kernel } from './kernel.ts';
-import { decode, encode, type News, type Order } from './messages.ts';
+import { decode, encode, type HelperEvent, type HelperRequest } from './messages.ts';
 import type { Plan } from './plan.ts';
 
 const REAP_MS = 200;
@@ -34,9 +34,9 @@ export async function helperMain([role, json]: string[]): Promise<number> {
 }
 
 /** Blocks while minicode is behind, so that a flood is not held in memory. */
-function tell(news: News): void {
+function emit(event: HelperEvent): void {
   try {
-    writeFileSync(1, encode(news));
+    writeFileSync(1, encode(event));
   } catch {
     // minicode has ended, as the end of the input is about to show.
   }
@@ -46,10 +46,10 @@ function tell(news: News): void {
 async function serve(plan: Plan): Promise<void> {
   const running: Running = new Map();
   if (process.platform === 'linux') actAsInit(running);
-  tell({ type: 'ready', locked: plan.locked.filter(isReadOnly) });
-  for await (const order of decode<Order>(Bun.stdin.stream())) {
-    if (order.type === 'start') void run(order.id, order.launch, running);
-    else void kill(order.id, running);
+  emit({ type: 'ready', locked: plan.locked.filter(isReadOnly) });
+  for await (const request of decode<HelperRequest>(Bun.stdin.stream())) {
+    if (request.type === 'start') void run(request.id, request.launch, running);
+    else void kill(request.id, running);
   }
   for (const child of running.values()) child.killNow();
   killDescendants();
@@ -89,23 +89,23 @@ async function run(
   running: Running,
 ): Promise<void> {
   const output = (bytes: Uint8Array): void =>
-    tell({ type: 'output', id, base64: bytes.toBase64() });
+    emit({ type: 'output', id, base64: bytes.toBase64() });
   try {
     const child = startProcess(launch, output);
     running.set(id, child);
     const exit = await child.exited;
     const idle = process.platform === 'linux' && !hasDescendants();
-    tell({ type: 'exited', id, exit, idle });
+    emit({ type: 'exited', id, exit, idle });
     await child.gone;
   } catch (error) {
     output(Buffer.from((error as Error).message));
-    tell({ type: 'exited', id, exit: { code: 126 }, idle: false });
+    emit({ type: 'exited', id, exit: { code: 126 }, idle: false });
   }
   running.delete(id);
-  tell({ type: 'gone', id, idle: running.size === 0 && !hasDescendants() });
+  emit({ type: 'gone', id, idle: running.size === 0 && !hasDescendants() });
 }
 
 async function kill(id: number, running: Running): Promise<void> {
   await running.get(id)?.kill();
-  tell({ type: 'killed', id });
+  emit({ type: 'killed', id });
 }

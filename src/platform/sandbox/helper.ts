@@ -1,6 +1,6 @@
 import type { Exit, Launch, OnOutput, RunningProcess } from '../process.ts';
 import { killTree } from '../process-tree.ts';
-import { decode, encode, type News, type Order } from './messages.ts';
+import { decode, encode, type HelperEvent, type HelperRequest } from './messages.ts';
 
 const START_MS = 5000;
 /** Longer than a tree gets between SIGTERM and SIGKILL. */
@@ -75,18 +75,18 @@ export class Helper {
     clearTimeout(timer);
   }
 
-  #send(order: Order): void {
+  #send(request: HelperRequest): void {
     const { stdin } = this.#child;
     const write = async (): Promise<unknown> =>
-      Promise.all([stdin.write(encode(order)), stdin.flush()]);
+      Promise.all([stdin.write(encode(request)), stdin.flush()]);
     write().catch(() => this.killNow());
   }
 
   async #listen(onReady: (locked: string[]) => void): Promise<void> {
     try {
-      for await (const news of decode<News>(this.#child.stdout)) {
-        if (news.type === 'ready') onReady(news.locked);
-        else this.#deliver(news);
+      for await (const event of decode<HelperEvent>(this.#child.stdout)) {
+        if (event.type === 'ready') onReady(event.locked);
+        else this.#deliver(event);
       }
     } catch {
       // A helper that talks nonsense is ended like one that fell silent.
@@ -101,17 +101,17 @@ export class Helper {
     this.#commands.clear();
   }
 
-  #deliver(news: Exclude<News, { type: 'ready' }>): void {
-    const command = this.#commands.get(news.id);
+  #deliver(event: Exclude<HelperEvent, { type: 'ready' }>): void {
+    const command = this.#commands.get(event.id);
     if (!command) return;
-    if (news.type === 'output') {
-      command.onOutput(Buffer.from(news.base64, 'base64'));
+    if (event.type === 'output') {
+      command.onOutput(Buffer.from(event.base64, 'base64'));
     }
-    if ('idle' in news) this.idle = news.idle && this.#commands.size === 1;
-    if (news.type === 'exited') command.exited.resolve(news.exit);
-    if (news.type === 'killed') command.killed.resolve();
-    if (news.type === 'gone') {
-      this.#commands.delete(news.id);
+    if ('idle' in event) this.idle = event.idle && this.#commands.size === 1;
+    if (event.type === 'exited') command.exited.resolve(event.exit);
+    if (event.type === 'killed') command.killed.resolve();
+    if (event.type === 'gone') {
+      this.#commands.delete(event.id);
       command.gone.resolve();
     }
   }

@@ -1,6 +1,26 @@
+/**
+ * The sandbox runs commands so that they write only to the project, see no
+ * credentials and reach no network.
+ *
+ * How a command gets in: permissions ask `kind` whether there is a sandbox, and
+ * mark the verdict `sandboxed`. The Bash tool then calls `enter`, and starts the
+ * command with the function that it returns. That sends the command to a helper:
+ * a second minicode process, which was confined once and starts all commands.
+ *
+ * - session-sandbox.ts holds a session's two containers: the usual one, and one
+ *   in which git may write to the repository.
+ * - container.ts starts a helper under the first of backends.ts that works:
+ *   bubblewrap, Landlock or Seatbelt. plan.ts lists what is writable or hidden.
+ * - helper.ts is minicode's end of the pipe, helper-main.ts is the helper, and
+ *   messages.ts is what they say to each other.
+ * - jail.ts is how a helper confines itself on Linux, through landlock.ts,
+ *   namespaces.ts, seccomp.ts and supervisor.ts. kernel.ts makes the system calls.
+ * - guard.ts puts back the files that would run code outside the sandbox later,
+ *   such as git's hooks and configuration, which git.ts reads.
+ */
 import type { Environment } from '../host.ts';
 import type { Launch, OnOutput, RunningProcess } from '../process.ts';
-import type { Box } from './box.ts';
+import type { SessionSandbox } from './session-sandbox.ts';
 
 export type SandboxKind = 'bubblewrap' | 'landlock' | 'seatbelt';
 
@@ -15,7 +35,7 @@ export interface SandboxOptions {
 }
 
 /** A session, as far as the sandbox cares. Its commands share a loopback. */
-export interface Tenant {
+export interface SandboxSession {
   cwd: string;
   /** Stays readable, though it is in the data folder. */
   outputDir: string;
@@ -36,30 +56,30 @@ export interface Sandbox {
    * How to start a command inside, at once. Throws if there is no way. Only
    * one that `runsGit` can count on writing to the repository.
    */
-  enter(tenant: Tenant, runsGit?: boolean): Promise<StartProcess>;
+  enter(session: SandboxSession, runsGit?: boolean): Promise<StartProcess>;
   /** The protected files that were put back since the last call. */
-  undone(tenant: Tenant): string[];
-  /** Ends all that the tenant runs. Returns what `undone` has yet to tell. */
-  leave(tenant: Tenant): Promise<string[]>;
+  undone(session: SandboxSession): string[];
+  /** Ends all that the session runs. Returns what `undone` has yet to tell. */
+  leave(session: SandboxSession): Promise<string[]>;
   close(): Promise<void>;
 }
 
 export function createSandbox(options: SandboxOptions): Sandbox {
   const kinds = new Map<string, Promise<SandboxKind | undefined>>();
-  const opening = new Map<string, Promise<Box>>();
-  const open = new Map<string, Box>();
+  const opening = new Map<string, Promise<SessionSandbox>>();
+  const open = new Map<string, SessionSandbox>();
 
-  async function openBox(cwd: string, outputDir?: string): Promise<Box> {
-    const { Box } = await import('./box.ts');
-    const box = new Box(options, cwd, outputDir);
-    if (outputDir) open.set(outputDir, box);
-    return box;
+  async function openSandbox(cwd: string, outputDir?: string): Promise<SessionSandbox> {
+    const { SessionSandbox } = await import('./session-sandbox.ts');
+    const sandbox = new SessionSandbox(options, cwd, outputDir);
+    if (outputDir) open.set(outputDir, sandbox);
+    return sandbox;
   }
 
-  function boxOf({ cwd, outputDir }: Tenant): Promise<Box> {
-    const box = opening.get(outputDir) ?? openBox(cwd, outputDir);
-    opening.set(outputDir, box);
-    return box;
+  function sandboxOf({ cwd, outputDir }: SandboxSession): Promise<SessionSandbox> {
+    const sandbox = opening.get(outputDir) ?? openSandbox(cwd, outputDir);
+    opening.set(outputDir, sandbox);
+    return sandbox;
   }
 
   async function tryOut(
@@ -67,19 +87,19 @@ export function createSandbox(options: SandboxOptions): Sandbox {
     outputDir?: string,
   ): Promise<SandboxKind | undefined> {
     if (options.setting === 'off') return undefined;
-    const opened = outputDir ? boxOf({ cwd, outputDir }) : openBox(cwd);
-    const box = await opened.catch(() => undefined);
-    const kind = await box?.kind().catch(() => undefined);
-    if (!outputDir) await box?.close();
+    const opened = outputDir ? sandboxOf({ cwd, outputDir }) : openSandbox(cwd);
+    const sandbox = await opened.catch(() => undefined);
+    const kind = await sandbox?.kind().catch(() => undefined);
+    if (!outputDir) await sandbox?.close();
     return kind;
   }
 
   async function leave(outputDir: string): Promise<string[]> {
-    const box = await opening.get(outputDir)?.catch(() => undefined);
+    const sandbox = await opening.get(outputDir)?.catch(() => undefined);
     opening.delete(outputDir);
     open.delete(outputDir);
-    await box?.close();
-    return box?.undone() ?? [];
+    await sandbox?.close();
+    return sandbox?.undone() ?? [];
   }
 
   return {
@@ -88,8 +108,8 @@ export function createSandbox(options: SandboxOptions): Sandbox {
       kinds.set(project, kind);
       return kind;
     },
-    enter: async (tenant, runsGit = false) =>
-      (await boxOf(tenant)).enter(runsGit),
+    enter: async (session, runsGit = false) =>
+      (await sandboxOf(session)).enter(runsGit),
     undone: ({ outputDir }) => open.get(outputDir)?.undone() ?? [],
     leave: ({ outputDir }) => leave(outputDir),
     async close() {

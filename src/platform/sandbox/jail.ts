@@ -6,7 +6,7 @@ import { cString, Kernel } from './kernel.ts';
 import { ABI, landlockAbi, READ, READ_WRITE, Ruleset } from './landlock.ts';
 import { enterNamespaces, mountPrivate, mountReadOnly } from './namespaces.ts';
 import type { Plan } from './plan.ts';
-import { Referee } from './referee.ts';
+import { SyscallSupervisor } from './supervisor.ts';
 import { FAMILY, limitSockets } from './seccomp.ts';
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/tty'];
@@ -29,13 +29,13 @@ export async function watch(plan: Plan): Promise<void> {
   const isolated = enterNamespaces(kernel);
   const mounted = isolated && mountReadOnly(kernel, plan);
   const devices = mounted ? [...DEVICES, ...mountPrivate(kernel)] : DEVICES;
-  const referee = mounted ? undefined : new Referee(kernel, plan.writable);
+  const supervisor = mounted ? undefined : new SyscallSupervisor(kernel, plan.writable);
   const inner: JailPlan = { ...plan, isolated, devices };
   const helper = Bun.spawn(helperArgv('jail', inner), {
     stdio: ['inherit', 'inherit', 'inherit'],
     env: {},
   });
-  referee?.serve(helper.pid);
+  supervisor?.serve(helper.pid);
   await helper.exited;
   killDescendants();
 }

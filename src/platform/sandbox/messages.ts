@@ -1,11 +1,11 @@
 import type { Exit, Launch } from '../process.ts';
 
 /** To the helper. */
-export type Order =
+export type HelperRequest =
   { type: 'start'; id: number; launch: Launch } | { type: 'kill'; id: number };
 
 /** From the helper, which a command may have taken over: it names no pid. */
-export type News =
+export type HelperEvent =
   /** `locked`: those of the plan that really are. It comes before any command. */
   | { type: 'ready'; locked: string[] }
   | { type: 'output'; id: number; base64: string }
@@ -14,7 +14,7 @@ export type News =
   | { type: 'exited'; id: number; exit: Exit; idle: boolean }
   | { type: 'gone'; id: number; idle: boolean };
 
-export function encode(message: Order | News): string {
+export function encode(message: HelperRequest | HelperEvent): string {
   return `${JSON.stringify(message)}\n`;
 }
 

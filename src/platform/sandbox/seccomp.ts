@@ -57,7 +57,7 @@ export function limitSockets(kernel: Kernel, families: number[]): void {
 }
 
 /** Makes these calls wait for an answer on the descriptor that it returns. */
-export function referCalls(kernel: Kernel, calls: Call[]): number {
+export function notifyOnCalls(kernel: Kernel, calls: Call[]): number {
   return install(kernel, NEW_LISTENER | UNINTERRUPTED, [
     [LOAD, 0, 0, NUMBER],
     ...calls.flatMap((name) => when(callNumber(name), [REFER])),

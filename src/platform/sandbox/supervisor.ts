@@ -12,7 +12,7 @@ import {
   type Kernel,
   O_PATH_CLOEXEC,
 } from './kernel.ts';
-import { referCalls } from './seccomp.ts';
+import { notifyOnCalls } from './seccomp.ts';
 
 /**
  * How a call names its file: by a path, a link's own path, a descriptor, or a
@@ -48,7 +48,7 @@ const [AT_CWD, AT_NOFOLLOW, EPERM, PATH_MAX] = [-100, 0x100, 1, 4096];
  * Landlock has no say over a file's mode, owner, dates or attributes. Where no
  * mount can refuse such a change, the kernel asks this process about each.
  */
-export class Referee {
+export class SyscallSupervisor {
   readonly #listener: number;
 
   /** Binds all that this thread starts from now on. */
@@ -57,7 +57,7 @@ export class Referee {
     private readonly writable: string[],
   ) {
     kernel.forbidNewPrivileges();
-    this.#listener = referCalls(
+    this.#listener = notifyOnCalls(
       kernel,
       CALLS.map(([name]) => name),
     );

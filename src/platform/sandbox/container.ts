@@ -10,8 +10,8 @@ import { findHidden, type Plan } from './plan.ts';
 /** How often protected files are checked while anything runs inside. */
 const WATCH_MS = 250;
 
-/** What the cells of one session share. */
-export interface Site {
+/** What the containers of one session share. */
+export interface SessionState {
   options: SandboxOptions;
   project: string;
   outputDir: string | undefined;
@@ -20,7 +20,7 @@ export interface Site {
   undone: Set<string>;
 }
 
-interface Inside {
+interface Started {
   kind: SandboxKind;
   helper: Helper;
   guard: Guard;
@@ -31,35 +31,35 @@ interface Inside {
 }
 
 /** A confined helper, and the guard over what its commands can write. */
-export class Cell {
-  #starting: Promise<Inside> | undefined;
-  #inside: Inside | undefined;
+export class Container {
+  #starting: Promise<Started> | undefined;
+  #started: Started | undefined;
   #watch: Timer | undefined;
 
   constructor(
-    private readonly site: Site,
+    private readonly state: SessionState,
     /** Folders to make read-only, whenever they exist. */
     private readonly lockable: string[],
   ) {}
 
   get busy(): boolean {
-    return this.#inside?.helper.idle === false;
+    return this.#started?.helper.idle === false;
   }
 
   /** Starts the helper; again if it was killed, or its plan is out of date. */
-  async ready(): Promise<Pick<Inside, 'kind' | 'locked'>> {
-    if (this.#inside && this.#isStale(this.#inside)) {
+  async ready(): Promise<Pick<Started, 'kind' | 'locked'>> {
+    if (this.#started && this.#isStale(this.#started)) {
       this.killNow();
-      this.#inside = this.#starting = undefined;
+      this.#started = this.#starting = undefined;
     }
     this.#starting ??= this.#open();
-    this.#inside = await this.#starting;
-    return this.#inside;
+    this.#started = await this.#starting;
+    return this.#started;
   }
 
   start(launch: Launch, onOutput: OnOutput): RunningProcess {
-    if (!this.#inside) throw new Error('The sandbox has ended. Try again.');
-    const { helper, guard } = this.#inside;
+    if (!this.#started) throw new Error('The sandbox has ended. Try again.');
+    const { helper, guard } = this.#started;
     if (!this.#watch) {
       guard.accept();
       this.#watch = setInterval(() => this.check(), WATCH_MS).unref();
@@ -70,9 +70,9 @@ export class Cell {
   }
 
   check(): void {
-    if (!this.#watch || !this.#inside) return;
-    const { helper, guard } = this.#inside;
-    const { undone } = this.site;
+    if (!this.#watch || !this.#started) return;
+    const { helper, guard } = this.#started;
+    const { undone } = this.state;
     try {
       for (const path of guard.restore()) undone.add(path);
     } catch (error) {
@@ -85,25 +85,25 @@ export class Cell {
   }
 
   killNow(): void {
-    this.#inside?.helper.killNow();
+    this.#started?.helper.killNow();
     this.check();
   }
 
   async close(): Promise<void> {
-    const inside = await this.#starting?.catch(() => undefined);
-    inside?.helper.killNow();
-    await inside?.helper.ended;
+    const started = await this.#starting?.catch(() => undefined);
+    started?.helper.killNow();
+    await started?.helper.ended;
     this.check();
   }
 
-  #isStale({ helper, signature }: Inside): boolean {
+  #isStale({ helper, signature }: Started): boolean {
     if (!helper.alive) return true;
     return helper.idle && signature !== signatureOf(this.#planNow());
   }
 
   /** A repository or a login may have been made since the session began. */
   #planNow(): Plan {
-    const { options, project, plan } = this.site;
+    const { options, project, plan } = this.state;
     // A command must not uncover one of these by moving its folder.
     const movable = plan.hidden.filter((path) => isInside(project, path));
     return {
@@ -119,8 +119,8 @@ export class Cell {
     };
   }
 
-  async #open(): Promise<Inside> {
-    const { options, project, outputDir } = this.site;
+  async #open(): Promise<Started> {
+    const { options, project, outputDir } = this.state;
     const plan = this.#planNow();
     const signature = signatureOf(plan);
     const failures: string[] = [];
