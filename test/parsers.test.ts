@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import * as z from 'zod';
 import { outerRules, withRules } from '../src/features/checkpoints/ignored.ts';
-import { IgnoreRules } from '../src/features/files/ignore-rules.ts';
+import { IgnoreRules } from '../src/platform/ignore-rules.ts';
 import { JsonLayout } from '../src/features/files/json-splice.ts';
 import { parseDefinition } from '../src/features/subagents/definition.ts';
 import { UsageError } from '../src/platform/errors.ts';

@@ -13,7 +13,7 @@ import {
   type Verdict,
 } from '../services/permission/verdict.ts';
 import { announceDecision } from './decision.ts';
-import type { Job } from './job.ts';
+import type { PreparedCall } from './prepare.ts';
 import type { Turn } from './turn.ts';
 
 /** For calls that no model made. */
@@ -27,12 +27,12 @@ export interface AuthorizeOptions {
 }
 
 /** Asks the user if need be. Throws a message for the model on a refusal. */
-export async function authorize(job: Job, accesses: readonly Access[], turn: Turn, options: AuthorizeOptions = {}): Promise<Verdict> {
-  const { session } = job.context;
-  const { name: tool, input } = job.call;
-  const verdict = await verdictOn(job, accesses, options);
+export async function authorize(prepared: PreparedCall, accesses: readonly Access[], turn: Turn, options: AuthorizeOptions = {}): Promise<Verdict> {
+  const { session } = prepared.context;
+  const { name: tool, input } = prepared.call;
+  const verdict = await verdictOn(prepared, accesses, options);
   const asks = verdict.decision === 'ask' && session.requests.attended;
-  const answer = asks ? await askUser(job, accesses, verdict) : undefined;
+  const answer = asks ? await askUser(prepared, accesses, verdict) : undefined;
   const isApproved = asks && !answer;
   const final = isApproved ? allow({ writes: verdict.writes }) : verdict;
   await announceDecision(session, { tool, input, accesses }, asks ? from('user', final) : final);
@@ -41,27 +41,27 @@ export async function authorize(job: Job, accesses: readonly Access[], turn: Tur
   if (options.optional && !asks) throw new Error(verdict.reason);
   const { reason, rules } = verdict;
   turn.result.denied.push({ tool, input, reason, rules });
-  throw new Error(answer ?? refuse(job, verdict) + pathAdvice(accesses, session.cwd));
+  throw new Error(answer ?? refuse(prepared, verdict) + pathAdvice(accesses, session.cwd));
 }
 
-async function verdictOn(job: Job, accesses: readonly Access[], { byUser, named }: AuthorizeOptions): Promise<Verdict> {
+async function verdictOn(prepared: PreparedCall, accesses: readonly Access[], { byUser, named }: AuthorizeOptions): Promise<Verdict> {
   const approved = allow({ source: 'user' });
   if (byUser) return approved;
-  const judged = await job.context.session.permissions.judge(job.call.name, accesses);
-  return withOpinions(named && judged.decision === 'ask' ? approved : judged, job);
+  const judged = await prepared.context.session.permissions.judge(prepared.call.name, accesses);
+  return withHookResults(named && judged.decision === 'ask' ? approved : judged, prepared);
 }
 
 /** Judges one more access of a running call. A host is asked about once. */
 export async function permit(
-  job: Job,
+  prepared: PreparedCall,
   access: Access,
   turn: Turn,
 ): Promise<void> {
   const host = hostOf(access);
-  if (host && job.permitted.some((one) => hostOf(one) === host)) return;
-  const title = access.kind === 'reach' ? access.url : job.title;
-  await authorize({ ...job, title }, [access], turn);
-  job.permitted.push(access);
+  if (host && prepared.permitted.some((one) => hostOf(one) === host)) return;
+  const title = access.kind === 'reach' ? access.url : prepared.title;
+  await authorize({ ...prepared, title }, [access], turn);
+  prepared.permitted.push(access);
 }
 
 function hostOf(access: Access): string | undefined {
@@ -69,19 +69,19 @@ function hostOf(access: Access): string | undefined {
 }
 
 /** A hook can be stricter than any rule, and more lenient only than the mode. */
-function withOpinions(verdict: Verdict, { opinions }: Job): Verdict {
-  const objections = opinions.flatMap((said) =>
+function withHookResults(verdict: Verdict, { hookResults }: PreparedCall): Verdict {
+  const objections = hookResults.flatMap((said) =>
     said.deny ? deny(said.deny) : said.ask ? ask(said.ask) : [],
   );
   if (objections.length > 0) return strictest([...objections.map((one) => from('hook', one)), verdict]);
   const liftable = verdict.decision === 'ask' && verdict.rules.length > 0;
-  return liftable && opinions.some((said) => said.allow)
+  return liftable && hookResults.some((said) => said.allow)
     ? allow({ writes: verdict.writes, source: 'hook' })
     : verdict;
 }
 
 function refuse(
-  { call, title, context }: Job,
+  { call, title, context }: PreparedCall,
   { decision, reason: given, rules }: Verdict,
 ): string {
   // A hook's reason is often a whole sentence.
@@ -108,21 +108,21 @@ function pathAdvice(accesses: readonly Access[], cwd: string): string {
 
 /** Resolves to nothing if the user agrees. */
 async function askUser(
-  job: Job,
+  prepared: PreparedCall,
   accesses: readonly Access[],
   verdict: Verdict,
 ): Promise<string | undefined> {
-  const { session, signal, callId } = job.context;
+  const { session, signal, callId } = prepared.context;
   const { permissions } = session;
   const answer = await session.requests.ask(
     {
       title:
-        `${job.call.name} ${head(job.title.split('\n')[0] ?? '', 200)}`.trim(),
+        `${prepared.call.name} ${head(prepared.title.split('\n')[0] ?? '', 200)}`.trim(),
       detail: verdict.edit ? undefined : `Needs approval: ${verdict.reason}.`,
-      view: await preview(job, accesses),
+      view: await preview(prepared, accesses),
       choices: choicesFor(verdict),
       callId,
-      call: { tool: job.call.name, input: job.call.input },
+      call: { tool: prepared.call.name, input: prepared.call.input },
     },
     signal,
   );
@@ -149,7 +149,7 @@ async function askUser(
 }
 
 async function preview(
-  { tool, input, call, context }: Job,
+  { tool, input, call, context }: PreparedCall,
   accesses: readonly Access[],
 ): Promise<View> {
   if (tool.preview) return tool.preview(input, context);

@@ -19,7 +19,7 @@ export interface Share {
 }
 
 /** Work that can be stopped, and whose cost is counted. */
-export interface Effort {
+export interface ModelWork {
   signal: AbortSignal;
   result: { usage: Usage };
 }
@@ -78,19 +78,19 @@ export class ContextKeeper {
   }
 
   /** Compacts if the next request is near the limit. Throws if it cannot fit. */
-  async fit(effort: Effort): Promise<void> {
+  async fit(work: ModelWork): Promise<void> {
     await this.fixedShares();
-    if (this.read().tokens > ALWAYS_FITS) await this.learnWindow(effort.signal);
+    if (this.read().tokens > ALWAYS_FITS) await this.learnWindow(work.signal);
     const { limit, ceiling } = this.budget();
     if (this.read().tokens <= limit) return;
     if (this.unavoidableTokens() > ceiling) throw this.tooBig();
-    await this.compact(effort);
+    await this.compact(work);
     if (this.fixedTokens() + estimateMessages(this.messages()) > ceiling)
       throw this.tooBig();
   }
 
   /** The server has shown that the last request was too long for it. */
-  async shrinkTo(stated: number | undefined, effort: Effort): Promise<void> {
+  async shrinkTo(stated: number | undefined, work: ModelWork): Promise<void> {
     const { model } = this.session;
     const tooMany = Math.min(model.contextWindow, this.read().tokens);
     const fallback = Math.max(
@@ -103,14 +103,14 @@ export class ContextKeeper {
     });
     if (
       this.unavoidableTokens() > this.budget().ceiling ||
-      !(await this.compact(effort))
+      !(await this.compact(work))
     ) {
       throw this.tooBig();
     }
   }
 
   /** Resolves to whether the context got smaller. `focus` marks the user's own call. */
-  async compact({ signal, result }: Effort, focus?: string): Promise<boolean> {
+  async compact({ signal, result }: ModelWork, focus?: string): Promise<boolean> {
     const { session } = this;
     const { log, model } = session;
     await this.fixedShares();

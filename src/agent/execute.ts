@@ -4,27 +4,27 @@ import type { Access } from '../protocol/access.ts';
 import { note, type ToolMessage } from '../protocol/message.ts';
 import type { Verdict } from '../services/permission/verdict.ts';
 import { collectNotes } from './extension.ts';
-import { type Job, throwIfStopped } from './job.ts';
+import { type PreparedCall, throwIfStopped } from './prepare.ts';
 import { failure, toMessage } from './result.ts';
 
 /** Never rejects: a failure is the result. */
 export async function execute(
-  job: Job,
+  prepared: PreparedCall,
   accesses: readonly Access[],
   verdict: Verdict,
 ): Promise<ToolMessage> {
-  const { call, context } = job;
+  const { call, context } = prepared;
   const { session } = context;
-  job.permitted.push(...accesses);
+  prepared.permitted.push(...accesses);
   context.sandboxed = verdict.sandboxed ?? false;
   const changes = verdict.readOnly ? [] : changesIn(accesses);
   const written = changes.flatMap((access) =>
     access.kind === 'write' ? [access.path] : [],
   );
   const result = await session.setup.locks
-    .hold(written, () => run(job, changes))
+    .hold(written, () => run(prepared, changes))
     .catch((error) => failure(call, error));
-  result.parts = [...result.parts, ...job.notes];
+  result.parts = [...result.parts, ...prepared.notes];
 
   const { extensions } = session.setup;
   const watchers = changes.length > 0 ? extensions : [];
@@ -48,7 +48,7 @@ export async function execute(
 }
 
 async function run(
-  { call, tool, input, context }: Job,
+  { call, tool, input, context }: PreparedCall,
   changes: readonly Access[],
 ): Promise<ToolMessage> {
   const { session, signal } = context;

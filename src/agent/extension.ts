@@ -12,7 +12,7 @@ import type { PermissionDecision } from './decision.ts';
 import type { Session } from './session.ts';
 import type { SlashCommand } from './slash.ts';
 import type { Eventually, Tool } from './tool.ts';
-import type { Ending, Turn, TurnFailure } from './turn.ts';
+import type { TurnEnding, Turn, TurnFailure } from './turn.ts';
 
 export type AskModel = (request: ModelRequest) => Promise<AssistantMessage>;
 
@@ -68,7 +68,7 @@ export interface Extension {
   /** What it returns follows the prompt as a note, and again after a fresh start. */
   brief?(session: Session): Eventually<string | undefined>;
   /** How a prompt is worked on, in place of the loop alone. The first one wins. */
-  strategy?(session: Session, turn: Turn): Promise<Ending>;
+  strategy?(session: Session, turn: Turn): Promise<TurnEnding>;
   /** May change a request before it calls `next`, and the reply afterwards. */
   aroundModel?(
     request: ModelRequest,

@@ -12,7 +12,7 @@ import { runCalls } from './pipeline.ts';
 import { askModel } from './reply.ts';
 import type { Session } from './session.ts';
 import { StallWatch } from './stall.ts';
-import { type Ending, INTERRUPTED, type Turn, TurnFailure } from './turn.ts';
+import { type TurnEnding, INTERRUPTED, type Turn, TurnFailure } from './turn.ts';
 
 interface LoopOptions {
   /** More work follows in this turn, so no hook judges whether it is done. */
@@ -28,7 +28,7 @@ export async function converse(
   session: Session,
   turn: Turn,
   options: LoopOptions = {},
-): Promise<Ending> {
+): Promise<TurnEnding> {
   const { extensions } = session.setup;
   const { interim, once } = options;
   const judges = session.parent || interim || once ? [] : extensions;
@@ -55,7 +55,7 @@ async function loop(
   turn: Turn,
   judges: readonly Extension[],
   { once }: LoopOptions,
-): Promise<Ending> {
+): Promise<TurnEnding> {
   const { maxReplies = Infinity } = session.setup;
   const stalls = new StallWatch();
   while (!turn.signal.aborted) {
@@ -83,7 +83,7 @@ async function loop(
   return INTERRUPTED;
 }
 
-function atLimit(maxReplies: number): Ending {
+function atLimit(maxReplies: number): TurnEnding {
   return [
     'max_turns',
     `Stopped at the limit of ${maxReplies} model replies. Raise it with --max-turns.`,

@@ -1,7 +1,7 @@
 import type { JsonObject, ToolCall, ToolMessage } from '../protocol/message.ts';
 import { authorize, type AuthorizeOptions } from './authorize.ts';
 import { execute } from './execute.ts';
-import { accessesOf, prepare, show } from './job.ts';
+import { accessesOf, prepare, show } from './prepare.ts';
 import { failure } from './result.ts';
 import type { Session } from './session.ts';
 import { Spiller } from './spill.ts';
@@ -68,24 +68,24 @@ export async function runCalls(
 
   for (const call of calls) {
     try {
-      const job = await prepare(session, turn, call);
-      if ('role' in job) {
-        running.push(Promise.resolve(job));
+      const prepared = await prepare(session, turn, call);
+      if ('role' in prepared) {
+        running.push(Promise.resolve(prepared));
         continue;
       }
-      const accesses = await accessesOf(job);
+      const accesses = await accessesOf(prepared);
       const onlyReads =
         accesses.length > 0 && accesses.every(({ kind }) => kind === 'read');
-      const together = onlyReads || job.tool.spawns;
+      const together = onlyReads || prepared.tool.spawns;
       if (!together) await drain();
-      show(job);
-      const verdict = await authorize(job, accesses, turn, options).catch((error) => failure(job.call, error));
+      show(prepared);
+      const verdict = await authorize(prepared, accesses, turn, options).catch((error) => failure(prepared.call, error));
       const result =
         'role' in verdict
           ? Promise.resolve(verdict)
-          : execute(job, accesses, verdict);
+          : execute(prepared, accesses, verdict);
       running.push(
-        result.then((message) => ({ ...message, title: job.title })),
+        result.then((message) => ({ ...message, title: prepared.title })),
       );
       if (!together) await drain();
     } catch (error) {

@@ -6,7 +6,7 @@ import {
 } from '../protocol/message.ts';
 import { truncatedWindow } from '../services/context/truncation.ts';
 import { ModelError, type ModelRequest } from '../services/llm/provider.ts';
-import { type Effort, RAISE_WINDOW } from './context.ts';
+import { type ModelWork, RAISE_WINDOW } from './context.ts';
 import type { AskModel } from './extension.ts';
 import { RepetitionWatch } from './repetition.ts';
 import type { Session } from './session.ts';
@@ -18,30 +18,30 @@ const TOLERATED_REPETITION = { small: 400, other: 3000 };
 /** Gets a reply from a model that has read the whole context. */
 export async function askModel(
   session: Session,
-  effort: Effort,
+  work: ModelWork,
 ): Promise<AssistantMessage> {
   const { context } = session;
-  await context.fit(effort);
+  await context.fit(work);
   for (let shrinks = 0; ; shrinks++) {
     try {
-      const reply = await attempt(session, effort);
+      const reply = await attempt(session, work);
       // The results of these calls will be cut to fit the window.
       if (callsOf(reply).length > 0)
-        await context.learnWindow(effort.signal, { warm: true });
+        await context.learnWindow(work.signal, { warm: true });
       return reply;
     } catch (error) {
       const overflowed =
         error instanceof ModelError && error.kind === 'overflow';
       if (!overflowed || shrinks === MAX_SHRINKS) throw error;
       session.notify('warning', error.message);
-      await context.shrinkTo(error.details.contextWindow, effort);
+      await context.shrinkTo(error.details.contextWindow, work);
     }
   }
 }
 
 async function attempt(
   session: Session,
-  { signal, result }: Effort,
+  { signal, result }: ModelWork,
 ): Promise<AssistantMessage> {
   const sections = await session.promptSections();
   const repetition = new RepetitionWatch(

@@ -4,7 +4,7 @@ import type { JsonObject, ToolCall } from '../protocol/message.ts';
 import { plainName } from '../protocol/words.ts';
 import type { ToolSpec } from '../services/llm/provider.ts';
 import { redirect, toolMeantBy } from './aliases.ts';
-import { droppedArguments, mend, type Schema } from './mend.ts';
+import { droppedArguments, coerce, type Schema } from './coerce.ts';
 import type { Tool } from './tool.ts';
 
 /**
@@ -110,7 +110,7 @@ export class Toolbox {
     const named = this.require(name);
     const other = redirect({ name: named.name, input });
     const tool = other ? this.require(other.name) : named;
-    return { tool, input: mendFor(this.spec(tool), other?.input ?? input) };
+    return { tool, input: coerceFor(this.spec(tool), other?.input ?? input) };
   }
 
   /** Validates. Throws a message that shows the model the right form. */
@@ -148,14 +148,14 @@ export class Toolbox {
   }
 
   private unwrap(outer: JsonObject): Lookup {
-    const { name, input, ...beside } = mendFor(USE_TOOL, outer);
+    const { name, input, ...beside } = coerceFor(USE_TOOL, outer);
     const tool = this.require(String(name ?? ''));
     const inner =
       input ?? (Object.keys(beside).length > 0 ? beside : undefined);
     if (inner === undefined) {
       return { description: JSON.stringify(this.spec(tool)) };
     }
-    return { tool, input: mendFor(this.spec(tool), inner) };
+    return { tool, input: coerceFor(this.spec(tool), inner) };
   }
 
   private require(name: string): Tool {
@@ -182,8 +182,8 @@ export class Toolbox {
   }
 }
 
-function mendFor(spec: ToolSpec, input: unknown): JsonObject {
-  return mend(input, spec.parameters as Schema) as JsonObject;
+function coerceFor(spec: ToolSpec, input: unknown): JsonObject {
+  return coerce(input, spec.parameters as Schema) as JsonObject;
 }
 
 function sameName(known: string, given: string): boolean {

@@ -26,7 +26,7 @@ export class Turn {
   /** What the check printed, while it fails. */
   checkOutput?: string;
   /** The check failed at first and passes now, and nothing else was asked for. */
-  isMended = false;
+  isFixed = false;
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
 
@@ -52,8 +52,8 @@ export class Turn {
   }
 }
 
-export type Ending = [reason: StopReason, error?: string];
-export type TurnWork = (turn: Turn) => Promise<Ending>;
+export type TurnEnding = [reason: StopReason, error?: string];
+export type TurnWork = (turn: Turn) => Promise<TurnEnding>;
 
 /** The model cannot finish the work. The `retry` hooks may let it try afresh. */
 export class TurnFailure extends Error {
@@ -65,7 +65,7 @@ export class TurnFailure extends Error {
   }
 }
 
-export const INTERRUPTED: Ending = ['interrupted', 'Interrupted.'];
+export const INTERRUPTED: TurnEnding = ['interrupted', 'Interrupted.'];
 
 /** Does a turn's work between its hooks, and turns any failure into a result. */
 export async function runTurn(
@@ -75,7 +75,7 @@ export async function runTurn(
 ): Promise<TurnResult> {
   // A child works within its parent's turn, so these hooks are not its own.
   const extensions = session.parent ? [] : session.setup.extensions;
-  let ending: Ending;
+  let ending: TurnEnding;
   try {
     session.emit({ type: 'turn_start' });
     for (const extension of extensions) await extension.onTurnStart?.(session);

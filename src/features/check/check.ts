@@ -106,7 +106,7 @@ export class Check {
   async runFirst(): Promise<void> {
     const { command, turn } = this;
     // The user has said more, so there is more to do.
-    turn.isMended = false;
+    turn.isFixed = false;
     if (!command || !this.session.model.small || !this.asksForFix) return;
     if (this.briefed === turn.attempt) return;
     this.briefed = turn.attempt;
@@ -122,8 +122,8 @@ export class Check {
     if (!this.isUntried || this.first?.passed !== false) return undefined;
     const verdict = await this.judge();
     if (verdict || !this.latest?.passed) return verdict;
-    turn.isMended = intentOf(turn.typed.join('\n')).onlyFix;
-    const next = turn.isMended
+    turn.isFixed = intentOf(turn.typed.join('\n')).onlyFix;
+    const next = turn.isFixed
       ? 'Say'
       : 'Do what else the user asked for, or say';
     return `\`${this.command}\` passes now. ${next} in one short sentence what you changed.`;

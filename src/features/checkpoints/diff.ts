@@ -6,7 +6,7 @@ import { hunkHeader } from '../../protocol/hunk.ts';
 import type { View } from '../../protocol/view.ts';
 import { namesOf } from './report.ts';
 import {
-  type Change,
+  type FileChange,
   type FileState,
   isSame,
   type State,
@@ -20,7 +20,7 @@ const TIME_LIMIT_MS = 500;
 /** From each `before` to what is there now. */
 export async function diffViews(
   store: Store,
-  changes: Change[],
+  changes: FileChange[],
 ): Promise<View[]> {
   const views: View[] = [];
   for (const { path, before } of changes) {

@@ -13,7 +13,7 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import {
-  type Change,
+  type FileChange,
   isSame,
   parentsOf,
   type State,
@@ -30,7 +30,7 @@ export interface Failure {
 /** Copies what is about to be replaced, under names that any disk takes. */
 export function keepReplaced(
   store: Store,
-  changes: Change[],
+  changes: FileChange[],
   folder: string,
 ): void {
   const index = changes.map(({ path }, at) => {
@@ -47,7 +47,7 @@ export function keepReplaced(
 /** Saves the earlier content of files that an undo is about to give up on. */
 export function keepUnrestored(
   store: Store,
-  changes: Change[],
+  changes: FileChange[],
   folder: string,
 ): void {
   for (const [at, { path, before }] of changes.entries()) {
@@ -63,9 +63,9 @@ function copyName(path: string, at: number): string {
 }
 
 /** Puts back each `before`. `changes` is sorted, so parents come first. */
-export function restore(store: Store, changes: Change[]): Failure[] {
+export function restore(store: Store, changes: FileChange[]): Failure[] {
   const failures = new Map<string, string>();
-  const pass = (order: Change[], step: (change: Change) => void): void => {
+  const pass = (order: FileChange[], step: (change: FileChange) => void): void => {
     for (const change of order) {
       try {
         if (!failures.has(change.path)) step(change);
@@ -89,7 +89,7 @@ export function restore(store: Store, changes: Change[]): Failure[] {
 }
 
 /** Removes what a rename cannot replace. */
-function clear(root: string, { path, before }: Change): void {
+function clear(root: string, { path, before }: FileChange): void {
   const now = stateNow(root, path);
   if (now.kind === 'unknown')
     throw new Error('it cannot be read, so no copy of it could be kept');
@@ -103,7 +103,7 @@ function clear(root: string, { path, before }: Change): void {
   }
 }
 
-function put(store: Store, { path, before }: Change): void {
+function put(store: Store, { path, before }: FileChange): void {
   const { root } = store;
   if (before.kind === 'absent' || isSame(before, stateNow(root, path))) return;
   for (const parent of parentsOf(path)) makeFolder(join(root, parent));

@@ -3,7 +3,7 @@ import { codeOf } from '../../platform/errors.ts';
 import { scanNow } from './scan.ts';
 import { Snapshot } from './snapshot.ts';
 import {
-  type Change,
+  type FileChange,
   isCovered,
   isSame,
   parentsOf,
@@ -32,7 +32,7 @@ export function closeTurn(
     ...start.pathsThatMayDiffer(end),
     ...end.pathsThatMayDiffer(start),
   ]);
-  const changes: Change[] = [];
+  const changes: FileChange[] = [];
   const uncovered: string[] = [];
   for (const path of [...paths].sort()) {
     const [first, last] = [start.entry(path), end.entry(path)];
@@ -112,7 +112,7 @@ function lastBeat(store: Store, turn: TurnRecord): number {
 }
 
 /** A deletion is dated by the nearest folder that is left. */
-function changedAt(root: string, { path }: Change): number {
+function changedAt(root: string, { path }: FileChange): number {
   let stats = statOf(root);
   for (const one of [...parentsOf(path), path]) {
     const next = stats?.isDirectory() && statOf(join(root, one));

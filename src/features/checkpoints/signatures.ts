@@ -5,7 +5,7 @@ import type { Snapshot } from './snapshot.ts';
 /** Below this, a thread takes longer to start than it saves. */
 const ENTRIES_FOR_A_THREAD = 10_000;
 
-interface Job {
+interface WorkerInput {
   dirs: string[];
   started: number;
   results: BigUint64Array;
@@ -41,7 +41,7 @@ export class Signatures {
       dirs,
       started,
       results: this.results,
-    } satisfies Job);
+    } satisfies WorkerInput);
   }
 
   /** Zero if the folder must be looked at anyway. */
@@ -63,7 +63,7 @@ export class Signatures {
 
 // The thread gets these two as source text, so they use nothing but globals.
 
-function signAll({ dirs, started, results }: Job, signOne: typeof sign): void {
+function signAll({ dirs, started, results }: WorkerInput, signOne: typeof sign): void {
   for (const [at, dir] of [...dirs.entries()].reverse()) {
     Atomics.store(results, at, signOne(dir, started));
   }

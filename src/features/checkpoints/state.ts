@@ -31,7 +31,7 @@ export type State =
   /** Wanted, but too large or unreadable. */
   | { kind: 'unknown' };
 
-export interface Change {
+export interface FileChange {
   /** Relative to the project, with slashes. */
   path: string;
   before: State;
@@ -59,7 +59,7 @@ export function isSame(a: State, b: State): boolean {
 const CACHE = /(^|\/)(__pycache__|node_modules|\.(pytest|mypy|ruff)_cache)\//;
 
 /** Whether a person would list it among the files that changed. */
-export function isFileChange({ path, before, after }: Change): boolean {
+export function isFileChange({ path, before, after }: FileChange): boolean {
   const states = [before, after];
   return (
     states.every(isCovered) &&

@@ -16,7 +16,7 @@ import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { GitObjects } from './git.ts';
 import { Packs } from './packs.ts';
 import {
-  type Change,
+  type FileChange,
   type FileState,
   idOfFile,
   type State,
@@ -35,7 +35,7 @@ export interface TurnRecord {
   prompt: string;
   /** Until the turn has ended: what its changes will be worked out from. */
   open?: { pid: number; snapshot?: string; edits: [string, State][] };
-  changes: Change[];
+  changes: FileChange[];
   /** Paths that changed, and of which there is no copy. */
   uncovered: string[];
 }

@@ -3,7 +3,7 @@ import { leaveNotice } from './notices.ts';
 import type { UndoReport } from './report.ts';
 import { keepReplaced, keepUnrestored, restore } from './restore.ts';
 import { settle } from './settle.ts';
-import { type Change, isSame, type State, stateNow } from './state.ts';
+import { type FileChange, isSame, type State, stateNow } from './state.ts';
 import type { Store, TurnRecord } from './store.ts';
 
 /** What to do with files changed since. `later` leaves them on record. */
@@ -91,8 +91,8 @@ export async function undoTurns(
 }
 
 /** From before the oldest turn to after the newest, sorted by path. */
-export function netChanges(turns: TurnRecord[]): Change[] {
-  const net = new Map<string, Change>();
+export function netChanges(turns: TurnRecord[]): FileChange[] {
+  const net = new Map<string, FileChange>();
   for (const change of turns.toReversed().flatMap(({ changes }) => changes)) {
     const earlier = net.get(change.path);
     // An edit between two turns is the user's too, and must be asked about.
@@ -105,7 +105,7 @@ export function netChanges(turns: TurnRecord[]): Change[] {
   return [...net.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function isConflict(store: Store, { path, before, after }: Change): boolean {
+function isConflict(store: Store, { path, before, after }: FileChange): boolean {
   const now = stateNow(store.root, path);
   return !isSame(now, after) && !isSame(now, before);
 }

@@ -9,7 +9,7 @@ import { makePatch } from './patch.ts';
 import type { Target } from './target.ts';
 
 /** A write that is worked out in full, but not yet saved. */
-export interface Change {
+export interface PlannedWrite {
   target: Target;
   /** Absent for a new file. */
   before: Document | undefined;
@@ -18,12 +18,12 @@ export interface Change {
   summary: string;
 }
 
-export function viewOf({ target, before, after }: Change): View {
+export function viewOf({ target, before, after }: PlannedWrite): View {
   const patch = makePatch(toLf(before?.text ?? ''), toLf(after.text));
   return { kind: 'diff', path: target.name, patch };
 }
 
-export async function save(change: Change): Promise<ToolResult> {
+export async function save(change: PlannedWrite): Promise<ToolResult> {
   const { target, before, after } = change;
   await writeFileSafely(target.path, after.bytes);
   // An edit must not vouch for someone else's change that the model never saw.

@@ -1,5 +1,5 @@
 import { plural } from '../../protocol/words.ts';
-import type { Change } from './change.ts';
+import type { PlannedWrite } from './change.ts';
 import { refuseDamage } from './damage.ts';
 import {
   applySplices,
@@ -25,7 +25,7 @@ interface Matches {
 export async function planEdits(
   edits: Replacement[],
   target: Target,
-): Promise<Change> {
+): Promise<PlannedWrite> {
   const before = await loadDocument(target);
   if (!before && edits[0]?.old_string) throw await missing(target);
   let after = before ?? emptyDocument();

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import fastGlob, { type Entry, type FileSystemAdapter } from 'fast-glob';
 import type { ToolContext } from '../../agent/tool.ts';
 import { isInside, shortPath, withSlashes } from '../../platform/paths.ts';
-import { IgnoreRules } from './ignore-rules.ts';
+import { IgnoreRules } from '../../platform/ignore-rules.ts';
 import { mustExist } from './lookup.ts';
 import { FirstByPath, Page } from './page.ts';
 import type { Target } from './target.ts';

@@ -4,7 +4,7 @@ import { type Extension, perSession } from '../../agent/extension.ts';
 import { defineTool, type Tool, type ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
 import { resolvePath } from '../../platform/paths.ts';
-import type { Change } from './change.ts';
+import type { PlannedWrite } from './change.ts';
 import {
   editInput,
   globInput,
@@ -21,7 +21,7 @@ interface Writer<Input>
   extends Pick<Tool<Input>, 'name' | 'description' | 'deferred'> {
   input: ZodType<Input>;
   pathOf(input: Input): string;
-  plan(input: Input, target: Target): Promise<Change>;
+  plan(input: Input, target: Target): Promise<PlannedWrite>;
 }
 
 /** Only declarations load at start-up; each tool's code loads when it runs. */

@@ -10,7 +10,7 @@ import {
   type Notebook,
   parseNotebook,
 } from '../../services/documents/notebook.ts';
-import type { Change } from './change.ts';
+import type { PlannedWrite } from './change.ts';
 import {
   applySplices,
   type Document,
@@ -38,7 +38,7 @@ type Planned = [splice: Splice, summary: string];
 export async function planNotebookEdit(
   input: NotebookEditInput,
   target: Target,
-): Promise<Change> {
+): Promise<PlannedWrite> {
   if (formatOf(target.path) !== 'notebook') {
     throw new Error(`${target.name} is not an .ipynb file. Use Edit.`);
   }

@@ -1,5 +1,5 @@
 import { BOM } from '../../platform/text.ts';
-import { type Change, lastSeen } from './change.ts';
+import { type PlannedWrite, lastSeen } from './change.ts';
 import { refuseDamage } from './damage.ts';
 import {
   applySplices,
@@ -13,7 +13,7 @@ import type { Target } from './target.ts';
 export async function planWrite(
   content: string,
   target: Target,
-): Promise<Change> {
+): Promise<PlannedWrite> {
   const before = await loadDocument(target);
   // An empty file has nothing to lose.
   if (before?.text) {

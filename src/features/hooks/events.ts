@@ -11,16 +11,16 @@ import type { HookSettings } from '../../services/config/hooks-schema.ts';
 import { createFire } from './fire.ts';
 import type { HookServices } from './index.ts';
 import { tabulate } from './table.ts';
-import type { Said } from './verdict.ts';
+import type { HookOutput } from './verdict.ts';
 
 const MAX_STOP_BLOCKS = 8;
 const MAX_CONTEXT_CHARS = 10_000;
 
 interface State {
   /** What SessionStart hooks said; it goes with the first prompt. */
-  opening?: Promise<Said[]>;
+  opening?: Promise<HookOutput[]>;
   /** What PreToolUse hooks said, by call; it goes with the result. */
-  before: Map<string, Said[]>;
+  before: Map<string, HookOutput[]>;
   stopBlocks: number;
 }
 
@@ -141,7 +141,7 @@ function toolFields(
 }
 
 function joined(
-  all: readonly Said[],
+  all: readonly HookOutput[],
   ...keys: ('block' | 'ask' | 'context' | 'plain')[]
 ): string | undefined {
   const texts = all.flatMap((said) => keys.flatMap((key) => said[key] || []));

@@ -7,7 +7,7 @@ import type { JsonObject } from '../../protocol/message.ts';
 import { execute } from './execute.ts';
 import type { HookServices } from './index.ts';
 import type { Hook, HookEvent } from './table.ts';
-import { interpret, type Said } from './verdict.ts';
+import { interpret, type HookOutput } from './verdict.ts';
 
 const CLAUDE_MODES = {
   ask: 'default',
@@ -23,7 +23,7 @@ type Fire = (
   event: HookEvent,
   fields: JsonObject,
   subject?: string,
-) => Promise<Said[]>;
+) => Promise<HookOutput[]>;
 
 /** Matching hooks run together, and the same command only once. */
 export function createFire(
@@ -59,7 +59,7 @@ async function run(
   input: string,
   session: Session,
   services: HookServices,
-): Promise<Said> {
+): Promise<HookOutput> {
   const stopped = session.turn?.signal;
   const timeout = AbortSignal.timeout(
     Math.min(Math.ceil(hook.seconds * 1000), LONGEST_TIMER_MS),

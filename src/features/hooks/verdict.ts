@@ -27,7 +27,7 @@ const outputSchema = z.object({
 });
 
 /** What one hook said. Each reason is for the model or the user to read. */
-export interface Said {
+export interface HookOutput {
   block?: string;
   ask?: string;
   allow?: boolean;
@@ -43,7 +43,7 @@ export interface Said {
 }
 
 /** Throws if the hook failed, which blocks nothing. */
-export function interpret({ code, stdout, stderr, cut }: Finished): Said {
+export function interpret({ code, stdout, stderr, cut }: Finished): HookOutput {
   if (code === BLOCKING_EXIT_CODE)
     return { block: stderr || stdout || 'a hook blocked it' };
   if (code !== 0) throw new Error(`exit code ${code}. ${stderr}`.trim());

@@ -26,7 +26,7 @@ export interface Found extends Memory {
   score: number;
 }
 
-interface Patience {
+interface SearchTiming {
   /** How long the embedding server may take, before keywords alone decide. */
   waitMs: number;
   signal?: AbortSignal;
@@ -97,7 +97,7 @@ function passagesOf(text: string): Chunk[] {
 async function byMeaning(
   store: MemoryStore,
   text: string,
-  patience: Patience,
+  patience: SearchTiming,
 ): Promise<Hit[]> {
   const embedder = embedderFor(store.services.config, store.services.http);
   if (!embedder) return [];

@@ -8,7 +8,7 @@ import { adoptTool, type ToolDefinition } from './tool.ts';
 const ignored = z.unknown().transform(() => undefined);
 /** So that `(call) => list.push(call)` sends no number to the model. */
 const note = z.string().optional().catch(undefined);
-const opinion = z.strictObject({
+const hookResult = z.strictObject({
   deny: z.string().optional(),
   ask: z.string().optional(),
   allow: z.boolean().optional(),
@@ -20,7 +20,7 @@ const HOOKS = {
   onSessionStart: ignored,
   promptSection: note,
   onPrompt: z.union([parts, note]),
-  beforeTool: opinion.nullish(),
+  beforeTool: hookResult.nullish(),
   beforeChange: ignored,
   afterTool: note,
   beforeCompaction: note,

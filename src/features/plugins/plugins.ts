@@ -12,7 +12,7 @@ import type { Config } from '../../services/config/index.ts';
 import { adoptPlugin } from './adopt.ts';
 import { findPlugins, type PluginFile } from './find.ts';
 import { importPlugin, prepareImports } from './import.ts';
-import { Strays } from './strays.ts';
+import { UncaughtErrors } from './strays.ts';
 import { rejectClashes } from './tool.ts';
 
 export interface PluginHost {
@@ -26,7 +26,7 @@ export interface PluginHost {
 export class Plugins {
   private readonly problems = new Set<string>();
   private readonly created = new Map<string, readonly Tool[]>();
-  private readonly strays = new Strays();
+  private readonly strays = new UncaughtErrors();
 
   constructor(private readonly host: PluginHost) {
     prepareImports();

@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 const EVENTS = ['uncaughtException', 'unhandledRejection'] as const;
 
 /** Errors that nobody awaits: from a plugin's timer, or a promise it dropped. */
-export class Strays {
+export class UncaughtErrors {
   private readonly owners = new Map<string, (error: Error) => void>();
   private readonly listeners = EVENTS.map(
     (event) => [event, (error: unknown) => this.route(event, error)] as const,

@@ -13,7 +13,7 @@ import {
   shippedSource,
 } from './sources.ts';
 
-export interface Shelf {
+export interface LoadedSkills {
   /** The nearest sound one of each name. */
   skills: Skill[];
   broken: { name: string; problem: string }[];
@@ -39,7 +39,7 @@ export class Library {
     return [...this.own(), ...this.shipped()];
   }
 
-  async load(entries = this.all()): Promise<Shelf> {
+  async load(entries = this.all()): Promise<LoadedSkills> {
     const undecoded = new Map<string, Uint8Array>();
     const shelf = this.read(entries, undecoded);
     if (undecoded.size === 0) return shelf;
@@ -66,9 +66,9 @@ export class Library {
     return skills[0];
   }
 
-  private read(entries: Entry[], undecoded: Map<string, Uint8Array>): Shelf {
+  private read(entries: Entry[], undecoded: Map<string, Uint8Array>): LoadedSkills {
     const skills = new Map<string, Skill>();
-    const broken: Shelf['broken'] = [];
+    const broken: LoadedSkills['broken'] = [];
     for (const entry of entries) {
       const { name, path, source } = entry;
       if (skills.has(name)) continue;

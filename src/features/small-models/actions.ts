@@ -27,9 +27,9 @@ export async function actionsIn(
   isWhole: boolean,
 ): Promise<Actions> {
   const { turn } = session;
-  const isMending = turn?.checkOutput !== undefined;
+  const isFixing = turn?.checkOutput !== undefined;
   const blocks = blocksIn(text);
-  if (isMending && isWhole && blocks.length === 0)
+  if (isFixing && isWhole && blocks.length === 0)
     blocks.push(...bareCode(text));
   // Half a command is another command.
   const request = requestIn(
@@ -42,16 +42,16 @@ export async function actionsIn(
     end,
   });
 
-  const license = licenseToEdit(session);
+  const editable = editableBlocks(session);
   let hasShownWork = false;
-  for (const block of license === 'none' ? [] : blocks) {
+  for (const block of editable === 'none' ? [] : blocks) {
     if (request && block.end > request.end) break;
     const { path, isLabelled } = (await targetOf(block, text, session)) ?? {};
     // After a file's new code, a block without a path is an example of its use.
-    if (!path || (!isLabelled && (license !== 'any' || edits.has(path))))
+    if (!path || (!isLabelled && (editable !== 'any' || edits.has(path))))
       continue;
     const isEdit = await edits.add(path, block.code);
-    if (isEdit && isMending) return done(block.end);
+    if (isEdit && isFixing) return done(block.end);
     hasShownWork ||=
       isEdit || turn?.result.changedFiles.includes(path) === true;
   }
@@ -63,9 +63,9 @@ export async function actionsIn(
   const command = blocks.find(({ info }) => languageNamed(info) === 'shell');
   const mayBeMeant =
     isWhole &&
-    license === 'any' &&
+    editable === 'any' &&
     !hasShownWork &&
-    !isMending &&
+    !isFixing &&
     mayMeanToRun(session);
   return command && mayBeMeant
     ? done(undefined, {
@@ -85,11 +85,11 @@ function mayMeanToRun({ turn }: Session): boolean {
  * Which blocks are edits. In the answer to a question, or once the fix is made,
  * code is only shown. Where no change was plainly asked for, it needs a path.
  */
-function licenseToEdit(session: Session): 'none' | 'labelled' | 'any' {
+function editableBlocks(session: Session): 'none' | 'labelled' | 'any' {
   const { turn, permissions } = session;
   if (
     !turn ||
-    turn.isMended ||
+    turn.isFixed ||
     permissions.mode === 'plan' ||
     !canUse('Edit', session)
   )

@@ -31,7 +31,7 @@ export async function askInMarkdown(
     if (!enough.signal.aborted && (await actionsIn(sofar, session, false)).end)
       enough.abort();
   };
-  const isMending = session.turn?.checkOutput !== undefined;
+  const isFixing = session.turn?.checkOutput !== undefined;
   const attempt = session.turn?.attempt ?? 0;
   const reply = await next({
     ...request,
@@ -51,7 +51,7 @@ export async function askInMarkdown(
       if (delta.kind !== 'text') return;
       text += delta.text;
       if (
-        isMending &&
+        isFixing &&
         text.length > MAX_PREAMBLE_CHARS &&
         !/```|\n[ \t]{2}/.test(text)
       )

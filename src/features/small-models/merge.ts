@@ -7,7 +7,7 @@ import {
 } from '../../services/code/outline.ts';
 import { indentOf, lineEnd, lineStart } from '../../services/code/strings.ts';
 import { isWholeFile, type Purpose, placeFragment } from './fragment.ts';
-import { importedNames, isMethod, pieceOf, squeeze, twinOf } from './twins.ts';
+import { importedNames, isMethod, pieceOf, squeeze, counterpartOf } from './counterpart.ts';
 
 /** Holds a docstring's place while the code around it is indented. */
 const DOCSTRING = '\0';
@@ -83,7 +83,7 @@ class Merge {
   constructor(
     private readonly text: string,
     private readonly code: string,
-    private readonly isMending: boolean,
+    private readonly isFixing: boolean,
     private readonly overloaded: boolean,
   ) {}
 
@@ -107,17 +107,17 @@ class Merge {
     const pairs = new Map<Item, Item>();
     const siblings = items.map((item) => pieceOf(this.code, item));
     for (const item of changed) {
-      const twin = twinOf(
+      const counterpart = counterpartOf(
         pieceOf(this.code, item),
         siblings,
         this.text,
         old,
         this.overloaded,
       );
-      if (twin) pairs.set(item, twin);
+      if (counterpart) pairs.set(item, counterpart);
     }
     // Where it is given twice, the first is the old version, quoted.
-    const latest = new Map([...pairs].map(([item, twin]) => [twin, item]));
+    const latest = new Map([...pairs].map(([item, counterpart]) => [counterpart, item]));
     const needed = this.needed(changed, pairs, changed.length < items.length);
     const firstUser = old.find((one) =>
       flatten([one]).some(
@@ -125,9 +125,9 @@ class Merge {
       ),
     );
     for (const item of needed) {
-      const twin = pairs.get(item);
-      if (!twin) this.insert(item, this.homeOf(item, old), firstUser);
-      else if (latest.get(twin) === item) this.replace(twin, item);
+      const counterpart = pairs.get(item);
+      if (!counterpart) this.insert(item, this.homeOf(item, old), firstUser);
+      else if (latest.get(counterpart) === item) this.replace(counterpart, item);
     }
   }
 
@@ -140,7 +140,7 @@ class Merge {
     const rewritten = changed.filter(
       (item) => pairs.has(item) && isDefinition(item),
     );
-    if (!this.isMending) {
+    if (!this.isFixing) {
       const isExample = (item: Item): boolean =>
         item.kind === 'statement' &&
         !pairs.has(item) &&
@@ -171,23 +171,23 @@ class Merge {
       : [item.name];
   }
 
-  private replace(twin: Item, item: Item): void {
-    if (twin.members.length > 0 && item.kind === 'class') {
-      this.replaceHeader(twin, item);
-      this.mergeLevel(twin.members, item.members);
+  private replace(counterpart: Item, item: Item): void {
+    if (counterpart.members.length > 0 && item.kind === 'class') {
+      this.replaceHeader(counterpart, item);
+      this.mergeLevel(counterpart.members, item.members);
       return;
     }
     const { body } = item;
     const inner = body ? this.code.slice(body.start, body.end) : '';
     if (body && inner.split('\n').every((line) => STUB_LINE.test(line))) return;
-    if (ELLIPSIS_LINE.test(inner) && !ELLIPSIS_LINE.test(this.oldText(twin)))
+    if (ELLIPSIS_LINE.test(inner) && !ELLIPSIS_LINE.test(this.oldText(counterpart)))
       throw new Error(`Write ${item.name} out in full, with no "...".`);
     const isWrapped = item.outerStart < item.start;
-    const start = isWrapped ? twin.outerStart : twin.start;
+    const start = isWrapped ? counterpart.outerStart : counterpart.start;
     const docstring =
-      twin.docstring &&
-      this.text.slice(twin.docstring.start, twin.docstring.end);
-    const keepsDocstring = docstring && (this.isMending || !item.docstring);
+      counterpart.docstring &&
+      this.text.slice(counterpart.docstring.start, counterpart.docstring.end);
+    const keepsDocstring = docstring && (this.isFixing || !item.docstring);
     const source = keepsDocstring
       ? this.withDocstringMark(item)
       : this.newText(item);
@@ -195,26 +195,26 @@ class Merge {
       DOCSTRING,
       () => docstring ?? '',
     );
-    if (squeeze(text) !== squeeze(this.text.slice(start, twin.end)))
-      this.splices.push({ start, end: twin.end, text });
+    if (squeeze(text) !== squeeze(this.text.slice(start, counterpart.end)))
+      this.splices.push({ start, end: counterpart.end, text });
   }
 
   /** A model that shows one method often leaves out the class's bases, so only more counts. */
-  private replaceHeader(twin: Item, item: Item): void {
-    const end = lineEnd(this.text, twin.start);
+  private replaceHeader(counterpart: Item, item: Item): void {
+    const end = lineEnd(this.text, counterpart.start);
     const header = this.code.slice(
       item.outerStart,
       lineEnd(this.code, item.start),
     );
-    const isLonger = header.length > end - twin.outerStart;
+    const isLonger = header.length > end - counterpart.outerStart;
     const areLinesOfTheirOwn =
-      end < (twin.members[0]?.start ?? 0) &&
+      end < (counterpart.members[0]?.start ?? 0) &&
       item.outerStart + header.length < (item.members[0]?.start ?? Infinity);
     if (isLonger && areLinesOfTheirOwn)
       this.splices.push({
-        start: twin.outerStart,
+        start: counterpart.outerStart,
         end,
-        text: this.indented(header, item, twin.start),
+        text: this.indented(header, item, counterpart.start),
       });
   }
 
@@ -259,10 +259,10 @@ class Merge {
       one && old[old.indexOf(one) - 1];
     const after = {
       import: old.findLast(({ kind }) => kind === 'import') ?? before(first),
-      variable: this.isMending ? before(user ?? first) : before(first),
+      variable: this.isFixing ? before(user ?? first) : before(first),
       statement: old.at(-1),
       function:
-        user && old.includes(user) && this.isMending ? before(user) : last,
+        user && old.includes(user) && this.isFixing ? before(user) : last,
       class: last,
     }[item.kind];
     const model = (after ?? first)?.outerStart ?? 0;

@@ -1,6 +1,6 @@
 import { converse } from '../../agent/loop.ts';
 import type { Session } from '../../agent/session.ts';
-import { type Ending, INTERRUPTED, type Turn } from '../../agent/turn.ts';
+import { type TurnEnding, INTERRUPTED, type Turn } from '../../agent/turn.ts';
 import { note } from '../../protocol/message.ts';
 import { type View, viewText } from '../../protocol/view.ts';
 import { reportsFailure, stepsOf } from './steps.ts';
@@ -10,12 +10,12 @@ const PLAN =
   'Plan first: you can read, but change nothing yet. Answer with a short numbered list of steps.';
 
 /** Either the turn is over, or there is a failure to plan around. */
-type Attempt = Ending | { failure: string };
+type Attempt = TurnEnding | { failure: string };
 
 export async function planAndAct(
   session: Session,
   turn: Turn,
-): Promise<Ending> {
+): Promise<TurnEnding> {
   let request = PLAN;
   for (let attempts = 1; ; attempts++) {
     const ending = await agreeOnPlan(session, turn, request);
@@ -33,7 +33,7 @@ async function agreeOnPlan(
   session: Session,
   turn: Turn,
   request: string,
-): Promise<Ending | undefined> {
+): Promise<TurnEnding | undefined> {
   instruct(session, turn, request);
   const ending = await plan(session, turn);
   if (ending[0] !== 'end_turn' || session.permissions.mode === 'plan')
@@ -62,7 +62,7 @@ async function agreeOnPlan(
   return agreeOnPlan(session, turn, PLAN);
 }
 
-async function plan(session: Session, turn: Turn): Promise<Ending> {
+async function plan(session: Session, turn: Turn): Promise<TurnEnding> {
   const { permissions } = session;
   const { readOnly } = permissions;
   permissions.readOnly = true;

@@ -7,7 +7,7 @@ const DEFAULT_SIZE = 3;
 const MAX_SIZE = 6;
 const MAX_FIRST_TASKS = 100;
 
-/** By lead. */
+/** Each team, by the session that leads it. */
 export type Teams = WeakMap<Session, Team>;
 type Actions = typeof import('./actions.ts');
 

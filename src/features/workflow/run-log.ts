@@ -12,7 +12,7 @@ import type { Attempt, Pause } from './result.ts';
 const VERSION = 1;
 const SUFFIX = '.jsonl';
 
-export type Ending = 'succeeded' | 'failed' | 'paused' | 'interrupted';
+export type RunStatus = 'succeeded' | 'failed' | 'paused' | 'interrupted';
 
 export interface RunStart {
   /** All of it, since its file may be edited before a resume. */
@@ -24,14 +24,14 @@ type Entry =
   | ({ type: 'start'; version: number } & RunStart)
   | { type: 'resume' }
   | ({ type: 'step'; path: string } & Attempt)
-  | { type: 'end'; status: Ending; pause?: Pause };
+  | { type: 'end'; status: RunStatus; pause?: Pause };
 
 /** One run's progress: a line of JSON for each thing that has finished. */
 export class RunLog {
   /** By path, in the order in which they finished. */
   readonly attempts = new Map<string, Attempt>();
   private start?: RunStart;
-  private end?: { status: Ending; pause?: Pause };
+  private end?: { status: RunStatus; pause?: Pause };
   private readonly file: string;
   private readonly lock: Lock;
 
@@ -52,7 +52,7 @@ export class RunLog {
   }
 
   /** A run that is neither over nor held by a process was killed. */
-  get status(): Ending | 'running' {
+  get status(): RunStatus | 'running' {
     return this.end?.status ?? (this.lock.isHeld() ? 'running' : 'interrupted');
   }
 
@@ -85,7 +85,7 @@ export class RunLog {
     this.append({ type: 'step', path, ...attempt });
   }
 
-  close(status: Ending, pause?: Pause): void {
+  close(status: RunStatus, pause?: Pause): void {
     try {
       this.append({ type: 'end', status, pause });
     } finally {

@@ -13,7 +13,7 @@ import { runSteps } from './engine.ts';
 import { type Frame, type Run, type StepEvent, scopeOf } from './frame.ts';
 import { requireTools, resolveInputs } from './prepare.ts';
 import { type Pause, Paused, type Results } from './result.ts';
-import { type Ending, newRunId, RunLog, type RunStart } from './run-log.ts';
+import { type RunStatus, newRunId, RunLog, type RunStart } from './run-log.ts';
 
 export interface RunOptions {
   session: Session;
@@ -21,14 +21,14 @@ export interface RunOptions {
   onStep?(event: StepEvent): void;
 }
 
-interface Outcome {
-  status: Ending;
+interface RunOutcome {
+  status: RunStatus;
   error?: string;
   pause?: Pause;
   outputs?: Record<string, unknown>;
 }
 
-export interface RunResult extends Outcome {
+export interface RunResult extends RunOutcome {
   id: string;
   name: string;
   /** The latest result of each step that has an id. */
@@ -111,7 +111,7 @@ async function perform(start: RunStart, run: Run): Promise<RunResult> {
   const { session, log } = run;
   const { name } = start.workflow;
   const steps: Results = {};
-  let outcome: Outcome | undefined;
+  let outcome: RunOutcome | undefined;
   const turn = await session.perform(async (turn) => {
     // Gives the turn its title, in the list of sessions and for undo.
     const text = `/workflow ${name}`;
@@ -133,7 +133,7 @@ async function execute(
   run: Run,
   turn: Turn,
   results: Results,
-): Promise<Outcome> {
+): Promise<RunOutcome> {
   const frame: Frame = {
     run,
     turn,
@@ -146,7 +146,7 @@ async function execute(
     const { result } = await runSteps(workflow.steps, frame);
     if (!result.ok) return { status: 'failed', error: result.error };
     const outputs = interpolate(workflow.outputs, scopeOf(frame));
-    return { status: 'succeeded', outputs: outputs as Outcome['outputs'] };
+    return { status: 'succeeded', outputs: outputs as RunOutcome['outputs'] };
   } catch (error) {
     if (turn.signal.aborted) return { status: 'interrupted' };
     if (error instanceof Paused)

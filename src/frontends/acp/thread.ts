@@ -19,7 +19,7 @@ import { codeBlock } from '../../protocol/words.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
 import { permissionRequest } from './permission.ts';
 import { readPrompt } from './prompt.ts';
-import { aside, historyOf, Narrator } from './updates.ts';
+import { aside, historyOf, UpdateMapper } from './updates.ts';
 
 const MODE_LABELS: Record<Mode, { name: string; description: string }> = {
   ask: { name: 'Ask', description: 'Asks before edits and commands' },
@@ -30,7 +30,7 @@ const MODE_LABELS: Record<Mode, { name: string; description: string }> = {
 
 /** A conversation in the editor. A command may put another session behind it. */
 export class Thread {
-  private readonly narrator: Narrator;
+  private readonly mapper: UpdateMapper;
   /** Settles when all updates so far have gone out, in order. */
   private sent: Promise<void> = Promise.resolve();
   private cancelled = new AbortController();
@@ -42,7 +42,7 @@ export class Thread {
     private session: Session,
     private readonly editor: AgentContext,
   ) {
-    this.narrator = new Narrator(session.cwd);
+    this.mapper = new UpdateMapper(session.cwd);
   }
 
   get modes(): SessionModeState {
@@ -113,7 +113,7 @@ export class Thread {
 
   private hear(event: SessionEvent): void {
     if (event.type === 'request') void this.ask(event.request);
-    else this.send(this.narrator.tell(event));
+    else this.send(this.mapper.tell(event));
     if (event.type === 'message' && event.message.role === 'assistant')
       this.send([this.usage()]);
   }

@@ -30,7 +30,7 @@ export async function historyOf(session: Session): Promise<SessionUpdate[]> {
 }
 
 /** Puts a live session's events into the protocol's words. */
-export class Narrator {
+export class UpdateMapper {
   /** The kinds of text that the editor has had of the reply being written. */
   private readonly streamed = new Set<string>();
 

@@ -107,12 +107,12 @@ async function converse(start: Start): Promise<number> {
   );
 }
 
-interface Ending {
+interface UiResult {
   session: Session;
   action: 'exit' | 'setup';
 }
 
-async function showUi(start: Start): Promise<Ending> {
+async function showUi(start: Start): Promise<UiResult> {
   const { runTui } =
     start.config.env.TERM === 'dumb'
       ? await import('../tui/plain.ts')

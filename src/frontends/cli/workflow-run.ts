@@ -3,7 +3,7 @@ import { App } from '../../app/app.ts';
 import { describeRun, describeStep } from '../../features/workflow/describe.ts';
 import { needsModel } from '../../features/workflow/prepare.ts';
 import type { RunOptions, RunResult } from '../../features/workflow/run.ts';
-import type { Ending } from '../../features/workflow/run-log.ts';
+import type { RunStatus } from '../../features/workflow/run-log.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { onStopSignal } from '../../platform/signals.ts';
 import { writeErr, writeOut } from '../../platform/stdio.ts';
@@ -22,12 +22,12 @@ export interface Flags extends RunFlags {
   answer?: string;
 }
 
-interface Job {
+interface WorkflowJob {
   workflow: Workflow;
   run(options: RunOptions): Promise<RunResult>;
 }
 
-const EXIT_CODES: Record<Ending, number> = {
+const EXIT_CODES: Record<RunStatus, number> = {
   succeeded: 0,
   failed: 1,
   paused: 4,
@@ -37,7 +37,7 @@ const EXIT_CODES: Record<Ending, number> = {
 /** Runs the planned workflow with nobody attending, and prints how it ended. */
 export async function carryOut(
   flags: Flags,
-  plan: (app: App) => Promise<Job>,
+  plan: (app: App) => Promise<WorkflowJob>,
 ): Promise<void> {
   const start = await prepareStart('', flags);
   const { config } = start;

@@ -18,10 +18,10 @@ import { askServer } from './servers.ts';
 import { Trial } from './trial.ts';
 import { unlock } from './unlock.ts';
 
-type Outcome = 'saved' | 'demo' | 'cancelled';
+type SetupResult = 'saved' | 'demo' | 'cancelled';
 
 /** Needs a terminal. Writes once, at the very end. */
-export async function runWizard(config: Config): Promise<Outcome> {
+export async function runWizard(config: Config): Promise<SetupResult> {
   const dialog = new Dialog(config.language());
   dialog.begin('minicode setup');
   try {

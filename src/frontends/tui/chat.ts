@@ -14,7 +14,7 @@ import { oneLine } from './text.ts';
 /** For the status line; late enough not to hold up the first keys. */
 const ASK_WINDOW_AFTER_MS = 200;
 
-export type Ending = 'exit' | 'setup';
+export type ExitAction = 'exit' | 'setup';
 
 /** The current session: what the user sends goes in, its events come out. */
 export class Chat {
@@ -28,7 +28,7 @@ export class Chat {
     private readonly display: Display,
     private readonly look: Look,
     home: string | undefined,
-    readonly end: (ending: Ending) => void,
+    readonly end: (ending: ExitAction) => void,
   ) {
     this.feed = new Feed(display, look);
     this.activity = new Activity(look, () => display.refresh());

@@ -1,7 +1,7 @@
 import type { Session } from '../../agent/session.ts';
 import type { App } from '../../app/app.ts';
 import type { Translate } from '../../protocol/language.ts';
-import { Chat, type Ending } from './chat.ts';
+import { Chat, type ExitAction } from './chat.ts';
 import { Dialogs } from './dialogs.ts';
 import { Composer } from './input/composer.ts';
 import { Keyboard } from './input/keyboard.ts';
@@ -24,14 +24,14 @@ interface TuiOptions {
 interface TuiResult {
   /** The current one, which a command may have switched. */
   session: Session;
-  action: Ending;
+  action: ExitAction;
 }
 
 /** Owns the terminal until the user leaves, or asks for the wizard. */
 export async function runTui(options: TuiOptions): Promise<TuiResult> {
   const { app, session, prompt, pickSession, notices, t } = options;
   const { config, host } = app;
-  const ended = Promise.withResolvers<Ending>();
+  const ended = Promise.withResolvers<ExitAction>();
   const look = new Look(config, t);
   const tty = new Tty();
   const display = new Display(tty, look, {

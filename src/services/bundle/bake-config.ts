@@ -19,7 +19,7 @@ export interface Baked {
   notes: string[];
 }
 
-type Change = { path: string[]; value: string };
+type BakedValue = { path: string[]; value: string };
 
 /** The config, with its comments, and the certificates that it names. */
 export async function bakeConfig(
@@ -41,8 +41,8 @@ async function carryCertificates(
   settings: Settings,
   base: string,
   baked: Baked,
-): Promise<Change[]> {
-  const changes: Change[] = [];
+): Promise<BakedValue[]> {
+  const changes: BakedValue[] = [];
   for (const [key, path] of Object.entries(CERTIFICATES)) {
     const named = settings[key as keyof typeof CERTIFICATES];
     if (!named) continue;

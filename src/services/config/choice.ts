@@ -3,7 +3,7 @@ import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
 import type { Config } from './index.ts';
 import { parseJson } from './json-file.ts';
 import { VARIABLES } from './layers.ts';
-import { type Change, editSettings } from './save.ts';
+import { type SettingChange, editSettings } from './save.ts';
 import {
   type Layer,
   type ProviderSettings,
@@ -42,7 +42,7 @@ const SERVER_KEYS = [
 ] as const;
 
 /** What to change in the user's file so that it chooses `choice`. */
-export function changesFor(config: Config, choice: Choice): Change[] {
+export function changesFor(config: Config, choice: Choice): SettingChange[] {
   const { name, settings, caFile } = choice;
   return [
     ...(name ? switchTo(config, name, settings) : amend(config, settings)),
@@ -96,7 +96,7 @@ export function overriders({ layers }: Config): string[] {
   });
 }
 
-function amend(config: Config, settings: ProviderSettings): Change[] {
+function amend(config: Config, settings: ProviderSettings): SettingChange[] {
   const { provider } = chooseServer(ownFiles(config), config.env);
   const user = userSettings(config);
   return Object.entries(settings)
@@ -111,7 +111,7 @@ function switchTo(
   config: Config,
   wanted: string,
   settings: ProviderSettings,
-): Change[] {
+): SettingChange[] {
   const origin = originFor(config, wanted, settings);
   // A stored key must not come to serve another address, or a variable one.
   const name = freeName(
@@ -139,7 +139,7 @@ function switchTo(
 }
 
 /** Moves what the top level says of the old server to an entry of its own. */
-function setAside(config: Config): Change[] {
+function setAside(config: Config): SettingChange[] {
   const user = userSettings(config);
   const keys = SERVER_KEYS.filter((key) => user[key] !== undefined);
   if (keys.length === 0) return [];

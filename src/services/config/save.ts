@@ -16,7 +16,7 @@ import { settingsSchema } from './schema.ts';
 import { childSchema, knownKeys } from './schema-walk.ts';
 
 /** Sets one key. Without a value, removes it. */
-export interface Change {
+export interface SettingChange {
   path: string[];
   value?: unknown;
 }
@@ -27,7 +27,7 @@ export interface Change {
  */
 export async function saveSettings(
   folders: Folders,
-  changes: readonly Change[],
+  changes: readonly SettingChange[],
 ): Promise<string> {
   requireDataFolder(folders);
   const { dataDir } = folders;
@@ -44,14 +44,14 @@ export async function saveSettings(
   return path;
 }
 
-export function editSettings(text: string, changes: readonly Change[]): string {
+export function editSettings(text: string, changes: readonly SettingChange[]): string {
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
   const lead = text.trim() ? `${text}${eol}` : '';
   const start = parseTree(text) ? text : `${lead}{}${eol}`;
   return changes.reduce((sofar, change) => edit(sofar, change, eol), start);
 }
 
-function edit(text: string, { path, value }: Change, eol: string): string {
+function edit(text: string, { path, value }: SettingChange, eol: string): string {
   const formattingOptions = { insertSpaces: true, tabSize: 2, eol };
   const spelled: string[] = [];
   let node = parseTree(text);

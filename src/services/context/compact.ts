@@ -24,7 +24,7 @@ const MAX_SUMMARY_TOKENS = 3000;
 const COLLAPSED_OUTPUT_CHARS = 60;
 const SUMMARISED_OUTPUT_CHARS = 1200;
 
-interface Material {
+interface CompactionInput {
   messages: readonly Message[];
   current: Compaction | undefined;
   /** What the conversation may take, in estimated tokens. */
@@ -44,7 +44,7 @@ export interface Compacted {
 }
 
 /** The cheapest way that frees enough, or else the strongest. */
-export async function compact(material: Material): Promise<Compacted> {
+export async function compact(material: CompactionInput): Promise<Compacted> {
   const { messages, current, room, thorough } = material;
   const before = estimateMessages(deriveContext(messages, current));
   const goal = Math.min(room * SHARE.goal, before * 0.8);
@@ -87,7 +87,7 @@ function measured(
 }
 
 /** Where the part that stays as it is begins: never between call and result. */
-function recentStart({ messages, current, room }: Material): number {
+function recentStart({ messages, current, room }: CompactionInput): number {
   let start = messages.length;
   let tokens = 0;
   for (let at = start - 1; at >= (current?.start ?? 0); at--) {
@@ -101,13 +101,13 @@ function recentStart({ messages, current, room }: Material): number {
   return start;
 }
 
-function collapsed(material: Material, start: number): Plan {
+function collapsed(material: CompactionInput, start: number): Plan {
   const { requests = [], summary = '' } = material.current?.digest ?? {};
   const story = storyUpTo(material, start, COLLAPSED_OUTPUT_CHARS);
   return planWith({ requests, summary, story }, material, start);
 }
 
-async function summarised(material: Material, start: number): Promise<Plan> {
+async function summarised(material: CompactionInput, start: number): Promise<Plan> {
   const { current, room, summariser } = material;
   const tokens = Math.min(
     MAX_SUMMARY_TOKENS,
@@ -130,7 +130,7 @@ async function summarised(material: Material, start: number): Promise<Plan> {
 
 function planWith(
   told: Omit<Digest, 'files' | 'pinned'>,
-  material: Material,
+  material: CompactionInput,
   start: number,
 ): Plan {
   const digest = {
@@ -142,7 +142,7 @@ function planWith(
 }
 
 function storyUpTo(
-  { messages, current }: Material,
+  { messages, current }: CompactionInput,
   end: number,
   outputChars: number,
 ): string {
@@ -151,7 +151,7 @@ function storyUpTo(
 }
 
 /** The latest request always; then the first; then the others, as they fit. */
-function requestsBefore({ messages, room }: Material, end: number): string[] {
+function requestsBefore({ messages, room }: CompactionInput, end: number): string[] {
   const requests = messages.flatMap((message, at) => {
     const text = message.role === 'user' ? textOf(message) : '';
     return text ? [{ at, text }] : [];
@@ -173,7 +173,7 @@ function requestsBefore({ messages, room }: Material, end: number): string[] {
 }
 
 /** Every file changed so far; if they are too many, the latest. */
-function changedFiles({ messages, current, room }: Material): string[] {
+function changedFiles({ messages, current, room }: CompactionInput): string[] {
   const fresh = messages
     .slice(current?.start ?? 0)
     .flatMap((message) => (message.role === 'tool' && message.changed) || []);

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { codeOf, messageOf, UsageError } from '../../platform/errors.ts';
 import { ancestors, realPath } from '../../platform/paths.ts';
 import type { Config } from '../config/index.ts';
+import { IgnoreRules } from '../../platform/ignore-rules.ts';
 import { isSecretFile } from '../secrets/file-names.ts';
 import type { Chunk, SearchIndex } from '../search/types.ts';
 import { locate, pathsOf, sourceOf } from './places.ts';
@@ -13,7 +14,6 @@ import { filesAt, type Walk } from './walk.ts';
 const ENRICHED = '+enriched';
 
 interface AddOptions {
-  unignored: Walk['unignored'];
   /** Given if chunks are to be enriched. */
   ask?: Ask;
   onProgress(done: number, total: number): void;
@@ -83,7 +83,7 @@ export class Indexer {
       ].flatMap((path) => (path ? realPath(resolve(path)) : [])),
     );
     const walk: Walk = {
-      unignored: this.options.unignored,
+      ignoreRules: new IgnoreRules(),
       isPrivate: (path) =>
         isAmong(own, path) || /[\\/]\.minicode[\\/]config\.json$/i.test(path),
       onSkip: (path, reason, unreadable) => this.skip(path, reason, unreadable),

@@ -2,11 +2,11 @@ import type { Dirent } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
+import type { IgnoreRules } from '../../platform/ignore-rules.ts';
 import { isSecretFile } from '../secrets/file-names.ts';
 
 export interface Walk {
-  /** Those of a folder's entries that no ignore file names. */
-  unignored(folder: string, entries: Dirent[]): Promise<Dirent[]>;
+  ignoreRules: IgnoreRules;
   /** Whether a path holds minicode's own keys or data. */
   isPrivate(path: string): boolean;
   /** `unreadable` means that what is there may still be worth having. */
@@ -26,7 +26,7 @@ export async function* filesAt(
     // A folder may be called .env, or secrets.json; each file in it is judged.
     if (kind.isDirectory()) {
       const all = await readdir(path, { withFileTypes: true });
-      const entries = await walk.unignored(path, all);
+      const entries = await walk.ignoreRules.filter(path, all);
       for (const one of entries.sort((a, b) => (a.name < b.name ? -1 : 1)))
         yield* filesAt(join(path, one.name), walk, one);
     } else if (isSecretFile(path)) walk.onSkip(path, 'it may hold secrets');

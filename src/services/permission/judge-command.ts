@@ -8,7 +8,7 @@ import type {
 } from './command/analysis.ts';
 import { analyzeCommand } from './command/index.ts';
 import { objectionTo, objectToRead } from './judge-path.ts';
-import type { Situation } from './permissions.ts';
+import type { PermissionContext } from './permissions.ts';
 import { exposes } from './places.ts';
 import { literal, matchesCommand, type Rule } from './rule.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
@@ -17,9 +17,9 @@ type Run = Extract<Access, { kind: 'run' }>;
 
 export async function judgeCommand(
   run: Run,
-  situation: Situation,
+  context: PermissionContext,
 ): Promise<Verdict> {
-  const line = new Line(run, situation);
+  const line = new Line(run, context);
   const objections = line.objections();
   const verdict = { ...(await line.byMode()), writes: line.analysis.writes };
   return objections.length > 0 ? strictest([...objections, verdict]) : verdict;
@@ -35,11 +35,11 @@ class Line {
 
   constructor(
     private readonly run: Run,
-    private readonly situation: Situation,
+    private readonly context: PermissionContext,
   ) {
     this.text = run.command.trim();
-    this.analysis = analyzeCommand(run.command, run.dialect, situation.places);
-    this.allowRules = situation.book.about('allow', 'Bash');
+    this.analysis = analyzeCommand(run.command, run.dialect, context.places);
+    this.allowRules = context.book.about('allow', 'Bash');
     this.spelledOut = this.allowRules.some(
       ({ specifier }) => specifier === literal(this.text),
     );
@@ -47,8 +47,8 @@ class Line {
 
   /** What holds whether or not there is a sandbox, or a general allow rule. */
   objections(): Verdict[] {
-    const { analysis, situation } = this;
-    const { book } = situation;
+    const { analysis, context } = this;
+    const { book } = context;
     if (analysis.catastrophe) {
       return [
         deny(`it would wipe ${analysis.catastrophe}, which no mode permits`),
@@ -63,14 +63,14 @@ class Line {
     const mayChange = analysis.named.filter(
       (path) => !analysis.reads.includes(path),
     );
-    const guardedEdit = objectionTo('Edit', mayChange, situation);
+    const guardedEdit = objectionTo('Edit', mayChange, context);
     return [
       book.objection((list) =>
         book
           .about(list, 'Bash')
           .find((rule) => spellings.some((one) => matchesCommand(rule, one))),
       ),
-      objectionTo('Edit', analysis.writes, situation),
+      objectionTo('Edit', analysis.writes, context),
       guardedEdit &&
         !this.spelledOut &&
         ask(
@@ -85,14 +85,14 @@ class Line {
           this.exactRule(),
         ),
       ...analysis.named.map((path) => this.objectionToNaming(path)),
-      ...(situation.mode === 'full'
+      ...(context.mode === 'full'
         ? []
         : analysis.parts.map((part) => this.objectionToPart(part))),
     ].filter((verdict) => typeof verdict === 'object');
   }
 
   async byMode(): Promise<Verdict> {
-    const { mode, places, hasSandbox } = this.situation;
+    const { mode, places, hasSandbox } = this.context;
     const { parts, writes, unclear } = this.analysis;
     const readOnly =
       !unclear && writes.length === 0 && parts.every((part) => part.readOnly);
@@ -123,7 +123,7 @@ class Line {
   }
 
   private objectionToNaming(path: string): Verdict | undefined {
-    const objection = objectToRead([path], this.situation);
+    const objection = objectToRead([path], this.context);
     if (!objection?.rules.length) return objection;
     const named = this.allowRules.some(
       (rule) =>
@@ -169,7 +169,7 @@ class Line {
   }
 
   private readsOnlyProject(): boolean {
-    const { places } = this.situation;
+    const { places } = this.context;
     const open = [places.cwd, ...places.readable];
     return this.analysis.reads.every(
       (path) =>

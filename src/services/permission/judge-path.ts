@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { specifierFor } from './path-rule.ts';
-import type { Situation } from './permissions.ts';
+import type { PermissionContext } from './permissions.ts';
 import { controlAt, holdsKeys, secretAt } from './places.ts';
 import type { Family } from './rulebook.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
 
-export function judgeRead(given: string, situation: Situation): Verdict {
-  const { mode, places, book, toolAllowed } = situation;
+export function judgeRead(given: string, context: PermissionContext): Verdict {
+  const { mode, places, book, toolAllowed } = context;
   const path = realPath(given);
-  const objection = objectToRead([given, path], situation);
+  const objection = objectToRead([given, path], context);
   if (objection) return objection;
   const open = [places.cwd, ...places.readable].some((dir) =>
     isInside(dir, path),
@@ -17,40 +17,40 @@ export function judgeRead(given: string, situation: Situation): Verdict {
   if (open || mode === 'full') return allow({ readOnly: true });
   if (toolAllowed || book.forPath('allow', 'Read', path)) return allow({ readOnly: true, source: 'rule' });
   if (mode === 'plan') return deny('plan mode reads only inside the project');
-  return ask('it reads outside the project', ruleFor('Read', path, situation));
+  return ask('it reads outside the project', ruleFor('Read', path, context));
 }
 
 /** What stands against reading a file that goes by these `names`, the real one last. */
 export function objectToRead(
   names: string[],
-  situation: Situation,
+  context: PermissionContext,
 ): Verdict | undefined {
-  const { mode, places, book } = situation;
+  const { mode, places, book } = context;
   const path = names.at(-1) ?? '';
   if (holdsKeys(path, places)) return deny("that file holds minicode's keys");
-  const objection = objectionTo('Read', names, situation);
+  const objection = objectionTo('Read', names, context);
   if (objection || mode === 'full') return objection;
   const secret = names.findLast((name) => secretAt(name, places));
   const guarded = secret && secretAt(secret, places);
   if (!guarded || book.names('Read', secret, guarded)) return undefined;
-  return ask(`${secret} may hold secrets`, ruleFor('Read', secret, situation));
+  return ask(`${secret} may hold secrets`, ruleFor('Read', secret, context));
 }
 
-export function judgeWrite(given: string, situation: Situation): Verdict {
+export function judgeWrite(given: string, context: PermissionContext): Verdict {
   const path = realPath(given);
   const names = [given, path];
   const verdict =
-    objectionTo('Edit', names, situation) ?? judgeEdit(given, path, situation);
+    objectionTo('Edit', names, context) ?? judgeEdit(given, path, context);
   // An edit's errors and its diff show what the file holds.
-  const reading = existsSync(path) && objectToRead(names, situation);
+  const reading = existsSync(path) && objectToRead(names, context);
   return reading ? strictest([verdict, reading]) : verdict;
 }
 
-function judgeEdit(given: string, path: string, situation: Situation): Verdict {
-  const { mode, places, book, toolAllowed, granted } = situation;
+function judgeEdit(given: string, path: string, context: PermissionContext): Verdict {
+  const { mode, places, book, toolAllowed, granted } = context;
   if (mode === 'full') return allow();
   if (mode === 'plan') return deny('plan mode changes nothing');
-  const rule = ruleFor('Edit', path, situation);
+  const rule = ruleFor('Edit', path, context);
   const control = controlAt(path, places) ?? controlAt(given, places);
   if (control) {
     return book.names('Edit', path, control)
@@ -68,13 +68,13 @@ function judgeEdit(given: string, path: string, situation: Situation): Verdict {
 export function objectionTo(
   family: Family,
   paths: readonly string[],
-  { book }: Situation,
+  { book }: PermissionContext,
 ): Verdict | undefined {
   return book.objection((list) =>
     paths.map((path) => book.forPath(list, family, path)).find(Boolean),
   );
 }
 
-function ruleFor(family: Family, path: string, { places }: Situation): string {
+function ruleFor(family: Family, path: string, { places }: PermissionContext): string {
   return `${family}(${specifierFor(path, places.cwd)})`;
 }

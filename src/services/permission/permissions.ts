@@ -14,7 +14,7 @@ interface Grants {
 }
 
 /** All that a judgement of one access goes by. */
-export interface Situation {
+export interface PermissionContext {
   mode: Mode;
   places: Places;
   book: Rulebook;
@@ -79,9 +79,9 @@ export class Permissions {
   }
 
   async judge(tool: string, accesses: readonly Access[]): Promise<Verdict> {
-    const situation = this.situation(Boolean(this.bareRule('allow', tool)));
+    const context = this.context(Boolean(this.bareRule('allow', tool)));
     const verdicts = await Promise.all(
-      accesses.map((access) => judgeAccess(tool, access, situation)),
+      accesses.map((access) => judgeAccess(tool, access, context)),
     );
     const objection = this.book.objection((list) => this.bareRule(list, tool));
     return strictest(objection ? [objection, ...verdicts] : verdicts);
@@ -96,7 +96,7 @@ export class Permissions {
   mayRead(path: string): boolean {
     // Even `full` keeps secrets out of a search that did not ask for them.
     return !objectToRead([path, realPath(path)], {
-      ...this.situation(false),
+      ...this.context(false),
       mode: 'auto',
     });
   }
@@ -124,7 +124,7 @@ export class Permissions {
     return this.book.about(list, tool).find(({ specifier }) => !specifier);
   }
 
-  private situation(toolAllowed: boolean): Situation {
+  private context(toolAllowed: boolean): PermissionContext {
     const { mode, places, book, granted } = this;
     return {
       mode,
@@ -140,25 +140,25 @@ export class Permissions {
 async function judgeAccess(
   tool: string,
   access: Access,
-  situation: Situation,
+  context: PermissionContext,
 ): Promise<Verdict> {
   switch (access.kind) {
     case 'read':
-      return judgeRead(access.path, situation);
+      return judgeRead(access.path, context);
     case 'write':
-      return judgeWrite(access.path, situation);
+      return judgeWrite(access.path, context);
     case 'run':
       return (await import('./judge-command.ts')).judgeCommand(
         access,
-        situation,
+        context,
       );
     case 'reach':
-      return judgeReach(access.url, situation);
+      return judgeReach(access.url, context);
     case 'opaque':
-      if (situation.mode === 'plan')
+      if (context.mode === 'plan')
         return deny('plan mode runs no tool that could change things');
-      if (situation.mode === 'full') return allow();
-      return situation.toolAllowed
+      if (context.mode === 'full') return allow();
+      return context.toolAllowed
         ? allow({ source: 'rule' })
         : ask('it could do anything', tool);
   }
@@ -166,7 +166,7 @@ async function judgeAccess(
 
 function judgeReach(
   url: string,
-  { mode, book, toolAllowed }: Situation,
+  { mode, book, toolAllowed }: PermissionContext,
 ): Verdict {
   const find = (list: RuleList): Rule | undefined =>
     book.about(list, 'WebFetch').find((rule) => matchesHost(rule, url));

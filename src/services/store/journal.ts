@@ -14,7 +14,7 @@ import { Lock } from './lock.ts';
 const CANNOT_SYNC = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
 
 /** Another process has written to the file, or has the right to. */
-export class TakenOver extends Error {}
+export class TakenOverError extends Error {}
 
 /**
  * An append-only file with one writer. It is open only during a write, so a
@@ -72,7 +72,7 @@ export class Journal {
     try {
       const { lines, bytes } = before ?? { lines: 0, bytes: 0 };
       const end = this.syncedBytes + bytes;
-      if (before && fstatSync(file).size !== end) throw new TakenOver();
+      if (before && fstatSync(file).size !== end) throw new TakenOverError();
       const data = Buffer.concat(this.unsynced.slice(lines));
       for (let at = 0; at < data.length; ) {
         at += writeSync(file, data, at, data.length - at, end + at);
@@ -93,7 +93,7 @@ export class Journal {
 
   private open(): number {
     if (!this.claim() || !this.lock.isMine()) {
-      if (existsSync(dirname(this.path))) throw new TakenOver();
+      if (existsSync(dirname(this.path))) throw new TakenOverError();
       throw new Error('its folder is gone');
     }
     const file = openSync(this.path, this.exists ? 'r+' : 'wx', 0o600);

@@ -21,7 +21,7 @@ import { Journal } from './journal.ts';
 import type { SessionLog } from './log.ts';
 import { projectFolder, rememberProject } from './projects.ts';
 import { missingResults } from './repair.ts';
-import { type Shelf, StoredLog, titleFrom } from './stored-log.ts';
+import { type LogStorage, StoredLog, titleFrom } from './stored-log.ts';
 
 export type { SessionInfo };
 
@@ -36,7 +36,7 @@ export class SessionStore {
   private readonly dir: string;
   private readonly device: number | undefined;
   private readonly live = new Set<StoredLog>();
-  private readonly shelf: Shelf;
+  private readonly storage: LogStorage;
 
   constructor(
     private readonly stateDir: string,
@@ -46,7 +46,7 @@ export class SessionStore {
     this.projectDir = projectFolder(stateDir, cwd);
     this.dir = join(this.projectDir, 'sessions');
     this.device = statSync(stateDir, { throwIfNoEntry: false })?.dev;
-    this.shelf = {
+    this.storage = {
       redact,
       prepare: () => this.prepare(),
       copy: (id, text) => this.copy(id, text),
@@ -84,7 +84,7 @@ export class SessionStore {
   update(id: string, { title, archived }: Omit<Labels, 'name'>): void {
     const changes = {
       ...(title !== undefined && {
-        title: titleFrom(this.shelf.redact(title)),
+        title: titleFrom(this.storage.redact(title)),
       }),
       ...(archived !== undefined && { archived }),
     };
@@ -128,7 +128,7 @@ export class SessionStore {
   create(name?: string): StoredLog {
     const id = newId();
     const journal = new Journal(logPath(this.dir, id));
-    return this.adopt(new StoredLog(id, { name }, journal, this.shelf));
+    return this.adopt(new StoredLog(id, { name }, journal, this.storage));
   }
 
   /** Gives a fork if the session is not free to be written. */
@@ -146,7 +146,7 @@ export class SessionStore {
       const source = parseLog(id, journal.load());
       if (archived) changeLabels(path, { archived: false });
       return this.adopt(
-        new StoredLog(id, { name }, journal, this.shelf, source),
+        new StoredLog(id, { name }, journal, this.storage, source),
       );
     } catch (error) {
       journal.lock.release();
@@ -161,7 +161,7 @@ export class SessionStore {
     parseLog(from, text.split('\n', 1)[0] ?? '');
     const { id, journal } = this.copy(from, text);
     const source = parseLog(id, journal.text());
-    const log = new StoredLog(id, {}, journal, this.shelf, source);
+    const log = new StoredLog(id, {}, journal, this.storage, source);
     log.save();
     return this.adopt(log);
   }
@@ -188,7 +188,7 @@ export class SessionStore {
   }
 
   /** A fork has its own copy of the output, and so outlives its parent. */
-  private copy(from: string, text: string): ReturnType<Shelf['copy']> {
+  private copy(from: string, text: string): ReturnType<LogStorage['copy']> {
     const id = newId();
     const journal = new Journal(logPath(this.dir, id));
     const title =

@@ -4,7 +4,7 @@ import type { Entry } from '../../protocol/entry.ts';
 import { type Message, textOf } from '../../protocol/message.ts';
 import type { Redact } from '../secrets/redact.ts';
 import { entryLine, headerLine, type Labels, parseLog } from './format.ts';
-import { type Journal, TakenOver } from './journal.ts';
+import { type Journal, TakenOverError } from './journal.ts';
 import { SessionLog } from './log.ts';
 
 const SYNC_AFTER_MS = 250;
@@ -12,7 +12,7 @@ const RETRY_AFTER_MS = 2000;
 const TITLE_CHARS = 80;
 
 /** What a log needs of its store. */
-export interface Shelf {
+export interface LogStorage {
   redact: Redact;
   /** Makes the folders, and brings the project's identity up to date. */
   prepare(): void;
@@ -37,7 +37,7 @@ export class StoredLog extends SessionLog {
     public id: string,
     readonly labels: Labels,
     private journal: Journal,
-    private readonly shelf: Shelf,
+    private readonly storage: LogStorage,
     source?: SessionLog,
   ) {
     super(source);
@@ -50,7 +50,7 @@ export class StoredLog extends SessionLog {
   }
 
   override append(entry: Entry): void {
-    const hidden = this.shelf.redact(entry);
+    const hidden = this.storage.redact(entry);
     const line = entryLine(hidden, this.messages.length);
     if (entry.type === 'rewind') this.restore();
     super.append(entry);
@@ -119,19 +119,19 @@ export class StoredLog extends SessionLog {
   private start(first: Message): void {
     if (!this.held) return;
     this.labels.title ??= titleFrom(textOf(first));
-    const header = headerLine(this.shelf.redact(this.labels));
+    const header = headerLine(this.storage.redact(this.labels));
     this.journal.add(header + this.held.join(''));
     this.held = undefined;
   }
 
   private write(sync: boolean): void {
-    if (!this.prepared) this.shelf.prepare();
+    if (!this.prepared) this.storage.prepare();
     this.prepared = true;
     try {
       this.journal.write(sync);
     } catch (error) {
-      if (!(error instanceof TakenOver)) throw error;
-      const { id, journal } = this.shelf.copy(this.id, this.text());
+      if (!(error instanceof TakenOverError)) throw error;
+      const { id, journal } = this.storage.copy(this.id, this.text());
       this.report(
         `Another process has taken session ${this.id}, so this one goes on in a fork, ${id}.`,
       );

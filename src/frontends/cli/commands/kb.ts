@@ -94,18 +94,13 @@ async function add(paths: string[], flags: Flags): Promise<void> {
   const { Indexer, rootsOf } = await import(
     '../../../services/knowledge/add.ts'
   );
-  const { IgnoreRules } = await import(
-    '../../../features/files/ignore-rules.ts'
-  );
   const roots = rootsOf(paths);
   using base = await open();
   await using model = chatModel(base);
   const index = await base.writable();
-  const rules = new IgnoreRules();
   const enrich =
     flags.enrich ?? base.config.get((all) => all.knowledge?.enrich);
   const added = await new Indexer(index, base.config, {
-    unignored: (folder, entries) => rules.filter(folder, entries),
     ask: enrich ? model.ask : undefined,
     onProgress: progress('Files'),
     onSkip: (path, reason) => writeErr(`Skipped ${shown(path)}: ${reason}`),

@@ -3,7 +3,7 @@ import { changesFor, userSettings } from '../../../services/config/choice.ts';
 import { credentialsFor } from '../../../services/config/credentials.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { storedKey } from '../../../services/config/key-storage.ts';
-import { type Change, editSettings } from '../../../services/config/save.ts';
+import { type SettingChange, editSettings } from '../../../services/config/save.ts';
 import type {
   Layer,
   ProviderSettings,
@@ -31,7 +31,7 @@ const NO_SECRETS = {
 };
 
 /** The first provider becomes the default. */
-export function adding(config: Config, given: NewProvider): Change[] {
+export function adding(config: Config, given: NewProvider): SettingChange[] {
   if (given.preset && !Object.hasOwn(presets, given.preset))
     throw new UsageError(`There is no preset "${given.preset}".`);
   const typed = given.address ?? presetAddress(given.preset ?? '', config.env);
@@ -48,7 +48,7 @@ export function adding(config: Config, given: NewProvider): Change[] {
     api: given.api ?? api ?? presets[preset ?? '']?.api ?? 'chat',
   };
   const { provider, baseUrl: inForce } = serverOf(config, UNNAMED);
-  const changes: Change[] = [{ path: ['providers', name], value }];
+  const changes: SettingChange[] = [{ path: ['providers', name], value }];
   if (!provider && !inForce) changes.push({ path: ['provider'], value: name });
   return changes;
 }
@@ -57,7 +57,7 @@ export function editing(
   config: Config,
   name: string,
   given: ProviderEdit,
-): Change[] {
+): SettingChange[] {
   if (!findProvider(config, name).editable) throw notYours(name);
   const moved = moving(config, name, given.address);
   const fields = { ...moved, ...fieldsOf(config, given) };
@@ -66,7 +66,7 @@ export function editing(
   return setting(config, name, fields);
 }
 
-export function removing(config: Config, name: string): Change[] {
+export function removing(config: Config, name: string): SettingChange[] {
   if (!findProvider(config, name).removable) throw notYours(name);
   const entry = name === UNNAMED ? [] : [{ path: ['providers', name] }];
   if (!ownsTopLevel(config, name)) return entry;
@@ -75,7 +75,7 @@ export function removing(config: Config, name: string): Change[] {
   return [...entry, ...all.map((key) => ({ path: [key] }))];
 }
 
-export function choosing(config: Config, name: string): Change[] {
+export function choosing(config: Config, name: string): SettingChange[] {
   const { problem, inForce } = findProvider(config, name);
   if (problem) throw new UsageError(problem);
   if (inForce) return [];
@@ -95,7 +95,7 @@ export function setting(
   config: Config,
   name: string,
   fields: ProviderSettings,
-): Change[] {
+): SettingChange[] {
   // The user's file must not mix facts of this server with those of another.
   if (name === UNNAMED && !findProvider(config, name).editable) return [];
   const top = ownsTopLevel(config, name) ? userSettings(config) : {};
@@ -107,7 +107,7 @@ export function setting(
 }
 
 /** A key given with no address serves whichever server is in force. */
-export function refuseStrayKey(config: Config, changes: Change[]): void {
+export function refuseStrayKey(config: Config, changes: SettingChange[]): void {
   const text = editSettings(JSON.stringify(userSettings(config)), changes);
   const { layers, env } = config;
   const next: Layer[] = [

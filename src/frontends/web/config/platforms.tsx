@@ -78,7 +78,7 @@ interface Props {
 interface Pairing {
   code: string;
   expiresAt: number;
-  /** Who was paired already. Anyone new has spent the code. */
+  /** The users paired before this code was made. When another appears, the code has been used. */
   before: string[];
 }
 

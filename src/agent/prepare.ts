@@ -15,14 +15,14 @@ import type { Tool, ToolContext } from './tool.ts';
 import type { Turn } from './turn.ts';
 
 /** A call that names a real tool and has valid arguments. */
-export interface Job {
-  /** With the tool's own name and the mended arguments. */
+export interface PreparedCall {
+  /** With the tool's own name and the coerced arguments. */
   call: ToolCall;
   tool: Tool;
   input: unknown;
   title: string;
   /** What the before-tool hooks said. */
-  opinions: BeforeTool[];
+  hookResults: BeforeTool[];
   /** Tell the model how its arguments were taken. */
   notes: TextPart[];
   /** What the call has been allowed so far. */
@@ -30,12 +30,12 @@ export interface Job {
   context: ToolContext;
 }
 
-/** Resolves to a job, or to the answer where there is nothing to run. */
+/** Resolves to a call that is ready to run, or to the answer where there is nothing to run. */
 export async function prepare(
   session: Session,
   turn: Turn,
   given: ToolCall,
-): Promise<Job | ToolMessage> {
+): Promise<PreparedCall | ToolMessage> {
   const { signal } = turn;
   if (given.fault) throw new Error(given.fault);
   throwIfStopped(signal);
@@ -50,11 +50,11 @@ export async function prepare(
     notes.push(note(text)),
   );
   const call = { ...given, name: tool.name, input: adapted ?? found.input };
-  const opinions: BeforeTool[] = [];
+  const hookResults: BeforeTool[] = [];
   let input = session.tools.parse(tool, call.input);
   for (const extension of session.setup.extensions) {
     const said = await extension.beforeTool?.(call, session);
-    if (said) opinions.push(said);
+    if (said) hookResults.push(said);
     if (said?.deny) break;
     if (said?.input) {
       call.input = said.input;
@@ -66,33 +66,33 @@ export async function prepare(
     signal,
     callId: call.id,
     cwd: session.cwd,
-    progress: (view) => show(job, view),
+    progress: (view) => show(prepared, view),
     sandboxed: false,
     mayRead: (path) => session.permissions.mayRead(path),
-    permit: (access) => permit(job, access, turn),
+    permit: (access) => permit(prepared, access, turn),
   };
-  const job: Job = {
+  const prepared: PreparedCall = {
     call,
     tool,
     input,
     context,
-    opinions,
+    hookResults,
     notes,
     permitted: [],
     title: tool.title?.(input) ?? '',
   };
-  return job;
+  return prepared;
 }
 
 export async function accessesOf({
   tool,
   input,
   context,
-}: Job): Promise<Access[]> {
+}: PreparedCall): Promise<Access[]> {
   return tool.accesses?.(input, context) ?? [{ kind: 'opaque' }];
 }
 
-export function show({ call, title, context }: Job, view?: View): void {
+export function show({ call, title, context }: PreparedCall, view?: View): void {
   const { id: callId, name } = call;
   context.session.emit({ type: 'tool', callId, name, title, view });
 }

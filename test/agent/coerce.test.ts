@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import * as fc from 'fast-check';
-import { mend } from '../../src/agent/mend.ts';
+import { coerce } from '../../src/agent/coerce.ts';
 
 const schema = {
   type: 'object',
@@ -31,7 +31,7 @@ test.each([
   [{ status: 'In Progress' }, { status: 'in_progress' }],
   [{ file_path: 'a', limit: null }, { file_path: 'a' }],
 ])('mends %j', (given, meant) => {
-  expect(mend(given, schema)).toEqual(meant);
+  expect(coerce(given, schema)).toEqual(meant);
 });
 
 test.each([
@@ -43,7 +43,7 @@ test.each([
   [{ file_path: '{"a":1}' }],
   [{ file_path: 'a', path: 'b' }],
 ])('leaves %j as it is', (given) => {
-  expect(mend(given, schema)).toEqual(given);
+  expect(coerce(given, schema)).toEqual(given);
 });
 
 test('input that fits is never changed', async () => {
@@ -58,7 +58,7 @@ test('input that fits is never changed', async () => {
   );
   await fc.assert(
     fc.property(fitting, (input) => {
-      expect(mend(input, schema)).toEqual(input);
+      expect(coerce(input, schema)).toEqual(input);
     }),
     { seed: 1 },
   );

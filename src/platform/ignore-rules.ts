@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import {
   type IgnoreLevel,
   ignoreLevel,
   isIgnored,
   withFreshCache,
-} from '../../platform/ignore-file.ts';
-import { readTextFile } from '../../platform/text.ts';
-import { statIfPresent } from './lookup.ts';
+} from './ignore-file.ts';
+import { readTextFile } from './text.ts';
 
 /** Weakest first. */
 const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore'];
@@ -58,7 +58,7 @@ export class IgnoreRules {
 
 async function readRules(path: string): Promise<string> {
   try {
-    return (await statIfPresent(path))?.isFile()
+    return (await stat(path)).isFile()
       ? await readTextFile(path)
       : '';
   } catch {

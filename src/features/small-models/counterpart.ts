@@ -54,7 +54,7 @@ export function importedNames({ text }: Piece): string[] {
  * The item of a file that `piece` is a new version of. `siblings` came with it.
  * Where functions can be `overloaded`, the number of parameters must be the same.
  */
-export function twinOf(
+export function counterpartOf(
   piece: Piece,
   siblings: Piece[],
   file: string,

@@ -15,10 +15,10 @@ export interface Schema {
  * Corrects a model's slips where the schema leaves no doubt. A value that fits
  * is returned as it is, and so is one beyond help: validation reports that.
  */
-export function mend(value: unknown, schema: Schema): unknown {
+export function coerce(value: unknown, schema: Schema): unknown {
   switch (schema.type) {
     case 'string':
-      return mendString(value, schema);
+      return coerceString(value, schema);
     case 'integer':
     case 'number':
       return fromText(value, (parsed) => typeof parsed === 'number');
@@ -27,15 +27,15 @@ export function mend(value: unknown, schema: Schema): unknown {
         ? value.toLowerCase() === 'true'
         : value;
     case 'array':
-      return mendArray(fromText(value, Array.isArray), schema);
+      return coerceArray(fromText(value, Array.isArray), schema);
     case 'object':
-      return mendObject(fromText(value, isObject), schema);
+      return coerceObject(fromText(value, isObject), schema);
     default:
       return value;
   }
 }
 
-function mendString(value: unknown, schema: Schema): unknown {
+function coerceString(value: unknown, schema: Schema): unknown {
   if (Number.isSafeInteger(value)) return String(value);
   if (typeof value !== 'string' || schema.enum?.includes(value)) return value;
   return (
@@ -44,12 +44,12 @@ function mendString(value: unknown, schema: Schema): unknown {
   );
 }
 
-function mendArray(value: unknown, { items = {} }: Schema): unknown {
+function coerceArray(value: unknown, { items = {} }: Schema): unknown {
   const list = isObject(value) && items.type === 'object' ? [value] : value;
-  return Array.isArray(list) ? list.map((item) => mend(item, items)) : value;
+  return Array.isArray(list) ? list.map((item) => coerce(item, items)) : value;
 }
 
-function mendObject(value: unknown, schema: Schema): unknown {
+function coerceObject(value: unknown, schema: Schema): unknown {
   const { properties, required = [] } = schema;
   if (!isObject(value) || !properties) return value;
   let absent = Object.keys(properties).filter((name) => !(name in value));
@@ -65,7 +65,7 @@ function mendObject(value: unknown, schema: Schema): unknown {
       item === null &&
       typeof property.type === 'string' &&
       !required.includes(name);
-    return meansOmitted ? [] : [[name, mend(item, property)]];
+    return meansOmitted ? [] : [[name, coerce(item, property)]];
   });
   return Object.fromEntries(entries);
 }
