@@ -23,10 +23,10 @@ const withoutAxios: BunPlugin = {
   },
 };
 
-/** Lays out what src/frontends/feishu/link.ts loads. Returns the bundled files. */
+/** Lays out what src/frontends/server/feishu/link.ts loads. Returns the bundled files. */
 export async function gatherFeishuAssets(folder: string): Promise<string[]> {
   const { metafile } = await Bun.build({
-    entrypoints: [join(ROOT, 'src/frontends/feishu/sdk-parts.ts')],
+    entrypoints: [join(ROOT, 'src/frontends/server/feishu/sdk-parts.ts')],
     outdir: folder,
     naming: 'sdk.mjs',
     target: 'bun',

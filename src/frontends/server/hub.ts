@@ -5,7 +5,7 @@ import { realPath } from '../../platform/paths.ts';
 import type { Bot } from '../../protocol/bot.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { Mode } from '../../services/permission/modes.ts';
-import { Platforms } from '../feishu/platforms.ts';
+import { Platforms } from './feishu/platforms.ts';
 import { Apps } from './apps.ts';
 import { folderOf, openAs } from './bot-session.ts';
 import { Bots, DEFAULT_BOT } from './bots.ts';

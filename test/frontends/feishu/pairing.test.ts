@@ -1,5 +1,5 @@
 import { afterEach, expect, setSystemTime, test } from 'bun:test';
-import { Pairing } from '../../../src/frontends/feishu/pairing.ts';
+import { Pairing } from '../../../src/frontends/server/feishu/pairing.ts';
 
 afterEach(() => setSystemTime());
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import * as fc from 'fast-check';
-import { inert, split } from '../../../src/frontends/feishu/text.ts';
+import { inert, split } from '../../../src/frontends/server/feishu/text.ts';
 
 test('parts are short, add up to the text, and keep characters whole', () => {
   const character = fc.constantFrom(

@@ -3,7 +3,7 @@ import {
   type Status,
   settingsSchema,
   statusSchema,
-} from '../../feishu/connection.ts';
+} from '../feishu/connection.ts';
 import type { Hub } from '../hub.ts';
 import { defineRoute, HttpError, type Route } from '../route.ts';
 

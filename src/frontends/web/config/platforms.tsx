@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Bot } from '../../../protocol/bot.ts';
-import type { Status as Platform } from '../../feishu/connection.ts';
+import type { Status as Platform } from '../../server/feishu/connection.ts';
 import { api } from '../api.ts';
 import { useAction, useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';

@@ -1,10 +1,10 @@
-import type { Session } from '../../agent/session.ts';
-import { messageOf } from '../../platform/errors.ts';
-import { Queue } from '../../platform/queue.ts';
-import type { TurnResult } from '../../protocol/event.ts';
-import type { Translate } from '../../protocol/language.ts';
-import { describeOutcome } from '../../protocol/report.ts';
-import type { Request } from '../../protocol/request.ts';
+import type { Session } from '../../../agent/session.ts';
+import { messageOf } from '../../../platform/errors.ts';
+import { Queue } from '../../../platform/queue.ts';
+import type { TurnResult } from '../../../protocol/event.ts';
+import type { Translate } from '../../../protocol/language.ts';
+import { describeOutcome } from '../../../protocol/report.ts';
+import type { Request } from '../../../protocol/request.ts';
 import type { Incoming } from './link.ts';
 import { answerIn, questionText } from './text.ts';
 

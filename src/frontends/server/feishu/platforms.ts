@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
-import { UsageError } from '../../platform/errors.ts';
-import { Queue } from '../../platform/queue.ts';
-import { createRedactor } from '../../services/secrets/redact.ts';
-import { DEFAULT_BOT } from '../server/bots.ts';
-import type { Hub } from '../server/hub.ts';
+import { UsageError } from '../../../platform/errors.ts';
+import { Queue } from '../../../platform/queue.ts';
+import { createRedactor } from '../../../services/secrets/redact.ts';
+import { DEFAULT_BOT } from '../bots.ts';
+import type { Hub } from '../hub.ts';
 import type { Bridge } from './bridge.ts';
 import type { Connection, Settings, Status } from './connection.ts';
 import { ledgerPath } from './ledger.ts';

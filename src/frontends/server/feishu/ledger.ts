@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { Queue } from '../../platform/queue.ts';
-import { readRecord, writeRecord } from '../../services/store/record.ts';
+import { Queue } from '../../../platform/queue.ts';
+import { readRecord, writeRecord } from '../../../services/store/record.ts';
 
 const MAX_SEEN = 2000;
 

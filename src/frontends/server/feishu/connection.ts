@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isLoopback } from '../../platform/http/address.ts';
+import { isLoopback } from '../../../platform/http/address.ts';
 
 const ADDRESSES = new Map([
   ['feishu', 'https://open.feishu.cn'],

@@ -1,13 +1,13 @@
 import type { HttpInstance } from '@larksuiteoapi/node-sdk';
 import * as z from 'zod';
-import { embeddedPath } from '../../platform/embedded.ts';
-import { messageOf } from '../../platform/errors.ts';
-import { socketAgent } from '../../platform/http/socket-agent.ts';
+import { embeddedPath } from '../../../platform/embedded.ts';
+import { messageOf } from '../../../platform/errors.ts';
+import { socketAgent } from '../../../platform/http/socket-agent.ts';
 import {
   createHttpClient,
   type HttpClient,
   type HttpOptions,
-} from '../../platform/http.ts';
+} from '../../../platform/http.ts';
 import type { Credentials, Health } from './connection.ts';
 import { post } from './messenger.ts';
 

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
-import { placeFile } from '../../platform/find-file.ts';
-import { writeFileSafely } from '../../platform/safe-write.ts';
-import { requireDataFolder } from '../../platform/stored-folder.ts';
-import type { Config } from '../../services/config/index.ts';
-import { readJsonFile } from '../../services/config/json-file.ts';
-import { storedKey } from '../../services/config/key-storage.ts';
-import { Locked } from '../../services/config/keyring.ts';
-import { hideSecrets } from '../../services/mcp/logins.ts';
+import { placeFile } from '../../../platform/find-file.ts';
+import { writeFileSafely } from '../../../platform/safe-write.ts';
+import { requireDataFolder } from '../../../platform/stored-folder.ts';
+import type { Config } from '../../../services/config/index.ts';
+import { readJsonFile } from '../../../services/config/json-file.ts';
+import { storedKey } from '../../../services/config/key-storage.ts';
+import { Locked } from '../../../services/config/keyring.ts';
+import { hideSecrets } from '../../../services/mcp/logins.ts';
 import { type Connection, connectionSchema } from './connection.ts';
 
 const FILE = 'platforms.json';

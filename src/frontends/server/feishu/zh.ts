@@ -1,4 +1,4 @@
-import type { Phrases } from '../../protocol/language.ts';
+import type { Phrases } from '../../../protocol/language.ts';
 
 export const CHAT_PHRASES: Phrases = {
   'Send the pairing code from the Platforms page of minicode.':

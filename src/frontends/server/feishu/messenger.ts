@@ -1,4 +1,4 @@
-import type { HttpClient } from '../../platform/http.ts';
+import type { HttpClient } from '../../../platform/http.ts';
 import type { Credentials } from './connection.ts';
 import { inert, split } from './text.ts';
 

@@ -1,6 +1,6 @@
-import type { Translate } from '../../protocol/language.ts';
-import type { Answer, Request } from '../../protocol/request.ts';
-import { viewText } from '../../protocol/view.ts';
+import type { Translate } from '../../../protocol/language.ts';
+import type { Answer, Request } from '../../../protocol/request.ts';
+import { viewText } from '../../../protocol/view.ts';
 
 /** Even at 7 bytes each, as twice-encoded JSON, this is far below 150 KB. */
 const MAX_PART = 4000;
