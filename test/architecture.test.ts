@@ -189,18 +189,24 @@ function inCycles(files) {
   const edges = new Map();
   for (const { file, imports } of files) {
     const from = folderOf(file);
-    for (const to of imports.filter((one) => layerOf(one) === layerOf(file)).map(folderOf))
+    for (const to of imports
+      .filter((one) => layerOf(one) === layerOf(file))
+      .map(folderOf))
       if (from && to && to !== from) edges.getOrInsert(from, new Set()).add(to);
   }
   return [...edges.keys()].filter((start) => {
     const reached = new Set(edges.get(start));
-    for (const one of reached) for (const next of edges.get(one) ?? []) reached.add(next);
+    for (const one of reached)
+      for (const next of edges.get(one) ?? []) reached.add(next);
     return reached.has(start);
   });
 }
 
 test('sibling folders form no import cycle', () => {
   expect(inCycles(sources)).toEqual([]);
-  const backwards = parse('src/services/secrets/a.ts', "import '../config/index.ts';");
+  const backwards = parse(
+    'src/services/secrets/a.ts',
+    "import '../config/index.ts';",
+  );
   expect(inCycles([...sources, backwards])).toContain('src/services/secrets');
 });

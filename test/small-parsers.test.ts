@@ -2,7 +2,6 @@
 import { expect, test } from 'bun:test';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { runSlash } from './support/slash.ts';
 import { tabulate } from '../src/features/hooks/table.ts';
 import { commandsOf } from '../src/features/mcp/prompts.ts';
 import { formatMemory, readMemory } from '../src/features/memory/format.ts';
@@ -28,6 +27,7 @@ import { agent } from './support/agent.ts';
 import { docx, image, paragraph, pdf, xlsx } from './support/documents.ts';
 import { call } from './support/minicode.ts';
 import { holds, textOf } from './support/property.ts';
+import { runSlash } from './support/slash.ts';
 import { tempDir } from './support/temp.ts';
 
 const some = (arbitrary, maxLength = 5) =>

@@ -27,7 +27,12 @@ export interface AuthorizeOptions {
 }
 
 /** Asks the user if need be. Throws a message for the model on a refusal. */
-export async function authorize(prepared: PreparedCall, accesses: readonly Access[], turn: Turn, options: AuthorizeOptions = {}): Promise<Verdict> {
+export async function authorize(
+  prepared: PreparedCall,
+  accesses: readonly Access[],
+  turn: Turn,
+  options: AuthorizeOptions = {},
+): Promise<Verdict> {
   const { session } = prepared.context;
   const { name: tool, input } = prepared.call;
   const verdict = await verdictOn(prepared, accesses, options);
@@ -35,20 +40,36 @@ export async function authorize(prepared: PreparedCall, accesses: readonly Acces
   const answer = asks ? await askUser(prepared, accesses, verdict) : undefined;
   const isApproved = asks && !answer;
   const final = isApproved ? allow({ writes: verdict.writes }) : verdict;
-  await announceDecision(session, { tool, input, accesses }, asks ? from('user', final) : final);
+  await announceDecision(
+    session,
+    { tool, input, accesses },
+    asks ? from('user', final) : final,
+  );
   if (final.decision === 'allow') return final;
 
   if (options.optional && !asks) throw new Error(verdict.reason);
   const { reason, rules } = verdict;
   turn.result.denied.push({ tool, input, reason, rules });
-  throw new Error(answer ?? refuse(prepared, verdict) + pathAdvice(accesses, session.cwd));
+  throw new Error(
+    answer ?? refuse(prepared, verdict) + pathAdvice(accesses, session.cwd),
+  );
 }
 
-async function verdictOn(prepared: PreparedCall, accesses: readonly Access[], { byUser, named }: AuthorizeOptions): Promise<Verdict> {
+async function verdictOn(
+  prepared: PreparedCall,
+  accesses: readonly Access[],
+  { byUser, named }: AuthorizeOptions,
+): Promise<Verdict> {
   const approved = allow({ source: 'user' });
   if (byUser) return approved;
-  const judged = await prepared.context.session.permissions.judge(prepared.call.name, accesses);
-  return withHookResults(named && judged.decision === 'ask' ? approved : judged, prepared);
+  const judged = await prepared.context.session.permissions.judge(
+    prepared.call.name,
+    accesses,
+  );
+  return withHookResults(
+    named && judged.decision === 'ask' ? approved : judged,
+    prepared,
+  );
 }
 
 /** Judges one more access of a running call. A host is asked about once. */
@@ -69,11 +90,15 @@ function hostOf(access: Access): string | undefined {
 }
 
 /** A hook can be stricter than any rule, and more lenient only than the mode. */
-function withHookResults(verdict: Verdict, { hookResults }: PreparedCall): Verdict {
+function withHookResults(
+  verdict: Verdict,
+  { hookResults }: PreparedCall,
+): Verdict {
   const objections = hookResults.flatMap((said) =>
     said.deny ? deny(said.deny) : said.ask ? ask(said.ask) : [],
   );
-  if (objections.length > 0) return strictest([...objections.map((one) => from('hook', one)), verdict]);
+  if (objections.length > 0)
+    return strictest([...objections.map((one) => from('hook', one)), verdict]);
   const liftable = verdict.decision === 'ask' && verdict.rules.length > 0;
   return liftable && hookResults.some((said) => said.allow)
     ? allow({ writes: verdict.writes, source: 'hook' })

@@ -110,7 +110,10 @@ export class ContextKeeper {
   }
 
   /** Resolves to whether the context got smaller. `focus` marks the user's own call. */
-  async compact({ signal, result }: ModelWork, focus?: string): Promise<boolean> {
+  async compact(
+    { signal, result }: ModelWork,
+    focus?: string,
+  ): Promise<boolean> {
     const { session } = this;
     const { log, model } = session;
     await this.fixedShares();

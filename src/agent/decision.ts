@@ -24,6 +24,13 @@ export async function announceDecision(
   subject: Subject,
   { decision, source, reason, sandboxed = false }: Verdict,
 ): Promise<void> {
-  const made = { ...subject, allowed: decision === 'allow', source, reason, sandboxed };
-  for (const extension of session.setup.extensions) await extension.onDecision?.(made, session);
+  const made = {
+    ...subject,
+    allowed: decision === 'allow',
+    source,
+    reason,
+    sandboxed,
+  };
+  for (const extension of session.setup.extensions)
+    await extension.onDecision?.(made, session);
 }

@@ -12,7 +12,7 @@ import type { PermissionDecision } from './decision.ts';
 import type { Session } from './session.ts';
 import type { SlashCommand } from './slash.ts';
 import type { Eventually, Tool } from './tool.ts';
-import type { TurnEnding, Turn, TurnFailure } from './turn.ts';
+import type { Turn, TurnEnding, TurnFailure } from './turn.ts';
 
 export type AskModel = (request: ModelRequest) => Promise<AssistantMessage>;
 

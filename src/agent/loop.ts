@@ -12,7 +12,12 @@ import { runCalls } from './pipeline.ts';
 import { askModel } from './reply.ts';
 import type { Session } from './session.ts';
 import { StallWatch } from './stall.ts';
-import { type TurnEnding, INTERRUPTED, type Turn, TurnFailure } from './turn.ts';
+import {
+  INTERRUPTED,
+  type Turn,
+  type TurnEnding,
+  TurnFailure,
+} from './turn.ts';
 
 interface LoopOptions {
   /** More work follows in this turn, so no hook judges whether it is done. */

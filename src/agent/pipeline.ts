@@ -1,5 +1,5 @@
 import type { JsonObject, ToolCall, ToolMessage } from '../protocol/message.ts';
-import { authorize, type AuthorizeOptions } from './authorize.ts';
+import { type AuthorizeOptions, authorize } from './authorize.ts';
 import { execute } from './execute.ts';
 import { accessesOf, prepare, show } from './prepare.ts';
 import { failure } from './result.ts';
@@ -79,7 +79,9 @@ export async function runCalls(
       const together = onlyReads || prepared.tool.spawns;
       if (!together) await drain();
       show(prepared);
-      const verdict = await authorize(prepared, accesses, turn, options).catch((error) => failure(prepared.call, error));
+      const verdict = await authorize(prepared, accesses, turn, options).catch(
+        (error) => failure(prepared.call, error),
+      );
       const result =
         'role' in verdict
           ? Promise.resolve(verdict)

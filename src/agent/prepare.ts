@@ -92,7 +92,10 @@ export async function accessesOf({
   return tool.accesses?.(input, context) ?? [{ kind: 'opaque' }];
 }
 
-export function show({ call, title, context }: PreparedCall, view?: View): void {
+export function show(
+  { call, title, context }: PreparedCall,
+  view?: View,
+): void {
   const { id: callId, name } = call;
   context.session.emit({ type: 'tool', callId, name, title, view });
 }

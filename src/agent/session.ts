@@ -1,9 +1,17 @@
+/**
+ * The kernel. A session holds one conversation, and runs one turn.ts at a time.
+ *
+ * submit.ts takes a person's input. loop.ts then asks the model (reply.ts) and
+ * hands its calls to pipeline.ts, until a reply has none. Each call is validated
+ * (prepare.ts), judged (authorize.ts), run (execute.ts) and cut to size
+ * (spill.ts). Everything else is a feature, which joins in through extension.ts.
+ */
 import type { Level, SessionEvent, TurnResult } from '../protocol/event.ts';
 import type { ContentPart, Message } from '../protocol/message.ts';
-import type { Redact } from '../services/secrets/redact.ts';
 import { resultLimit } from '../services/context/budget.ts';
 import type { Model } from '../services/llm/model.ts';
 import type { Permissions } from '../services/permission/permissions.ts';
+import type { Redact } from '../services/secrets/redact.ts';
 import type { SessionLog } from '../services/store/log.ts';
 import { ContextKeeper } from './context.ts';
 import type { Extension } from './extension.ts';

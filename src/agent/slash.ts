@@ -66,7 +66,10 @@ export interface CommandCall {
 }
 
 /** Resolves to nothing if `line` names no command, as a path would not. */
-export async function commandIn(session: Session, line: string): Promise<CommandCall | undefined> {
+export async function commandIn(
+  session: Session,
+  line: string,
+): Promise<CommandCall | undefined> {
   const [, name = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
   if (!name) return undefined;
   if (!findCommand(session, name)) await awaitName(session, name);
@@ -74,7 +77,10 @@ export async function commandIn(session: Session, line: string): Promise<Command
   return command && { command, name, args };
 }
 
-export async function runCommand(session: Session, { command, name, args }: CommandCall): Promise<CommandResult> {
+export async function runCommand(
+  session: Session,
+  { command, name, args }: CommandCall,
+): Promise<CommandResult> {
   if (command.personal && !session.setup.atTerminal) {
     throw new Error(`/${name} works only in the terminal UI.`);
   }

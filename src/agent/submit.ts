@@ -54,7 +54,11 @@ export async function submit(
   const prompt = command?.prompt ?? text;
   listener.beforePrompt?.(prompt);
   // A command's prompt is a skill's or a server's text, not what was typed.
-  const turn = (command?.session ?? session).run(prompt, attached, typed ?? text);
+  const turn = (command?.session ?? session).run(
+    prompt,
+    attached,
+    typed ?? text,
+  );
   return { command, turn };
 }
 

@@ -4,7 +4,7 @@ import type { JsonObject, ToolCall } from '../protocol/message.ts';
 import { plainName } from '../protocol/words.ts';
 import type { ToolSpec } from '../services/llm/provider.ts';
 import { redirect, toolMeantBy } from './aliases.ts';
-import { droppedArguments, coerce, type Schema } from './coerce.ts';
+import { coerce, droppedArguments, type Schema } from './coerce.ts';
 import type { Tool } from './tool.ts';
 
 /**

@@ -58,9 +58,7 @@ export class IgnoreRules {
 
 async function readRules(path: string): Promise<string> {
   try {
-    return (await stat(path)).isFile()
-      ? await readTextFile(path)
-      : '';
+    return (await stat(path)).isFile() ? await readTextFile(path) : '';
   } catch {
     // An unreadable ignore file hides nothing; the folder is still listed.
     return '';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'bun:test';
-import { runSlash } from '../support/slash.ts';
 import { agent } from '../support/agent.ts';
 import { call } from '../support/minicode.ts';
+import { runSlash } from '../support/slash.ts';
 import { prose, smallWindow, tokensIn } from '../support/small-window.ts';
 
 const read = (file_path) => call('Read', { file_path });

@@ -9,13 +9,26 @@ async function watched(options) {
   const seen = [];
   const watcher = {
     name: 'watcher',
-    beforeTool: ({ input }) => (input.file_path === 'hooked' ? { deny: 'no' } : undefined),
+    beforeTool: ({ input }) =>
+      input.file_path === 'hooked' ? { deny: 'no' } : undefined,
     onDecision({ tool, input, allowed, source }, { parent }) {
       if (input.file_path === 'unrecorded') throw new Error('The log is full.');
-      seen.push([parent && 'child', tool, input.file_path ?? input.command, allowed, source].filter((one) => one !== undefined).join(' '));
+      seen.push(
+        [
+          parent && 'child',
+          tool,
+          input.file_path ?? input.command,
+          allowed,
+          source,
+        ]
+          .filter((one) => one !== undefined)
+          .join(' '),
+      );
     },
   };
-  return Object.assign(await agent({ extensions: [watcher], ...options }), { seen });
+  return Object.assign(await agent({ extensions: [watcher], ...options }), {
+    seen,
+  });
 }
 
 test('every decision is seen once, with its source', async () => {
@@ -26,7 +39,9 @@ test('every decision is seen once, with its source', async () => {
     files: { a: 'a', '.env': 'A=1' },
     answer: () => answers.shift(),
     script: [
-      ...['free', 'shut', 'hooked', 'refused', 'approved', 'granted'].map(write),
+      ...['free', 'shut', 'hooked', 'refused', 'approved', 'granted'].map(
+        write,
+      ),
       call('Task', { description: 'look', prompt: 'Look.' }),
       call('Read', { file_path: 'a' }),
       'Seen.',
@@ -52,5 +67,8 @@ test('every decision is seen once, with its source', async () => {
 test('a call does not run if its decision cannot be recorded', async () => {
   await using a = await watched({ script: [write('unrecorded'), 'Done.'] });
   await a.session.run('go');
-  expect([await a.exists('unrecorded'), a.results()[0].text]).toEqual([false, 'The log is full.']);
+  expect([await a.exists('unrecorded'), a.results()[0].text]).toEqual([
+    false,
+    'The log is full.',
+  ]);
 });

@@ -29,7 +29,9 @@ const FRONT_ENDS = {
   async 'the server'(box, text, wanted) {
     await using server = await serve(box);
     const path = `/api/sessions/${(await server.api('POST', '/api/sessions', {})).id}`;
-    const said = await server.api('POST', `${path}/prompts`, { text }).then(JSON.stringify, String);
+    const said = await server
+      .api('POST', `${path}/prompts`, { text })
+      .then(JSON.stringify, String);
     if (said !== '{}') return said;
     const history = async () => JSON.stringify(await server.api('GET', path));
     await until(async () => (await history()).includes(wanted));

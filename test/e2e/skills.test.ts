@@ -1,9 +1,9 @@
 import { expect, test } from 'bun:test';
 import { copyFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { runSlash } from '../support/slash.ts';
 import { agent } from '../support/agent.ts';
 import { call, executable, greenCopy, machine } from '../support/minicode.ts';
+import { runSlash } from '../support/slash.ts';
 import { tempDir, writeFiles } from '../support/temp.ts';
 
 const skill = (about, body = 'Body') =>

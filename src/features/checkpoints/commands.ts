@@ -15,7 +15,10 @@ interface TurnStart {
   prompt: string;
 }
 
-export async function undo(store: Store, session: Session): Promise<CommandResult> {
+export async function undo(
+  store: Store,
+  session: Session,
+): Promise<CommandResult> {
   const report = await undoTurns(store, lastTurn(store), (paths) =>
     askToOverwrite(session, paths),
   );
@@ -54,7 +57,10 @@ export async function rewind(
   };
 }
 
-export async function diff(store: Store, session: Session): Promise<CommandResult> {
+export async function diff(
+  store: Store,
+  session: Session,
+): Promise<CommandResult> {
   const { diffViews } = await import('./diff.ts');
   const views = await diffViews(store, netChanges(turnsOf(store, session)));
   return views.length > 0

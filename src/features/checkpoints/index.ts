@@ -1,3 +1,24 @@
+/**
+ * Checkpoints record what each turn changes, so that undo can take it back.
+ *
+ * Recording (recorder.ts): before a file tool writes, the file is copied into
+ * store.ts. Before a turn's first command, scan.ts takes a snapshot.ts of the
+ * whole project, leaving out what ignored.ts names and secret files. When the
+ * turn ends, settle.ts compares again, and stores each path that differs with
+ * its state.ts before and after.
+ *
+ * How undo decides (undo.ts): it takes the newest turn that changed something.
+ * A path that is still as the turn left it gets its earlier state back, from
+ * restore.ts. One that is in neither state was changed by somebody else, so the
+ * user is asked. The same goes for a change that may not be the turn's own,
+ * which pauses.ts and settle.ts mark with an `after` that matches nothing.
+ * Whatever is replaced is copied first.
+ *
+ * The rest saves time or tells people. signatures.ts skips unchanged folders.
+ * git.ts, lent.ts and packs.ts avoid copying one by one what git already holds.
+ * prune.ts removes old turns. commands.ts, diff.ts and report.ts speak to the
+ * user, and notices.ts tells the model of an undo.
+ */
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { SlashCommand } from '../../agent/slash.ts';

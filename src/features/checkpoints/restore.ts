@@ -65,7 +65,10 @@ function copyName(path: string, at: number): string {
 /** Puts back each `before`. `changes` is sorted, so parents come first. */
 export function restore(store: Store, changes: FileChange[]): Failure[] {
   const failures = new Map<string, string>();
-  const pass = (order: FileChange[], step: (change: FileChange) => void): void => {
+  const pass = (
+    order: FileChange[],
+    step: (change: FileChange) => void,
+  ): void => {
     for (const change of order) {
       try {
         if (!failures.has(change.path)) step(change);

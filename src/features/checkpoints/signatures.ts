@@ -63,7 +63,10 @@ export class Signatures {
 
 // The thread gets these two as source text, so they use nothing but globals.
 
-function signAll({ dirs, started, results }: WorkerInput, signOne: typeof sign): void {
+function signAll(
+  { dirs, started, results }: WorkerInput,
+  signOne: typeof sign,
+): void {
   for (const [at, dir] of [...dirs.entries()].reverse()) {
     Atomics.store(results, at, signOne(dir, started));
   }

@@ -105,7 +105,10 @@ export function netChanges(turns: TurnRecord[]): FileChange[] {
   return [...net.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function isConflict(store: Store, { path, before, after }: FileChange): boolean {
+function isConflict(
+  store: Store,
+  { path, before, after }: FileChange,
+): boolean {
   const now = stateNow(store.root, path);
   return !isSame(now, after) && !isSame(now, before);
 }

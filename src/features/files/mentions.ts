@@ -6,7 +6,11 @@ import { resolvePath } from '../../platform/paths.ts';
 import { type ContentPart, note, textOf } from '../../protocol/message.ts';
 import { formatOf } from '../../services/documents/formats.ts';
 import { isKnownTextOnly, loadImage } from '../../services/documents/image.ts';
-import { allow, deny, type Verdict } from '../../services/permission/verdict.ts';
+import {
+  allow,
+  deny,
+  type Verdict,
+} from '../../services/permission/verdict.ts';
 import { statIfPresent } from './lookup.ts';
 
 const MAX_FILES = 20;
@@ -48,7 +52,12 @@ export async function attachMentioned(
       const isImage = formatOf(name) === 'image';
       const accesses = [{ kind: 'read', path } as const];
       // Text is read by a call, which announces its own decision.
-      if (isImage || !isAllowed) await announceDecision(session, { tool: 'Read', input: { file_path: name }, accesses }, verdict);
+      if (isImage || !isAllowed)
+        await announceDecision(
+          session,
+          { tool: 'Read', input: { file_path: name }, accesses },
+          verdict,
+        );
       if (!isAllowed) throw new Error(`${verdict.reason}.`);
       if (isImage) {
         parts.push(...(await image(name, path, session)));
@@ -94,10 +103,14 @@ async function firstFile(
 }
 
 /** To name a file at the terminal is to approve it, unless it is a secret. */
-async function verdictOn(path: string, { permissions, setup }: Session): Promise<Verdict> {
+async function verdictOn(
+  path: string,
+  { permissions, setup }: Session,
+): Promise<Verdict> {
   const verdict = await permissions.judge('Read', [{ kind: 'read', path }]);
   const { decision } = verdict;
-  if (decision === 'deny' || (decision === 'ask' && !setup.atTerminal)) return verdict;
+  if (decision === 'deny' || (decision === 'ask' && !setup.atTerminal))
+    return verdict;
   if (!permissions.mayRead(path)) return deny('it is a protected file');
   return decision === 'ask' ? allow({ source: 'user' }) : verdict;
 }

@@ -1,5 +1,5 @@
 import { BOM } from '../../platform/text.ts';
-import { type PlannedWrite, lastSeen } from './change.ts';
+import { lastSeen, type PlannedWrite } from './change.ts';
 import { refuseDamage } from './damage.ts';
 import {
   applySplices,

@@ -7,7 +7,7 @@ import type { JsonObject } from '../../protocol/message.ts';
 import { execute } from './execute.ts';
 import type { HookServices } from './index.ts';
 import type { Hook, HookEvent } from './table.ts';
-import { interpret, type HookOutput } from './verdict.ts';
+import { type HookOutput, interpret } from './verdict.ts';
 
 const CLAUDE_MODES = {
   ask: 'default',

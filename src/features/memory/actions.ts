@@ -1,10 +1,10 @@
 import type { Session } from '../../agent/session.ts';
 import { printable } from '../../platform/clip.ts';
+import { looksSecret } from '../../services/secrets/shapes.ts';
 import type { MemoryInput } from './input.ts';
 import { listMemories, tellAdded } from './listing.ts';
 import { DEFAULT_IMPORTANCE, DEFAULT_TYPE, type Draft } from './memory.ts';
 import { addNote, listNotes } from './notes.ts';
-import { looksSecret } from '../../services/secrets/shapes.ts';
 import type { MemoryStore } from './store.ts';
 
 const MAX_RESULTS = 10;

@@ -8,13 +8,13 @@ import {
   textOf,
 } from '../../protocol/message.ts';
 import { charsFor } from '../../services/context/tokens.ts';
+import { looksSecret } from '../../services/secrets/shapes.ts';
 import {
   DEFAULT_IMPORTANCE,
   DEFAULT_TYPE,
   MAX_CHARS,
   TYPES,
 } from './memory.ts';
-import { looksSecret } from '../../services/secrets/shapes.ts';
 import type { MemoryStore } from './store.ts';
 
 const DEFAULT_SECONDS = 20;

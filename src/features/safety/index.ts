@@ -1,8 +1,8 @@
 import type { Extension } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { SlashCommand } from '../../agent/slash.ts';
-import { MASKED, REDACTED } from '../../services/secrets/redact.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
+import { MASKED, REDACTED } from '../../services/secrets/redact.ts';
 
 const PLAN_NOTE =
   '[Plan mode: read and think, but change nothing. Answer with a plan.]';

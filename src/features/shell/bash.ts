@@ -9,11 +9,11 @@ import {
 import type { Host } from '../../platform/host.ts';
 import type { Sandbox } from '../../platform/sandbox/index.ts';
 import { type Shell, shellLaunch } from '../../platform/shell.ts';
+import type { OutputFilters } from '../../services/secrets/output-filters.ts';
 import { adaptCommand } from './adapt.ts';
 import type { Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
 import { report } from './report.ts';
-import type { OutputFilters } from '../../services/secrets/output-filters.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** A timer set for longer than this fires at once. */

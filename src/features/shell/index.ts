@@ -2,12 +2,12 @@ import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Host } from '../../platform/host.ts';
 import { chooseShell } from '../../platform/shell.ts';
+import type { OutputFilters } from '../../services/secrets/output-filters.ts';
 import { bashOutputTool, killShellTool } from './background.ts';
 import { bashTool } from './bash.ts';
 import { Jobs } from './jobs.ts';
 import { shellCommand } from './own-command.ts';
 import { announceUndone } from './sandbox-notes.ts';
-import type { OutputFilters } from '../../services/secrets/output-filters.ts';
 
 export function createShellExtension(
   host: Host,
@@ -22,7 +22,9 @@ export function createShellExtension(
   async function filtersOf(session: Session): Promise<OutputFilters> {
     const filters =
       byTurn.get(session) ??
-      new (await import('../../services/secrets/output-filters.ts')).OutputFilters(session.cwd, host);
+      new (
+        await import('../../services/secrets/output-filters.ts')
+      ).OutputFilters(session.cwd, host);
     byTurn.set(session, filters);
     return filters;
   }

@@ -7,8 +7,8 @@ import {
   startProcess,
 } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
-import { Output } from './output.ts';
 import type { Filter } from '../../services/secrets/output-filters.ts';
+import { Output } from './output.ts';
 
 /** In the sandbox, its helper ends what a killed minicode leaves. */
 function startOutside(launch: Launch, onOutput: OnOutput): RunningProcess {

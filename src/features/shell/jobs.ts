@@ -3,8 +3,8 @@ import { perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Launch } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
-import { Job } from './job.ts';
 import type { Filter } from '../../services/secrets/output-filters.ts';
+import { Job } from './job.ts';
 
 /** Owns every command's processes, so that none outlives its session. */
 export class Jobs {

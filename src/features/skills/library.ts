@@ -66,7 +66,10 @@ export class Library {
     return skills[0];
   }
 
-  private read(entries: Entry[], undecoded: Map<string, Uint8Array>): LoadedSkills {
+  private read(
+    entries: Entry[],
+    undecoded: Map<string, Uint8Array>,
+  ): LoadedSkills {
     const skills = new Map<string, Skill>();
     const broken: LoadedSkills['broken'] = [];
     for (const entry of entries) {

@@ -6,8 +6,14 @@ import {
   type Span,
 } from '../../services/code/outline.ts';
 import { indentOf, lineEnd, lineStart } from '../../services/code/strings.ts';
+import {
+  counterpartOf,
+  importedNames,
+  isMethod,
+  pieceOf,
+  squeeze,
+} from './counterpart.ts';
 import { isWholeFile, type Purpose, placeFragment } from './fragment.ts';
-import { importedNames, isMethod, pieceOf, squeeze, counterpartOf } from './counterpart.ts';
 
 /** Holds a docstring's place while the code around it is indented. */
 const DOCSTRING = '\0';
@@ -117,7 +123,9 @@ class Merge {
       if (counterpart) pairs.set(item, counterpart);
     }
     // Where it is given twice, the first is the old version, quoted.
-    const latest = new Map([...pairs].map(([item, counterpart]) => [counterpart, item]));
+    const latest = new Map(
+      [...pairs].map(([item, counterpart]) => [counterpart, item]),
+    );
     const needed = this.needed(changed, pairs, changed.length < items.length);
     const firstUser = old.find((one) =>
       flatten([one]).some(
@@ -127,7 +135,8 @@ class Merge {
     for (const item of needed) {
       const counterpart = pairs.get(item);
       if (!counterpart) this.insert(item, this.homeOf(item, old), firstUser);
-      else if (latest.get(counterpart) === item) this.replace(counterpart, item);
+      else if (latest.get(counterpart) === item)
+        this.replace(counterpart, item);
     }
   }
 
@@ -180,7 +189,10 @@ class Merge {
     const { body } = item;
     const inner = body ? this.code.slice(body.start, body.end) : '';
     if (body && inner.split('\n').every((line) => STUB_LINE.test(line))) return;
-    if (ELLIPSIS_LINE.test(inner) && !ELLIPSIS_LINE.test(this.oldText(counterpart)))
+    if (
+      ELLIPSIS_LINE.test(inner) &&
+      !ELLIPSIS_LINE.test(this.oldText(counterpart))
+    )
       throw new Error(`Write ${item.name} out in full, with no "...".`);
     const isWrapped = item.outerStart < item.start;
     const start = isWrapped ? counterpart.outerStart : counterpart.start;

@@ -1,6 +1,6 @@
 import { converse } from '../../agent/loop.ts';
 import type { Session } from '../../agent/session.ts';
-import { type TurnEnding, INTERRUPTED, type Turn } from '../../agent/turn.ts';
+import { INTERRUPTED, type Turn, type TurnEnding } from '../../agent/turn.ts';
 import { note } from '../../protocol/message.ts';
 import { type View, viewText } from '../../protocol/view.ts';
 import { reportsFailure, stepsOf } from './steps.ts';

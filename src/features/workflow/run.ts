@@ -13,7 +13,7 @@ import { runSteps } from './engine.ts';
 import { type Frame, type Run, type StepEvent, scopeOf } from './frame.ts';
 import { requireTools, resolveInputs } from './prepare.ts';
 import { type Pause, Paused, type Results } from './result.ts';
-import { type RunStatus, newRunId, RunLog, type RunStart } from './run-log.ts';
+import { newRunId, RunLog, type RunStart, type RunStatus } from './run-log.ts';
 
 export interface RunOptions {
   session: Session;

@@ -38,7 +38,11 @@ export async function runPrint(
 }
 
 /** `moveTo` is called if a command, such as /resume, goes on in another session. */
-async function resultOf(session: Session, submission: Submission, moveTo: (session: Session) => void): Promise<TurnResult> {
+async function resultOf(
+  session: Session,
+  submission: Submission,
+  moveTo: (session: Session) => void,
+): Promise<TurnResult> {
   // A command such as /workflow works in a turn, whose figures the script gets.
   let last = emptyTurn('end_turn');
   const unsubscribe = session.subscribe((event) => {
@@ -53,7 +57,8 @@ async function resultOf(session: Session, submission: Submission, moveTo: (sessi
     return (await turn) ?? { ...last, text: commandText(command) };
   } catch (error) {
     const failure = error instanceof UsageError ? 'config_error' : 'error';
-    const stopReason = last.stopReason === 'end_turn' ? failure : last.stopReason;
+    const stopReason =
+      last.stopReason === 'end_turn' ? failure : last.stopReason;
     return { ...last, stopReason, text: '', error: messageOf(error) };
   } finally {
     unsubscribe();

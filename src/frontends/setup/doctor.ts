@@ -11,13 +11,13 @@ import type { Language } from '../../protocol/language.ts';
 import { Config, loadConfig } from '../../services/config/index.ts';
 import { needsKey } from '../../services/config/missing.ts';
 import { Project } from '../../services/config/project.ts';
-import { createRedactor } from '../../services/secrets/redact.ts';
 import { shownAddress } from '../../services/llm/address.ts';
 import {
   NO_TOOL_CALL,
   prove,
   windowWarning,
 } from '../../services/llm/proof.ts';
+import { createRedactor } from '../../services/secrets/redact.ts';
 import { sandboxKind } from './sandbox.ts';
 import { listSettings, type Setting } from './sources.ts';
 

@@ -1,7 +1,7 @@
 import { createSandbox } from '../../platform/sandbox/index.ts';
 import { userSettings } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
-import type { Change } from '../../services/config/save.ts';
+import type { SettingChange } from '../../services/config/save.ts';
 import type { Dialog } from './dialog.ts';
 
 const USUAL_COMMANDS = [
@@ -41,7 +41,7 @@ export async function sandboxKind(config: Config): Promise<string | undefined> {
 export async function askUsualCommands(
   config: Config,
   dialog: Dialog,
-): Promise<Change[]> {
+): Promise<SettingChange[]> {
   const allowed = config.all((all) => all.permissions?.allow);
   const rules = USUAL_COMMANDS.map((command) => `Bash(${command} *)`).filter(
     (rule) => !allowed.includes(rule),

@@ -68,13 +68,18 @@ export class Chat {
   async send(text: string, typed = text): Promise<void> {
     const { look, display } = this;
     try {
-      await submit(this.session, { text }, {
-        beforeCommand: () => display.append(look.text(`› ${oneLine(typed)}`, look.theme.dim)),
-        afterCommand: (result) => this.follow(result),
-        beforePrompt: (prompt) => {
-          if (this.session.busy) this.feed.queued.push(prompt);
+      await submit(
+        this.session,
+        { text },
+        {
+          beforeCommand: () =>
+            display.append(look.text(`› ${oneLine(typed)}`, look.theme.dim)),
+          afterCommand: (result) => this.follow(result),
+          beforePrompt: (prompt) => {
+            if (this.session.busy) this.feed.queued.push(prompt);
+          },
         },
-      });
+      );
     } catch (error) {
       this.tell('error', messageOf(error));
     }

@@ -73,7 +73,11 @@ class LineUi {
   async submit(line: string): Promise<'exit' | 'setup' | undefined> {
     if (!line.trim()) return undefined;
     try {
-      const { command, turn } = await submit(this.session, { text: expandShellLine(line) }, { afterCommand: (result) => this.follow(result) });
+      const { command, turn } = await submit(
+        this.session,
+        { text: expandShellLine(line) },
+        { afterCommand: (result) => this.follow(result) },
+      );
       const { error } = (await turn) ?? {};
       if (error) writeOut(this.t(error));
       return command?.action;

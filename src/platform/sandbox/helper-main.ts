@@ -11,7 +11,12 @@ import { type Launch, startProcess } from '../process.ts';
 import { childIds, hasDescendants, killDescendants } from '../process-tree.ts';
 import { type JailPlan, jail, seal, watch } from './jail.ts';
 import { Kernel } from './kernel.ts';
-import { decode, encode, type HelperEvent, type HelperRequest } from './messages.ts';
+import {
+  decode,
+  encode,
+  type HelperEvent,
+  type HelperRequest,
+} from './messages.ts';
 import type { Plan } from './plan.ts';
 
 const REAP_MS = 200;

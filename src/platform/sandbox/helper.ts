@@ -1,6 +1,11 @@
 import type { Exit, Launch, OnOutput, RunningProcess } from '../process.ts';
 import { killTree } from '../process-tree.ts';
-import { decode, encode, type HelperEvent, type HelperRequest } from './messages.ts';
+import {
+  decode,
+  encode,
+  type HelperEvent,
+  type HelperRequest,
+} from './messages.ts';
 
 const START_MS = 5000;
 /** Longer than a tree gets between SIGTERM and SIGKILL. */

@@ -69,14 +69,20 @@ export function createSandbox(options: SandboxOptions): Sandbox {
   const opening = new Map<string, Promise<SessionSandbox>>();
   const open = new Map<string, SessionSandbox>();
 
-  async function openSandbox(cwd: string, outputDir?: string): Promise<SessionSandbox> {
+  async function openSandbox(
+    cwd: string,
+    outputDir?: string,
+  ): Promise<SessionSandbox> {
     const { SessionSandbox } = await import('./session-sandbox.ts');
     const sandbox = new SessionSandbox(options, cwd, outputDir);
     if (outputDir) open.set(outputDir, sandbox);
     return sandbox;
   }
 
-  function sandboxOf({ cwd, outputDir }: SandboxSession): Promise<SessionSandbox> {
+  function sandboxOf({
+    cwd,
+    outputDir,
+  }: SandboxSession): Promise<SessionSandbox> {
     const sandbox = opening.get(outputDir) ?? openSandbox(cwd, outputDir);
     opening.set(outputDir, sandbox);
     return sandbox;

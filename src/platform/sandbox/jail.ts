@@ -6,8 +6,8 @@ import { cString, Kernel } from './kernel.ts';
 import { ABI, landlockAbi, READ, READ_WRITE, Ruleset } from './landlock.ts';
 import { enterNamespaces, mountPrivate, mountReadOnly } from './namespaces.ts';
 import type { Plan } from './plan.ts';
-import { SyscallSupervisor } from './supervisor.ts';
 import { FAMILY, limitSockets } from './seccomp.ts';
+import { SyscallSupervisor } from './supervisor.ts';
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/tty'];
 const NETWORK = [FAMILY.inet, FAMILY.inet6, FAMILY.netlink];
@@ -29,7 +29,9 @@ export async function watch(plan: Plan): Promise<void> {
   const isolated = enterNamespaces(kernel);
   const mounted = isolated && mountReadOnly(kernel, plan);
   const devices = mounted ? [...DEVICES, ...mountPrivate(kernel)] : DEVICES;
-  const supervisor = mounted ? undefined : new SyscallSupervisor(kernel, plan.writable);
+  const supervisor = mounted
+    ? undefined
+    : new SyscallSupervisor(kernel, plan.writable);
   const inner: JailPlan = { ...plan, isolated, devices };
   const helper = Bun.spawn(helperArgv('jail', inner), {
     stdio: ['inherit', 'inherit', 'inherit'],

@@ -58,7 +58,10 @@ export class SessionSandbox {
     const container = needsGit || follows ? this.#forGit : this.#usual;
     if (container === this.#forGit) await container.ready();
     return (launch, onOutput) =>
-      container.start({ ...launch, env: { ...launch.env, ...this.#env } }, onOutput);
+      container.start(
+        { ...launch, env: { ...launch.env, ...this.#env } },
+        onOutput,
+      );
   }
 
   undone(): string[] {

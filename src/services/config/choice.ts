@@ -3,7 +3,7 @@ import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
 import type { Config } from './index.ts';
 import { parseJson } from './json-file.ts';
 import { VARIABLES } from './layers.ts';
-import { type SettingChange, editSettings } from './save.ts';
+import { editSettings, type SettingChange } from './save.ts';
 import {
   type Layer,
   type ProviderSettings,

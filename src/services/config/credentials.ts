@@ -1,8 +1,8 @@
 import type { Environment } from '../../platform/host.ts';
 import { presetForUrl, presets } from '../llm/presets.ts';
+import { isSecretValue } from '../secrets/settings.ts';
 import { VARIABLES } from './layers.ts';
 import type { Layer, ProviderSettings } from './schema.ts';
-import { isSecretValue } from '../secrets/settings.ts';
 import {
   chooseServer,
   originOf,

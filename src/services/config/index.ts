@@ -1,3 +1,17 @@
+/**
+ * Configuration is read once, as layers: the baked file, the user's, a trusted
+ * project's, the environment and the flags. The strongest that has a key wins.
+ *
+ * - Reading: layers.ts gathers them, and json-file.ts parses each against
+ *   schema.ts. project.ts decides what of a project is trusted, and
+ *   claude-settings.ts reads Claude Code's files. policy.ts limits them all.
+ * - The model server: server.ts works out which one the layers choose,
+ *   credentials.ts which key may go there, and endpoint.ts joins the two.
+ * - Keys on a stick: seal.ts encrypts one, and keyring.ts holds the passphrase.
+ *   written-keys.ts and stick-keys.ts find and seal those written by hand.
+ * - Writing: save.ts edits a file and keeps its comments. choice.ts says what
+ *   to change for a newly chosen server.
+ */
 import { type Folders, locateFolders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import type { HttpOptions } from '../../platform/http.ts';

@@ -44,14 +44,21 @@ export async function saveSettings(
   return path;
 }
 
-export function editSettings(text: string, changes: readonly SettingChange[]): string {
+export function editSettings(
+  text: string,
+  changes: readonly SettingChange[],
+): string {
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
   const lead = text.trim() ? `${text}${eol}` : '';
   const start = parseTree(text) ? text : `${lead}{}${eol}`;
   return changes.reduce((sofar, change) => edit(sofar, change, eol), start);
 }
 
-function edit(text: string, { path, value }: SettingChange, eol: string): string {
+function edit(
+  text: string,
+  { path, value }: SettingChange,
+  eol: string,
+): string {
   const formattingOptions = { insertSpaces: true, tabSize: 2, eol };
   const spelled: string[] = [];
   let node = parseTree(text);

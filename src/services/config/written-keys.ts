@@ -1,6 +1,6 @@
 import { applyEdits, type JSONPath, visit } from 'jsonc-parser';
-import { isSealed } from './seal.ts';
 import { isSecretValue, VARIABLE } from '../secrets/settings.ts';
+import { isSealed } from './seal.ts';
 
 /** A key in the text of a config or MCP file. */
 export interface WrittenKey {

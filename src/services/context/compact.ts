@@ -107,7 +107,10 @@ function collapsed(material: CompactionInput, start: number): Plan {
   return planWith({ requests, summary, story }, material, start);
 }
 
-async function summarised(material: CompactionInput, start: number): Promise<Plan> {
+async function summarised(
+  material: CompactionInput,
+  start: number,
+): Promise<Plan> {
   const { current, room, summariser } = material;
   const tokens = Math.min(
     MAX_SUMMARY_TOKENS,
@@ -151,7 +154,10 @@ function storyUpTo(
 }
 
 /** The latest request always; then the first; then the others, as they fit. */
-function requestsBefore({ messages, room }: CompactionInput, end: number): string[] {
+function requestsBefore(
+  { messages, room }: CompactionInput,
+  end: number,
+): string[] {
   const requests = messages.flatMap((message, at) => {
     const text = message.role === 'user' ? textOf(message) : '';
     return text ? [{ at, text }] : [];

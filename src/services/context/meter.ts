@@ -1,3 +1,12 @@
+/**
+ * `services/context/` keeps a conversation inside the model's window.
+ *
+ * The log is never shortened. derive.ts works out what the model is shown of it,
+ * and this file counts that, by the server's figures and the estimates of
+ * tokens.ts. Past the limit in budget.ts, compact.ts snips old output, then has
+ * story.ts retell finished steps, and last has the model summarise.ts them.
+ * truncation.ts notices a server that has cut the prompt in silence.
+ */
 import type { Compaction } from '../../protocol/entry.ts';
 import type { Message } from '../../protocol/message.ts';
 import type { SessionLog } from '../store/log.ts';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { codeOf, messageOf, UsageError } from '../../platform/errors.ts';
+import { IgnoreRules } from '../../platform/ignore-rules.ts';
 import { ancestors, realPath } from '../../platform/paths.ts';
 import type { Config } from '../config/index.ts';
-import { IgnoreRules } from '../../platform/ignore-rules.ts';
-import { isSecretFile } from '../secrets/file-names.ts';
 import type { Chunk, SearchIndex } from '../search/types.ts';
+import { isSecretFile } from '../secrets/file-names.ts';
 import { locate, pathsOf, sourceOf } from './places.ts';
 import { fingerprint, readChunks } from './read.ts';
 import { type Ask, enrichChunk } from './stages.ts';

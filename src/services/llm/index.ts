@@ -1,3 +1,19 @@
+/**
+ * Turns a request into one whole reply from any model server.
+ *
+ * complete.ts makes the attempts. For each, history.ts puts the messages into a
+ * form that every server takes, a wire (chat/, responses/ or anthropic/) builds
+ * the body, and exchange.ts sends it and streams the answer into a draft.
+ * reply/ makes a message of the draft, and recovers calls left in its text.
+ * On a failure, errors.ts classifies it, and complete.ts either waits or, by
+ * concessions.ts, leaves out what the server refused and tries again.
+ *
+ * - presets.ts has each vendor's address and quirks.
+ * - text-tools.ts describes tools in the prompt, for a server that takes none.
+ * - catalog.ts asks a server for its models and window; size.ts says which are small.
+ * - discover.ts finds local servers and proof.ts tries one, for the wizard.
+ * - local/ runs a GGUF file from the green folder with llama-server.
+ */
 import type { HttpClient } from '../../platform/http.ts';
 import { complete } from './complete.ts';
 import { noConcessions } from './concessions.ts';

@@ -15,7 +15,8 @@ export function judgeRead(given: string, context: PermissionContext): Verdict {
     isInside(dir, path),
   );
   if (open || mode === 'full') return allow({ readOnly: true });
-  if (toolAllowed || book.forPath('allow', 'Read', path)) return allow({ readOnly: true, source: 'rule' });
+  if (toolAllowed || book.forPath('allow', 'Read', path))
+    return allow({ readOnly: true, source: 'rule' });
   if (mode === 'plan') return deny('plan mode reads only inside the project');
   return ask('it reads outside the project', ruleFor('Read', path, context));
 }
@@ -46,7 +47,11 @@ export function judgeWrite(given: string, context: PermissionContext): Verdict {
   return reading ? strictest([verdict, reading]) : verdict;
 }
 
-function judgeEdit(given: string, path: string, context: PermissionContext): Verdict {
+function judgeEdit(
+  given: string,
+  path: string,
+  context: PermissionContext,
+): Verdict {
   const { mode, places, book, toolAllowed, granted } = context;
   if (mode === 'full') return allow();
   if (mode === 'plan') return deny('plan mode changes nothing');
@@ -57,11 +62,13 @@ function judgeEdit(given: string, path: string, context: PermissionContext): Ver
       ? allow({ source: 'rule' })
       : ask(`it changes ${control}, which configures git or minicode`, rule);
   }
-  if (toolAllowed || book.forPath('allow', 'Edit', path)) return allow({ source: 'rule' });
+  if (toolAllowed || book.forPath('allow', 'Edit', path))
+    return allow({ source: 'rule' });
   if (!isInside(places.cwd, path))
     return ask('it writes outside the project', rule);
   if (mode === 'auto') return allow();
-  if (granted.allEdits || granted.files.has(path)) return allow({ source: 'user' });
+  if (granted.allEdits || granted.files.has(path))
+    return allow({ source: 'user' });
   return { ...ask('it changes a file', rule), edit: path };
 }
 
@@ -75,6 +82,10 @@ export function objectionTo(
   );
 }
 
-function ruleFor(family: Family, path: string, { places }: PermissionContext): string {
+function ruleFor(
+  family: Family,
+  path: string,
+  { places }: PermissionContext,
+): string {
   return `${family}(${specifierFor(path, places.cwd)})`;
 }

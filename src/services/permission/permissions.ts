@@ -1,3 +1,15 @@
+/**
+ * Permissions decide whether a tool call is allowed, asked about or denied.
+ *
+ * A tool declares its accesses. `judge` gives each a verdict.ts, and the
+ * strictest wins. Deny and ask rules come first, then the guards for keys and
+ * secret files, and then allow rules and the mode. The kernel asks the user.
+ *
+ * - judge-path.ts judges reads and writes, by the folders in places.ts.
+ * - judge-command.ts judges a command line, which command/ takes apart into its
+ *   programs, paths and hazards without running it.
+ * - rulebook.ts holds the rules. rule.ts parses one, and path-rule.ts matches paths.
+ */
 import { realPath } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
 import { judgeRead, judgeWrite, objectToRead } from './judge-path.ts';
@@ -148,10 +160,7 @@ async function judgeAccess(
     case 'write':
       return judgeWrite(access.path, context);
     case 'run':
-      return (await import('./judge-command.ts')).judgeCommand(
-        access,
-        context,
-      );
+      return (await import('./judge-command.ts')).judgeCommand(access, context);
     case 'reach':
       return judgeReach(access.url, context);
     case 'opaque':
@@ -173,7 +182,8 @@ function judgeReach(
   const objection = book.objection(find);
   if (objection) return objection;
   if (mode === 'full') return allow({ readOnly: true });
-  if (toolAllowed || find('allow')) return allow({ readOnly: true, source: 'rule' });
+  if (toolAllowed || find('allow'))
+    return allow({ readOnly: true, source: 'rule' });
   if (mode === 'plan') return deny('plan mode connects to nothing');
   const host = URL.parse(url)?.hostname;
   return ask(`it connects to ${host}`, `WebFetch(domain:${host})`);

@@ -36,7 +36,8 @@ export class Rulebook {
   /** What the deny and ask rules say, given a way to find a matching one. */
   objection(find: (list: RuleList) => Rule | undefined): Verdict | undefined {
     const denying = find('deny');
-    if (denying) return from('rule', deny(`the rule ${denying.text} denies it`));
+    if (denying)
+      return from('rule', deny(`the rule ${denying.text} denies it`));
     const asking = find('ask');
     return asking && from('rule', ask(`the rule ${asking.text} asks about it`));
   }

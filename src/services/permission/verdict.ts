@@ -45,7 +45,8 @@ export function strictest(verdicts: readonly Verdict[]): Verdict {
   const [first] = asks;
   if (!first) {
     return allow({
-      source: verdicts.find(({ source }) => source !== 'mode')?.source ?? 'mode',
+      source:
+        verdicts.find(({ source }) => source !== 'mode')?.source ?? 'mode',
       writes: verdicts.flatMap(({ writes }) => writes ?? []),
       sandboxed: verdicts.some(({ sandboxed }) => sandboxed),
       readOnly: verdicts.every(({ readOnly }) => readOnly),

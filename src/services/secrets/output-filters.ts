@@ -14,11 +14,11 @@
 import { basename } from 'node:path';
 import type { Host } from '../../platform/host.ts';
 import { realPath } from '../../platform/paths.ts';
-import { ValueFilter } from './value-filter.ts';
+import { LineFilter } from './line-filter.ts';
 import { type SecretFile, SecretFiles } from './project-files.ts';
+import { ValueFilter } from './value-filter.ts';
 import { SecretIndex } from './value-index.ts';
 import { type Secret, secretsInFile, secretsInVariable } from './values.ts';
-import { LineFilter } from './line-filter.ts';
 
 /** Commands that print from files which they do not name. */
 const SWEEPS =

@@ -6,10 +6,7 @@ import { ancestors, isInside } from '../../platform/paths.ts';
 import { runRipgrep } from '../../platform/ripgrep.ts';
 import { withinMs } from '../../platform/signals.ts';
 import { decodeText } from '../../platform/text.ts';
-import {
-  ENV_EXAMPLE,
-  isSecretFile,
-} from './file-names.ts';
+import { ENV_EXAMPLE, isSecretFile } from './file-names.ts';
 
 const LEVELS = 4;
 const MOST_FOLDERS = 2000;

@@ -1,3 +1,12 @@
+/**
+ * Stores sessions, each as one append-only file of JSON lines.
+ *
+ * projects.ts finds a project's folder in the data folder, by fingerprint.ts if
+ * the project has moved. This file opens, forks and prunes the sessions there,
+ * and catalog.ts lists them. log.ts is a session in memory; stored-log.ts also
+ * appends each entry, in format.ts, through journal.ts and under lock.ts.
+ * repair.ts fills the gaps that a crash or a damaged line leaves.
+ */
 import {
   cpSync,
   existsSync,

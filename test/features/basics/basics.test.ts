@@ -1,9 +1,9 @@
 import { expect, test } from 'bun:test';
 import { commandText } from '../../../src/agent/slash.ts';
-import { runSlash } from '../../support/slash.ts';
 import { chineseTranslator } from '../../../src/frontends/cli/chinese.ts';
 import { agent } from '../../support/agent.ts';
 import { startModelServer } from '../../support/model-server.ts';
+import { runSlash } from '../../support/slash.ts';
 
 const say = async (a, line) => commandText(await runSlash(a.session, line));
 

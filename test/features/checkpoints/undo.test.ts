@@ -2,12 +2,12 @@ import { expect, test } from 'bun:test';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as fc from 'fast-check';
-import { runSlash } from '../../support/slash.ts';
 import { Recorder } from '../../../src/features/checkpoints/recorder.ts';
 import { Store } from '../../../src/features/checkpoints/store.ts';
 import { lastTurn, undoTurns } from '../../../src/features/checkpoints/undo.ts';
 import { agent } from '../../support/agent.ts';
 import { call, until } from '../../support/minicode.ts';
+import { runSlash } from '../../support/slash.ts';
 import { tempDir, writeFiles } from '../../support/temp.ts';
 
 const flags = { permissions: { mode: 'full' } };

@@ -1,8 +1,8 @@
 import { expect, test } from 'bun:test';
-import { runSlash } from '../../support/slash.ts';
 import { agent } from '../../support/agent.ts';
 import { odd, official } from '../../support/mcp.ts';
 import { call, until } from '../../support/minicode.ts';
+import { runSlash } from '../../support/slash.ts';
 
 const done = { text: 'done' };
 const withServer = (server, script, more = {}) =>

@@ -1,13 +1,13 @@
 import { expect, test } from 'bun:test';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runSlash } from '../../support/slash.ts';
 import { listNotes } from '../../../src/features/memory/notes.ts';
 import { searchMemories } from '../../../src/features/memory/search.ts';
-import { looksSecret } from '../../../src/services/secrets/shapes.ts';
 import { MemoryStore } from '../../../src/features/memory/store.ts';
+import { looksSecret } from '../../../src/services/secrets/shapes.ts';
 import { agent } from '../../support/agent.ts';
 import { call } from '../../support/minicode.ts';
+import { runSlash } from '../../support/slash.ts';
 
 const ok = { text: 'ok' };
 const storeOf = ({ app, session }) =>

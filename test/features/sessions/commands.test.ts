@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
-import { runSlash } from '../../support/slash.ts';
 import { agent } from '../../support/agent.ts';
+import { runSlash } from '../../support/slash.ts';
 
 test('the picker resumes a session, in the current mode and model', async () => {
   await using box = await agent({

@@ -1,9 +1,9 @@
 import { expect, test } from 'bun:test';
-import { runSlash } from '../../support/slash.ts';
 import { runWorkflow } from '../../../src/features/workflow/run.ts';
 import { workflowSchema } from '../../../src/services/workflow/schema.ts';
 import { agent } from '../../support/agent.ts';
 import { call } from '../../support/minicode.ts';
+import { runSlash } from '../../support/slash.ts';
 
 const flags = { permissions: { mode: 'full' } };
 const $ = (expression) => `$\{{ ${expression} }}`;

@@ -1,7 +1,10 @@
 import type { Session } from '../../../agent/session.ts';
 import { messageOf } from '../../../platform/errors.ts';
 import { createHttpClient } from '../../../platform/http.ts';
-import { createTranslator, type Translate } from '../../../protocol/language.ts';
+import {
+  createTranslator,
+  type Translate,
+} from '../../../protocol/language.ts';
 import { SESSION_PHRASES } from '../../../protocol/zh.ts';
 import { createRedactor } from '../../../services/secrets/redact.ts';
 import type { Hub } from '../hub.ts';

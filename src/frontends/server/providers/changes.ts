@@ -3,7 +3,10 @@ import { changesFor, userSettings } from '../../../services/config/choice.ts';
 import { credentialsFor } from '../../../services/config/credentials.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { storedKey } from '../../../services/config/key-storage.ts';
-import { type SettingChange, editSettings } from '../../../services/config/save.ts';
+import {
+  editSettings,
+  type SettingChange,
+} from '../../../services/config/save.ts';
 import type {
   Layer,
   ProviderSettings,

@@ -6,7 +6,6 @@ import {
   keyState,
   passphraseNeeded,
 } from '../../../services/config/key-storage.ts';
-import { createRedactor } from '../../../services/secrets/redact.ts';
 import type { Layer } from '../../../services/config/schema.ts';
 import {
   chooseServer,
@@ -15,6 +14,7 @@ import {
 } from '../../../services/config/server.ts';
 import { shownAddress } from '../../../services/llm/address.ts';
 import { presets } from '../../../services/llm/presets.ts';
+import { createRedactor } from '../../../services/secrets/redact.ts';
 import { HttpError } from '../route.ts';
 import { type ProviderList, type ProviderView, UNNAMED } from './shapes.ts';
 

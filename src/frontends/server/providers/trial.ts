@@ -8,7 +8,6 @@ import {
 } from '../../../services/config/endpoint.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { Locked } from '../../../services/config/keyring.ts';
-import { createRedactor } from '../../../services/secrets/redact.ts';
 import type { ProviderSettings } from '../../../services/config/schema.ts';
 import { shownAddress } from '../../../services/llm/address.ts';
 import { chatModels, findModels } from '../../../services/llm/discover.ts';
@@ -18,6 +17,7 @@ import {
   windowWarning,
 } from '../../../services/llm/proof.ts';
 import { ModelError } from '../../../services/llm/provider.ts';
+import { createRedactor } from '../../../services/secrets/redact.ts';
 import { findProvider, layersFor } from './list.ts';
 import { type Report, UNNAMED } from './shapes.ts';
 

@@ -1,6 +1,9 @@
 import { Queue } from '../../../platform/queue.ts';
 import type { Config } from '../../../services/config/index.ts';
-import { type SettingChange, saveSettings } from '../../../services/config/save.ts';
+import {
+  type SettingChange,
+  saveSettings,
+} from '../../../services/config/save.ts';
 import { sealStick } from '../../../services/config/stick-keys.ts';
 import type { Hub } from '../hub.ts';
 import { refuseStrayKey, setting } from './changes.ts';
@@ -12,7 +15,10 @@ import type { Finding } from './trial.ts';
 export class Writer {
   private readonly writes = new Queue();
 
-  save(hub: Hub, plan: (config: Config) => SettingChange[]): Promise<ProviderList> {
+  save(
+    hub: Hub,
+    plan: (config: Config) => SettingChange[],
+  ): Promise<ProviderList> {
     return this.writes.add(async () => {
       // The file may have been edited by hand since it was read.
       await hub.reload();

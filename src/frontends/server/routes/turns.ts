@@ -95,13 +95,20 @@ async function takePrompt(
   const attached = await partsOf(attachments);
   if (!hub.served.includes(served))
     throw new HttpError(409, 'The session has just been closed.');
-  const { command } = await submit(served.session, { text, attached }, {
-    async afterCommand({ action, session }) {
-      if (action) throw new Error('That command works only in the terminal UI.');
-      if (session) await hub.follow(served, session);
+  const { command } = await submit(
+    served.session,
+    { text, attached },
+    {
+      async afterCommand({ action, session }) {
+        if (action)
+          throw new Error('That command works only in the terminal UI.');
+        if (session) await hub.follow(served, session);
+      },
     },
-  }).catch((error) => {
-    throw error instanceof HttpError ? error : new HttpError(400, messageOf(error));
+  ).catch((error) => {
+    throw error instanceof HttpError
+      ? error
+      : new HttpError(400, messageOf(error));
   });
   if (!command) return {};
   const { views, session } = command;

@@ -4,7 +4,12 @@ import { textOf } from '../../../protocol/message.ts';
 import type { Request } from '../../../protocol/request.ts';
 import { api, messageOf, RETRY_MS, subscribe, UNREACHABLE } from '../api.ts';
 import { Feed } from './feed.ts';
-import type { Attachment, CommandResult, SessionStatus, Snapshot } from './types.ts';
+import type {
+  Attachment,
+  CommandResult,
+  SessionStatus,
+  Snapshot,
+} from './types.ts';
 import { PHRASES } from './zh.ts';
 
 /** One session as the server tells it. It redraws at most once a frame. */
