@@ -19,7 +19,7 @@ import { weakenedTests } from './tampering.ts';
  * `failures` and `repeats` are for one attempt.
  */
 const BOUNDS = {
-  small: { attempts: 10, failures: 3, repeats: 1, outputChars: 900 },
+  small: { attempts: 5, failures: 3, repeats: 1, outputChars: 900 },
   other: { attempts: 2, failures: 6, repeats: 2, outputChars: 6000 },
 };
 const TIMEOUT_MS = 600_000;

@@ -2,7 +2,7 @@ import { head, tail } from '../../platform/clip.ts';
 
 /** Frames of a runtime or of a dependency, and rules, which say nothing of the bug. */
 const NOISE =
-  /^\s*at .*(?:node:|node_modules|<anonymous>\)?$)|^Node\.js v|^node:\S+$|^\s*throw err;|^\s*[\^~]+\s*$|^[=_-]{20,}$|^[.sxFE]+(?: +\[ *\d+%\])?$|^\s*$|^\s*(?:generatedMessage|code|operator|diff): |^\[(?:Changed: |Exit code)/;
+  /^\s*at .*(?:node:|node_modules|<anonymous>\)?$)|^Node\.js v|^node:\S+$|^\s*throw err;|^\s*[\^~]+\s*$|^[=_-]{20,}$|^[.sxFE]+(?: +\[ *\d+%\])?$|^\s*$|^\s*(?:generatedMessage|code|operator|diff): |^\s*(?:actual: false|expected: true),$|^\[(?:Changed: |Exit code)/;
 
 /** What comes before this line is progress and warnings. */
 const FIRST_FAILURE =
@@ -12,6 +12,8 @@ const FIRST_FAILURE =
 export function shorten(output: string, cwd: string, chars: number): string {
   const text = output
     .replaceAll(`${cwd}/`, '')
+    // Node's words for a bare assertion make a small model blame the test.
+    .replace(' [ERR_ASSERTION]: The expression evaluated to a falsy value', '')
     .split('\n')
     .filter((line) => !NOISE.test(line))
     .map((line) => head(line, 300))

@@ -72,7 +72,7 @@ export async function gatherEvidence(
     .sort(([a], [b]) => Number(isTestFile(b)) - Number(isTestFile(a)))
     .map(([path, text]) => showFile(path, text));
   if (hidden && views.has(hidden.path))
-    return [...files, rewriteRequest(hidden)].join('\n\n');
+    return [...files, rewriteRequest(hidden, attempt)].join('\n\n');
 
   const hasSource = views.keys().some((path) => !isTestFile(path));
   const isFirst = session.context.messages().length === 1;
@@ -93,8 +93,13 @@ export async function gatherEvidence(
     .join('\n\n');
 }
 
-function rewriteRequest({ name }: Suspect): string {
-  return `Write the function ${name} anew, so that it does what its description says and passes the test. Reply with only its code, without comments or docstring.`;
+/** Asked in the same words again, a model writes much the same code. */
+function rewriteRequest({ name }: Suspect, attempt: number): string {
+  const how =
+    attempt === 1
+      ? 'Reply with only its code'
+      : 'First say in two or three sentences what it must do, special cases included. Then give its code';
+  return `Write the function ${name} anew, so that it does what its description says and passes the test. ${how}, without comments or docstring.`;
 }
 
 /** Each file whole or by its suspects, for as long as there is room. */

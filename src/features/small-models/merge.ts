@@ -20,6 +20,8 @@ const DOCSTRING = '\0';
 /** A line of a body that only stands for the real one. */
 const STUB_LINE = /^[\s{}]*(?:pass|\.{3}|#.*|\/\/.*)?$/;
 const ELLIPSIS_LINE = /^[ \t]*\.{3}$/m;
+/** Such a function is a copy of the test, and no part of a fix. */
+const TEST_NAME = /^(?:test|check$)/i;
 const OVERLOADING: Language[] = ['java', 'cpp', 'c-sharp'];
 
 type Splice = Span & { text: string };
@@ -157,7 +159,9 @@ class Merge {
       return changed.filter((item) => !isExample(item));
     }
     const fallback = changed.filter(
-      (item) => pairs.has(item) || (isDefinition(item) && !quotesSome),
+      (item) =>
+        pairs.has(item) ||
+        (isDefinition(item) && !quotesSome && !TEST_NAME.test(item.name)),
     );
     const needed = new Set(rewritten.length > 0 ? rewritten : fallback);
     for (const user of needed) {

@@ -139,6 +139,12 @@ test.each([
     'a new test',
     `\nThe bug is in the check function.\n\n${block('from calc import half\nassert half(4) == 4 / 3')}`,
   ],
+  [
+    'a rewritten test function',
+    block(
+      'import math\nfrom calc import half\ndef test_half():\n    assert math.isclose(half(4), 2)\ntest_half()',
+    ),
+  ],
   ['a labelled new test', `test_calc.py\n${block('assert True')}`],
   [
     'a made-up result',
