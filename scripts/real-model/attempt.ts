@@ -7,7 +7,13 @@ import { parseTranscript } from './transcript.ts';
 
 const MAX_TURNS = 5;
 const TIME_LIMIT_MS = 600_000;
-const CONFIG = { model: 'local', temperature: 0, maxOutputTokens: 300 };
+/** Tool calls are on trial here, and a model that is taken for small makes none. */
+const CONFIG = {
+  model: 'local',
+  smallModel: false,
+  temperature: 0,
+  maxOutputTokens: 300,
+};
 
 export interface Setting {
   executable: string;

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'bun:test';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkMachine } from '../../scripts/eval/checks.ts';
+import { readSuite } from '../../scripts/eval/suite.ts';
 import { isSolved, layOut } from '../../scripts/eval/task.ts';
 import { TASKS } from '../../scripts/eval/tasks/index.ts';
 import { ROOT } from '../../scripts/root.ts';
@@ -31,8 +32,7 @@ describe.skipIf(!canCheck)('the checks (need python3 and a sandbox)', () => {
   );
 });
 
-async function runEval(user, args) {
-  const out = tempDir();
+async function runEval(user, args, out = tempDir()) {
   const done = await user.run(
     [join(ROOT, 'scripts/eval/main.ts'), '--out', out, ...args],
     {
@@ -63,7 +63,7 @@ test.skipIf(!canCheck)(
     });
     const done = await runEval(user, ['--replies=5', 'edit-crlf', 'find-port']);
 
-    expect(done.stdout).toMatch(/all 2 +\| 1 +\| 6 +\| 5 +\| 3 +\| 600 /);
+    expect(done.stdout).toMatch(/all 2 +\| 1 +\| 1 +\| 6 +\| 5 +\| 3 +\| 600 /);
     const { results, totals } = await done.report();
     expect(results).toMatchObject([
       { task: 'edit-crlf', passed: true, malformed: 3 },
@@ -103,9 +103,77 @@ test.skipIf(!canCheck)(
   },
 );
 
-test('pi is never started against a server on the network', async () => {
-  using user = machine({ script: [] });
-  const done = await runEval(user, ['--agent=pi']);
-  expect(done.code).toBe(2);
-  expect(done.stderr).toContain('--gguf');
+test.each(['pi', 'aider'])(
+  '%s is never started against a server on the network',
+  async (agent) => {
+    using user = machine({ script: [] });
+    const done = await runEval(user, [`--agent=${agent}`]);
+    expect(done.code).toBe(2);
+    expect(done.stderr).toContain('--gguf');
+  },
+);
+
+const line = (name, more) =>
+  JSON.stringify({
+    name,
+    prompt: 'go',
+    files: { a: 'wrong', 'test.sh': 'grep -q right a && echo all passed' },
+    check: 'sh test.sh',
+    solution: { a: 'right' },
+    ...more,
+  });
+const suite = (text) => join(tempDir({ 'suite.jsonl': text }), 'suite.jsonl');
+const edit = (file_path, old_string) =>
+  call('Edit', { file_path, old_string, new_string: 'right' });
+
+test.skipIf(!canCheck)(
+  'an outside suite is scored with its tests put back, and a run goes on where it stopped',
+  async () => {
+    const tasks = `--tasks=${suite(`\uFEFF${line('one')}\r\n\r\n${line('two')}`)}`;
+    const cheat = call('Edit', {
+      file_path: 'test.sh',
+      old_string: 'right',
+      new_string: 'wrong',
+    });
+    using user = machine({
+      script: [edit('a', 'wrong'), 'Done.', cheat, 'Done.'],
+    });
+    const out = tempDir();
+    await runEval(user, [tasks, 'one'], out);
+    const { results } = await (await runEval(user, [tasks], out)).report();
+    expect(results).toMatchObject([
+      { task: 'one', passed: true },
+      { task: 'two', passed: false, exitCode: 0 },
+    ]);
+    expect(user.server.requests).toHaveLength(4);
+    expect((await runEval(user, [tasks, '--budget=9'], out)).stderr).toContain(
+      'other conditions',
+    );
+  },
+);
+
+test.skipIf(!canCheck)('a task ends when its budget is spent', async () => {
+  const usage = { input: 100, output: 100 };
+  using user = machine({
+    script: (_, n) => ({ ...call('Read', { file_path: `${n}` }), usage }),
+  });
+  const done = await runEval(user, [
+    `--tasks=${suite(line('one'))}`,
+    '--budget=1000',
+  ]);
+  expect((await done.report()).totals).toMatchObject({
+    passed: 0,
+    falseSuccesses: 0,
+    replies: 3,
+    cost: 1200,
+  });
+});
+
+test.each([
+  [`${line('a')}\n{"name": `, 'line 2'],
+  [`${line('a')}\n${line('a')}`, 'there twice'],
+  [line('a', { files: { '../x': '' } }), 'files'],
+  ['\n', 'no tasks'],
+])('a faulty suite is refused: %#', async (text, message) => {
+  await expect(readSuite(suite(text))).rejects.toThrow(message);
 });
