@@ -29,6 +29,10 @@ interface Metafile {
   inputs: Record<string, { imports: { path: string; external?: boolean }[] }>;
 }
 
+/**
+ * `--aot` would save a quarter of a one-shot, but takes the executable past its
+ * limit. `--bytecode-order` and `--min-chunk-size` gain under 2%.
+ */
 const FLAGS = [
   '--compile',
   '--bytecode',
