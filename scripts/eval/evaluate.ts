@@ -39,9 +39,10 @@ export async function attempt(
   const seconds = Math.round((performance.now() - start) / 1000);
   await Bun.write(join(out, `${task.name}.log`), output);
 
-  const run = agent.read(output);
-  const { replies } = meter;
   // A server that is down or refuses the key says nothing about the model.
+  const { replies, outage } = meter;
+  if (outage) throw outage;
+  const run = agent.read(output);
   if (replies.length === 0) throw new Error(run.error ?? run.answer);
   const strayCalls = CALL_AS_TEXT.test(run.answer) ? 1 : 0;
   return {

@@ -66,7 +66,8 @@ async function score(
   const left = tasks
     .filter(({ name }) => !results.some(({ task }) => task === name))
     .values();
-  await Promise.all(
+  // The tasks that are running end first, or they would be saved as failures.
+  const ends = await Promise.allSettled(
     workers.map(async (worker) => {
       for (const task of left) {
         const result = await attempt(worker, task, out);
@@ -76,6 +77,7 @@ async function score(
       }
     }),
   );
+  for (const end of ends) if (end.status === 'rejected') throw end.reason;
   const shown = tasks.flatMap(({ name }) =>
     results.filter(({ task }) => task === name),
   );

@@ -57,6 +57,8 @@ export function costOf(replies: readonly Tokens[]): number {
 export class Meter {
   readonly baseUrl: string;
   replies: Tokens[] = [];
+  /** Why the server could not be reached in this task, if it could not. */
+  outage?: unknown;
   private controller = new AbortController();
   private readonly server: Bun.Server<undefined>;
 
@@ -68,7 +70,11 @@ export class Meter {
       hostname: '127.0.0.1',
       port: 0,
       idleTimeout: 0,
-      fetch: (request) => this.forward(request),
+      fetch: (request) =>
+        this.forward(request).catch((error) => {
+          if (!request.signal.aborted) this.outage = error;
+          return refusal();
+        }),
     });
     const { pathname, search } = new URL(upstream.baseUrl);
     this.baseUrl = new URL(pathname + search, this.server.url).href;
@@ -77,6 +83,7 @@ export class Meter {
   /** Starts a task. The signal aborts when that task has used up its limits. */
   start(): AbortSignal {
     this.replies = [];
+    this.outage = undefined;
     this.controller = new AbortController();
     return this.controller.signal;
   }

@@ -62,7 +62,7 @@ test('a turn streams, asks with whole files, plans, and loads again', async () =
     kind: 'edit',
     locations: [{ path }],
   });
-  expect(zed.said()).toBe('All done.');
+  expect(zed.said()).toBe('All done.\n\nFiles changed: a.txt, new.txt\n\n');
   expect(zed.said('agent_thought_chunk')).toBe('Hmm.');
   expect(zed.of('plan')[0].entries).toMatchObject([{ content: 'Fix' }]);
   expect(zed.of('usage_update').at(-1).used).toBeGreaterThan(0);

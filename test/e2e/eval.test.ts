@@ -177,3 +177,17 @@ test.each([
 ])('a faulty suite is refused: %#', async (text, message) => {
   await expect(readSuite(suite(text))).rejects.toThrow(message);
 });
+
+test.skipIf(!canCheck)(
+  'a server that goes away in a task is an error, not a failure',
+  async () => {
+    using user = machine({
+      script() {
+        if (user.server.requests.length > 1) user.server.close();
+        return call('Read', { file_path: 'a' });
+      },
+    });
+    const done = await runEval(user, [`--tasks=${suite(line('one'))}`]);
+    expect(done).toMatchObject({ code: 2, stdout: '' });
+  },
+);

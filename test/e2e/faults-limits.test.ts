@@ -70,7 +70,7 @@ const PAST = [
       files: many(21, (n) => `${n}.gif`),
       args: ['-p', Object.keys(many(21, (n) => `@${n}.gif`)).join(' ')],
     },
-    'at most 20 images',
+    'at most 20 files',
   ],
   [
     'a command',

@@ -123,7 +123,7 @@ test('an approval takes a number that was sent after it', async () => {
   expect(await ask(feishu, '1 more thing')).toContain('Reply with a number');
   await feishu.say('bob', '1', { chat_id: 'oc_bob' });
   expect(await box.exists('a.txt')).toBe(false);
-  expect(await ask(feishu, '1')).toBe('Written.');
+  expect(await ask(feishu, '1')).toBe('Written.\n\nFiles changed: a.txt');
   expect(await box.read('a.txt')).toBe('plums\n');
 
   const [, no] = /(\d)\. No/.exec(await ask(feishu, 'write b'));

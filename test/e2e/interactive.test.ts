@@ -16,7 +16,7 @@ test('a dumb terminal gets to an approved edit with no escape code', async () =>
   tty.type('change it\r');
   await tty.waitFor(/-old\n\+new[\s\S]*number:/);
   tty.type('1\r');
-  await tty.waitFor(/Done\.\n>/);
+  await tty.waitFor(/Done\.\nFiles changed: a\n>/);
   tty.type('\x04');
   await tty.waitFor('minicode --resume');
   expect(await m.read('a')).toBe('new\n');

@@ -72,6 +72,8 @@ describe('output', () => {
       is_error: false,
       stop_reason: 'end_turn',
       num_turns: 2,
+      changed_files: [],
+      check: null,
       error: null,
       session_id: expect.any(String),
       usage: {

@@ -41,7 +41,7 @@ for (const sandbox of ['bubblewrap', 'landlock']) {
         });
         expect(json.denied).toEqual([]);
         expect(user.server.requests[1].body.messages.at(-1).content).toBe(
-          'inside',
+          'inside\n\n[Changed: made]',
         );
         expect(existsSync(join(user.home, 'made'))).toBe(false);
       });

@@ -37,7 +37,8 @@ export function watchRepeats(): Pick<Extension, 'beforeTool' | 'afterTool'> & {
       const last = streaks.get(keyOf(call));
       const count = last?.result === result ? last.count + 1 : 1;
       if (!LOOKUPS.includes(call.name)) streaks.clear();
-      if (isOwnCall(call)) return undefined;
+      // The loop itself stops a call that keeps failing.
+      if (isOwnCall(call) || message.isError) return undefined;
       streaks.set(keyOf(call), { result, count });
       return count % REMIND_AT === 0 ? `[${REMINDER}]` : undefined;
     },

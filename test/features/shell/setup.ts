@@ -22,6 +22,7 @@ export function setUpShell() {
       cwd,
       outputDir,
       resultLimit: 2000,
+      model: {},
       emit: (event) => events.push(event),
     };
     const commandEnv = { PATH: process.env.PATH, GIVEN: 'yes', PAGER: 'less' };
