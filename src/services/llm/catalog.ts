@@ -102,13 +102,21 @@ export async function askWindow(
   return undefined;
 }
 
-/** What the server's list of models says of this one. Silence means not small. */
+/**
+ * What the server's list of models says of this one. A server that is down or
+ * still loading says nothing, so that it is asked again at the next turn.
+ */
 export async function askSize(
   endpoint: Endpoint,
   http: HttpClient,
   signal: AbortSignal,
-): Promise<{ small: boolean; preset?: string }> {
-  const { data } = await ask(modelsUrl(endpoint), endpoint, http, signal);
+): Promise<{ small?: boolean; preset?: string }> {
+  const limit = withinMs(ASK_TIMEOUT_MS, signal);
+  const response = await get(modelsUrl(endpoint), endpoint, http, limit).catch(
+    () => undefined,
+  );
+  if (!response || response.status === 503) return {};
+  const { data }: Answer = Object(await response.json().catch(() => ({})));
   const all = Array.isArray(data) ? data : [];
   // llama.cpp serves its one model under any name.
   const one =

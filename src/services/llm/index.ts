@@ -44,7 +44,7 @@ export function createModel(
     endpoint,
     provider: createProvider(spoken, http),
     small: isSmall(endpoint, sizeInName(endpoint.model)),
-    async askIfSmall(signal: AbortSignal): Promise<boolean> {
+    async askIfSmall(signal: AbortSignal): Promise<boolean | undefined> {
       if (!mayTellSize(endpoint)) return false;
       const { askSize } = await import('./catalog.ts');
       const { preset, small } = await askSize(endpoint, http, signal);

@@ -21,8 +21,8 @@ export interface Model {
   windowSource?: 'default' | 'server' | 'correction';
   /** Whether it needs the help that small models get. Unset until that is known. */
   small?: boolean;
-  /** Asks the server how large the model is. */
-  askIfSmall?(signal: AbortSignal): Promise<boolean>;
+  /** Asks the server how large the model is. Undefined if it cannot say yet. */
+  askIfSmall?(signal: AbortSignal): Promise<boolean | undefined>;
   /** Asks the server for its window. */
   askWindow?(signal: AbortSignal): Promise<number | undefined>;
 }

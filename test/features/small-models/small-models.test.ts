@@ -60,6 +60,23 @@ test.each([
   ]).toEqual(Array(4).fill(small));
 });
 
+test.each([
+  ['that is still loading is asked again', 503, [false, true, true], 2],
+  ['that has no list of models is asked once', 404, [false, false, false], 1],
+])('a server %s', async (_, status, small, asks) => {
+  let asked = 0;
+  const list = listing(2.5e9).routes['/v1/models'];
+  const answer = () => (asked++ ? list : new Response('{}', { status }));
+  await using a = await agent({
+    script: () => 'Hi.',
+    server: { routes: { '/v1/models': answer } },
+    config: { contextWindow: 8192 },
+  });
+  for (const _ of small) await a.session.run('hi');
+  const told = a.server.requests.map(({ system }) => system.includes('RUN:'));
+  expect([told, asked]).toEqual([small, asks]);
+});
+
 test("the user's own temperature and tools hold", async () => {
   await using a = await start({
     config: { temperature: 0.5 },
