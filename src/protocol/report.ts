@@ -67,7 +67,8 @@ export function describeOutcome({ changedFiles, check }: TurnResult): string {
     changedFiles.length > 0
       ? `Files changed: ${nameFiles(changedFiles)}`
       : 'No files changed.',
-    check && `Check ${check.passed ? 'passed' : 'failed'}: ${check.command}`,
+    check &&
+      `${check.passed ? 'Check passed' : 'Check failed'}: ${check.command}`,
   ]
     .filter(Boolean)
     .join('\n');

@@ -6,7 +6,7 @@ import {
   type Translate,
 } from '../../protocol/language.ts';
 import { MODEL_PHRASES } from '../../protocol/zh-models.ts';
-import { PHRASES } from './phrases.ts';
+import { PHRASES } from './zh.ts';
 
 /** The user pressed Ctrl+C or Esc. */
 export class Cancelled extends Error {}

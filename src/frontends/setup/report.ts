@@ -1,7 +1,7 @@
 import { createTranslator, type Language } from '../../protocol/language.ts';
 import { MODEL_PHRASES } from '../../protocol/zh-models.ts';
 import type { Report } from './doctor.ts';
-import { DOCTOR_PHRASES } from './phrases.ts';
+import { DOCTOR_PHRASES } from './zh.ts';
 
 const STATUS_COLUMNS = 6;
 const NAME_COLUMNS = 13;

@@ -68,7 +68,11 @@ function ThemeSwitch(): ReactNode {
   return (
     <Button
       variant="ghost"
-      aria-label={t(`Switch to the ${other} theme`)}
+      aria-label={
+        other === 'dark'
+          ? t('Switch to the dark theme')
+          : t('Switch to the light theme')
+      }
       onClick={() => setTheme(other)}
     >
       <Icon name={other} />

@@ -96,7 +96,7 @@ export function PlatformForm({
           />
         </Field>
       )}
-      <Field label={t('App ID')}>
+      <Field label="App ID">
         <input {...bind('appId')} required placeholder="cli_…" />
       </Field>
       <Field label={t('App secret')} hint={t('It is never shown again.')}>
