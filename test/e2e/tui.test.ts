@@ -119,13 +119,14 @@ describe.skipIf(process.platform === 'win32')(
         [['! Fortran', 'touch ran', ...numbered(20)].join('\n'), '+22 lines]'],
         [`!touch ran #${'x'.repeat(1000)}`, '1012 chars]'],
         ['![badge](a.svg) is broken', 'is broken'],
+        ['a\x1b[105;5ub\x9b\x07 c', 'a b c', 'a\tb c'],
       ];
-      for (const [at, [text, shown]] of pastes.entries()) {
+      for (const [at, [text, shown, kept = text]] of pastes.entries()) {
         ui.type(paste(text));
         await ui.waitFor(shown);
         ui.type('\r');
         await ui.waitFor(`Reply ${at}.`);
-        expect(sent(box)).toContain(text);
+        expect(sent(box)).toContain(kept);
       }
       expect(await box.exists('ran')).toBe(false);
     });

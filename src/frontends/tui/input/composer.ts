@@ -13,6 +13,9 @@ import { HistorySearch } from './search.ts';
 
 /** pi-tui drops or expands tabs, so in the editor a noncharacter stands in. */
 const TAB = '\ufdd0';
+const PASTE_START = '\x1b[200~';
+/** A tab as tmux sends it in a paste, when extended keys are on. */
+const ENCODED_TAB = '\x1b[105;5u';
 
 interface Parts {
   chat: Chat;
@@ -57,6 +60,8 @@ export class Composer {
     else if (isKey(key, 'ctrl+g')) void this.editOutside();
     else if (isKey(key, 'alt+enter', 'ctrl+j'))
       this.editor.insertTextAtCursor('\n');
+    else if (key.startsWith(PASTE_START))
+      this.editor.handleInput(plainPaste(key));
     else this.editor.handleInput(key);
   }
 
@@ -97,7 +102,7 @@ export class Composer {
       this.search = undefined;
       if (found === undefined) return;
       this.discard();
-      this.editor.setText(found);
+      this.editor.setText(plain(found));
     });
   }
 
@@ -107,7 +112,7 @@ export class Composer {
       const { editText } = await import('./external-editor.ts');
       const draft = this.editor.getExpandedText().replaceAll(TAB, '\t');
       this.editor.setText(
-        await tty.lend(() => editText(draft, host.commandEnv)),
+        plain(await tty.lend(() => editText(draft, host.commandEnv))),
       );
     } catch (error) {
       chat.tell('error', messageOf(error));
@@ -129,13 +134,19 @@ function createEditor({ look, tty, display }: Parts): Editor {
     const note = rule.replaceAll('─', '').trim();
     return note && look.theme.dim(look.t(note));
   };
-  const editor = new Editor(
+  return new Editor(
     screen as unknown as TUI,
     { ...look.theme.editor, borderColor },
     { autocompleteMaxVisible: 8 },
   );
-  Object.assign(editor, { normalizeText: plain });
-  return editor;
+}
+
+/** The editor drops the control characters below a space by itself. */
+function plainPaste(paste: string): string {
+  return paste
+    .replaceAll(ENCODED_TAB, TAB)
+    .replaceAll('\t', TAB)
+    .replace(/[\x7f-\x9f]/g, '');
 }
 
 function plain(text: string): string {
