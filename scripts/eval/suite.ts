@@ -13,7 +13,9 @@ const path = z
     'must stay inside the project',
   );
 const line = z.object({
-  name: z.string().regex(/^\w[\w.-]*$/),
+  name: z
+    .string()
+    .regex(/^\w[\w.-]*$/, 'names a file, so use A-Z, digits, "." and "-"'),
   prompt: z.string().min(1),
   files: z.record(path, z.string()),
   check: z.string().min(1),
@@ -27,7 +29,10 @@ export async function readSuite(file: string): Promise<Task[]> {
   for (const [index, json] of text.split(/\r\n?|\n/).entries()) {
     if (!json.trim()) continue;
     const where = `${file}, line ${index + 1}`;
-    const { data, error } = line.safeParse(parseJson(json));
+    const value = parseJson(json);
+    if (value === undefined)
+      throw new Error(`${where} is not JSON. Put each task on one line.`);
+    const { data, error } = line.safeParse(value);
     if (error) throw new Error(`${where}: ${z.prettifyError(error)}`);
     const { name, prompt, files, check, solution } = data;
     if (tasks.has(name)) throw new Error(`${where}: ${name} is there twice.`);

@@ -170,7 +170,7 @@ test.skipIf(!canCheck)('a task ends when its budget is spent', async () => {
 });
 
 test.each([
-  [`${line('a')}\n{"name": `, 'line 2'],
+  [`${line('a')}\n{"name": `, 'line 2 is not JSON'],
   [`${line('a')}\n${line('a')}`, 'there twice'],
   [line('a', { files: { '../x': '' } }), 'files'],
   ['\n', 'no tasks'],
