@@ -1,3 +1,17 @@
+/**
+ * The tools that read, search and change files.
+ *
+ * A change is first planned in memory, by edit.ts, write.ts or notebook-edit.ts,
+ * on a file that document.ts has loaded and decoded. change.ts then shows the
+ * plan as a diff, and saves it. apply-patch.ts turns a patch into such changes.
+ *
+ * - inputs.ts has the arguments, and adapt.ts takes other agents' forms of them.
+ * - match.ts finds the text to replace; mismatch.ts explains why it was not found.
+ * - line-ends.ts and json-splice.ts keep the bytes that an edit does not touch.
+ * - damage.ts refuses placeholders and line numbers; spelling.ts corrects a path.
+ * - read.ts, glob.ts and grep.ts are the other tools; search.ts runs ripgrep.
+ * - mentions.ts attaches the files that a prompt names with `@`.
+ */
 import { existsSync } from 'node:fs';
 import type { ZodType } from 'zod';
 import { type Extension, perSession } from '../../agent/extension.ts';

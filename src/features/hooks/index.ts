@@ -1,3 +1,10 @@
+/**
+ * Runs the user's commands at Claude Code's hook events.
+ *
+ * table.ts reads which hooks can run, and events.ts ties each event to a hook of
+ * the kernel. At an event, fire.ts picks the hooks that match, execute.ts runs
+ * each, and verdict.ts reads its exit code and output.
+ */
 import type { Extension } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Host } from '../../platform/host.ts';

@@ -1,3 +1,12 @@
+/**
+ * Offers the model the tools of MCP servers, which `services/mcp/` speaks to.
+ *
+ * hub.ts holds the configured servers, and offers.ts turns their lists into
+ * tools (tools.ts) and slash commands (prompts.ts), named by names.ts.
+ *
+ * - catalogue.ts lists the tools in the prompt; finder.ts lets the model search them.
+ * - content.ts turns a server's answer into a result.
+ */
 import type { Extension } from '../../agent/extension.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import type { Config } from '../../services/config/index.ts';

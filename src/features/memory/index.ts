@@ -1,3 +1,13 @@
+/**
+ * Remembers facts from one session to the next, as Markdown files.
+ *
+ * store.ts holds the memories, in the form of format.ts and the folders of
+ * places.ts. At a prompt, recall.ts tells the model of those that search.ts finds
+ * and relevance.ts keeps. refine.ts distils new ones from a finished turn.
+ *
+ * - actions.ts serves the Memory tool and the slash command.
+ * - notes.ts keeps short-lived notes.
+ */
 import { existsSync } from 'node:fs';
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';

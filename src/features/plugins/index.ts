@@ -1,3 +1,13 @@
+/**
+ * Loads the user's TypeScript plugins into this process.
+ *
+ * find.ts lists them, import.ts runs each one's index file, and adopt.ts checks
+ * what it exports and makes an Extension of it. plugins.ts holds them all.
+ *
+ * - tool.ts and shapes.ts check a plugin's tools and their results.
+ * - provide.ts lets a plugin import `minicode` and `zod` with nothing installed.
+ * - strays.ts catches the errors that a plugin throws outside any call.
+ */
 import * as z from 'zod';
 import type { Extension } from '../../agent/extension.ts';
 import { defineTool } from '../../agent/tool.ts';

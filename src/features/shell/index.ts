@@ -1,3 +1,15 @@
+/**
+ * The tools that run commands, and the user's own `!` command.
+ *
+ * bash.ts starts a command, in the sandbox if permissions have put it there, as
+ * a job (job.ts). Its output passes the secret filters and is collected by
+ * output.ts, and report.ts makes the tool's result of it.
+ *
+ * - jobs.ts owns the running jobs; background.ts has the tools that read or end one.
+ * - spill.ts keeps long output in a file; clean.ts removes terminal codes.
+ * - adapt.ts writes other agents' arguments, such as `cwd`, into the command.
+ * - sandbox-notes.ts tells the model what the sandbox blocked or undid.
+ */
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Host } from '../../platform/host.ts';

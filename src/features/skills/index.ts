@@ -1,3 +1,10 @@
+/**
+ * Offers the model skills: instructions in files, loaded when they are needed.
+ *
+ * sources.ts says where skills may be, library.ts reads them, and skill.ts parses
+ * one. briefing.ts tells the model which there are, in the lines of prompt.ts,
+ * and use.ts gives it the one that it asks for. install.ts adds and removes them.
+ */
 import * as z from 'zod';
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { SlashCommand } from '../../agent/slash.ts';

@@ -1,3 +1,9 @@
+/**
+ * The Task tool, which gives a job to a child session.
+ *
+ * folders.ts says where agents are defined, library.ts finds one, and
+ * definition.ts parses it. task.ts runs it, with the model that model.ts picks.
+ */
 import * as z from 'zod';
 import type { Extension } from '../../agent/extension.ts';
 import { defineTool } from '../../agent/tool.ts';

@@ -1,3 +1,10 @@
+/**
+ * Lets one session lead several others, which share a list of tasks.
+ *
+ * tools.ts declares the tools, and actions.ts carries them out on a team
+ * (team.ts). The team gives the tasks of its board (board.ts) to its members
+ * (member.ts), and carries their messages. report.ts shows how they are doing.
+ */
 import type { Extension } from '../../agent/extension.ts';
 import type { Tool } from '../../agent/tool.ts';
 import { leadTools, type Teams, teamCreate } from './tools.ts';

@@ -1,3 +1,10 @@
+/**
+ * The tools that fetch a page, search the web and drive a browser.
+ *
+ * fetch.ts gets a page within the time of deadline.ts and the size of body.ts,
+ * render.ts makes Markdown of it, and cache.ts keeps it. rules.ts applies the
+ * user's rules to a host. search/ and browser/ hold the other two tools.
+ */
 import { type Extension, perSession } from '../../agent/extension.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';

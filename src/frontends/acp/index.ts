@@ -1,3 +1,10 @@
+/**
+ * Lets an editor drive minicode over the Agent Client Protocol.
+ *
+ * threads.ts holds the editor's conversations, each a thread.ts. prompt.ts reads
+ * what the editor sends, updates.ts translates the session's events, and
+ * permission.ts its questions. stdio.ts keeps stdout for the protocol alone.
+ */
 import {
   agent,
   type InitializeResponse,

@@ -1,3 +1,14 @@
+/**
+ * `minicode serve`: the HTTP API, the web UI's files and the Feishu bots.
+ *
+ * A request passes guard.ts, and dispatch.ts then hands it to a route in
+ * routes/. Routes share the hub (hub.ts), which holds the open sessions
+ * (served.ts). Clients follow a session through its numbered events (feed.ts).
+ *
+ * - apps.ts has one App for each project folder; bots.ts stores the bots.
+ * - schemas.ts and openapi.ts describe the API.
+ * - assets.ts serves the web UI, which bundle.ts builds.
+ */
 import { codeOf, messageOf, UsageError } from '../../platform/errors.ts';
 import { serveAsset } from './assets.ts';
 import { dispatch, failure } from './dispatch.ts';

@@ -1,3 +1,13 @@
+/**
+ * The terminal UI.
+ *
+ * A key goes to the open dialog (dialogs.ts) or to the editor (input/), which
+ * hands a finished line to chat.ts. The session's events come back through
+ * feed.ts, which makes transcript items of them. render/ draws the items,
+ * layout.ts stacks what is still changing, and screen/ writes to the terminal.
+ *
+ * plain.ts takes the place of all this on a dumb terminal.
+ */
 import type { Session } from '../../agent/session.ts';
 import type { App } from '../../app/app.ts';
 import type { Translate } from '../../protocol/language.ts';

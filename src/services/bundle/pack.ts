@@ -1,3 +1,13 @@
+/**
+ * `services/bundle/` makes, checks and updates a green folder.
+ *
+ * This file packs one. It copies a release, adds the team's files (additions.ts,
+ * bake-config.ts, knowledge.ts), and lists every file's hash in a manifest
+ * (manifest.ts), which signing.ts may sign. verify.ts checks a folder against it.
+ *
+ * update.ts unpacks a release (archive.ts), lets merge.ts decide each path, and
+ * applies the result through journal.ts, so that a kill does no harm.
+ */
 import type { KeyObject } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';

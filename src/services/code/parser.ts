@@ -1,3 +1,12 @@
+/**
+ * `services/code/` understands source code, with tree-sitter grammars that are
+ * part of the executable (languages.ts, wasm.ts). This file loads and runs them.
+ *
+ * - syntax.ts finds the error that a save adds; indentation.ts adds Python's rules.
+ * - outline.ts lists a file's declarations.
+ * - markdown.ts and patch.ts read the code blocks and patches in a reply.
+ * - replacement.ts finds the one Edit that leads from one text to another.
+ */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Language, type Node, Parser } from 'web-tree-sitter';

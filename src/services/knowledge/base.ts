@@ -1,3 +1,11 @@
+/**
+ * `services/knowledge/` indexes the user's documents, and finds passages in them.
+ *
+ * To add, walk.ts lists the files, read.ts reads each, chunk.ts cuts it into
+ * passages, and add.ts stores them in an index of `services/search/`. To find,
+ * search.ts asks the indexes that this file opens. stages.ts has the optional
+ * steps in which a model improves a passage or a query.
+ */
 import { existsSync } from 'node:fs';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { requireWritable } from '../../platform/folders.ts';

@@ -1,3 +1,11 @@
+/**
+ * `services/workflow/` reads and checks workflows; `features/workflow/` runs them.
+ *
+ * This file finds one, and document.ts parses its YAML. check.ts then holds it
+ * to the schema (schema.ts) and has references.ts check its names. syntax.ts
+ * parses `${{ }}`, expression.ts evaluates it, and quoting.ts keeps a value from
+ * becoming part of a shell command.
+ */
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { embeddedSource } from '../../platform/embedded.ts';
