@@ -10,3 +10,5 @@ export const url = trimmed.refine(
   (text) => /^https?:\/\//i.test(text) && URL.canParse(text),
   'expected an address that starts with http:// or https://',
 );
+
+export const flag = z.boolean().optional();

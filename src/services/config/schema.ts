@@ -2,33 +2,15 @@ import * as z from 'zod';
 import { LANGUAGES } from '../../protocol/language.ts';
 import { STRATEGIES } from '../../protocol/strategy.ts';
 import { findSpelling } from '../../protocol/words.ts';
-import { APIS } from '../llm/provider.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
-import { count, name, secret, url } from './fields.ts';
+import { count, flag, name, url } from './fields.ts';
 import { hooksSchema } from './hooks-schema.ts';
+import { sandboxSchema } from './sandbox-schema.ts';
+import { server } from './server-schema.ts';
 
 export const rules = (): z.ZodOptional<z.ZodArray<z.ZodString>> =>
   z.array(z.string().refine(isRule, RULE_HELP)).optional();
-const flag = z.boolean().optional();
-
-/** What can be said of a server: at the top level, or under `providers`. */
-const server = {
-  baseUrl: url.optional(),
-  api: z.enum(APIS).optional(),
-  apiKey: secret,
-  apiKeyEnv: name,
-  headers: z.record(z.string(), z.string()).optional(),
-  model: name,
-  contextWindow: count,
-  maxOutputTokens: count,
-  temperature: z.number().min(0).max(2).optional(),
-  topP: z.number().min(0).max(1).optional(),
-  reasoningEffort: name,
-  stream: flag,
-  toolCalls: z.enum(['native', 'text']).optional(),
-  smallModel: flag,
-};
 
 const providerSchema = z.strictObject({
   ...server,
@@ -118,7 +100,7 @@ const settings = {
     return hooksSchema().optional();
   },
   get sandbox() {
-    return z.enum(['auto', 'bubblewrap', 'landlock', 'off']).optional();
+    return sandboxSchema().optional();
   },
   get permissions() {
     return z
