@@ -135,6 +135,16 @@ export class App {
     }
   }
 
+  /** Opens the session that a slash command in `like` asks for. */
+  switchSession(like: Session, from?: SessionSource): Promise<Session> {
+    return this.openSession({ ...this.optionsOf(like), from });
+  }
+
+  /** A slash command has gone on from `session` to another. */
+  leaveSession(session: Session): Promise<void> {
+    return this.closeSession(session);
+  }
+
   liveSessions(): Session[] {
     return [...this.sessions.keys()];
   }

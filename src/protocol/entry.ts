@@ -7,8 +7,11 @@ export type Entry =
   | ({ type: 'compaction' } & Compaction)
   /** Takes back all that came after the first `keep` messages. */
   | { type: 'rewind'; keep: number }
-  /** A feature's durable value; the last entry for a key holds. */
-  | { type: 'state'; key: string; value: unknown };
+  /**
+   * A feature's durable value; the last entry for a key holds. A rewind takes it
+   * back, unless it is `lasting`.
+   */
+  | { type: 'state'; key: string; value: unknown; lasting?: true };
 
 /** What stands in for the messages that have left the context. */
 export interface Digest {
