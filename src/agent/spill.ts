@@ -1,10 +1,10 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { head, tail } from '../platform/clip.ts';
 import { messageOf } from '../platform/errors.ts';
-import { makeStoredFolder } from '../platform/stored-folder.ts';
 import { type ToolMessage, textOf } from '../protocol/message.ts';
 import { batchLimit } from '../services/context/budget.ts';
 import { charsFor } from '../services/context/tokens.ts';
+import { writeBlob } from '../services/storage/blobs.ts';
 import type { Session } from './session.ts';
 
 /** Left for the line that says where the rest is. */
@@ -40,18 +40,15 @@ export class Spiller {
 }
 
 /** Stores a long result whole, and leaves its head, its tail and the path. */
-async function spill(
+function spill(
   session: Session,
   result: ToolMessage,
   limit: number,
-): Promise<ToolMessage> {
+): ToolMessage {
   const whole = textOf(result);
   const name = `${Bun.hash(whole).toString(36)}.txt`;
   const path = join(session.outputDir, name);
-  const where = await store(path, whole).then(
-    () => `Read or Grep the whole of it: ${path}`,
-    (error) => `It could not be stored: ${messageOf(error)}`,
-  );
+  const where = store(path, whole);
   const half = Math.max(0, Math.floor((limit - POINTER_CHARS) / 2));
   const text = `${head(whole, half)}\n[… cut from ${whole.length} characters. ${where}]\n${tail(whole, half)}`;
   const others = result.parts.filter(
@@ -60,7 +57,12 @@ async function spill(
   return { ...result, parts: [{ type: 'text', text }, ...others] };
 }
 
-async function store(path: string, text: string): Promise<void> {
-  makeStoredFolder(dirname(path));
-  await Bun.write(path, text);
+/** Says where the text is. */
+function store(path: string, text: string): string {
+  try {
+    writeBlob(path, text);
+    return `Read or Grep the whole of it: ${path}`;
+  } catch (error) {
+    return `It could not be stored: ${messageOf(error)}`;
+  }
 }

@@ -25,7 +25,7 @@ export function startWatched<T extends { pid: number }>(
   start: (env: Environment) => T,
 ): [started: T, callOff: () => void] {
   const id = Bun.randomUUIDv7();
-  const watcher = ifKilled(END_TREE, `${MARK}=${id}`);
+  const watcher = ifKilled(END_TREE, [`${MARK}=${id}`]);
   const callOff = (): void => watcher?.kill('SIGKILL');
   try {
     const started = start({ ...env, [MARK]: id });
@@ -38,26 +38,26 @@ export function startWatched<T extends { pid: number }>(
   }
 }
 
-/** Removes `file` if minicode is killed. The function that it returns calls that off. */
-export function removeIfKilled(file: string): () => void {
-  const watcher = ifKilled('read -r _; rm -f -- "$1"', file);
+/** Removes `files` if minicode is killed. The function that it returns calls that off. */
+export function removeIfKilled(...files: string[]): () => void {
+  const watcher = ifKilled('read -r _; rm -f -- "$@"', files);
   return () => watcher?.kill('SIGKILL');
 }
 
 /** The same, to fill `file` from the descriptor `copy`, which may then be closed. */
 export function restoreIfKilled(file: string, copy: number): () => void {
-  const watcher = ifKilled('read -r _; cat <&3 > "$1"', file, copy);
+  const watcher = ifKilled('read -r _; cat <&3 > "$1"', [file], copy);
   return () => watcher?.kill('SIGKILL');
 }
 
 /** Leaves a shell reading a pipe, which closes however minicode ends, `kill -9` included. */
 function ifKilled(
   script: string,
-  argument: string,
+  args: string[],
   ...descriptors: number[]
 ): Bun.Subprocess<'pipe', 'ignore', 'ignore'> | undefined {
   if (process.platform === 'win32' || !existsSync('/bin/sh')) return undefined;
-  const watcher = Bun.spawn(['/bin/sh', '-c', script, 'sh', argument], {
+  const watcher = Bun.spawn(['/bin/sh', '-c', script, 'sh', ...args], {
     cwd: '/',
     env: { PATH: '/usr/bin:/bin' },
     stdio: ['pipe', 'ignore', 'ignore', ...descriptors],

@@ -6,6 +6,7 @@ import {
   mkdir,
   open,
   readdir,
+  readFile,
   readlink,
   realpath,
   rename,
@@ -16,6 +17,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf } from './errors.ts';
 import { removeIfKilled, restoreIfKilled } from './if-killed.ts';
+import { FileChangedError, ifUnchanged, lockBeside } from './unchanged.ts';
 
 const REFUSED = ['EACCES', 'EPERM', 'EBUSY'];
 const UNSUPPORTED = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
@@ -25,36 +27,80 @@ const LEFTOVER_AGE_MS = 24 * 60 * 60 * 1000;
 /** A folder of this size has thousands of entries, too many to list at each save. */
 const HUGE_FOLDER_BYTES = 128 * 1024;
 const RENAME_RETRIES = process.platform === 'win32' ? 5 : 0;
+const ATTEMPTS = 20;
+
+type Content = string | Uint8Array;
+
+/** Gets the file's content, if it exists, and gives the new one. */
+export type FileEdit = (
+  before: Uint8Array | undefined,
+) => Content | Promise<Content>;
+
+interface SaveOptions {
+  /** Overrides the file's own. */
+  mode?: number;
+  /**
+   * What the file held when it was read, or null if there was none. If that
+   * has changed, nothing is saved and a `FileChangedError` is thrown.
+   */
+  expected?: Uint8Array | null;
+}
+
+/** Changes a file without losing what another program writes meanwhile. */
+export function updateFile(
+  path: string,
+  edit: FileEdit,
+  { mode }: { mode?: number } = {},
+): Promise<void> {
+  return redoIfChanged(async () => {
+    const before = await readFile(path).catch(ignoring(['ENOENT']));
+    const after = await edit(before);
+    await writeFileSafely(path, after, { mode, expected: before ?? null });
+  });
+}
+
+/** Runs `save`, which reads a file and saves it, until no change comes between. */
+export async function redoIfChanged<T>(save: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await save();
+    } catch (error) {
+      if (!(error instanceof FileChangedError) || attempt === ATTEMPTS)
+        throw error;
+      await Bun.sleep(Math.random() * 5 * attempt);
+    }
+  }
+}
 
 /**
  * Saves through a temporary file and a rename, so that the file is never
  * half-written. Makes parent folders; keeps links, owner and mode. A file that
  * a rename would detach from its hard links or its owner is rewritten in
- * place, and put back if that fails or minicode is killed. `mode` overrides
- * the file's own.
+ * place, and put back if that fails or minicode is killed.
  */
 export async function writeFileSafely(
   path: string,
-  data: string | Uint8Array,
-  { mode }: { mode?: number } = {},
+  data: Content,
+  options: SaveOptions = {},
 ): Promise<void> {
   const bytes = typeof data === 'string' ? Buffer.from(data) : data;
   const target = await followLinks(resolve(path));
   const existing = await stat(target).catch(ignoring(['ENOENT']));
   if (!existing) {
     await mkdir(dirname(target), { recursive: true });
-    return replace(target, bytes, mode);
+    return replace(target, bytes, options);
   }
   if (!existing.isFile()) throw new Error(`${path} is not a regular file.`);
   // A rename would take no notice of a read-only file.
   await access(target, constants.W_OK);
-  if (existing.nlink > 1) return overwrite(target, bytes, mode);
+  if (existing.nlink > 1) return overwrite(target, bytes, options);
   try {
-    await replace(target, bytes, mode ?? existing.mode & 0o7777, existing);
+    const mode = options.mode ?? existing.mode & 0o7777;
+    await replace(target, bytes, { ...options, mode }, existing);
   } catch (error) {
     // Someone else's file or folder, or a file that is a mount point.
     if (!hasCode(error, REFUSED)) throw error;
-    await overwrite(target, bytes, mode);
+    await overwrite(target, bytes, options);
   }
 }
 
@@ -70,14 +116,14 @@ async function followLinks(path: string): Promise<string> {
 async function replace(
   target: string,
   bytes: Uint8Array,
-  mode: number | undefined,
+  { mode, expected }: SaveOptions,
   owner?: Stats,
 ): Promise<void> {
   const folder = dirname(target);
   // A folder may be closed to listing, and a leftover may be someone else's.
   await removeLeftovers(folder).catch(() => {});
   const temp = tempIn(folder);
-  using _ = { [Symbol.dispose]: removeIfKilled(temp) };
+  using _ = { [Symbol.dispose]: removeIfKilled(temp, lockBeside(target)) };
   const file = await open(temp, 'wx', mode === undefined ? 0o666 : 0o600);
   try {
     try {
@@ -87,7 +133,7 @@ async function replace(
     } finally {
       await file.close();
     }
-    await renamePatiently(temp, target);
+    await ifUnchanged(target, expected, () => renamePatiently(temp, target));
   } catch (error) {
     await rm(temp, { force: true });
     throw error;
@@ -136,10 +182,10 @@ async function renamePatiently(from: string, to: string): Promise<void> {
 async function overwrite(
   target: string,
   bytes: Uint8Array,
-  mode: number | undefined,
+  { mode, expected }: SaveOptions,
 ): Promise<void> {
-  const file = await open(target, 'r+');
-  try {
+  await using file = await open(target, 'r+');
+  await ifUnchanged(target, expected, async () => {
     const before = await file.readFile();
     // A temp folder that is full or read-only must not stop the save.
     using _ = await guard(target, before).catch(() => undefined);
@@ -148,9 +194,7 @@ async function overwrite(
       throw error;
     });
     await finish(file, mode);
-  } finally {
-    await file.close();
-  }
+  });
 }
 
 /** Gives a watcher the old content, in a file that has no name and so is never left. */

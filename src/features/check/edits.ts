@@ -5,6 +5,7 @@ import type { Session } from '../../agent/session.ts';
 import { shortPath } from '../../platform/paths.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
 import { decodeText } from '../../platform/text.ts';
+import { writeBlob } from '../../services/storage/blobs.ts';
 
 /** Undefined where there is no file. */
 type Content = Uint8Array | undefined;
@@ -74,10 +75,7 @@ export class Edits {
       const patches = await Promise.all(
         paths.map((path) => this.patchOf(path)),
       );
-      await writeFileSafely(
-        keptAt,
-        Buffer.from(setup.redact(patches.join(''))),
-      );
+      writeBlob(keptAt, setup.redact(patches.join('')), { sync: true });
       const changes = paths.map((path) => ({ kind: 'write', path }) as const);
       for (const one of setup.extensions)
         await one.beforeChange?.(changes, this.session);

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import type { ToolResult } from '../../agent/tool.ts';
-import { writeFileSafely } from '../../platform/safe-write.ts';
+import { redoIfChanged, writeFileSafely } from '../../platform/safe-write.ts';
 import type { View } from '../../protocol/view.ts';
 import { newSyntaxError } from '../../services/code/syntax.ts';
 import { type Document, fingerprint } from './document.ts';
@@ -23,9 +23,17 @@ export function viewOf({ target, before, after }: PlannedWrite): View {
   return { kind: 'diff', path: target.name, patch };
 }
 
-export async function save(change: PlannedWrite): Promise<ToolResult> {
+/** Plans again, on the new text, if another program changes the file meanwhile. */
+export function planAndSave(
+  plan: () => Promise<PlannedWrite>,
+): Promise<ToolResult> {
+  return redoIfChanged(async () => save(await plan()));
+}
+
+async function save(change: PlannedWrite): Promise<ToolResult> {
   const { target, before, after } = change;
-  await writeFileSafely(target.path, after.bytes);
+  const expected = before?.bytes ?? null;
+  await writeFileSafely(target.path, after.bytes, { expected });
   // An edit must not vouch for someone else's change that the model never saw.
   const seen = await lastSeen(target);
   if (!before?.text || (seen && seen === fingerprint(before))) {

@@ -72,12 +72,12 @@ export function createFilesExtension(host: Host): Extension {
         return viewOf(await plan(input, locate(pathOf(input), context)));
       },
       async run(input, context) {
-        const { save } = await import('./change.ts');
+        const { planAndSave } = await import('./change.ts');
         // Or a new file's parents would be made where a pulled-out stick was.
         if (!existsSync(context.cwd)) {
           throw new Error(`The working folder ${context.cwd} is gone.`);
         }
-        return save(await plan(input, locate(pathOf(input), context)));
+        return planAndSave(() => plan(input, locate(pathOf(input), context)));
       },
     };
   }

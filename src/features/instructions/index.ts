@@ -7,6 +7,7 @@ import { findFile, repositoryRoot } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
 import { ancestors, isInside, realPath } from '../../platform/paths.ts';
 import { readUserText } from '../../platform/user-text.ts';
+import { findUserInstructions } from '../../services/storage/layout.ts';
 
 const MAX_FILE_BYTES = 256 * 1024;
 const SWITCHED_OFF = /^(0|false|no|off)$/i;
@@ -37,10 +38,7 @@ export function createInstructionsExtension(
 }
 
 function personalFiles({ dataDir }: Host): string[] {
-  const path =
-    findFile(dataDir, 'AGENT.md') ??
-    findFile(dataDir, 'AGENTS.md') ??
-    findFile(dataDir, '.minicode', 'AGENT.md');
+  const path = findUserInstructions(dataDir);
   return path ? [path] : [];
 }
 

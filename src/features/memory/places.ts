@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import { realPath } from '../../platform/paths.ts';
 import type { Config } from '../../services/config/index.ts';
+import { dataPath, projectPath } from '../../services/storage/layout.ts';
 import { projectFolder } from '../../services/store/projects.ts';
 import type { Scope } from './memory.ts';
 
@@ -17,5 +17,8 @@ export function memoryFolders(
   { cwd, projectDir }: Project,
 ): MemoryFolders {
   const kept = writable ? projectDir : projectFolder(realPath(dataDir), cwd);
-  return { project: join(kept, 'memory'), user: join(dataDir, 'memory') };
+  return {
+    project: projectPath(kept, 'memory'),
+    user: dataPath(dataDir, 'memory'),
+  };
 }

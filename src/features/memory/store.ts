@@ -1,21 +1,23 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { listFolder } from '../../platform/find-file.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import { realPath } from '../../platform/paths.ts';
-import { writeFileSafely } from '../../platform/safe-write.ts';
-import {
-  makeStoredFolder,
-  requireDataFolder,
-} from '../../platform/stored-folder.ts';
+import { requireDataFolder } from '../../platform/stored-folder.ts';
 import type { Config } from '../../services/config/index.ts';
+import {
+  isStored,
+  listStored,
+  removeStored,
+} from '../../services/storage/blobs.ts';
+import { projectPath } from '../../services/storage/layout.ts';
+import { updateUserFile } from '../../services/storage/user-files.ts';
 import { rememberProject } from '../../services/store/projects.ts';
 import { formatMemory, readMemory } from './format.ts';
 import { type Draft, idOf, MAX_CHARS, type Memory, SCOPES } from './memory.ts';
 import { type MemoryFolders, memoryFolders, type Project } from './places.ts';
 
-const INDEX = 'memory-index';
 const MEMORY_FILE = /^[^.].*\.(md|markdown)$/i;
 
 export interface Services {
@@ -36,7 +38,7 @@ export class MemoryStore {
     private readonly report: (text: string) => void,
   ) {
     this.folders = memoryFolders(services.config, project);
-    this.indexDir = join(project.projectDir, INDEX);
+    this.indexDir = projectPath(project.projectDir, 'memoryIndex');
   }
 
   warn(text: string): void {
@@ -74,15 +76,13 @@ export class MemoryStore {
     const known = (await this.list()).find((one) => one.id === id);
     if (known) return { ...known, duplicate: true };
     const { cwd, projectDir } = this.project;
-    makeStoredFolder(projectDir);
     rememberProject(
       realPath(this.services.config.folders.dataDir),
       cwd,
       projectDir,
     );
-    mkdirSync(this.folders[draft.scope], { recursive: true, mode: 0o700 });
     const file = this.fileFor(draft);
-    await writeFileSafely(file, formatMemory(draft), { mode: 0o600 });
+    await updateUserFile(file, () => formatMemory(draft));
     return { ...(await readMemory(file, draft.scope)), duplicate: false };
   }
 
@@ -93,21 +93,21 @@ export class MemoryStore {
       (one) => one.id === id.toLowerCase(),
     );
     if (!copies[0]) throw new UsageError(`No memory has the id "${id}".`);
-    for (const { file } of copies) rmSync(file);
+    for (const { file } of copies) removeStored(file);
     this.dropIndex();
     if (copies[0].scope === 'user') this.dropOtherIndexes();
     return copies[0];
   }
 
   dropIndex(): void {
-    rmSync(this.indexDir, { recursive: true, force: true });
+    removeStored(this.indexDir);
   }
 
   private dropOtherIndexes(): void {
     const projects = dirname(this.project.projectDir);
-    for (const name of listFolder(projects)) {
-      const index = join(projects, name, INDEX);
-      if (existsSync(index)) rmSync(index, { recursive: true, force: true });
+    for (const name of listStored(projects)) {
+      const index = projectPath(join(projects, name), 'memoryIndex');
+      if (isStored(index)) removeStored(index);
     }
   }
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { embeddedFolder, embeddedPath } from '../../platform/embedded.ts';
 import { findFile, listFolder } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
+import { findUserFile } from '../../services/storage/layout.ts';
 
 export interface PluginFile {
   /** The name of its folder. */
@@ -15,7 +16,7 @@ export function findPlugins(config: Config): PluginFile[] {
   const { folders, project } = config;
   const all = [
     shippedFolder(config),
-    findFile(folders.dataDir, 'plugins'),
+    findUserFile(folders.dataDir, 'plugins'),
     project.trusted ? project.find('.minicode', 'plugins') : undefined,
   ].flatMap((folder) => (folder ? pluginsIn(folder) : []));
   return [...new Map(all.map((one) => [one.id.toLowerCase(), one])).values()];

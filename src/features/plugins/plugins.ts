@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Extension } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
@@ -6,9 +5,10 @@ import type { Tool } from '../../agent/tool.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import { realPath } from '../../platform/paths.ts';
-import { writeFileSafely } from '../../platform/safe-write.ts';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import type { Config } from '../../services/config/index.ts';
+import { removeStored } from '../../services/storage/blobs.ts';
+import { userPath } from '../../services/storage/layout.ts';
+import { updateUserFile } from '../../services/storage/user-files.ts';
 import { adoptPlugin } from './adopt.ts';
 import { findPlugins, type PluginFile } from './find.ts';
 import { importPlugin, prepareImports } from './import.ts';
@@ -56,7 +56,7 @@ export class Plugins {
   /** Saves `source` as a plugin, if it loads. Resolves to words for the model. */
   async create(name: string, source: string): Promise<string> {
     const id = name.toLowerCase();
-    const folder = join(this.host.stateDir, 'plugins');
+    const folder = userPath(this.host.stateDir, 'plugins');
     const exists =
       findFile(folder, id) ||
       findPlugins(this.host.config).some((one) => one.id.toLowerCase() === id);
@@ -119,7 +119,7 @@ export class Plugins {
       rejectTakenNames(plugin, [...this.host.extensions, ...others]);
       return plugin.tools;
     } finally {
-      rmSync(draft, { recursive: true, force: true });
+      removeStored(draft);
     }
   }
 
@@ -135,8 +135,7 @@ export class Plugins {
 
 async function save(folder: string, source: string): Promise<string> {
   const path = join(folder, 'index.ts');
-  makeStoredFolder(folder);
-  await writeFileSafely(path, source);
+  await updateUserFile(path, () => source);
   return path;
 }
 

@@ -1,13 +1,4 @@
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { findFile, placeFile } from '../../platform/find-file.ts';
@@ -15,6 +6,9 @@ import { requireWritable } from '../../platform/folders.ts';
 import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
+import { removeStored } from '../../services/storage/blobs.ts';
+import { userPath } from '../../services/storage/layout.ts';
+import { installFolder } from '../../services/storage/user-files.ts';
 import { parseSkill } from './skill.ts';
 import { entriesOf, type Setting, type Source } from './sources.ts';
 
@@ -33,7 +27,7 @@ export function destination(
 ): Source {
   if (!inProject) {
     requireWritable(folders);
-    const folder = join(folders.dataDir, 'skills');
+    const folder = userPath(folders.dataDir, 'skills');
     return { folder, kind: 'skill', origin: 'user' };
   }
   const folder = placeFile(project.root, '.minicode', 'skills');
@@ -64,7 +58,7 @@ export async function addSkill(
   if (entriesOf(source).some((entry) => entry.name === name))
     throw new UsageError(`${path} exists. Remove it first, or give --name.`);
   const files = whole ? filesOf(from) : new Map([['SKILL.md', file]]);
-  copyAtOnce(files, path);
+  installFolder(path, files);
   return { name, path };
 }
 
@@ -74,7 +68,7 @@ export function removeSkill(given: string, source: Source): Placed {
   );
   if (!entry)
     throw new UsageError(`There is no skill "${given}" in ${source.folder}.`);
-  rmSync(entry.path, { recursive: true });
+  removeStored(entry.path);
   return { name: entry.name, path: entry.path };
 }
 
@@ -114,20 +108,4 @@ function filesOf(root: string): Map<string, string> {
   };
   walk(root);
   return files;
-}
-
-/** A running session sees the whole skill, or none of it. */
-function copyAtOnce(files: Map<string, string>, path: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  const staging = mkdtempSync(join(dirname(path), '.adding-'));
-  try {
-    for (const [name, from] of files) {
-      const to = join(staging, 'skill', name);
-      mkdirSync(dirname(to), { recursive: true });
-      copyFileSync(from, to);
-    }
-    renameSync(join(staging, 'skill'), path);
-  } finally {
-    rmSync(staging, { recursive: true, force: true });
-  }
 }

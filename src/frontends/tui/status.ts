@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { Session } from '../../agent/session.ts';
+import { readStart } from '../../platform/find-file.ts';
 import type { Reading } from '../../services/context/meter.ts';
-import { readStart } from '../../services/store/small-files.ts';
 import type { Look } from './look.ts';
 import { fit, oneLine, shortCount } from './text.ts';
 

@@ -34,6 +34,14 @@ export async function readSettingsText(path: string): Promise<string> {
   }
 }
 
+/** The text of a settings file that is about to be changed; empty if it is absent. */
+export async function settingsText(
+  path: string,
+  bytes: Uint8Array | undefined,
+): Promise<string> {
+  return bytes ? readSettingsText(path) : '';
+}
+
 /**
  * Reads JSON as people write it: comments, trailing commas and keys in any
  * letter case. An error names the file, line and key, and never a value, which

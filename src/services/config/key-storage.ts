@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { UsageError } from '../../platform/errors.ts';
-import { findFile } from '../../platform/find-file.ts';
 import { isInside } from '../../platform/paths.ts';
+import { findUserFile } from '../storage/layout.ts';
 import type { Config } from './index.ts';
 import { Locked } from './keyring.ts';
 import { isSealed, SEALED, unsealKey } from './seal.ts';
@@ -74,8 +74,8 @@ export function mayTravel({ folders }: Config): boolean {
 export function travellingFiles(config: Config): string[] {
   const { dataDir, writable } = config.folders;
   if (!writable || !config.readsFiles || !mayTravel(config)) return [];
-  return ['config.json', 'mcp.json'].flatMap(
-    (name) => findFile(dataDir, name) ?? [],
+  return (['config', 'mcp'] as const).flatMap(
+    (name) => findUserFile(dataDir, name) ?? [],
   );
 }
 

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import {
   applyEdits,
   createScanner,
@@ -7,11 +6,11 @@ import {
   parseTree,
 } from 'jsonc-parser';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
-import { writeFileSafely } from '../../platform/safe-write.ts';
 import { requireDataFolder } from '../../platform/stored-folder.ts';
-import { parseJson, readSettingsText } from './json-file.ts';
+import { userPath } from '../storage/layout.ts';
+import { updateUserFile } from '../storage/user-files.ts';
+import { parseJson, settingsText } from './json-file.ts';
 import { settingsSchema } from './schema.ts';
 import { childSchema, knownKeys } from './schema-walk.ts';
 
@@ -30,15 +29,15 @@ export async function saveSettings(
   changes: readonly SettingChange[],
 ): Promise<string> {
   requireDataFolder(folders);
-  const { dataDir } = folders;
-  const existing = findFile(dataDir, 'config.json');
-  const path = existing ?? join(dataDir, 'config.json');
-  const before = existing ? await readSettingsText(existing) : '';
-  const text = editSettings(before, changes);
-  parseJson(text, path, settingsSchema);
+  const path = userPath(folders.dataDir, 'config');
   try {
-    await writeFileSafely(path, text, { mode: 0o600 });
+    await updateUserFile(path, async (before) => {
+      const text = editSettings(await settingsText(path, before), changes);
+      parseJson(text, path, settingsSchema);
+      return text;
+    });
   } catch (error) {
+    if (error instanceof UsageError) throw error;
     throw new UsageError(`Cannot write ${path}: ${messageOf(error)}`);
   }
   return path;

@@ -45,19 +45,18 @@ export async function sealStick(config: Config): Promise<Sealing> {
 }
 
 /** False if the file cannot be written. */
-async function sealFile(
-  config: Config,
-  { path, text }: KeyFile,
-): Promise<boolean> {
-  const sealed = sealKeysIn(text, (key, where) =>
-    isDummy(key, where) ? key : storedKey(config, key),
-  );
+async function sealFile(config: Config, { path }: KeyFile): Promise<boolean> {
   // Every start on a stick looks for open keys, and few find any.
-  const { writeFileSafely } = await import('../../platform/safe-write.ts');
+  const { updateUserFile } = await import('../storage/user-files.ts');
   try {
-    const format = await decodeText(await Bun.file(path).bytes());
-    const bytes = await encodeText(sealed, format);
-    await writeFileSafely(path, bytes, { mode: 0o600 });
+    await updateUserFile(path, async (before = new Uint8Array()) => {
+      const text = await readSettingsText(path);
+      if (!isSound(text)) throw new Error('It is being edited.');
+      const sealed = sealKeysIn(text, (key, where) =>
+        isDummy(key, where) ? key : storedKey(config, key),
+      );
+      return encodeText(sealed, await decodeText(before));
+    });
     return true;
   } catch {
     return false;

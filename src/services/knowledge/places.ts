@@ -2,12 +2,13 @@ import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Folders } from '../../platform/folders.ts';
 import { withSlashes } from '../../platform/paths.ts';
+import { dataPath } from '../storage/layout.ts';
 
-/** Below the data folder for the user's index, the green folder for a team's. */
+/** Where a team's index is, below the green folder. */
 export const INDEX_FILE = 'knowledge/index.sqlite';
 
 export function ownIndex({ dataDir }: Folders): string {
-  return join(dataDir, INDEX_FILE);
+  return dataPath(dataDir, 'knowledge');
 }
 
 export function shippedIndex(folders: Folders): string | undefined {

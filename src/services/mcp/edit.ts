@@ -1,14 +1,14 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
-import { placeFile } from '../../platform/find-file.ts';
 import { requireWritable } from '../../platform/folders.ts';
 import { withSlashes } from '../../platform/paths.ts';
-import { writeFileSafely } from '../../platform/safe-write.ts';
+import { updateFile } from '../../platform/safe-write.ts';
 import type { Config } from '../config/index.ts';
-import { parseJson, readSettingsText } from '../config/json-file.ts';
+import { parseJson, settingsText } from '../config/json-file.ts';
 import { Project } from '../config/project.ts';
 import { editSettings } from '../config/save.ts';
+import { userPath } from '../storage/layout.ts';
+import { updateUserFile } from '../storage/user-files.ts';
 import { fileSchema, serversIn } from './entries.ts';
 import { findPlaces, projectFiles } from './places.ts';
 import type { McpServerConfig } from './server-config.ts';
@@ -22,13 +22,10 @@ export async function addServer(
 ): Promise<string> {
   const { project, folders } = config;
   const [taken] = await filesNaming(config, name, inProject);
-  if (taken)
-    throw new UsageError(
-      `${taken} already has a server "${name}". Remove it first.`,
-    );
+  if (taken) throw nameTaken(taken, name);
   const path = inProject
     ? (projectFiles(config).at(-1) ?? join(project.root, '.mcp.json'))
-    : placeFile(folders.dataDir, 'mcp.json');
+    : userPath(folders.dataDir, 'mcp');
   await edit(config, path, name, server, inProject);
   return path;
 }
@@ -46,6 +43,12 @@ export async function removeServer(
   for (const path of paths)
     await edit(config, path, name, undefined, inProject);
   return paths;
+}
+
+function nameTaken(path: string, name: string): UsageError {
+  return new UsageError(
+    `${path} already has a server "${name}". Remove it first.`,
+  );
 }
 
 async function filesNaming(
@@ -77,20 +80,17 @@ async function edit(
   if (!inProject) requireWritable(folders);
   const earlier = new Project(project.root, folders);
   const settled = earlier.awaitingTrust().length === 0;
-  const before = (await Bun.file(path).exists())
-    ? await readSettingsText(path)
-    : '';
-  const { mcpServers, servers } = parseJson(before, path, fileSchema);
-  const key =
-    servers && (!mcpServers || Object.hasOwn(servers, name))
-      ? 'servers'
-      : 'mcpServers';
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  await writeFileSafely(
-    path,
-    editSettings(before, [{ path: [key, name], value }]),
-    inProject ? {} : { mode: 0o600 },
-  );
+  await (inProject ? updateFile : updateUserFile)(path, async (bytes) => {
+    const before = await settingsText(path, bytes);
+    const { mcpServers, servers } = parseJson(before, path, fileSchema);
+    if (value && Object.hasOwn({ ...mcpServers, ...servers }, name))
+      throw nameTaken(path, name);
+    const key =
+      servers && (!mcpServers || Object.hasOwn(servers, name))
+        ? 'servers'
+        : 'mcpServers';
+    return editSettings(before, [{ path: [key, name], value }]);
+  });
   if (!inProject || !settled || !folders.writable) return;
   // The user's own edit needs no consent, but must not carry another's with it.
   const now = new Project(project.root, folders);

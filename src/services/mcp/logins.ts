@@ -1,13 +1,12 @@
 import * as z from 'zod';
-import { placeFile } from '../../platform/find-file.ts';
-import { Queue } from '../../platform/queue.ts';
-import { writeFileSafely } from '../../platform/safe-write.ts';
 import { requireDataFolder } from '../../platform/stored-folder.ts';
 import { MIN_SECRET_LENGTH } from '../config/credentials.ts';
 import type { Config } from '../config/index.ts';
 import { readJsonFile } from '../config/json-file.ts';
 import { storedKey } from '../config/key-storage.ts';
 import { Locked } from '../config/keyring.ts';
+import { userPath } from '../storage/layout.ts';
+import { updateUserFile } from '../storage/user-files.ts';
 import type { Login } from './oauth.ts';
 
 const keysSchema = z.looseObject({
@@ -19,10 +18,9 @@ const keysSchema = z.looseObject({
 /** The logins in `keys.json`. Each serves one name at one origin. */
 export class Logins {
   private readonly path: string;
-  private readonly writes = new Queue();
 
   constructor(private readonly config: Config) {
-    this.path = placeFile(config.folders.dataDir, 'keys.json');
+    this.path = userPath(config.folders.dataDir, 'logins');
   }
 
   async find(name: string, { origin }: URL): Promise<Login | undefined> {
@@ -68,15 +66,12 @@ export class Logins {
       : { mcp: {} };
   }
 
-  /** One at a time: several servers may renew their tokens at once. */
   private write(name: string, entry: object | undefined): Promise<void> {
-    return this.writes.add(async () => {
-      requireDataFolder(this.config.folders);
+    requireDataFolder(this.config.folders);
+    return updateUserFile(this.path, async () => {
       const keys = await this.read();
       const next = { ...keys, mcp: { ...keys.mcp, [name]: entry } };
-      await writeFileSafely(this.path, `${JSON.stringify(next, null, 2)}\n`, {
-        mode: 0o600,
-      });
+      return `${JSON.stringify(next, null, 2)}\n`;
     });
   }
 }

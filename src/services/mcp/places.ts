@@ -1,6 +1,6 @@
-import { findFile } from '../../platform/find-file.ts';
 import type { Config } from '../config/index.ts';
 import type { Layer } from '../config/schema.ts';
+import { findUserFile } from '../storage/layout.ts';
 
 /** Somewhere that names servers: a file of its own, or a layer of settings. */
 export interface Place {
@@ -22,7 +22,7 @@ export function findPlaces(config: Config): Place[] {
   const files: Record<Layer['kind'], (string | undefined)[]> = {
     baked: [],
     user: config.readsFiles
-      ? [findFile(config.folders.dataDir, 'mcp.json')]
+      ? [findUserFile(config.folders.dataDir, 'mcp')]
       : [],
     project: config.project.trusted ? projectFiles(config) : [],
     environment: [config.env.MINICODE_CONFIG],

@@ -1,7 +1,6 @@
-import { Database } from 'bun:sqlite';
-import { dirname } from 'node:path';
+import type { Database } from 'bun:sqlite';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
+import { openStoredDatabase } from '../storage/database.ts';
 import { TOKENIZER } from './words.ts';
 
 const FORMAT = 1;
@@ -32,8 +31,7 @@ const SCHEMA = `
 export function openDatabase(path: string, readOnly: boolean): Database {
   let db: Database | undefined;
   try {
-    if (!readOnly) makeStoredFolder(dirname(path));
-    db = new Database(path, readOnly ? { readonly: true } : { create: true });
+    db = openStoredDatabase(path, readOnly);
     db.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA temp_store = MEMORY`);
     if (!readOnly) prepareForWriting(db);
     if (formatOf(db) === FORMAT) return db;

@@ -1,8 +1,12 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder } from '../../platform/find-file.ts';
+import {
+  blobInfo,
+  listStored,
+  readBlobStart,
+  writeBlob,
+} from '../storage/blobs.ts';
+import { tryReadRecord } from '../storage/records.ts';
 import { type Labels, parseHeader } from './format.ts';
-import { readJson, readStart, replaceJson } from './small-files.ts';
 
 const HEADER_BYTES = 2048;
 const LOG = '.jsonl';
@@ -26,15 +30,15 @@ export function logPath(dir: string, id: string): string {
 
 /** The sessions in `dir`, newest first. Reads only the first line of each. */
 export function listSessions(dir: string): SessionInfo[] {
-  const files = new Set(listFolder(dir));
+  const files = new Set(listStored(dir));
   return [...files]
     .filter((file) => file.endsWith(LOG) && !file.startsWith('.'))
     .flatMap((file) => {
       const path = join(dir, file);
-      const stats = statSync(path, { throwIfNoEntry: false });
+      const stats = blobInfo(path);
       if (!stats?.size) return [];
       const labels = {
-        ...parseHeader(readStart(path, HEADER_BYTES).toString()),
+        ...parseHeader(readBlobStart(path, HEADER_BYTES).toString()),
         ...(files.has(file + LABELS) && changedLabels(path)),
       };
       return {
@@ -42,7 +46,7 @@ export function listSessions(dir: string): SessionInfo[] {
         title: labels.title || '(untitled)',
         name: labels.name,
         archived: labels.archived ?? false,
-        updatedAt: stats.mtimeMs,
+        updatedAt: stats.modified,
         bytes: stats.size,
         path,
       };
@@ -52,11 +56,12 @@ export function listSessions(dir: string): SessionInfo[] {
 
 /** Beside the log, since another process may be writing that. */
 export function changeLabels(path: string, changes: Labels): void {
-  replaceJson(path + LABELS, {
+  const labels = {
     ...changedLabels(path),
     ...changes,
     version: LABELS_VERSION,
-  });
+  };
+  writeBlob(path + LABELS, JSON.stringify(labels));
 }
 
 /** The log and all that lies beside it. */
@@ -65,5 +70,5 @@ export function filesOf(path: string): string[] {
 }
 
 function changedLabels(path: string): Labels | undefined {
-  return readJson(path + LABELS);
+  return tryReadRecord(path + LABELS);
 }

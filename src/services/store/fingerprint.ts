@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readStart } from './small-files.ts';
+import { readStart } from '../../platform/find-file.ts';
 
 const MAX_FILES = 16;
 const MAX_FOLDERS = 6;

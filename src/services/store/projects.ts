@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { listFolder } from '../../platform/find-file.ts';
 import { withSlashes } from '../../platform/paths.ts';
+import { isStored, listStored, writeBlob } from '../storage/blobs.ts';
+import { dataPath, projectPath } from '../storage/layout.ts';
+import { tryReadRecord } from '../storage/records.ts';
 import { type Fingerprint, fingerprintOf, likeness } from './fingerprint.ts';
-import { readJson, replaceJson } from './small-files.ts';
 
-const RECORD = 'project.json';
 const VERSION = 1;
 /** Leads from a path to the folder of the project that has moved there. */
 const POINTER = '.moved';
@@ -28,10 +28,10 @@ type Identity = Place & Fingerprint;
  * if that was stored when the project was elsewhere. Writes nothing.
  */
 export function projectFolder(stateDir: string, cwd: string): string {
-  const all = join(stateDir, 'projects');
+  const all = dataPath(stateDir, 'projects');
   const own = join(all, keyOf(cwd));
   const here = placeOf(stateDir, cwd);
-  const pointer = readJson<string>(own + POINTER);
+  const pointer = tryReadRecord<string>(own + POINTER);
   const usual = pointer ? join(all, basename(pointer)) : own;
   const last = identityIn(usual);
   if (last && isSameFolder(last, here)) return usual;
@@ -48,23 +48,23 @@ export function rememberProject(
   folder: string,
 ): void {
   if (!existsSync(cwd)) return;
-  const own = join(stateDir, 'projects', keyOf(cwd));
+  const own = dataPath(stateDir, 'projects', keyOf(cwd));
   const now = {
     version: VERSION,
     ...placeOf(stateDir, cwd),
     ...fingerprintOf(cwd),
   };
   if (JSON.stringify(identityIn(folder)) === JSON.stringify(now)) return;
-  replaceJson(join(folder, RECORD), now);
-  if (folder !== own || existsSync(own + POINTER)) {
-    replaceJson(own + POINTER, basename(folder));
+  writeBlob(projectPath(folder, 'identity'), JSON.stringify(now));
+  if (folder !== own || isStored(own + POINTER)) {
+    writeBlob(own + POINTER, JSON.stringify(basename(folder)));
   }
 }
 
 /** By the strongest evidence there is; a tie is no answer. */
 function findMoved(stateDir: string, now: Identity): string | undefined {
-  const all = join(stateDir, 'projects');
-  const known = listFolder(all).flatMap((name) => {
+  const all = dataPath(stateDir, 'projects');
+  const known = listStored(all).flatMap((name) => {
     const was = identityIn(join(all, name));
     return was ? { folder: join(all, name), was } : [];
   });
@@ -136,7 +136,7 @@ function placeOf(stateDir: string, path: string): Place {
 }
 
 function identityIn(folder: string): Identity | undefined {
-  const identity = readJson<Identity>(join(folder, RECORD));
+  const identity = tryReadRecord<Identity>(projectPath(folder, 'identity'));
   return identity?.files ? identity : undefined;
 }
 

@@ -4,20 +4,22 @@
  * projects.ts finds a project's folder in the data folder, by fingerprint.ts if
  * the project has moved. This file opens, forks and prunes the sessions there,
  * and catalog.ts lists them. log.ts is a session in memory; stored-log.ts also
- * appends each entry, in format.ts, through journal.ts and under lock.ts.
+ * appends each entry, in format.ts, to one of the storage service's journals.
  * repair.ts fills the gaps that a crash or a damaged line leaves.
  */
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
-import { join } from 'node:path';
+
+import { statSync } from 'node:fs';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import type { Redact } from '../secrets/redact.ts';
+import {
+  copyStored,
+  isStored,
+  makeFolder,
+  readBlob,
+  removeStored,
+} from '../storage/blobs.ts';
+import { Journal } from '../storage/journal.ts';
+import { dataPath, projectPath } from '../storage/layout.ts';
 import {
   changeLabels,
   filesOf,
@@ -26,7 +28,6 @@ import {
   type SessionInfo,
 } from './catalog.ts';
 import { headerLine, type Labels, parseHeader, parseLog } from './format.ts';
-import { Journal } from './journal.ts';
 import type { SessionLog } from './log.ts';
 import { projectFolder, rememberProject } from './projects.ts';
 import { missingResults } from './repair.ts';
@@ -53,7 +54,7 @@ export class SessionStore {
     redact: Redact,
   ) {
     this.projectDir = projectFolder(stateDir, cwd);
-    this.dir = join(this.projectDir, 'sessions');
+    this.dir = projectPath(this.projectDir, 'sessions');
     this.device = statSync(stateDir, { throwIfNoEntry: false })?.dev;
     this.storage = {
       redact,
@@ -114,14 +115,14 @@ export class SessionStore {
     );
     for (const { id, path } of old) {
       for (const file of [this.outputDir(id), ...filesOf(path)]) {
-        rmSync(file, { recursive: true, force: true });
+        removeStored(file);
       }
     }
     return old;
   }
 
   outputDir(id: string): string {
-    return join(this.projectDir, 'output', id);
+    return projectPath(this.projectDir, 'output', id);
   }
 
   /** The id of the session that answers to `name`, even if it is still empty. */
@@ -193,7 +194,9 @@ export class SessionStore {
   }
 
   private textOf(id: string): string {
-    return this.liveLog(id)?.text() ?? readFileSync(this.find(id).path, 'utf8');
+    return (
+      this.liveLog(id)?.text() ?? readBlob(this.find(id).path)?.toString() ?? ''
+    );
   }
 
   /** A fork has its own copy of the output, and so outlives its parent. */
@@ -215,9 +218,9 @@ export class SessionStore {
   }
 
   private copyOutput(from: string, to: string): boolean {
-    if (!existsSync(this.outputDir(from))) return false;
+    if (!isStored(this.outputDir(from))) return false;
     try {
-      cpSync(this.outputDir(from), this.outputDir(to), { recursive: true });
+      copyStored(this.outputDir(from), this.outputDir(to));
       return true;
     } catch {
       // A full disk: saving the log will report it.
@@ -226,13 +229,13 @@ export class SessionStore {
   }
 
   private prepare(): void {
-    if (!existsSync(this.dir)) {
+    if (!isStored(this.dir)) {
       // Where a stick was, nothing may be made on the disk beneath it.
       const mounted =
         statSync(this.stateDir).dev === this.device ||
-        existsSync(join(this.stateDir, 'projects'));
+        isStored(dataPath(this.stateDir, 'projects'));
       if (!mounted) throw new Error('its disk is gone');
-      mkdirSync(this.dir, { recursive: true, mode: 0o700 });
+      makeFolder(this.dir);
     }
     try {
       rememberProject(this.stateDir, this.cwd, this.projectDir);

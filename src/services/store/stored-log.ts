@@ -3,8 +3,8 @@ import { messageOf } from '../../platform/errors.ts';
 import type { Entry } from '../../protocol/entry.ts';
 import { type Message, textOf } from '../../protocol/message.ts';
 import type { Redact } from '../secrets/redact.ts';
+import { type Journal, TakenOverError } from '../storage/journal.ts';
 import { entryLine, headerLine, type Labels, parseLog } from './format.ts';
-import { type Journal, TakenOverError } from './journal.ts';
 import { SessionLog } from './log.ts';
 
 const SYNC_AFTER_MS = 250;

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
-import { makeStoredFolder } from '../../../platform/stored-folder.ts';
 import type { Redact } from '../../../services/secrets/redact.ts';
-import { readJson, replaceJson } from '../../../services/store/small-files.ts';
+import { writeBlob } from '../../../services/storage/blobs.ts';
+import { projectPath } from '../../../services/storage/layout.ts';
+import { tryReadRecord } from '../../../services/storage/records.ts';
 import { lastOf } from '../text.ts';
 
 const VERSION = 1;
@@ -15,10 +15,10 @@ export class History {
   private readonly path: string;
 
   constructor(
-    private readonly folder: string,
+    projectDir: string,
     private readonly redact: Redact,
   ) {
-    this.path = join(folder, 'input-history.json');
+    this.path = projectPath(projectDir, 'inputHistory');
     this.entries = this.read() ?? [];
   }
 
@@ -30,13 +30,15 @@ export class History {
     const others = (stored ?? this.entries).filter((one) => one !== entry);
     this.entries = lastOf([...others, entry], MAX_ENTRIES);
     if (!stored) return;
-    makeStoredFolder(this.folder);
-    replaceJson(this.path, { version: VERSION, entries: this.entries });
+    const record = { version: VERSION, entries: this.entries };
+    writeBlob(this.path, JSON.stringify(record));
   }
 
   /** Nothing if a newer minicode wrote the file, which is then left alone. */
   private read(): string[] | undefined {
-    const file = readJson<{ version?: number; entries?: unknown }>(this.path);
+    const file = tryReadRecord<{ version?: number; entries?: unknown }>(
+      this.path,
+    );
     if ((file?.version ?? VERSION) > VERSION) return undefined;
     return Array.isArray(file?.entries)
       ? file.entries.filter((entry) => typeof entry === 'string')

@@ -1,17 +1,14 @@
 import {
   closeSync,
   existsSync,
-  fdatasyncSync,
   fstatSync,
   openSync,
   readFileSync,
   writeSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { codeOf } from '../../platform/errors.ts';
-import { Lock } from './lock.ts';
-
-const CANNOT_SYNC = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
+import { Lock } from '../../platform/lock.ts';
+import { syncFile } from './blobs.ts';
 
 /** Another process has written to the file, or has the right to. */
 export class TakenOverError extends Error {}
@@ -99,14 +96,5 @@ export class Journal {
     const file = openSync(this.path, this.exists ? 'r+' : 'wx', 0o600);
     this.exists = true;
     return file;
-  }
-}
-
-/** Some FAT drivers cannot sync. */
-function syncFile(file: number): void {
-  try {
-    fdatasyncSync(file);
-  } catch (error) {
-    if (!CANNOT_SYNC.includes(codeOf(error) ?? '')) throw error;
   }
 }

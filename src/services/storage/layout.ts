@@ -1,0 +1,86 @@
+/**
+ * The one owner of the data folder. Nothing else writes there, and no other
+ * file knows the names in it.
+ *
+ * This file lists the layout. blobs.ts reads, replaces and removes whole files;
+ * records.ts keeps versioned JSON in them; journal.ts appends to a log; and
+ * database.ts opens a search index. user-files.ts changes the files that people
+ * also edit by hand. Each is safe against other processes and against a kill.
+ */
+import { join } from 'node:path';
+import { findFile, placeFile } from '../../platform/find-file.ts';
+
+/** People edit these, so they are found in any letter case. */
+const USER_FILES = {
+  config: 'config.json',
+  mcp: 'mcp.json',
+  logins: 'keys.json',
+  connections: 'platforms.json',
+  skills: 'skills',
+  commands: 'commands',
+  agents: 'agents',
+  workflows: 'workflows',
+  plugins: 'plugins',
+} as const;
+
+const IN_DATA_FOLDER = {
+  memory: 'memory',
+  knowledge: 'knowledge/index.sqlite',
+  bots: 'bots.json',
+  botSessions: 'bot-sessions',
+  connectionState: 'platforms',
+  projects: 'projects',
+} as const;
+
+/** Each project has a folder of its own in `projects`. */
+const IN_PROJECT_FOLDER = {
+  identity: 'project.json',
+  trust: 'trust.json',
+  approvals: 'approved.json',
+  inputHistory: 'input-history.json',
+  sessions: 'sessions',
+  output: 'output',
+  checkpoints: 'checkpoints',
+  memory: 'memory',
+  memoryIndex: 'memory-index',
+  workflowRuns: 'workflow-runs',
+} as const;
+
+export type UserFile = keyof typeof USER_FILES;
+
+/** Where the file or folder is, or where it would go. */
+export function userPath(dataDir: string, name: UserFile): string {
+  return placeFile(dataDir, USER_FILES[name]);
+}
+
+export function findUserFile(
+  dataDir: string,
+  name: UserFile,
+): string | undefined {
+  return findFile(dataDir, USER_FILES[name]);
+}
+
+/** The user's instructions for every project. */
+export function findUserInstructions(dataDir: string): string | undefined {
+  return (
+    findFile(dataDir, 'AGENT.md') ??
+    findFile(dataDir, 'AGENTS.md') ??
+    findFile(dataDir, '.minicode', 'AGENT.md')
+  );
+}
+
+export function dataPath(
+  dataDir: string,
+  name: keyof typeof IN_DATA_FOLDER,
+  ...below: string[]
+): string {
+  return join(dataDir, IN_DATA_FOLDER[name], ...below);
+}
+
+export function projectPath(
+  projectDir: string,
+  name: keyof typeof IN_PROJECT_FOLDER,
+  ...below: string[]
+): string {
+  return join(projectDir, IN_PROJECT_FOLDER[name], ...below);
+}
