@@ -1,5 +1,3 @@
-import { cpSync, existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Extension } from '../agent/extension.ts';
 import { PathLocks } from '../agent/locks.ts';
 import { Session } from '../agent/session.ts';
@@ -13,6 +11,8 @@ import { makeTempDir } from '../platform/temp.ts';
 import type { Config } from '../services/config/index.ts';
 import type { Model } from '../services/llm/model.ts';
 import { createRedactor } from '../services/secrets/redact.ts';
+import { copyStored, isStored } from '../services/storage/blobs.ts';
+import { projectPath } from '../services/storage/layout.ts';
 import { projectFolder } from '../services/store/projects.ts';
 import { SessionStore } from '../services/store/sessions.ts';
 import type { StoredLog } from '../services/store/stored-log.ts';
@@ -211,8 +211,8 @@ export class App {
   /** Rules approved earlier hold; those approved now go with the temp folder. */
   private borrowApprovals(cwd: string, projectDir: string): void {
     const kept = projectFolder(realPath(this.host.dataDir), cwd);
-    const file = join(kept, 'approved.json');
-    if (existsSync(file)) cpSync(file, join(projectDir, 'approved.json'));
+    const file = projectPath(kept, 'approvals');
+    if (isStored(file)) copyStored(file, projectPath(projectDir, 'approvals'));
   }
 
   private async loadMore(): Promise<void> {

@@ -1,11 +1,14 @@
-import { appendFileSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
-import { listFolder } from '../../platform/find-file.ts';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { parseJson } from '../../protocol/json.ts';
 import type { Redact } from '../../services/secrets/redact.ts';
-import { Lock } from '../../services/store/lock.ts';
+import {
+  listStored,
+  makeFolder,
+  readBlob,
+} from '../../services/storage/blobs.ts';
+import { Journal } from '../../services/storage/journal.ts';
+import { projectPath } from '../../services/storage/layout.ts';
 import type { Workflow } from '../../services/workflow/schema.ts';
 import type { Attempt, Pause } from './result.ts';
 
@@ -33,7 +36,7 @@ export class RunLog {
   private start?: RunStart;
   private end?: { status: RunStatus; pause?: Pause };
   private readonly file: string;
-  private readonly lock: Lock;
+  private readonly journal: Journal;
 
   constructor(
     projectDir: string,
@@ -41,7 +44,7 @@ export class RunLog {
     private readonly redact: Redact = (value) => value,
   ) {
     this.file = join(folderIn(projectDir), id + SUFFIX);
-    this.lock = new Lock(`${this.file}.lock`);
+    this.journal = new Journal(this.file);
   }
 
   get started(): RunStart {
@@ -53,7 +56,10 @@ export class RunLog {
 
   /** A run that is neither over nor held by a process was killed. */
   get status(): RunStatus | 'running' {
-    return this.end?.status ?? (this.lock.isHeld() ? 'running' : 'interrupted');
+    return (
+      this.end?.status ??
+      (this.journal.lock.isHeld() ? 'running' : 'interrupted')
+    );
   }
 
   get pause(): Pause | undefined {
@@ -66,18 +72,15 @@ export class RunLog {
   }
 
   begin(start: RunStart): void {
-    makeStoredFolder(dirname(this.file));
-    this.lock.take();
+    makeFolder(dirname(this.file));
     this.append({ type: 'start', version: VERSION, ...start });
   }
 
   /** Takes the run over, with all that its last owner wrote. */
   reopen(): void {
-    if (!this.lock.take())
+    if (!this.journal.claim())
       throw new UsageError(`Run ${this.id} is still going in another process.`);
-    this.read();
-    // A kill may have left half a line.
-    appendFileSync(this.file, '\n');
+    this.read(this.journal.load());
     this.append({ type: 'resume' });
   }
 
@@ -89,12 +92,12 @@ export class RunLog {
     try {
       this.append({ type: 'end', status, pause });
     } finally {
-      this.lock.release();
+      this.journal.lock.release();
     }
   }
 
-  read(): this {
-    for (const line of readFileSync(this.file, 'utf8').split('\n')) {
+  read(text = readBlob(this.file)?.toString() ?? ''): this {
+    for (const line of text.split('\n')) {
       const entry = parseJson(line) as Entry | undefined;
       if (entry?.type === 'start' && entry.version === VERSION)
         this.start = entry;
@@ -106,8 +109,9 @@ export class RunLog {
   }
 
   private append(entry: Entry): void {
-    const line = `${JSON.stringify(this.redact(entry))}\n`;
-    appendFileSync(this.file, line, { mode: 0o600 });
+    this.journal.add(`${JSON.stringify(this.redact(entry))}\n`);
+    // Synced, or a power cut would make a resume repeat finished steps.
+    this.journal.write(true);
   }
 }
 
@@ -119,7 +123,7 @@ export function newRunId(): string {
 
 /** Newest first. */
 function runIds(projectDir: string): string[] {
-  return listFolder(folderIn(projectDir))
+  return listStored(folderIn(projectDir))
     .filter((name) => name.endsWith(SUFFIX))
     .map((name) => name.slice(0, -SUFFIX.length))
     .sort()
@@ -135,7 +139,7 @@ export function* unfinishedRuns(projectDir: string): Generator<RunLog> {
 }
 
 function folderIn(projectDir: string): string {
-  return join(projectDir, 'workflow-runs');
+  return projectPath(projectDir, 'workflowRuns');
 }
 
 /** Without an id, the latest run that is unfinished and not still going. */

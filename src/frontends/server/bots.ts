@@ -1,7 +1,6 @@
-import { join } from 'node:path';
-import { Queue } from '../../platform/queue.ts';
 import type { Bot } from '../../protocol/bot.ts';
-import { readRecord, writeRecord } from '../../services/store/record.ts';
+import { dataPath } from '../../services/storage/layout.ts';
+import { readRecord, updateRecord } from '../../services/storage/records.ts';
 import { HttpError } from './route.ts';
 
 export const DEFAULT_BOT = 'default';
@@ -10,10 +9,9 @@ export const DEFAULT_BOT = 'default';
 export class Bots {
   private readonly path: string;
   private readonly listeners: ((id: string) => unknown)[] = [];
-  private readonly writes = new Queue();
 
   constructor(stateDir: string) {
-    this.path = join(stateDir, 'bots.json');
+    this.path = dataPath(stateDir, 'bots');
   }
 
   list(): Bot[] {
@@ -52,10 +50,7 @@ export class Bots {
     this.listeners.push(listener);
   }
 
-  /** One at a time, so that no change overwrites another. */
   private change(edit: (bots: Bot[]) => Bot[]): Promise<void> {
-    return this.writes.add(() =>
-      writeRecord(this.path, { bots: edit(this.list()) }),
-    );
+    return updateRecord(this.path, () => ({ bots: edit(this.list()) }));
   }
 }

@@ -1,8 +1,8 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { createRedactor } from '../../services/secrets/redact.ts';
-import { readRecord, writeRecord } from '../../services/store/record.ts';
+import { listStored } from '../../services/storage/blobs.ts';
+import { dataPath } from '../../services/storage/layout.ts';
+import { readRecord, writeRecord } from '../../services/storage/records.ts';
 import {
   type SessionInfo,
   SessionStore,
@@ -24,7 +24,7 @@ export class Register {
     private readonly stateDir: string,
     private readonly cwd: string,
   ) {
-    this.folder = join(stateDir, 'bot-sessions');
+    this.folder = dataPath(stateDir, 'botSessions');
   }
 
   /** Leaves out those that are archived. */
@@ -54,8 +54,7 @@ export class Register {
   }
 
   private owners(): Map<string, Owner> {
-    makeStoredFolder(this.folder);
-    const entries = readdirSync(this.folder).flatMap((name) => {
+    const entries = listStored(this.folder).flatMap((name) => {
       const id = /^(\w+)\.json$/.exec(name)?.[1];
       const owner = id && readRecord<Owner>(join(this.folder, name));
       return owner ? [[id, owner] as const] : [];

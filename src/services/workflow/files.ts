@@ -6,13 +6,15 @@
  * parses `${{ }}`, expression.ts evaluates it, and quoting.ts keeps a value from
  * becoming part of a shell command.
  */
+
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { embeddedSource } from '../../platform/embedded.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { findFile, listFolder } from '../../platform/find-file.ts';
+import { listFolder } from '../../platform/find-file.ts';
 import { readUserText } from '../../platform/user-text.ts';
 import type { Config } from '../config/index.ts';
+import { findUserFile } from '../storage/layout.ts';
 import { checkWorkflow, MAX_SIZE, nameOfFile, TOO_LARGE } from './check.ts';
 import { printable } from './document.ts';
 import type { Workflow } from './schema.ts';
@@ -79,7 +81,7 @@ function foldersByPrecedence(config: Setting): Folder[] {
   const plugins = embedded ?? join(folders.installDir, 'plugins');
   const shipped: Folder = ['shipped', join(plugins, 'workflow-runner')];
   if (!config.readsFiles) return [shipped];
-  const user: Folder = ['user', findFile(folders.dataDir, 'workflows')];
+  const user: Folder = ['user', findUserFile(folders.dataDir, 'workflows')];
   const own: Folder = ['project', project.find('.minicode', 'workflows')];
   // A cloned repository must not decide what a familiar name does.
   return project.trusted ? [own, user, shipped] : [user, shipped, own];

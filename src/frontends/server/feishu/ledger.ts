@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import { Queue } from '../../../platform/queue.ts';
-import { readRecord, writeRecord } from '../../../services/store/record.ts';
+import { dataPath } from '../../../services/storage/layout.ts';
+import { readRecord, writeRecord } from '../../../services/storage/records.ts';
 
 const MAX_SEEN = 2000;
 
@@ -10,7 +10,7 @@ interface Stored {
 }
 
 export function ledgerPath(stateDir: string, connectionId: string): string {
-  return join(stateDir, 'platforms', `${connectionId}.json`);
+  return dataPath(stateDir, 'connectionState', `${connectionId}.json`);
 }
 
 /** What a connection knows after a restart: messages seen, and chats' sessions. */

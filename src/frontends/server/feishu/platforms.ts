@@ -1,14 +1,14 @@
-import { rmSync } from 'node:fs';
 import { UsageError } from '../../../platform/errors.ts';
 import { Queue } from '../../../platform/queue.ts';
 import { createRedactor } from '../../../services/secrets/redact.ts';
+import { removeStored } from '../../../services/storage/blobs.ts';
 import { DEFAULT_BOT } from '../bots.ts';
 import type { Hub } from '../hub.ts';
 import type { Bridge } from './bridge.ts';
 import type { Connection, Settings, Status } from './connection.ts';
 import { ledgerPath } from './ledger.ts';
 import type { PairingCode } from './pairing.ts';
-import { readConnections, storableSecret, writeConnections } from './store.ts';
+import { readConnections, storableSecret, updateConnections } from './store.ts';
 
 /** The stored connections, with a bridge running for each that is enabled. */
 export class Platforms {
@@ -68,7 +68,7 @@ export class Platforms {
 
   async remove(id: string): Promise<void> {
     await this.change((all) => all.filter((one) => one.id !== id));
-    rmSync(ledgerPath(this.hub.stateDir, id), { force: true });
+    removeStored(ledgerPath(this.hub.stateDir, id));
   }
 
   pair(id: string): PairingCode {
@@ -123,8 +123,7 @@ export class Platforms {
 
   private change(edit: (all: Connection[]) => Connection[]): Promise<void> {
     return this.changes.add(async () => {
-      const next = edit(await readConnections(this.hub.config));
-      await writeConnections(this.hub.config, next);
+      const next = await updateConnections(this.hub.config, edit);
       await this.apply(next);
     });
   }

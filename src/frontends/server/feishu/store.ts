@@ -1,23 +1,22 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
-import { placeFile } from '../../../platform/find-file.ts';
-import { writeFileSafely } from '../../../platform/safe-write.ts';
 import { requireDataFolder } from '../../../platform/stored-folder.ts';
 import type { Config } from '../../../services/config/index.ts';
 import { readJsonFile } from '../../../services/config/json-file.ts';
 import { storedKey } from '../../../services/config/key-storage.ts';
 import { Locked } from '../../../services/config/keyring.ts';
 import { hideSecrets } from '../../../services/mcp/logins.ts';
+import { userPath } from '../../../services/storage/layout.ts';
+import { updateUserFile } from '../../../services/storage/user-files.ts';
 import { type Connection, connectionSchema } from './connection.ts';
 
-const FILE = 'platforms.json';
 const fileSchema = z.object({
   version: z.literal(1, 'a newer minicode wrote this file'),
   connections: z.array(connectionSchema),
 });
 
 function pathOf({ folders: { dataDir } }: Config): string {
-  return placeFile(dataDir, FILE);
+  return userPath(dataDir, 'connections');
 }
 
 export async function readConnections(config: Config): Promise<Connection[]> {
@@ -31,13 +30,18 @@ export async function readConnections(config: Config): Promise<Connection[]> {
   return connections;
 }
 
-export function writeConnections(
+/** Resolves to the connections as they were saved. */
+export async function updateConnections(
   config: Config,
-  connections: Connection[],
-): Promise<void> {
+  edit: (connections: Connection[]) => Connection[],
+): Promise<Connection[]> {
   requireDataFolder(config.folders);
-  const text = JSON.stringify({ version: 1, connections }, null, 2);
-  return writeFileSafely(pathOf(config), `${text}\n`, { mode: 0o600 });
+  let connections: Connection[] = [];
+  await updateUserFile(pathOf(config), async () => {
+    connections = edit(await readConnections(config));
+    return `${JSON.stringify({ version: 1, connections }, null, 2)}\n`;
+  });
+  return connections;
 }
 
 export function storableSecret(
