@@ -65,6 +65,7 @@ async function verdictOn(
   const judged = await prepared.context.session.permissions.judge(
     prepared.call.name,
     accesses,
+    prepared.call.input,
   );
   return withHookResults(
     named && judged.decision === 'ask' ? approved : judged,

@@ -36,6 +36,7 @@ export function createPermissions(
     places: {
       cwd,
       root: config.project.root,
+      outerRoots: config.layers.flatMap(({ root }) => root ?? []),
       home: home && realPath(home),
       dataDir: realPath(dataDir),
       greenDir: green ? realPath(installDir) : undefined,

@@ -188,3 +188,73 @@ test('PreCompact runs, and "continue": false ends the turn', async () => {
   await m.prompt('/compact', ['-c']);
   expect(JSON.parse(await m.read('compacting')).trigger).toBe('manual');
 });
+
+const entry = (event, hook, matcher) => ({
+  [event]: [{ matcher, hooks: [{ type: 'command', ...hook }] }],
+});
+
+test("exec form gets its arguments, and never reads the model's text as a script", async () => {
+  const args = [`\${CLAUDE_PROJECT_DIR}/guard.sh`, 'a $b'];
+  using m = machine({
+    config: { hooks: entry('PreToolUse', { command: 'bash', args }) },
+    files: { 'guard.sh': 'echo "$1" > seen' },
+    script: once(
+      call('Write', { file_path: 'README', content: 'Run `touch escaped`.' }),
+    ),
+  });
+  await m.prompt('go');
+  expect(await m.read('seen')).toBe('a $b\n');
+  expect(await m.exists('escaped')).toBe(false);
+});
+
+test('a hook with an unknown key is named and not run; a remark is no such key', async () => {
+  const hooks = {
+    ...entry('PreToolUse', { command: 'touch wrong', argv: ['x'] }),
+    ...entry('PostToolUse', { command: 'touch right', statusMessage: 'Hi' }),
+  };
+  using m = machine({
+    config: { hooks },
+    script: once({ calls: [write('a')] }),
+  });
+  expect((await m.prompt('go')).stderr).toContain('its key "argv"');
+  expect(await m.exists('wrong')).toBe(false);
+  expect(await m.exists('right')).toBe(true);
+});
+
+test('"if" picks the calls, and onFailure makes a broken guard block', async () => {
+  const guards = [
+    { command: 'exit 2', if: 'Bash(git push *)' },
+    {
+      command: 'no-such-guard',
+      args: [],
+      if: 'Edit(*.ts)',
+      onFailure: 'block',
+    },
+  ];
+  const bash = (command) => ({ name: 'Bash', input: { command } });
+  using m = machine({
+    config: { hooks: { PreToolUse: [{ hooks: guards }] } },
+    script: once({
+      calls: [
+        bash('ls'),
+        bash('ls && A=1 git push'),
+        write('a.md'),
+        write('a.ts'),
+      ],
+    }),
+  });
+  expect((await m.prompt('go')).json.denied).toMatchObject([
+    { input: { command: 'ls && A=1 git push' } },
+    { reason: expect.stringContaining('no program called "no-such-guard"') },
+  ]);
+});
+
+test('an async hook neither holds up nor blocks the call', async () => {
+  const command = 'until [ -f a ]; do sleep 0.01; done; touch after; exit 2';
+  using m = machine({
+    config: { hooks: entry('PreToolUse', { command, async: true }) },
+    script: once({ calls: [write('a')] }),
+  });
+  expect((await m.prompt('go')).json.denied).toEqual([]);
+  expect(await m.exists('after')).toBe(true);
+});

@@ -7,10 +7,9 @@ import {
   type ToolCall,
   textOf,
 } from '../../protocol/message.ts';
-import type { HookSettings } from '../../services/config/hooks-schema.ts';
-import { createFire } from './fire.ts';
+import { createFiring } from './fire.ts';
 import type { HookServices } from './index.ts';
-import { tabulate } from './table.ts';
+import { type HookSource, tabulate } from './table.ts';
 import type { HookOutput } from './verdict.ts';
 
 const MAX_STOP_BLOCKS = 8;
@@ -26,11 +25,11 @@ interface State {
 
 /** Maps the kernel's hooks to Claude Code's events. */
 export function bindHooks(
-  sources: readonly HookSettings[],
+  sources: readonly HookSource[],
   services: HookServices,
 ): Extension {
   const { hooks, skipped } = tabulate(sources);
-  const fire = createFire(hooks, services);
+  const { fire, takeLate, end } = createFiring(hooks, services);
   const stateOf = perSession(
     (): State => ({ before: new Map(), stopBlocks: 0 }),
   );
@@ -61,14 +60,18 @@ export function bindHooks(
       const block = joined(said, 'block');
       if (block) throw new Error(`A hook refused the prompt: ${block}`);
       state.opening = undefined;
-      return joined([...opening, ...said], 'context', 'plain');
+      return joined(
+        [...opening, ...said, ...takeLate(session)],
+        'context',
+        'plain',
+      );
     },
     async beforeTool(call, session) {
       const said = await fire(
         session,
         'PreToolUse',
         toolFields(call, session, services.host.home),
-        call.name,
+        call,
       );
       stateOf(session).before.set(call.id, said);
       return {
@@ -87,7 +90,7 @@ export function bindHooks(
         session,
         'PostToolUse',
         { ...toolFields(call, session, services.host.home), tool_response },
-        call.name,
+        call,
       );
       return joined(
         [...(stateOf(session).before.get(call.id) ?? []), ...said],
@@ -95,6 +98,8 @@ export function bindHooks(
         'context',
       );
     },
+    afterStep: (session) => joined(takeLate(session), 'context'),
+    onSessionEnd: end,
     async beforeCompaction(session, trigger) {
       await fire(session, 'PreCompact', { trigger }, trigger);
       return joined(

@@ -18,7 +18,10 @@ export interface HookServices {
 
 /** Claude Code's command hooks. Without any, none of their code is loaded. */
 export function createHooksExtension(services: HookServices): Extension {
-  const all = services.config.all(({ hooks }) => hooks && [hooks]);
+  const { layers, project } = services.config;
+  const all = layers.flatMap(({ settings: { hooks }, root = project.root }) =>
+    hooks ? [{ settings: hooks, root }] : [],
+  );
   return {
     name: 'hooks',
     load: async () =>

@@ -6,11 +6,13 @@ import type { StartProcess } from '../../platform/sandbox/index.ts';
 import type { Filter } from '../../services/secrets/output-filters.ts';
 import { Job } from './job.ts';
 
+/** A session's background commands, by id. */
+export const backgroundJobs = perSession(() => new Map<string, Job>());
+
 /** Owns every command's processes, so that none outlives its session. */
 export class Jobs {
   /** The jobs that still have processes. */
   readonly #live = new Map<Job, Session>();
-  readonly #background = perSession(() => new Map<string, Job>());
 
   readonly #killAllNow = (): void => {
     for (const job of this.#live.keys()) job.process.killNow();
@@ -45,14 +47,14 @@ export class Jobs {
 
   /** Gives the job an id by which its session can find it. */
   remember(job: Job, session: Session): string {
-    const jobs = this.#background(session);
+    const jobs = backgroundJobs(session);
     const id = `bash_${jobs.size + 1}`;
     jobs.set(id, job);
     return id;
   }
 
   find(id: string, session: Session): Job {
-    const jobs = this.#background(session);
+    const jobs = backgroundJobs(session);
     const job = jobs.get(id);
     if (job) return job;
     const known = [...jobs.keys()].join(', ') || 'none';

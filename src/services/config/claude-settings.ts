@@ -4,10 +4,11 @@ import type { Mode } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
 import { hooksSchema } from './hooks-schema.ts';
 import { parseJson, readSettingsText } from './json-file.ts';
-import type { Layer } from './schema.ts';
+import type { LoadedLayer } from './layers.ts';
+import type { Settings } from './schema.ts';
 
 const texts = z.array(z.string()).optional();
-const permissionsOnly = z.object({
+const restrictions = z.object({
   permissions: z
     .object({
       allow: texts,
@@ -16,6 +17,7 @@ const permissionsOnly = z.object({
       defaultMode: z.string().optional(),
     })
     .optional(),
+  disabledMcpjsonServers: texts,
 });
 const hooksOnly = z.object({
   hooks: hooksSchema().optional(),
@@ -29,11 +31,21 @@ const MODES: Readonly<Record<string, Mode>> = {
   bypassPermissions: 'full',
 };
 
-/** The permissions and hooks of a Claude Code `settings.json`. */
-export async function claudeLayer(
+/** What a Claude Code `settings.json` says, in minicode's terms. */
+export interface ClaudeSettings {
+  /** Holds whether or not the file is trusted. */
+  restricting: Pick<LoadedLayer, 'problems' | 'disabledMcpServers'> & {
+    rules: { ask: string[]; deny: string[] };
+  };
+  /** Runs programs or opens the sandbox, and so needs trust. Adds to `problems`. */
+  extending(): Settings;
+  /** Spares the user questions. Only a trusted project may. */
+  allowing(): { allow: string[]; mode?: Mode };
+}
+
+export async function readClaudeSettings(
   path: string,
-  trusted: boolean,
-): Promise<Layer> {
+): Promise<ClaudeSettings> {
   const text = await readSettingsText(path);
   const problems: string[] = [];
   function read<T>(schema: z.ZodType<T>, essential: boolean): T | undefined {
@@ -41,7 +53,8 @@ export async function claudeLayer(
       return parseJson(text, path, schema);
     } catch (error) {
       if (essential) throw error;
-      problems.push(`Skipped: ${messageOf(error)}`);
+      const problem = `Skipped: ${messageOf(error)}`;
+      if (!problems.includes(problem)) problems.push(problem);
       return undefined;
     }
   }
@@ -54,31 +67,21 @@ export async function claudeLayer(
         ),
     );
 
-  // To go on without a file's deny rules would be unsafe.
-  const {
-    allow,
-    ask,
-    deny,
-    defaultMode = '',
-  } = read(permissionsOnly, /"deny"/i.test(text))?.permissions ?? {};
-  const narrowing = { ask: rules(ask), deny: rules(deny) };
-  if (!trusted)
-    return {
-      kind: 'project',
-      path,
-      problems,
-      settings: { permissions: narrowing },
-    };
-  const { hooks, disableAllHooks } = read(hooksOnly, false) ?? {};
-  const permissions = {
-    ...narrowing,
-    allow: rules(allow),
-    mode: MODES[defaultMode],
-  };
+  // To go on without a file's restrictions would be unsafe.
+  const { permissions = {}, disabledMcpjsonServers } =
+    read(restrictions, /"(deny|disabledMcpjsonServers)"/i.test(text)) ?? {};
+  const { allow, ask, deny, defaultMode = '' } = permissions;
   return {
-    kind: 'project',
-    path,
-    problems: [...new Set(problems)],
-    settings: { permissions, hooks: disableAllHooks ? undefined : hooks },
+    restricting: {
+      problems,
+      disabledMcpServers: disabledMcpjsonServers,
+      rules: { ask: rules(ask), deny: rules(deny) },
+    },
+    extending() {
+      const { hooks, disableAllHooks } = read(hooksOnly, false) ?? {};
+      const hasHooks = !disableAllHooks && Object.keys(hooks ?? {}).length > 0;
+      return { ...(hasHooks && { hooks }) };
+    },
+    allowing: () => ({ allow: rules(allow), mode: MODES[defaultMode] }),
   };
 }

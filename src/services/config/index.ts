@@ -4,7 +4,8 @@
  *
  * - Reading: layers.ts gathers them, and json-file.ts parses each against
  *   schema.ts. project.ts decides what of a project is trusted, and
- *   claude-settings.ts reads Claude Code's files. policy.ts limits them all.
+ *   claude-settings.ts reads Claude Code's files, and host-settings.ts finds
+ *   those of this computer. policy.ts limits them all.
  * - The model server: server.ts works out which one the layers choose,
  *   credentials.ts which key may go there, and endpoint.ts joins the two.
  * - Keys on a stick: seal.ts encrypts one, and keyring.ts holds the passphrase.
@@ -20,7 +21,7 @@ import type { Language } from '../../protocol/language.ts';
 import { knownSecrets, withoutSecrets } from './credentials.ts';
 import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
 import { Keyring } from './keyring.ts';
-import { loadLayers, strongest } from './layers.ts';
+import { type LoadedLayer, loadLayers, strongest } from './layers.ts';
 import { loadPolicy, Policy } from './policy.ts';
 import { Project } from './project.ts';
 import type { Layer, Settings } from './schema.ts';
@@ -32,7 +33,7 @@ export class Config {
     readonly project: Project,
     readonly env: Environment,
     /** Weakest first. */
-    readonly layers: readonly Layer[],
+    readonly layers: readonly LoadedLayer[],
     readonly policy = new Policy(),
     readonly keyring = new Keyring(env.MINICODE_PASSPHRASE || undefined),
     /** False where a program wants nothing configured from disk. */
@@ -110,7 +111,7 @@ export class Config {
   }
 }
 
-export interface Surroundings {
+export interface LoadOptions {
   env?: Environment;
   cwd?: string;
   /** Nothing is stored in the data folder. */
@@ -135,16 +136,14 @@ export async function loadConfig(
     keyring,
     readFiles = true,
     readInstructions = true,
-  }: Surroundings = {},
+  }: LoadOptions = {},
 ): Promise<Config> {
   const folders = locateFolders(env, { ephemeral });
   const project = new (readFiles ? Project : UnconfiguredProject)(
     realPath(cwd),
     folders,
   );
-  const sources = readFiles
-    ? folders
-    : { ...folders, green: false, dataDir: '' };
+  const sources = readFiles ? folders : undefined;
   const layers = await loadLayers(sources, project, env, flags);
   return new Config(
     folders,

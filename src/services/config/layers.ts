@@ -1,9 +1,10 @@
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import { count, name, secret, url } from './fields.ts';
+import { HostSettings } from './host-settings.ts';
 import type { Project } from './project.ts';
 import type { Layer, Settings } from './schema.ts';
 import { respell } from './schema-walk.ts';
@@ -23,28 +24,92 @@ const VARIABLE_SCHEMAS = {
   contextWindow: count,
 };
 
-/** Every source of settings, weakest first. */
+/** A layer, with what only its place or Claude Code's files can say. */
+export interface LoadedLayer extends Layer {
+  /** Set for a folder of the repository above the project's root. */
+  root?: string;
+  /** Servers of the project's MCP files that must not start. */
+  disabledMcpServers?: string[];
+}
+
+/** Every source of settings, weakest first. Without `folders`, the machine's files are left out. */
 export async function loadLayers(
-  folders: Folders,
+  folders: Folders | undefined,
   project: Project,
   env: Environment,
   flags: Settings,
-): Promise<Layer[]> {
+): Promise<LoadedLayer[]> {
+  const outer = folders ? project.outer() : [];
+  return [
+    ...(folders ? await machineLayers(folders, env) : []),
+    ...(await Promise.all(outer.map(outerLayers))).flat(),
+    ...(await projectLayers(project)),
+    { kind: 'environment', settings: fromEnvironment(env) },
+    { kind: 'flags', settings: withoutUndefined(flags) },
+  ];
+}
+
+async function machineLayers(
+  folders: Folders,
+  env: Environment,
+): Promise<LoadedLayer[]> {
   const baked = folders.green
     ? findFile(folders.installDir, 'config.json')
     : undefined;
   return [
     ...(await fileLayer('baked', baked)),
     ...(await fileLayer('user', findFile(folders.dataDir, 'config.json'))),
-    ...(await claudeLayers(project)),
-    ...(await fileLayer(
-      'project',
-      project.find('.minicode', 'config.json'),
-      project.trusted,
-    )),
-    { kind: 'environment', settings: fromEnvironment(env) },
-    { kind: 'flags', settings: withoutUndefined(flags) },
+    ...(await passedOverLayer(folders, env)),
+    ...(await HostSettings.read(folders, env)).layers(),
   ];
+}
+
+/** A stick that cannot be written gives way to `~/.minicode`, but its restrictions stay. */
+async function passedOverLayer(
+  { green, installDir, dataDir }: Folders,
+  env: Environment,
+): Promise<LoadedLayer[]> {
+  const own = join(installDir, 'data');
+  if (!green || env.MINICODE_HOME || own === dataDir) return [];
+  const layers = await fileLayer(
+    'project',
+    findFile(own, 'config.json'),
+    false,
+  );
+  return layers.map((layer) => ({
+    ...layer,
+    problems: [
+      `The data folder is ${dataDir}, so only the deny and ask rules of ${layer.path} apply.`,
+    ],
+  }));
+}
+
+async function projectLayers(project: Project): Promise<LoadedLayer[]> {
+  const own = project.find('.minicode', 'config.json');
+  return [
+    ...(await claudeLayers(project)),
+    ...(await fileLayer('project', own, own !== undefined && project.trusted)),
+  ];
+}
+
+/** Restrictions add up from the repository's root down. A hook may be one. */
+async function outerLayers(project: Project): Promise<LoadedLayer[]> {
+  const { root } = project;
+  const layers = await projectLayers(project);
+  return layers.map(({ settings: { permissions, hooks }, ...layer }) => ({
+    ...layer,
+    root,
+    settings: {
+      permissions: { ask: permissions?.ask, deny: permissions?.deny },
+      ...(hooks && { hooks }),
+    },
+    problems: project.trusted
+      ? layer.problems
+      : [
+          ...(layer.problems ?? []),
+          `Not trusted, so only its deny and ask rules apply: ${layer.path}. Read it, then run "minicode trust" in ${root}.`,
+        ],
+  }));
 }
 
 async function fileLayer(
@@ -65,13 +130,22 @@ async function fileLayer(
   return [{ kind, path, settings: withoutUndefined(settings) }];
 }
 
-async function claudeLayers(project: Project): Promise<Layer[]> {
+async function claudeLayers(project: Project): Promise<LoadedLayer[]> {
   const paths = ['settings.json', 'settings.local.json'].flatMap(
     (name) => project.find('.claude', name) ?? [],
   );
-  if (paths.length === 0) return [];
-  const { claudeLayer } = await import('./claude-settings.ts');
-  return Promise.all(paths.map((path) => claudeLayer(path, project.trusted)));
+  return Promise.all(
+    paths.map(async (path) => {
+      const { readClaudeSettings } = await import('./claude-settings.ts');
+      const { restricting, extending, allowing } =
+        await readClaudeSettings(path);
+      const { rules, ...rest } = restricting;
+      const settings = project.trusted
+        ? { ...extending(), permissions: { ...rules, ...allowing() } }
+        : { permissions: rules };
+      return { ...rest, kind: 'project', path, settings };
+    }),
+  );
 }
 
 function fromEnvironment(env: Environment): Settings {

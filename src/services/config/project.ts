@@ -46,22 +46,38 @@ export class Project {
   readonly root: string;
   /** The guarded files, as they were when this was made. */
   readonly files: Record<string, string> = {};
-  readonly trusted: boolean;
   private readonly own: boolean;
-  private readonly accepted: TrustRecord['files'] = null;
+  private readonly above: string[];
+  private record?: TrustRecord;
 
   constructor(
     cwd: string,
     private readonly folders: Folders,
   ) {
-    const found = findRoot(cwd, folders);
+    const [found, ...above] = findRoots(cwd, folders);
+    this.above = above;
     this.root = found ?? cwd;
     this.own = found !== undefined;
     if (this.own) {
       for (const names of GUARDED) this.hashAll(this.find(...names));
-      this.accepted = readRecord<TrustRecord>(this.recordPath())?.files ?? null;
     }
-    this.trusted = this.accepted !== null && this.untrustedFiles().length === 0;
+  }
+
+  get trusted(): boolean {
+    return this.accepted !== null && this.untrustedFiles().length === 0;
+  }
+
+  /** Read on first use: most folders have nothing to trust. */
+  private get accepted(): TrustRecord['files'] {
+    this.record ??= readRecord<TrustRecord>(this.recordPath()) ?? {
+      files: null,
+    };
+    return this.record.files;
+  }
+
+  /** The configured folders above this one in its repository, outermost first. */
+  outer(): Project[] {
+    return this.above.map((root) => new Project(root, this.folders)).reverse();
   }
 
   /** A file or folder of the project's own configuration, trusted or not. */
@@ -71,7 +87,7 @@ export class Project {
 
   /** What waits for the user's trust: changed guarded files, or a first look at the rest. */
   awaitingTrust(): string[] {
-    if (this.trusted) return [];
+    if (!this.own || this.trusted) return [];
     const folders = INSTRUCTIVE.flatMap((names) => this.find(...names) ?? []);
     const unseen = this.accepted
       ? []
@@ -123,7 +139,8 @@ export class Project {
   }
 }
 
-function findRoot(cwd: string, { home, dataDir }: Folders): string | undefined {
+/** The folders that have configuration, from `cwd` up to its repository's root. */
+function findRoots(cwd: string, { home, dataDir }: Folders): string[] {
   const top = repositoryRoot(cwd) ?? cwd;
   // What is in the home folder is the user's own, not a project's.
   const personal = (folder: string): boolean =>
@@ -131,7 +148,7 @@ function findRoot(cwd: string, { home, dataDir }: Folders): string | undefined {
     join(folder, '.minicode') === dataDir;
   return ancestors(cwd)
     .filter((folder) => isInside(top, folder))
-    .find(
+    .filter(
       (folder) =>
         listFolder(folder).some((name) => MARKERS.test(name)) &&
         !personal(folder),

@@ -41,10 +41,12 @@ export async function readEntries(config: Config): Promise<Entries> {
       problems.push(`Skipped an MCP file. ${messageOf(error)}`);
     }
   }
+  const disabled = config.layers.flatMap((one) => one.disabledMcpServers ?? []);
   const entries = [...named].flatMap(([name, { place, given }]) => {
     try {
       const written = checkServer(given);
-      const enabled = written.enabled ?? !written.disabled;
+      const barred = place.kind === 'project' && disabled.includes(name);
+      const enabled = !barred && (written.enabled ?? !written.disabled);
       // A project must not be able to name minicode's keys.
       const env = place.kind === 'project' ? config.commandEnv() : config.env;
       const { config: expanded, unset } = expandVariables(written, env);

@@ -40,7 +40,7 @@ export function compilePathRule(
 /** The folders that a pattern may start from, each with the rest of it. */
 function readings(
   specifier: string,
-  { cwd, root, home }: Places,
+  { cwd, root, outerRoots = [], home }: Places,
   wide: boolean,
 ): [base: string, pattern: string][] {
   const pattern = withSlashes(specifier);
@@ -52,9 +52,15 @@ function readings(
   if (pattern.startsWith('//')) return [[top, pattern]];
   if (/^~(\/|$)/.test(pattern)) return home ? [[home, pattern.slice(1)]] : [];
   if (pattern.startsWith('/'))
-    return (wide ? [root, top] : [root]).map((base) => [base, pattern]);
+    return (wide ? [root, ...outerRoots, top] : [root]).map((base) => [
+      base,
+      pattern,
+    ]);
   if (!/\/./.test(pattern)) return [[wide ? top : cwd, `**/${pattern}`]];
-  return (wide ? [cwd, root] : [cwd]).map((base) => [base, pattern]);
+  return (wide ? [cwd, root, ...outerRoots] : [cwd]).map((base) => [
+    base,
+    pattern,
+  ]);
 }
 
 /** A pattern that matches a folder covers all that is in it. */

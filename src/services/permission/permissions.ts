@@ -12,10 +12,16 @@
  */
 import { realPath } from '../../platform/paths.ts';
 import type { Access } from '../../protocol/access.ts';
+import type { JsonObject } from '../../protocol/message.ts';
 import { judgeRead, judgeWrite, objectToRead } from './judge-path.ts';
 import { MODES, type Mode } from './modes.ts';
 import type { Places } from './places.ts';
-import { matchesHost, type Rule, type RuleList } from './rule.ts';
+import {
+  matchesHost,
+  matchesSubject,
+  type Rule,
+  type RuleList,
+} from './rule.ts';
 import { Rulebook, type RuleTexts } from './rulebook.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
 
@@ -90,12 +96,20 @@ export class Permissions {
       modes[(modes.indexOf(this.mode) + 1) % modes.length] ?? this.mode;
   }
 
-  async judge(tool: string, accesses: readonly Access[]): Promise<Verdict> {
+  async judge(
+    tool: string,
+    accesses: readonly Access[],
+    input: JsonObject = {},
+  ): Promise<Verdict> {
     const context = this.context(Boolean(this.bareRule('allow', tool)));
     const verdicts = await Promise.all(
       accesses.map((access) => judgeAccess(tool, access, context)),
     );
-    const objection = this.book.objection((list) => this.bareRule(list, tool));
+    const objection = this.book.objection((list) =>
+      this.book
+        .about(list, tool)
+        .find((rule) => !rule.specifier || matchesSubject(rule, tool, input)),
+    );
     return strictest(objection ? [objection, ...verdicts] : verdicts);
   }
 

@@ -8,6 +8,8 @@ export interface Places {
   cwd: string;
   /** Where the project's own configuration is: `cwd`, or a folder above it. */
   root: string;
+  /** The repository's other folders above `cwd` whose deny and ask rules hold. */
+  outerRoots?: readonly string[];
   home: string | undefined;
   dataDir: string;
   /** The green folder, if minicode runs from one. */

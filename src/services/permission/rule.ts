@@ -1,3 +1,5 @@
+import { plainName } from '../../protocol/words.ts';
+
 /** `Tool` or `Tool(specifier)`, as Claude Code writes it. */
 export interface Rule {
   text: string;
@@ -22,6 +24,24 @@ const FAMILY: Readonly<Record<string, string>> = {
   grep: 'read',
 };
 
+/** Claude Code's names for tools that are called otherwise here. */
+const CLAUDE_NAMES: Readonly<Record<string, string>> = {
+  Task: 'Agent',
+  TeamCreate: 'Agent',
+};
+
+/** The names by which a rule or a hook's matcher may mean this tool. */
+export function namesOf(tool: string): string[] {
+  const other = Object.hasOwn(CLAUDE_NAMES, tool) && CLAUDE_NAMES[tool];
+  return other ? [tool, other] : [tool];
+}
+
+/** The tool whose path rules hold for this one, in lower case. */
+export function familyOf(tool: string): string {
+  const name = tool.toLowerCase();
+  return (Object.hasOwn(FAMILY, name) && FAMILY[name]) || name;
+}
+
 export function isRule(text: string): boolean {
   return FORM.test(text.trim());
 }
@@ -32,15 +52,39 @@ export function parseRule(given: string): Rule {
   const tool = name.toLowerCase();
   const specifier = inner?.trim();
   if (!specifier || specifier === '*') return { text, tool };
-  return { text, tool: FAMILY[tool] ?? tool, specifier };
+  return { text, tool: familyOf(tool), specifier };
 }
 
 /** Whether `rule` speaks of this tool; `mcp__server` covers all its tools. */
 export function isAbout(rule: Rule, toolName: string): boolean {
-  const name = toolName.toLowerCase();
-  return (
-    matchesWildcard(rule.tool, name) ||
-    (rule.tool.startsWith('mcp__') && name.startsWith(`${rule.tool}__`))
+  return namesOf(toolName)
+    .map((name) => name.toLowerCase())
+    .some(
+      (name) =>
+        matchesWildcard(rule.tool, name) ||
+        (rule.tool.startsWith('mcp__') && name.startsWith(`${rule.tool}__`)),
+    );
+}
+
+/** Whether a rule such as `Agent(Explore)` or `Skill(deploy)` names what the call starts. */
+export function matchesSubject(
+  { specifier = '*' }: Rule,
+  tool: string,
+  input: Readonly<Record<string, unknown>>,
+): boolean {
+  const subject =
+    tool === 'Task'
+      ? input.subagent_type || 'general'
+      : tool === 'Skill' && input.skill;
+  if (typeof subject !== 'string') return false;
+  const spell = (name: string): string =>
+    plainName(name)
+      .replace(/^\//, '')
+      .replace(/^(explore|plan)$/, 'explorer')
+      .replace(/^generalpurpose$/, 'general');
+  return matchesWildcard(
+    spell(specifier.replace(/[: ]\*$/, '')),
+    spell(subject),
   );
 }
 

@@ -20,7 +20,7 @@ const RUNS_ANYTHING =
 const TAKES_TEXT = /^([ef]?grep|rg|jq|yq|git (commit|tag)) /;
 const LIKE_CODE = /\.key$|\w\.env$/i;
 
-export interface Surroundings {
+export interface LineContext {
   /** The next command runs only if this one succeeds. */
   guarded: boolean;
   walkLine: (line: string) => void;
@@ -30,7 +30,7 @@ export interface Surroundings {
 export function judgeSimple(
   words: Argument[],
   found: Findings,
-  around: Surroundings,
+  around: LineContext,
 ): void {
   const text = spell(words);
   const { command, spellings, plain } = peel(words, found);
@@ -174,7 +174,7 @@ function followEffects(
   program: string,
   args: Argument[],
   found: Findings,
-  around: Surroundings,
+  around: LineContext,
 ): void {
   if (program === 'cd' || program === 'pushd')
     changeFolder(args, found, around.guarded);

@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder } from '../../platform/find-file.ts';
+import type { Folders } from '../../platform/folders.ts';
+import type { Environment } from '../../platform/host.ts';
+import { realPath } from '../../platform/paths.ts';
+import { readRecord, writeRecord } from '../store/record.ts';
+import type { LoadedLayer } from './layers.ts';
+import type { Settings } from './schema.ts';
+
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  linux: '/etc/claude-code',
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+interface HostFile {
+  /** What holds without trust. */
+  layer: LoadedLayer & { path: string };
+  extending: Settings;
+  /** Of `extending` alone: Claude Code often rewrites the rest of the file. */
+  hash?: string;
+}
+
+/**
+ * Claude Code's settings on this computer. Their restrictions always hold. The
+ * rest waits for trust, since a stick may be in somebody else's computer.
+ */
+export class HostSettings {
+  private constructor(
+    private readonly files: readonly HostFile[],
+    private readonly folders: Folders,
+  ) {}
+
+  static async read(folders: Folders, env: Environment): Promise<HostSettings> {
+    const files = await Promise.all(findFiles(folders, env).map(readFile));
+    return new HostSettings(files, folders);
+  }
+
+  /** The files that hold something that needs trust. */
+  status(): { path: string; trusted: boolean }[] {
+    return this.files.flatMap(({ layer: { path }, hash }) =>
+      hash ? { path, trusted: this.accepted().includes(hash) } : [],
+    );
+  }
+
+  layers(): LoadedLayer[] {
+    return this.files.map(({ layer, extending, hash }) => {
+      if (!hash || this.accepted().includes(hash))
+        return { ...layer, settings: { ...layer.settings, ...extending } };
+      const what = Object.keys(extending).join(' and ');
+      const problem = `Not trusted, so not in use: the ${what} settings of ${layer.path}. Read them, then run "minicode trust --host".`;
+      return { ...layer, problems: [...(layer.problems ?? []), problem] };
+    });
+  }
+
+  /** Trust given on other computers stays. */
+  async setTrusted(trusted: boolean): Promise<void> {
+    const here = this.files.flatMap(({ hash }) => hash ?? []);
+    if (here.length === 0) return;
+    const others = this.accepted().filter((hash) => !here.includes(hash));
+    await writeRecord(this.recordPath(), {
+      hashes: trusted ? [...others, ...here] : others,
+    });
+  }
+
+  private accepted(): string[] {
+    return readRecord<{ hashes: string[] }>(this.recordPath())?.hashes ?? [];
+  }
+
+  private recordPath(): string {
+    return join(realPath(this.folders.dataDir), 'host-trust.json');
+  }
+}
+
+function findFiles({ home }: Folders, env: Environment): string[] {
+  const personal = env.CLAUDE_CONFIG_DIR || (home && join(home, '.claude'));
+  const managed = MANAGED_FOLDERS[process.platform];
+  const parts = managed && join(managed, 'managed-settings.d');
+  return [
+    ...(personal
+      ? ['settings.json', 'settings.local.json'].map((name) =>
+          join(personal, name),
+        )
+      : []),
+    ...(parts && existsSync(managed)
+      ? [
+          join(managed, 'managed-settings.json'),
+          ...listFolder(parts)
+            .filter((name) => /^[^.].*\.json$/.test(name))
+            .map((name) => join(parts, name)),
+        ]
+      : []),
+  ].filter((path) => existsSync(path));
+}
+
+async function readFile(path: string): Promise<HostFile> {
+  const { readClaudeSettings } = await import('./claude-settings.ts');
+  const file = await readClaudeSettings(path);
+  const { rules, ...rest } = file.restricting;
+  const extending = file.extending();
+  return {
+    // As a project's, it is never written to, and gets no say over keys.
+    layer: { ...rest, kind: 'project', path, settings: { permissions: rules } },
+    extending,
+    hash:
+      Object.keys(extending).length > 0
+        ? Bun.SHA256.hash(JSON.stringify([path, extending]), 'hex')
+        : undefined,
+  };
+}
