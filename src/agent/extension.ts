@@ -91,6 +91,11 @@ export interface Extension {
     changes: readonly Access[],
     session: Session,
   ): Eventually<string[] | undefined>;
+  /** A file's bytes before this turn: null if there was none, undefined if unknown. */
+  contentBeforeTurn?(
+    path: string,
+    session: Session,
+  ): Eventually<Uint8Array | null | undefined>;
   /** That call is over, and so are its after-tool hooks. */
   afterChange?(changes: readonly Access[], session: Session): Eventually<void>;
   /**

@@ -3,6 +3,7 @@ import { type AuthorizeOptions, authorize } from './authorize.ts';
 import { execute } from './execute.ts';
 import { accessesOf, prepare, show } from './prepare.ts';
 import { failure } from './result.ts';
+import { maskSecrets } from './secrets.ts';
 import type { Session } from './session.ts';
 import { Spiller } from './spill.ts';
 import type { Turn } from './turn.ts';
@@ -87,7 +88,9 @@ export async function runCalls(
           ? Promise.resolve(verdict)
           : execute(prepared, accesses, verdict);
       running.push(
-        result.then((message) => ({ ...message, title: prepared.title })),
+        result
+          .then((message) => maskSecrets(session, message, prepared.permitted))
+          .then((message) => ({ ...message, title: prepared.title })),
       );
       if (!together) await drain();
     } catch (error) {

@@ -3,9 +3,11 @@
  *
  * submit.ts takes a person's input. loop.ts then asks the model (reply.ts) and
  * hands its calls to pipeline.ts, until a reply has none. Each call is validated
- * (prepare.ts), judged (authorize.ts), run (execute.ts) and cut to size
- * (spill.ts). Everything else is a feature, which joins in through extension.ts.
+ * (prepare.ts), judged (authorize.ts), run (execute.ts), masked (secrets.ts)
+ * and cut to size (spill.ts). Everything else is a feature, which joins in
+ * through extension.ts.
  */
+import type { Host } from '../platform/host.ts';
 import type { Level, SessionEvent, TurnResult } from '../protocol/event.ts';
 import type { ContentPart, Message } from '../protocol/message.ts';
 import { resultLimit } from '../services/context/budget.ts';
@@ -30,6 +32,7 @@ export type SessionSetup = Readonly<{
   /** Where minicode keeps what it stores about this project. May not exist. */
   projectDir: string;
   outputDir: string;
+  host?: Host;
   log: SessionLog;
   model: Model;
   tools: Toolbox;
@@ -62,7 +65,7 @@ export class Session {
   /** Where long output is stored whole. May not exist yet. Always readable. */
   readonly outputDir: string;
   readonly log: SessionLog;
-  readonly tools: Toolbox;
+  tools: Toolbox;
   readonly permissions: Permissions;
   readonly requests: Requests;
   readonly context: ContextKeeper;
@@ -116,6 +119,12 @@ export class Session {
     if (!this.system || this.system.small !== small)
       this.system = { small, sections: await buildSystemPrompt(this) };
     return this.system.sections;
+  }
+
+  /** Changes the tools. The next request has a system prompt that is built anew. */
+  setTools(tools: Toolbox): void {
+    this.tools = tools;
+    this.system = undefined;
   }
 
   /** Finds out whether the model is small, since the whole prompt depends on it. */

@@ -12,4 +12,6 @@ export interface Host {
   installDir: string;
   dataDir: string;
   sandbox: Sandbox;
+  /** The encoding that the user gave for files that are not UTF-8. */
+  encoding?: string;
 }

@@ -10,6 +10,8 @@ export interface TextFormat {
 export interface DecodedText extends TextFormat {
   /** Without the BOM. Bytes that the encoding lacks read as U+FFFD. */
   text: string;
+  /** The encoding is a guess that is more likely wrong than right. */
+  doubtful?: boolean;
 }
 
 /** Keeps a split character for the next call. No bytes means the end. */
@@ -17,16 +19,29 @@ type Decoder = (bytes?: Uint8Array) => string;
 
 export const BOM = '\uFEFF';
 const BOM_BYTES = [0xef, 0xbb, 0xbf];
+/** jschardet's right guesses score 0.3 and more, and its wrong ones under 0.1. */
+const LEAST_CONFIDENCE = 0.2;
 
-export async function decodeText(bytes: Uint8Array): Promise<DecodedText> {
-  const encoding = await detectEncoding(bytes);
-  const text = await decodeAs(bytes, encoding);
-  const bom = text.startsWith(BOM);
-  return { text: bom ? text.slice(1) : text, encoding, bom };
+export function isEncoding(name: string): boolean {
+  return require('iconv-lite').encodingExists(name);
 }
 
-export async function readTextFile(path: string): Promise<string> {
-  return (await decodeText(await Bun.file(path).bytes())).text;
+/** Bytes that are not Unicode are in the `legacy` encoding, or else in a guessed one. */
+export async function decodeText(
+  bytes: Uint8Array,
+  legacy?: string,
+): Promise<DecodedText> {
+  const { encoding, ...doubt } = await detectEncoding(bytes, legacy);
+  const text = await decodeAs(bytes, encoding);
+  const bom = text.startsWith(BOM);
+  return { text: bom ? text.slice(1) : text, encoding, bom, ...doubt };
+}
+
+export async function readTextFile(
+  path: string,
+  legacy?: string,
+): Promise<string> {
+  return (await decodeText(await Bun.file(path).bytes(), legacy)).text;
 }
 
 /** Throws rather than lose a character that the encoding lacks. */
@@ -56,6 +71,7 @@ export async function encodeText(
 /** Decodes a file piece by piece, without its BOM. */
 export async function* decodeChunks(
   chunks: AsyncIterable<Uint8Array>,
+  legacy?: string,
 ): AsyncGenerator<string> {
   let decode: Decoder | undefined;
   let first = true;
@@ -64,7 +80,7 @@ export async function* decodeChunks(
     if (!decode && (!isAscii(chunk) || chunk.includes(0))) {
       const encoding = startsUtf8(chunk)
         ? 'utf-8'
-        : await detectEncoding(chunk);
+        : (await detectEncoding(chunk, legacy)).encoding;
       decode = await createDecoder(encoding);
     }
     const text = decode ? decode(chunk) : new TextDecoder().decode(chunk);
@@ -107,22 +123,28 @@ export async function decodeAs(
   return decode(bytes) + decode();
 }
 
-async function detectEncoding(bytes: Uint8Array): Promise<string> {
+async function detectEncoding(
+  bytes: Uint8Array,
+  legacy: string | undefined,
+): Promise<Pick<DecodedText, 'encoding' | 'doubtful'>> {
+  const utf8 = { encoding: 'utf-8' };
   // UTF-16 without a BOM can pass for ASCII, but for its zero bytes.
   const hasZero = bytes.includes(0);
-  if (isUtf8(bytes) && !(hasZero && isAscii(bytes))) return 'utf-8';
-  if (BOM_BYTES.every((byte, at) => bytes[at] === byte)) return 'utf-8';
+  if (isUtf8(bytes) && !(hasZero && isAscii(bytes))) return utf8;
+  if (BOM_BYTES.every((byte, at) => bytes[at] === byte)) return utf8;
+  const hasWideBom = (bytes[0] ?? 0) + (bytes[1] ?? 0) === 0xff + 0xfe;
+  if (legacy && !hasZero && !hasWideBom) return { encoding: legacy };
   const { chardet } = await import('jschardet');
   const found = chardet.detect(hasZero ? bytes : tellingLines(bytes), {
     encodingEra: chardet.EncodingEra.MODERN_WEB,
-  }).encoding;
-  const name = found?.toLowerCase() ?? 'utf-8';
-  if (name === 'ascii') return 'utf-8';
+  });
+  const name = found.encoding?.toLowerCase() ?? 'utf-8';
+  if (name === 'ascii' || name === 'utf-8') return utf8;
   // These names leave the byte order to the BOM, and saving must keep it.
-  if (name === 'utf-16' || name === 'utf-32') {
-    return name + (bytes[0] === 0xff ? 'le' : 'be');
-  }
-  return name;
+  if (name === 'utf-16' || name === 'utf-32')
+    return { encoding: name + (bytes[0] === 0xff ? 'le' : 'be') };
+  const doubtful = !hasZero && found.confidence < LEAST_CONFIDENCE;
+  return { encoding: name, ...(doubtful && { doubtful }) };
 }
 
 /**

@@ -35,10 +35,12 @@ async function save(change: PlannedWrite): Promise<ToolResult> {
   const expected = before?.bytes ?? null;
   await writeFileSafely(target.path, after.bytes, { expected });
   // An edit must not vouch for someone else's change that the model never saw.
-  const seen = await lastSeen(target);
-  if (!before?.text || (seen && seen === fingerprint(before))) {
-    target.seen.set(await realpath(target.path), fingerprint(after));
-  }
+  const path = await realpath(target.path);
+  const seen = target.seen.get(path);
+  const knewAll =
+    !before?.text ||
+    (seen?.unread.length === 0 && seen.hash === fingerprint(before));
+  if (knewAll) target.seen.set(path, fingerprint(after));
   const error = await newSyntaxError(
     target.path,
     toLf(before?.text ?? ''),
@@ -48,8 +50,4 @@ async function save(change: PlannedWrite): Promise<ToolResult> {
     .catch(() => undefined);
   const content = error ? `${change.summary}\n${error}` : change.summary;
   return { content, view: viewOf(change) };
-}
-
-export async function lastSeen(target: Target): Promise<string | undefined> {
-  return target.seen.get(await realpath(target.path));
 }

@@ -42,7 +42,7 @@ export async function loadDocument(
     );
   }
   const bytes = await readFile(target.path);
-  const decoded = await decodeText(bytes);
+  const decoded = await decodeText(bytes, target.encoding);
   if (decoded.text.includes('\0')) throw binaryError(target);
   return { ...decoded, bytes };
 }
@@ -71,10 +71,28 @@ export async function applySplices(
     at = splice.end;
   }
   const text = [...parts, document.text.slice(at)].join('');
+  if (document.doubtful) refuseNewCharacters(document, splices);
   const bytes = (await survivesEncoding(document))
     ? await encodeText(text, document)
     : await spliceBytes(document, splices, text);
   return { ...document, text, bytes };
+}
+
+/** Under a wrong guess, the characters that were there are still saved as they were. */
+function refuseNewCharacters(
+  { text, encoding }: Document,
+  splices: Splice[],
+): void {
+  for (const splice of splices) {
+    const replaced = text.slice(splice.start, splice.end);
+    const added = splice.text
+      .match(/\P{ASCII}/gu)
+      ?.find((character) => !replaced.includes(character));
+    if (!added) continue;
+    throw new Error(
+      `The file is not UTF-8, and its encoding is only guessed to be ${encoding}, so ${JSON.stringify(added)} might be saved wrongly. Use ASCII or an escape sequence, or ask the user to set "encoding" in minicode's settings.`,
+    );
+  }
 }
 
 /** False with invalid bytes, or a character that can be stored in two ways. */

@@ -8,6 +8,7 @@ import {
   loadDocument,
   type Splice,
 } from './document.ts';
+import { unmask } from './hidden.ts';
 import type { Replacement } from './inputs.ts';
 import { toLf, toRawSplices } from './line-ends.ts';
 import { missing } from './lookup.ts';
@@ -33,7 +34,7 @@ export async function planEdits(
   let note = '';
   for (const [index, edit] of edits.entries()) {
     try {
-      const result = await applyEdit(after, edit, target.name);
+      const result = await applyEdit(after, edit, target);
       after = result.document;
       count += result.splices.length;
       if (result.shifted) {
@@ -54,10 +55,12 @@ export async function planEdits(
 
 async function applyEdit(
   document: Document,
-  edit: Replacement,
-  name: string,
+  given: Replacement,
+  target: Target,
 ): Promise<Matches & { document: Document }> {
+  const { name } = target;
   const text = toLf(document.text);
+  const edit = await unmask(given, text, target);
   const matches = findMatches(text, edit, name);
   refuseDamage(name, toLf(edit.old_string), toLf(edit.new_string));
   const splices = toRawSplices(document.text, text, matches.splices);

@@ -8,13 +8,16 @@
  * - inputs.ts has the arguments, and adapt.ts takes other agents' forms of them.
  * - match.ts finds the text to replace; mismatch.ts explains why it was not found.
  * - line-ends.ts and json-splice.ts keep the bytes that an edit does not touch.
+ * - seen.ts knows what the model has read, and hidden.ts edits around masked secrets.
  * - damage.ts refuses placeholders and line numbers; spelling.ts corrects a path.
  * - read.ts, glob.ts and grep.ts are the other tools; search.ts runs ripgrep.
  * - mentions.ts attaches the files that a prompt names with `@`.
  */
+
 import { existsSync } from 'node:fs';
 import type { ZodType } from 'zod';
 import { type Extension, perSession } from '../../agent/extension.ts';
+import { secretsOf } from '../../agent/secrets.ts';
 import { defineTool, type Tool, type ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
 import { resolvePath } from '../../platform/paths.ts';
@@ -29,6 +32,7 @@ import {
   readInput,
   writeInput,
 } from './inputs.ts';
+import { Seen } from './seen.ts';
 import type { Target } from './target.ts';
 
 interface Writer<Input>
@@ -40,11 +44,14 @@ interface Writer<Input>
 
 /** Only declarations load at start-up; each tool's code loads when it runs. */
 export function createFilesExtension(host: Host): Extension {
-  const seenBy = perSession(() => new Map<string, string>());
+  const seenBy = perSession(() => new Seen());
   const locate = (given: string | undefined, context: ToolContext): Target => ({
     path: resolvePath(given ?? '.', context.cwd, host.home),
     name: given || '.',
     seen: seenBy(context.session),
+    encoding: host.encoding,
+    hiddenIn: async (text) =>
+      (await secretsOf(context.session)).valuesIn(text, context.mayRead),
   });
 
   const adapt: Tool['adapt'] = async (input, session, tell) =>

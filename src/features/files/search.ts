@@ -180,7 +180,8 @@ export class Search {
     path: string,
     onRecord: OnRecord,
   ): Promise<void> {
-    const { text } = await decodeText(await readFile(path));
+    const { encoding } = this.host;
+    const { text } = await decodeText(await readFile(path), encoding);
     await this.#run([...args, '-'], onRecord, Buffer.from(text));
   }
 

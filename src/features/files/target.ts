@@ -1,9 +1,14 @@
+import type { Seen } from './seen.ts';
+
 /** The file or folder that a call names. */
 export interface Target {
   /** Absolute. */
   path: string;
   /** As the model wrote it, for messages. */
   name: string;
-  /** The session's record: real path to a hash of what the model last saw. */
-  seen: Map<string, string>;
+  seen: Seen;
+  /** The user's setting for files that are not UTF-8. */
+  encoding?: string;
+  /** The secrets in `text` that results hide from the model, in order. */
+  hiddenIn(text: string): Promise<string[]>;
 }

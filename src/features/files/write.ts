@@ -1,5 +1,6 @@
+import { realpath } from 'node:fs/promises';
 import { BOM } from '../../platform/text.ts';
-import { lastSeen, type PlannedWrite } from './change.ts';
+import type { PlannedWrite } from './change.ts';
 import { refuseDamage } from './damage.ts';
 import {
   applySplices,
@@ -17,15 +18,21 @@ export async function planWrite(
   const before = await loadDocument(target);
   // An empty file has nothing to lose.
   if (before?.text) {
-    const seen = await lastSeen(target);
+    const seen = target.seen.get(await realpath(target.path));
     if (!seen) {
       throw new Error(
         `${target.name} exists. Read it before you replace it, or use Edit.`,
       );
     }
-    if (seen !== fingerprint(before)) {
+    if (seen.hash !== fingerprint(before)) {
       throw new Error(
         `${target.name} has changed since you read it. Read it again.`,
+      );
+    }
+    const [[from, to] = []] = seen.unread;
+    if (from) {
+      throw new Error(
+        `You have not read lines ${from}-${to} of ${target.name}, and Write would drop them. Use Edit, or Read with offset=${from} first.`,
       );
     }
   }

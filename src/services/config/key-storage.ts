@@ -79,10 +79,23 @@ export function travellingFiles(config: Config): string[] {
   );
 }
 
+/** Whether there are sealed keys, and the known passphrase opens none of them. */
+export function needsUnlock(config: Config): boolean {
+  const sealed = sealedKeys(config);
+  return (
+    sealed.length > 0 &&
+    sealed.every((key) => keyState(config, key) === 'locked')
+  );
+}
+
 function sealedKeys(config: Config): string[] {
+  // The secrets of Feishu connections are sealed with the same passphrase.
+  const platforms = findUserFile(config.folders.dataDir, 'connections');
   const texts = [
     JSON.stringify(config.layers),
-    ...travellingFiles(config).map(asciiOf),
+    ...travellingFiles(config)
+      .concat(platforms ?? [])
+      .map(asciiOf),
   ];
   return [...new Set(texts.join().match(SEALED)?.map(decodeURIComponent))];
 }

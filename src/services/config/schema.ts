@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import { isEncoding } from '../../platform/text.ts';
 import { LANGUAGES } from '../../protocol/language.ts';
 import { STRATEGIES } from '../../protocol/strategy.ts';
 import { findSpelling } from '../../protocol/words.ts';
 import { MODES } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
+import { lspSchema } from './code-schema.ts';
 import { count, flag, name, url } from './fields.ts';
 import { hooksSchema } from './hooks-schema.ts';
 import { sandboxSchema } from './sandbox-schema.ts';
@@ -76,6 +78,20 @@ const settings = {
   keyFile: name,
   keepSessionsDays: count,
   shell: name,
+  /** That of the files which are not UTF-8. Without it, each one's is guessed. */
+  get encoding() {
+    return z
+      .string()
+      .refine(
+        isEncoding,
+        'is no known encoding, such as "gbk" or "windows-1252"',
+      )
+      .optional();
+  },
+  get lsp() {
+    return lspSchema().optional();
+  },
+  format: flag,
   /** Each entry is checked when it is used, so that a broken one stops nothing. */
   get mcpServers() {
     return z.record(z.string(), z.unknown()).optional();

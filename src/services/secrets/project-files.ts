@@ -3,14 +3,12 @@ import { basename, join, resolve } from 'node:path';
 import { repositoryRoot } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
 import { ancestors, isInside } from '../../platform/paths.ts';
-import { runRipgrep } from '../../platform/ripgrep.ts';
-import { withinMs } from '../../platform/signals.ts';
 import { decodeText } from '../../platform/text.ts';
 import { ENV_EXAMPLE, isSecretFile } from './file-names.ts';
 
-const LEVELS = 4;
-const MOST_FOLDERS = 2000;
-const SEARCH_MS = 3000;
+/** A larger tree is left to ripgrep, which does not hold up the event loop. */
+const MOST_FOLDERS = 200;
+const SEARCH_MS = 5000;
 const LISTING =
   '--files --null --hidden --no-ignore --iglob={.*,_netrc,id_*,cred*,secret*,*.env,*.pem,*.key,*.ppk} --iglob=!node_modules --iglob=!.git';
 const PRIVATE_BLOCK = /-----BEGIN [A-Z ]*PRIVATE KEY.*?(-----END |$)/gs;
@@ -25,30 +23,35 @@ export interface SecretFile {
 /** The secret files that a project's programs may load, and their examples. */
 export class SecretFiles {
   private readonly paths: Set<string>;
-  private searched?: Promise<void>;
+  private readonly ready: Promise<void> | undefined;
 
-  constructor(private readonly cwd: string) {
+  /** With what an `earlier` turn found, nothing waits for a large tree's search. */
+  constructor(cwd: string, host: Host, earlier?: SecretFiles) {
     const top = repositoryRoot(cwd) ?? cwd;
     const above = ancestors(cwd).filter(
       (dir) => dir !== cwd && isInside(top, dir),
     );
+    const { found, complete } = findNearest(cwd);
     this.paths = new Set([
       join(cwd, '.env'),
-      ...find([cwd], LEVELS),
-      ...find(above, 1),
+      ...found,
+      ...above.flatMap((folder) => wantedIn(folder, entriesOf(folder))),
+      ...(earlier?.paths ?? []),
     ]);
-  }
-
-  /** Adds those beyond the nearest folders. It walks the whole tree, so only once. */
-  findAll(host: Host, signal: AbortSignal): Promise<void> {
-    this.searched ??= listAll(this.cwd, host, signal).then((paths) => {
+    if (complete) return;
+    const search = listAll(cwd, host).then((paths) => {
       for (const path of paths) this.paths.add(path);
     });
-    return this.searched;
+    this.ready = earlier ? undefined : search;
+  }
+
+  add(path: string): void {
+    if (isWanted(basename(path))) this.paths.add(path);
   }
 
   /** As they are now, so that a key that the user has just pasted is known. */
   async read(mostBytes: number): Promise<SecretFile[]> {
+    await this.ready;
     const files: SecretFile[] = [];
     for (const path of this.paths) {
       if (!sizeOf(path)) continue;
@@ -76,17 +79,14 @@ function isWanted(name: string): boolean {
   return LIKELY.test(name) && (isSecretFile(path) || ENV_EXAMPLE.test(path));
 }
 
-async function listAll(
-  cwd: string,
-  host: Host,
-  signal: AbortSignal,
-): Promise<string[]> {
+async function listAll(cwd: string, host: Host): Promise<string[]> {
+  const { runRipgrep } = await import('../../platform/ripgrep.ts');
   let listing = '';
-  // Without ripgrep, or out of time, the command must still run.
+  // Without ripgrep, or out of time, the call must still run.
   await runRipgrep(host, {
     args: LISTING.split(' '),
     cwd,
-    signal: withinMs(SEARCH_MS, signal),
+    signal: AbortSignal.timeout(SEARCH_MS),
     onOutput(text) {
       listing += text;
       return true;
@@ -99,24 +99,24 @@ async function listAll(
 }
 
 /** Nearest first, so that the limit cuts off the depths. */
-function find(folders: string[], levels: number): string[] {
+function findNearest(root: string): { found: string[]; complete: boolean } {
   const found: string[] = [];
-  const queue = folders.map((folder) => ({ folder, level: 1 }));
-  for (const { folder, level } of queue) {
-    for (const entry of entriesOf(folder)) {
-      const { name } = entry;
-      if (!entry.isDirectory()) {
-        if (isWanted(name)) found.push(join(folder, name));
-      } else if (
-        level < levels &&
-        queue.length < MOST_FOLDERS &&
-        !/^(node_modules|\.git)$/.test(name)
-      ) {
-        queue.push({ folder: join(folder, name), level: level + 1 });
-      }
+  const queue = [root];
+  for (const folder of queue.values().take(MOST_FOLDERS)) {
+    const entries = entriesOf(folder);
+    found.push(...wantedIn(folder, entries));
+    for (const entry of entries) {
+      if (entry.isDirectory() && !/^(node_modules|\.git)$/.test(entry.name))
+        queue.push(join(folder, entry.name));
     }
   }
-  return found;
+  return { found, complete: queue.length <= MOST_FOLDERS };
+}
+
+function wantedIn(folder: string, entries: Dirent[]): string[] {
+  return entries
+    .filter((entry) => !entry.isDirectory() && isWanted(entry.name))
+    .map(({ name }) => join(folder, name));
 }
 
 function entriesOf(folder: string): Dirent[] {

@@ -28,6 +28,37 @@ export class SecretIndex {
   }
 
   hide(text: string): string {
+    return this.find(text).reduce(
+      (rest, secret) => replace(rest, secret, MASKED),
+      text,
+    );
+  }
+
+  /** As `hide`, for decoded text. */
+  hideInText(text: string): string {
+    if (this.all.length === 0) return text;
+    const bytes = toLatin1(text);
+    const hidden = this.hide(bytes);
+    return hidden === bytes ? text : fromLatin1(hidden);
+  }
+
+  /** What `hideInText` would hide, in order. */
+  valuesIn(text: string): string[] {
+    const bytes = toLatin1(text);
+    const found = this.find(bytes);
+    // No Latin-1 text has characters this high, so they can number the secrets.
+    const marked = found.reduce(
+      (rest, secret, at) =>
+        replace(rest, secret, String.fromCharCode(256 + at)),
+      bytes,
+    );
+    return (marked.match(/[^\0-\xff]/g) ?? []).map((mark) =>
+      fromLatin1(found[mark.charCodeAt(0) - 256]?.value ?? ''),
+    );
+  }
+
+  /** Longest first, since one may hold another. */
+  private find(text: string): Secret[] {
     const found = new Set(this.short);
     for (let at = 0, hash = 0; at < text.length; at++) {
       hash = roll(hash, text.charCodeAt(at));
@@ -36,10 +67,7 @@ export class SecretIndex {
       for (const secret of candidates)
         if (text.endsWith(secret.value, at + 1)) found.add(secret);
     }
-    // Longest first, since one may hold another.
-    return [...found]
-      .sort((a, b) => b.value.length - a.value.length)
-      .reduce(hideOne, text);
+    return [...found].sort((a, b) => b.value.length - a.value.length);
   }
 
   /** Whether a secret may go on past the end of `line`. */
@@ -63,7 +91,15 @@ function spellings(value: string): string[] {
     JSON.stringify(value).slice(1, -1),
     encodeURIComponent(value.toWellFormed()),
   ];
-  return [...new Set(forms)].map((one) => Buffer.from(one).toString('latin1'));
+  return [...new Set(forms)].map(toLatin1);
+}
+
+function toLatin1(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
+function fromLatin1(bytes: string): string {
+  return Buffer.from(bytes, 'latin1').toString();
 }
 
 function endsInside(line: string, word: string): boolean {
@@ -74,14 +110,14 @@ function endsInside(line: string, word: string): boolean {
   return false;
 }
 
-function hideOne(text: string, secret: Secret): string {
+function replace(text: string, secret: Secret, mask: string): string {
   const { name, value, ordinary, inAddress } = secret;
-  if (inAddress) return text.replaceAll(`:${value}@`, `:${MASKED}@`);
-  if (!name) return text.replaceAll(value, MASKED);
+  if (inAddress) return text.replaceAll(`:${value}@`, `:${mask}@`);
+  if (!name) return text.replaceAll(value, mask);
   if (!text.includes(name)) return text;
   const lead = ordinary
     ? `^(?:export )?${RegExp.escape(name)} ?= ?["']?`
     : `\\b${RegExp.escape(name)}["']?(?: ?(?:=>?|:) ?| )["']?`;
   const setting = new RegExp(`(${lead})${RegExp.escape(value)}(?!\\w)`, 'gm');
-  return text.replace(setting, `$1${MASKED}`);
+  return text.replace(setting, `$1${mask}`);
 }

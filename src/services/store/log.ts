@@ -25,7 +25,11 @@ export class SessionLog {
     if (entry.type === 'message') this.messages.push(entry.message);
     else if (entry.type === 'rewind') {
       this.messages.splice(entry.keep);
-      this.setMarks(this.marks.filter(({ at }) => at < entry.keep));
+      this.setMarks(
+        this.marks.filter(
+          ({ at, mark }) => at < entry.keep || 'lasting' in mark,
+        ),
+      );
     } else {
       this.marks.push({ at: this.messages.length, mark: entry });
       this.applyMark(entry);

@@ -33,6 +33,8 @@ export function projectFolder(stateDir: string, cwd: string): string {
   const here = placeOf(stateDir, cwd);
   const pointer = tryReadRecord<string>(own + POINTER);
   const usual = pointer ? join(all, basename(pointer)) : own;
+  // The sessions of a folder that is gone can still be read.
+  if (!existsSync(cwd)) return usual;
   const last = identityIn(usual);
   if (last && isSameFolder(last, here)) return usual;
 

@@ -1,0 +1,59 @@
+import type { Host } from '../platform/host.ts';
+import type { Access } from '../protocol/access.ts';
+import type { ToolMessage } from '../protocol/message.ts';
+import type { ProjectSecrets } from '../services/secrets/project-secrets.ts';
+import { perSession } from './extension.ts';
+import type { Session } from './session.ts';
+import type { Turn } from './turn.ts';
+
+const known = perSession(
+  (): { turn?: Turn; secrets?: Promise<ProjectSecrets> } => ({}),
+);
+
+/** The project's secrets. Their files are looked for once in each turn. */
+export function secretsOf(session: Session): Promise<ProjectSecrets> {
+  const last = known(session);
+  if (!last.secrets || last.turn !== session.turn) {
+    last.turn = session.turn;
+    last.secrets = find(session, last.secrets);
+  }
+  return last.secrets;
+}
+
+async function find(
+  { cwd, setup }: Session,
+  earlier: Promise<ProjectSecrets> | undefined,
+): Promise<ProjectSecrets> {
+  const { ProjectSecrets } = await import(
+    '../services/secrets/project-secrets.ts'
+  );
+  return new ProjectSecrets(cwd, setup.host as Host, await earlier);
+}
+
+/** Masks the project's secrets, but for files that the call was allowed by name. */
+export async function maskSecrets(
+  session: Session,
+  result: ToolMessage,
+  permitted: readonly Access[],
+): Promise<ToolMessage> {
+  const { permissions } = session;
+  if (!session.setup.host) return result;
+  const secrets = await secretsOf(session);
+  secrets.noteChanged(result.changed ?? []);
+  const mask = await secrets.maskFor(
+    permitted.map((one) => ('command' in one ? one.command : '')).join('\n'),
+    {
+      paths: permitted.flatMap((one) => (one.kind === 'read' ? one.path : [])),
+      async namedPaths() {
+        const runs = permitted.filter((one) => one.kind === 'run');
+        const named = runs.map((run) => permissions.namedIn(run));
+        return (await Promise.all(named)).flat();
+      },
+      mayRead: (path) => permissions.mayRead(path),
+    },
+  );
+  const parts = result.parts.map((part) =>
+    part.type === 'text' ? { ...part, text: mask(part.text) } : part,
+  );
+  return { ...result, parts };
+}
