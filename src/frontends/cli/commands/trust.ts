@@ -2,12 +2,14 @@ import type { Command } from 'commander';
 import { locateFolders, requireWritable } from '../../../platform/folders.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeOut } from '../../../platform/stdio.ts';
+import { HostSettings } from '../../../services/config/host-settings.ts';
 import { Project } from '../../../services/config/project.ts';
 import { printJson } from '../../print/output.ts';
 
 interface Flags {
   revoke?: boolean;
   status?: boolean;
+  host?: boolean;
   json?: boolean;
 }
 
@@ -15,24 +17,32 @@ export function define(command: Command): void {
   command
     .option('--revoke', 'withdraw trust')
     .option('--status', 'only say whether it is trusted')
+    .option('--host', "only this computer's Claude Code settings")
     .option('--json', 'print JSON')
     .action(trust);
 }
 
-async function trust({ revoke, status, json }: Flags): Promise<void> {
+async function trust({ revoke, status, host, json }: Flags): Promise<void> {
   const folders = locateFolders(process.env);
-  const project = new Project(realPath(process.cwd()), folders);
+  const cwd = realPath(process.cwd());
+  const computer = await HostSettings.read(folders, process.env);
   if (!status) {
     requireWritable(folders);
-    await project.setTrusted(!revoke);
+    await computer.setTrusted(!revoke);
+    if (!host) await new Project(cwd, folders).setTrusted(!revoke);
   }
-  const trusted = status ? project.trusted : !revoke;
-  const files = Object.keys(project.files);
-  if (json) return printJson({ root: project.root, trusted, files });
+  const { root, trusted, files: hashes } = new Project(cwd, folders);
+  const files = Object.keys(hashes);
+  const hostFiles = computer.status();
+  if (json) return printJson({ root, trusted, files, host: hostFiles });
   const verdict = trusted
     ? 'is trusted, until one of these files changes'
     : 'is not trusted';
   const list =
     files.length > 0 ? files : ['(it has no configuration of its own)'];
-  writeOut([`${project.root} ${verdict}:`, ...list].join('\n  '));
+  if (!host) writeOut([`${root} ${verdict}:`, ...list].join('\n  '));
+  for (const one of hostFiles)
+    writeOut(`${one.path} is ${one.trusted ? '' : 'not '}trusted.`);
+  if (host && hostFiles.length === 0)
+    writeOut('This computer has no Claude Code settings that need trust.');
 }
