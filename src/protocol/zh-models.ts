@@ -26,7 +26,7 @@ const NETWORK: Phrases = {
   '{0} redirects endlessly.': '{0} 的重定向没有尽头。',
 };
 
-/** A refusal is the address, the status, the server's own words and a cure. */
+/** A refusal is the address, the status, the server's own words and advice. */
 const REFUSALS: Phrases = {
   'http{0} answered {1}: {2}': 'http{0} 返回 {1}：{2}',
   'with an error': '错误',
@@ -51,6 +51,9 @@ const REFUSALS: Phrases = {
   '{0} answered, but not as a model does.': '{0} 有响应，但不是模型的回复。',
   '{0} answered {1}, with no list of models.': '{0} 返回 {1}，没有模型列表。',
   'The reply from {0} broke off.': '来自 {0} 的回复中断了。',
+  'The reply from {0} stopped for {1} s.': '来自 {0} 的回复停顿了 {1} 秒。',
+  'This model cannot stop thinking; using a low effort.':
+    '该模型无法关闭思考，改用较低的思考强度。',
   "Cannot read {0}'s reply: {1}": '无法读取 {0} 的回复：{1}',
   'The API key or a configured header holds a character that HTTP does not allow, such as a line break.':
     'API 密钥或配置的请求头含有 HTTP 不允许的字符，例如换行。',

@@ -5,6 +5,7 @@ import { slashCommands } from '../../agent/slash.ts';
 import { head } from '../../platform/clip.ts';
 import { addUsage, noUsage } from '../../protocol/message.ts';
 import type { Config } from '../../services/config/index.ts';
+import { userPath } from '../../services/storage/layout.ts';
 
 export function help(session: Session): string {
   return slashCommands(session)
@@ -64,7 +65,7 @@ export function configPaths({ folders, project, layers }: Config): string {
   return [
     `Data folder: ${folders.dataDir}`,
     `Project settings: ${file('project', project.root, '.minicode', 'config.json')}`,
-    `Your settings: ${file('user', folders.dataDir, 'config.json')}`,
+    `Your settings: ${file('user', userPath(folders.dataDir, 'config'))}`,
     folders.green &&
       `Baked settings: ${file('baked', folders.installDir, 'config.json')}`,
   ]

@@ -37,6 +37,7 @@ const SERVER_KEYS = [
   'maxOutputTokens',
   'reasoningEffort',
   'stream',
+  'streamIdleSeconds',
   'toolCalls',
   'smallModel',
 ] as const;

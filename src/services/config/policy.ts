@@ -31,6 +31,13 @@ export class Policy {
     );
   }
 
+  /** Whether a server's own routes, such as Ollama's `/api`, lie outside the endpoints. */
+  confines(baseUrl: string): boolean {
+    const url = new URL(baseUrl);
+    url.pathname = url.pathname.replace(/(\/v1)?\/*$/, '/api');
+    return !this.allows(url);
+  }
+
   checkEndpoint(baseUrl: string): void {
     if (this.allows(baseUrl)) return;
     const { origin, pathname } = new URL(baseUrl);

@@ -16,6 +16,7 @@ export const server = {
   topP: z.number().min(0).max(1).optional(),
   reasoningEffort: name,
   stream: flag,
+  streamIdleSeconds: count,
   toolCalls: z.enum(['native', 'text']).optional(),
   smallModel: flag,
 };

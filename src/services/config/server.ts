@@ -108,6 +108,7 @@ const SERVER_KEYS = [
   'topP',
   'reasoningEffort',
   'stream',
+  'streamIdleSeconds',
   'toolCalls',
   'smallModel',
 ] as const satisfies (keyof Server)[];

@@ -1,5 +1,5 @@
 import { presetForUrl } from './presets.ts';
-import type { Api } from './provider.ts';
+import type { Api, Endpoint } from './provider.ts';
 
 export interface Address {
   baseUrl: string;
@@ -36,6 +36,23 @@ function wantsTls({ hostname, port, href }: URL): boolean {
   if (port.endsWith('443') || presetForUrl(href)) return true;
   const nearby = /^[\d.]+$|^[^.]+$|\.(local|lan|localhost)$/.test(hostname);
   return !port && !nearby;
+}
+
+/** The address below which the API's routes lie. */
+export function baseOf({ baseUrl, preset, api }: Endpoint): URL {
+  const url = new URL(baseUrl);
+  if (preset !== 'azure') return url;
+  // Azure's portal shows the bare resource, or a route of the older API. That
+  // API serves only Chat Completions under a deployment.
+  const older =
+    api === 'responses'
+      ? /^(\/openai(\/responses|\/deployments\/.*)?)?\/*$/
+      : /^(\/openai)?\/*$/;
+  url.pathname = url.pathname.replace(older, '/openai/v1');
+  const isDated = /^\d/.test(url.searchParams.get('api-version') ?? '');
+  if (isDated && url.pathname.startsWith('/openai/v1'))
+    url.searchParams.delete('api-version');
+  return url;
 }
 
 /** The address with `/v1` added, unless it has a version. */

@@ -1,5 +1,6 @@
 import type { HttpClient } from '../../platform/http.ts';
 import { withinMs } from '../../platform/signals.ts';
+import { baseOf } from './address.ts';
 import { headersOf } from './exchange.ts';
 import { presets } from './presets.ts';
 import { type Endpoint, ModelError } from './provider.ts';
@@ -191,7 +192,7 @@ async function get(
 
 function modelsUrl(endpoint: Endpoint): URL {
   if (endpoint.api === 'anthropic') return besideApi(endpoint, 'v1/models');
-  const url = new URL(endpoint.baseUrl);
+  const url = baseOf(endpoint);
   url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, '/models');
   return url;
 }

@@ -18,6 +18,8 @@ import { quirksOf } from './presets.ts';
 import { type Endpoint, ModelError, type ModelRequest } from './provider.ts';
 import { Draft } from './reply/draft.ts';
 import { finish } from './reply/finish.ts';
+import { portableSchema } from './schema.ts';
+import { DEFAULT_IDLE_SECONDS, StallError } from './stall.ts';
 import { withToolsAsText } from './text-tools.ts';
 import { type Outgoing, Refusal, type Wire } from './wire.ts';
 
@@ -29,27 +31,30 @@ export interface Connection {
 }
 
 /** What the attempts at one request have come to so far. */
-interface Tally {
+interface Attempts {
   retries: number;
   /** Streams that closed in good order, but before the reply's end. */
   unfinished: number;
+  /** Streams that fell silent. Each doubles the patience with the next. */
+  stalls: number;
   /** The output cap that still fits in the window. */
   room?: number;
 }
 
 const MAX_RETRIES = 5;
+const MAX_STALLS = 2;
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 5 * 60_000;
 
-/** Makes attempts until one gives a reply or a failure that nothing cures. */
+/** Makes attempts until one gives a reply or a failure that no retry can fix. */
 export async function complete(
   connection: Connection,
   request: ModelRequest,
 ): Promise<AssistantMessage> {
   const { http, wire, endpoint } = connection;
-  const tally: Tally = { retries: 0, unfinished: 0 };
+  const attempts: Attempts = { retries: 0, unfinished: 0, stalls: 0 };
   for (;;) {
-    const outgoing = prepare(connection, request, tally.room);
+    const outgoing = prepare(connection, request, attempts);
     const draft = new Draft(request);
     let failure: unknown;
     try {
@@ -66,10 +71,12 @@ export async function complete(
     if (error.kind === 'retry' && callsOf(message).length > 0) {
       return { ...message, stop: 'cut' };
     }
+    if (failure instanceof StallError && ++attempts.stalls > MAX_STALLS)
+      throw error;
     if (draft.parts.length > 0) request.onDelta?.({ kind: 'restart' });
-    const change = adapt(failure, error, outgoing, tally);
+    const change = adapt(failure, error, outgoing, attempts);
     if (change) request.onNotice?.(change);
-    else await waitToRetry(error, request, ++tally.retries);
+    else await waitToRetry(error, request, ++attempts.retries);
   }
 }
 
@@ -80,7 +87,7 @@ function originOf({ api, baseUrl, model }: Endpoint): Origin {
 function prepare(
   { endpoint, wire, concessions }: Connection,
   request: ModelRequest,
-  room: number | undefined,
+  { room, stalls }: Attempts,
 ): Outgoing {
   const quirks = quirksOf(endpoint);
   const usual =
@@ -92,11 +99,14 @@ function prepare(
   // Other servers may refuse an effort for a model that cannot think.
   const effort =
     quirks.effortStyle === 'template' ? reasoningEffort : undefined;
+  const wanted = endpoint.reasoningEffort ?? effort;
+  const idleSeconds = endpoint.streamIdleSeconds ?? DEFAULT_IDLE_SECONDS;
   const outgoing = {
     endpoint: {
       ...endpoint,
       temperature: endpoint.temperature ?? temperature,
-      reasoningEffort: endpoint.reasoningEffort ?? effort,
+      reasoningEffort:
+        wanted === 'none' && concessions.alwaysThinks ? 'low' : wanted,
     },
     quirks,
     concessions,
@@ -104,9 +114,15 @@ function prepare(
     turns: toTurns(request.messages, originOf(endpoint), concessions),
     stream: endpoint.stream && !concessions.noStream,
     cap: caps.length > 0 ? Math.min(...caps) : undefined,
+    idleMs: idleSeconds * 1000 * 2 ** stalls,
   };
   const asText = endpoint.toolCalls === 'text' || concessions.noTools;
-  return asText ? withToolsAsText(outgoing) : outgoing;
+  if (asText) return withToolsAsText(outgoing);
+  const tools = request.tools.map((tool) => ({
+    ...tool,
+    parameters: portableSchema(tool.parameters),
+  }));
+  return { ...outgoing, request: { ...request, tools } };
 }
 
 /** With no `failure`, the reply just stopped short. */
@@ -117,6 +133,12 @@ function toModelError(
   const url = urlOf(endpoint, wire);
   if (failure instanceof ModelError) return failure;
   if (failure instanceof Refusal) return classify(failure, endpoint, url);
+  if (failure instanceof StallError) {
+    return new ModelError(
+      'retry',
+      `The reply from ${url.host} stopped for ${failure.seconds} s.`,
+    );
+  }
   if (failure instanceof NetworkError) {
     const kind = failure.fault === 'dropped' ? 'retry' : 'fatal';
     return new ModelError(kind, failure.message);
@@ -126,21 +148,22 @@ function toModelError(
     : new ModelError('retry', `The reply from ${url.host} broke off.`);
 }
 
-/** Changes the next attempt, if a change could cure this failure, and says how. */
+/** Changes the next attempt, if a change could fix this failure, and says how. */
 function adapt(
   failure: unknown,
   error: ModelError,
   sent: Outgoing,
-  tally: Tally,
+  attempts: Attempts,
 ): string | undefined {
-  if (!failure) return ++tally.unfinished > 2 ? stopStreaming(sent) : undefined;
+  if (!failure)
+    return ++attempts.unfinished > 2 ? stopStreaming(sent) : undefined;
   if (!(failure instanceof Refusal)) return undefined;
   const complaint = complaintOf(failure);
   if (error.kind === 'overflow') {
     const room = roomForReply(complaint) ?? 0;
     const helps = room >= SMALLEST_USEFUL_CAP && room < (sent.cap ?? 0);
     if (!helps) return undefined;
-    tally.room = room;
+    attempts.room = room;
     return `The context window has room for a reply of only ${room} tokens.`;
   }
   const unsupported = error.kind === 'retry' && /support/i.test(complaint);
@@ -148,14 +171,17 @@ function adapt(
   return concede(complaint, sent);
 }
 
-/** Throws `error` if waiting will not cure it. An abort ends the wait. */
+/** Throws `error` if waiting will not help. An abort ends the wait. */
 async function waitToRetry(
   error: ModelError,
   { signal, onNotice }: ModelRequest,
   retry: number,
 ): Promise<void> {
   if (error.kind !== 'retry' || retry > MAX_RETRIES) throw error;
-  const backoff = FIRST_WAIT_MS * 2 ** (retry - 1) * (1 - Math.random() / 4);
+  // The steeper growth makes the retries outlast a minute.
+  const growth = error.details.perMinute ? 3.3 : 2;
+  const backoff =
+    FIRST_WAIT_MS * growth ** (retry - 1) * (1 - Math.random() / 4);
   const wait = error.details.retryAfterMs ?? backoff;
   if (wait > LONGEST_WAIT_MS) {
     const advice = `Try again in ${Math.ceil(wait / 60_000)} minutes.`;

@@ -14,6 +14,10 @@ export interface Concessions {
   newCapField: boolean;
   /** Anthropic: thinking takes a budget, as it did before adaptive thinking. */
   thinkingBudget: boolean;
+  /** Anthropic: the server has no `display` for thinking. */
+  noThinkingDisplay: boolean;
+  /** Thinking cannot be turned off, so `none` means the lowest effort. */
+  alwaysThinks: boolean;
   /** The highest output cap allowed. */
   cap?: number;
   omittedFields: Set<string>;
@@ -31,10 +35,20 @@ export function noConcessions(): Concessions {
     templateChecked: false,
     newCapField: false,
     thinkingBudget: false,
+    noThinkingDisplay: false,
+    alwaysThinks: false,
     omittedFields: new Set(),
     staleReplays: new WeakSet(),
     refusedImages: new WeakSet(),
   };
+}
+
+/** Many reasoning models fix their own sampling. A value out of range is not meant. */
+function refusedSampling(field: string): RegExp {
+  return new RegExp(
+    `${field}.{0,60}(not support|deprecated|only [\\d.]+ is allowed)|unsupported (parameter|value)\\W+${field}`,
+    'i',
+  );
 }
 
 /** Fields that only add something, and how a refusal of each reads. */
@@ -46,6 +60,8 @@ const OPTIONAL_FIELDS: Record<string, RegExp> = {
   prompt_cache_key: /prompt_cache_key/,
   stop: /['"`]stop['"`]|stop sequence/i,
   include: /encrypted content is not supported|['"`]include['"`]/i,
+  temperature: refusedSampling('temperature'),
+  top_p: refusedSampling('top_p'),
 };
 const STALE_REASONING =
   /signature.{1,12}thinking|bound to a different conversation|invalid_encrypted_content|encrypted content.{0,200}(verified|decrypted)/i;
@@ -64,6 +80,9 @@ const RULES: Rule[] = [
   omitField,
   renameCap,
   lowerCap,
+  keepThinking,
+  dropThinkingDisplay,
+  dropEffortLevel,
   useThinkingBudget,
   dropCacheMarks,
   useTextTools,
@@ -109,7 +128,7 @@ function omitField(complaint: string, sent: Outgoing): string | undefined {
   for (const [field, pattern] of Object.entries(OPTIONAL_FIELDS)) {
     if (omittedFields.has(field) || !pattern.test(complaint)) continue;
     omittedFields.add(field);
-    return `The server does not take "${field}"; leaving it out.`;
+    return leftOut(field);
   }
   return undefined;
 }
@@ -137,6 +156,45 @@ function lowerCap(
   return `This model writes at most ${limit} tokens a reply.`;
 }
 
+function keepThinking(
+  complaint: string,
+  { concessions, endpoint }: Outgoing,
+): string | undefined {
+  if (endpoint.reasoningEffort !== 'none') return undefined;
+  const refused = /thinking|reasoning|effort|\Wnone\W/i.test(complaint);
+  if (!refused || complaint.includes('/v1/responses')) return undefined;
+  concessions.alwaysThinks = true;
+  return 'This model cannot stop thinking; using a low effort.';
+}
+
+function dropThinkingDisplay(
+  complaint: string,
+  { concessions, endpoint }: Outgoing,
+): string | undefined {
+  const asked = endpoint.api === 'anthropic' && endpoint.reasoningEffort;
+  if (!asked || !/\bdisplay\b/.test(complaint) || concessions.noThinkingDisplay)
+    return undefined;
+  concessions.noThinkingDisplay = true;
+  return leftOut('display');
+}
+
+/** Where thinking has a switch of its own, only some models take a level too. */
+function dropEffortLevel(
+  complaint: string,
+  { concessions: { omittedFields }, quirks }: Outgoing,
+): string | undefined {
+  const field = 'reasoning_effort';
+  const hasSwitch = quirks.effortStyle?.endsWith('thinking');
+  if (!hasSwitch || !complaint.includes(field) || omittedFields.has(field))
+    return undefined;
+  omittedFields.add(field);
+  return leftOut(field);
+}
+
+function leftOut(field: string): string {
+  return `The server does not take "${field}"; leaving it out.`;
+}
+
 function useThinkingBudget(
   complaint: string,
   { concessions, endpoint }: Outgoing,
@@ -156,7 +214,7 @@ function dropCacheMarks(
     return undefined;
   }
   concessions.noCacheMarks = true;
-  return 'The server does not take "cache_control"; leaving it out.';
+  return leftOut('cache_control');
 }
 
 function useTextTools(

@@ -5,13 +5,18 @@ import type { Refusal } from './wire.ts';
 
 // Vendors disagree on statuses, so the wording decides first.
 const PER_MINUTE = /#token-limit|per[ -]?min|\b[TR]PM\b|PerMinute/i;
+const PER_DAY = /PerDay/;
+/** One request is over the allowance of a whole minute, so no wait helps. */
+const OVER_ALLOWANCE = /request too large.*\bLimit:? (\d+)/i;
 const RATE_LIMIT = /rate.?limit|too many requests|throttl|overloaded/i;
 const QUOTA =
   /insufficient.(quota|balance|credits)|credit.balance|spend.limit|billing_error|exceeded.(your.)?current.quota|usage.limit|good standing|overdue|SetLimitExceeded|余额不足|code": ?"?(1113|1304|1308|1309|1310|1008|2056)\b/i;
+const FILTERED =
+  /reply was stopped: (content_filter|sensitive|refusal)|"code":"(content_filter|data_inspection_failed)"/;
 const BAD_KEY =
   /authentication_error|(invalid|incorrect).(x-)?api.?key|api.key.(is.)?(not.valid|invalid)|valid API key|status_code": ?(1004|2049)\b/i;
 const OVERFLOW =
-  /context.length.exceeded|context.window.exceed|exceeds? (the )?(available |max |model's )?context|exceed_context|maximum context length|prompt (is )?too long|request_too_large|maximum number of tokens allowed|exceeded model token limit|range of input length|prompt exceeds max|prompt 超长|exceed max message tokens|(greater|longer) than the (context|maximum model) length|code": ?"?1261\b/i;
+  /context.length.exceeded|context.window.exceed|exceeds? (the )?(available |max |model's )?context|exceed_context|maximum context length|prompt (is )?too long|request_too_large|maximum number of tokens allowed|exceeded model token limit|range of input length|prompt exceeds max|prompt 超长|exceed max message tokens|(greater|longer) than the (model'?s )?(context|maximum model) length|maximum (prompt|allowed input) length|reduce the length of the messages|input is too long|too many (input )?tokens(?!,? (please wait|per))|tokens? count of \d+ exceeds the limit|configured context size is|`max_new_tokens` must be <=|code": ?"?1261\b/i;
 const WINDOW_SIZES = [
   /n_ctx"?: ?(\d+)/,
   /context (?:length|size|window) (?:is |of )?(?:only )?\(?(\d+)/i,
@@ -21,12 +26,27 @@ const WINDOW_SIZES = [
   /token limit: (\d+)/,
   /input length should be \[1, ?(\d+)/,
   /model length of (\d+)/,
+  /maximum (?:prompt|allowed input) length (?:is|of) (\d+)/,
+  /(\d+) maximum context length/,
+  /exceeds the limit of (\d+)/,
+  /`max_new_tokens` must be <= (\d+)/,
+  OVER_ALLOWANCE,
 ];
 const PROMPT_SIZES = [
   /(\d+) in the messages/,
   /has (\d+) input tokens/,
   /context limit: (\d+) \+/,
 ];
+/** As in `"retryDelay":"34s"`, "try again in 1m3.5s" or "retry after 20 seconds". */
+const STATED_WAIT =
+  /(?:retryDelay\W+|(?:try again|retry) (?:in|after) )((?:[\d.]+ ?(?:ms|[hms])[a-z]* ?)+)/i;
+const UNIT_MS: Readonly<Record<string, number>> = {
+  ms: 1,
+  mil: 1,
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+};
 const MAX_DETAIL_CHARS = 600;
 
 /** Says what kind of failure a refusal is, and what the user can do about it. */
@@ -36,8 +56,9 @@ export function classify(
   url: URL,
 ): ModelError {
   const status = refusal.response?.status;
-  const retryAfterMs = refusal.response && retryAfter(refusal.response.headers);
   const text = complaintOf(refusal);
+  const retryAfterMs =
+    (refusal.response && retryAfter(refusal.response.headers)) ?? waitIn(text);
   const kind = kindOf(text, status ?? statusIn(text), retryAfterMs);
   const contextWindow =
     kind === 'overflow' ? firstNumber(text, WINDOW_SIZES) : undefined;
@@ -46,11 +67,13 @@ export function classify(
     `${url.origin}${url.pathname} answered ${status ?? 'with an error'}:`,
     head(detail.replace(/\s+/g, ' ').trim(), MAX_DETAIL_CHARS) || '(no text)',
   ];
-  const cure = cureFor(kind, text, status, endpoint);
-  if (cure) sentences.push(`- ${cure}`);
+  const advice = adviceFor(kind, text, status, endpoint);
+  if (advice) sentences.push(`- ${advice}`);
   return new ModelError(kind, sentences.join(' '), {
     status,
     retryAfterMs,
+    filtered: FILTERED.test(text),
+    perMinute: PER_MINUTE.test(text),
     contextWindow,
   });
 }
@@ -83,7 +106,12 @@ function kindOf(
   retryAfterMs: number | undefined,
 ): ModelErrorKind {
   if (status === 401) return 'auth';
-  if (status === 429 && PER_MINUTE.test(text)) return 'retry';
+  if (OVER_ALLOWANCE.test(text)) return 'overflow';
+  // Gemini words every limit as a spent quota, and gives a delay even for a day's.
+  const isBrief =
+    PER_MINUTE.test(text) ||
+    (waitIn(text) !== undefined && !PER_DAY.test(text));
+  if (status === 429 && isBrief) return 'retry';
   if (QUOTA.test(text)) return 'quota';
   if (status === 402) return retryAfterMs === undefined ? 'quota' : 'retry';
   if (status === 429 || RATE_LIMIT.test(text)) return 'retry';
@@ -97,7 +125,7 @@ function kindOf(
   return passing && !lasting ? 'retry' : 'fatal';
 }
 
-function cureFor(
+function adviceFor(
   kind: ModelErrorKind,
   text: string,
   status: number | undefined,
@@ -132,6 +160,15 @@ function retryAfter(headers: Headers): number | undefined {
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
+function waitIn(text: string): number | undefined {
+  const amounts = STATED_WAIT.exec(text)?.[1]?.toLowerCase();
+  if (!amounts) return undefined;
+  return [...amounts.matchAll(/([\d.]+) ?(ms|mil|[hms])/g)].reduce(
+    (sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0),
+    0,
+  );
+}
+
 function detailOf(text: string): string {
   const title = /<title>([^<]*)/i.exec(text)?.[1];
   return messageIn(parseJson(text)) ?? title ?? text;
@@ -141,10 +178,13 @@ function messageIn(body: unknown): string | undefined {
   if (typeof body === 'string') return body;
   if (Array.isArray(body)) return messageIn(body[0]);
   if (!isObject(body)) return undefined;
-  const { message, error, base_resp, status_msg, detail } = body;
-  return (
-    messageIn(message) ?? messageIn(error ?? base_resp ?? status_msg ?? detail)
-  );
+  const { message, error, base_resp, status_msg, detail, metadata } = body;
+  const own =
+    messageIn(message) ?? messageIn(error ?? base_resp ?? status_msg ?? detail);
+  // OpenRouter says only "Provider returned error", and quotes the provider.
+  const raw = isObject(metadata) ? metadata.raw : undefined;
+  const cause = typeof raw === 'string' ? detailOf(raw) : messageIn(raw);
+  return own && cause ? `${own}: ${cause}` : (own ?? cause);
 }
 
 /** Servers quote the credentials that they refuse. */
@@ -157,6 +197,7 @@ function redact(text: string, { apiKey, headers = {} }: Endpoint): string {
 }
 
 function firstNumber(text: string, patterns: RegExp[]): number | undefined {
-  const digits = patterns.map((p) => p.exec(text)?.[1]).find(Boolean);
+  const plain = text.replace(/(?<=\d),(?=\d{3}\b)/g, '');
+  const digits = patterns.map((p) => p.exec(plain)?.[1]).find(Boolean);
   return digits ? Number(digits) : undefined;
 }

@@ -2,12 +2,14 @@ import { NetworkError } from '../../platform/http/errors.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import { isObject, parseJson } from '../../protocol/json.ts';
 import type { JsonObject } from '../../protocol/message.ts';
+import { baseOf } from './address.ts';
 import { addressAdvice } from './errors.ts';
 import { toJson } from './json.ts';
 import { quirksOf } from './presets.ts';
 import { type Endpoint, ModelError } from './provider.ts';
 import type { Draft } from './reply/draft.ts';
-import { type Outgoing, type Reader, Refusal, type Wire } from './wire.ts';
+import { StallWatch } from './stall.ts';
+import { type Outgoing, Refusal, type Wire } from './wire.ts';
 
 /** Some gateways hold the connection open after these. */
 const LAST_EVENTS: unknown[] = [
@@ -17,13 +19,8 @@ const LAST_EVENTS: unknown[] = [
 ];
 
 export function urlOf(endpoint: Endpoint, wire: Wire): URL {
-  const url = new URL(endpoint.baseUrl);
-  let base = url.pathname.replace(/\/+$/, '');
-  // Azure's portal shows the resource's address without the API's path.
-  if (endpoint.preset === 'azure' && /^(\/openai)?$/.test(base)) {
-    base = '/openai/v1';
-  }
-  url.pathname = wire.path(base);
+  const url = baseOf(endpoint);
+  url.pathname = wire.path(url.pathname.replace(/\/+$/, ''));
   return url;
 }
 
@@ -41,11 +38,13 @@ export async function exchange(
   );
   request.onDelta?.({ kind: 'waiting' });
   if (endpoint.preset === 'llamacpp') await checkTemplate(http, outgoing);
+  using stall = new StallWatch(draft, outgoing.idleMs);
+  const signal = AbortSignal.any([request.signal, stall.signal]);
   const response = await http.fetch(url, {
     method: 'POST',
     headers: headersOf(wire, endpoint),
     body: toJson(Object.fromEntries(fields)),
-    signal: request.signal,
+    signal,
   });
   if (!response.ok) {
     throw new Refusal(await response.text().catch(() => ''), response);
@@ -53,11 +52,17 @@ export async function exchange(
   if (response.headers.get('server') === 'llama.cpp')
     await checkTemplate(http, outgoing, response);
   try {
-    if (await read(response, wire, wire.reader(draft), request.signal)) return;
+    const isReply = await read(response, { wire, draft, stall, signal });
+    stall.signal.throwIfAborted();
+    if (isReply) return;
   } catch (error) {
+    // Reading on past a damaged event would leave a hole in the reply.
+    if (error instanceof SyntaxError) return;
     // A broken connection is the one failure here that carries a code.
-    if (!(error instanceof Error && 'code' in error)) throw error;
+    const isBroken = error instanceof Error && 'code' in error;
+    if (!isBroken && !stall.signal.aborted) throw error;
     if (draft.ending) return;
+    stall.signal.throwIfAborted();
     throw new NetworkError('dropped', `${url.host} closed the connection.`);
   }
   throw new ModelError(
@@ -106,48 +111,41 @@ export function headersOf(wire: Wire, endpoint: Endpoint): Headers {
   return headers;
 }
 
+interface Reading {
+  wire: Wire;
+  draft: Draft;
+  stall: StallWatch;
+  signal: AbortSignal;
+}
+
 /** Goes by what came, since gateways ignore `stream`. False if it is no reply. */
-async function read(
-  response: Response,
-  wire: Wire,
-  reader: Reader,
-  signal: AbortSignal,
-): Promise<boolean> {
-  if (response.headers.get('content-type')?.includes('event-stream')) {
-    return readEvents(response, wire, reader, signal);
-  }
+async function read(response: Response, reading: Reading): Promise<boolean> {
+  if (/event-stream|ndjson/.test(response.headers.get('content-type') ?? ''))
+    return readEvents(response, reading);
   const text = await response.text();
-  if (/^\s*(data|event)?:/.test(text)) {
-    return readEvents(new Response(text), wire, reader, signal);
-  }
+  if (/^\s*(data|event)?:/.test(text))
+    return readEvents(new Response(text), reading);
   const body = parseJson(text);
   // Nothing at all, or half of some JSON, is a reply that broke off.
   if (!isObject(body)) return /^\s*(\{|$)/.test(text);
   if (isFailure(body)) throw new Refusal(body);
-  return reader.whole(body);
+  return reading.wire.reader(reading.draft).whole(body);
 }
 
 async function readEvents(
-  response: Response,
-  wire: Wire,
-  reader: Reader,
-  signal: AbortSignal,
+  { body }: Response,
+  { wire, draft, stall, signal }: Reading,
 ): Promise<true> {
-  const events = wire.decode(response, new AbortController());
-  for await (const { event, data } of events) {
+  if (!body) return true;
+  const reader = wire.reader(draft);
+  for await (const { event, data } of wire.decode(stall.watch(body))) {
     // Events that have already arrived outlast an abort.
-    if (data.startsWith('[DONE]') || signal.aborted) break;
-    const body = parseJson(data);
-    if (event === 'error') throw new Refusal(data);
-    if (isObject(body)) {
-      if (isFailure(body)) throw new Refusal(body);
-      body.type ??= event;
-      reader.event(body);
-      if (LAST_EVENTS.includes(body.type)) break;
-    } else if (data.trimStart().startsWith('{')) {
-      // Reading on past a damaged event would leave a hole in the reply.
-      break;
-    }
+    if (signal.aborted) break;
+    if (event === 'error' || isFailure(data)) throw new Refusal(data);
+    data.type ??= event;
+    reader.event(data);
+    stall.sawEvent();
+    if (LAST_EVENTS.includes(data.type)) break;
   }
   return true;
 }

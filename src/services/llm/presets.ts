@@ -13,6 +13,10 @@ export interface Quirks {
   streamFields?: Record<string, unknown>;
   /** Chat: how to ask for an effort, if not by `reasoning_effort`. */
   effortStyle?: 'thinking' | 'enable_thinking' | 'reasoning' | 'template';
+  /** Chat: more fields of `thinking`, when it is on. */
+  thinking?: Record<string, unknown>;
+  /** Chat: these models take only `thinking`, and the others only a level. */
+  switchOnly?: RegExp;
   /** Chat: every assistant message must have `reasoning_content`. */
   needsReasoning?: boolean;
   /** Chat: a turn's first call must have a thought signature. */
@@ -90,6 +94,7 @@ export const presets: Record<string, Preset> = {
     aliases: ['kimi', 'moonshotai'],
     hosts: ['api.moonshot.cn', 'api.kimi.com'],
     effortStyle: 'thinking',
+    switchOnly: /k2|for-coding-highspeed/i,
     needsReasoning: true,
   },
   ark: {
@@ -107,7 +112,12 @@ export const presets: Record<string, Preset> = {
     baseUrl: 'https://dashscope.aliyuncs.com/compatible-mode/v1',
     keyVariables: ['DASHSCOPE_API_KEY'],
     aliases: ['qwen', 'alibaba', 'bailian'],
-    hosts: ['dashscope-intl.aliyuncs.com'],
+    hosts: [
+      'dashscope-intl.aliyuncs.com',
+      '.dashscope.aliyuncs.com',
+      '.maas.aliyuncs.com',
+      '.maas.qwencloudapi.com',
+    ],
     effortStyle: 'enable_thinking',
   },
   zhipu: {
@@ -118,6 +128,7 @@ export const presets: Record<string, Preset> = {
     aliases: ['zai', 'zhipuai', 'glm', 'bigmodel'],
     hosts: ['api.z.ai'],
     effortStyle: 'thinking',
+    thinking: { clear_thinking: false },
     streamFields: { tool_stream: true },
   },
   openrouter: {

@@ -15,11 +15,15 @@ export interface Endpoint {
   api: Api;
   baseUrl: string;
   model: string;
+  /** The policy allows no route outside `baseUrl`. */
+  confined?: boolean;
   apiKey?: string;
   /** Send the key as a Bearer token even where the API has its own header. */
   bearer?: boolean;
   headers?: Record<string, string>;
   stream: boolean;
+  /** How long a stream that has begun may be silent before it is retried. */
+  streamIdleSeconds?: number;
   /** `text` is for a server that cannot take tools in the request. */
   toolCalls?: 'native' | 'text';
   /** Overrides what the model's size suggests. */
@@ -73,6 +77,10 @@ export type ModelErrorKind = 'retry' | 'overflow' | 'auth' | 'quota' | 'fatal';
 interface ModelErrorDetails {
   status?: number;
   retryAfterMs?: number;
+  /** The vendor's content filter, or the model itself, stopped the reply. */
+  filtered?: boolean;
+  /** The limit that was hit is counted by the minute. */
+  perMinute?: boolean;
   /** The window, in tokens, where an overflow error states it. */
   contextWindow?: number;
 }

@@ -16,6 +16,14 @@ export interface Outgoing {
   /** The output cap, in tokens. */
   cap?: number;
   toolsAsText?: boolean;
+  /** How long a stream that has begun may be silent. */
+  idleMs: number;
+}
+
+/** One piece of a streamed reply. */
+export interface ServerEvent {
+  event?: string | null;
+  data: JsonObject;
 }
 
 /** Fills in a draft from what the server sends. */
@@ -39,10 +47,8 @@ export interface Wire {
   /** For a format that demands an output cap. */
   defaultCap?: number;
   body(outgoing: Outgoing): object;
-  decode(
-    response: Response,
-    controller: AbortController,
-  ): AsyncIterable<{ event: string | null; data: string }>;
+  /** Passes over keep-alives, and throws a `SyntaxError` at damaged JSON. */
+  decode(body: AsyncIterable<Uint8Array>): AsyncIterable<ServerEvent>;
   reader(draft: Draft): Reader;
 }
 

@@ -242,6 +242,23 @@ describe('anthropic', () => {
 
 test.each([
   ['responses', '', '/openai/v1/responses', ''],
+  ...[
+    '/openai',
+    '/openai/responses',
+    '/openai/v1',
+    '/openai/deployments/d',
+  ].map((path) => [
+    'responses',
+    `${path}?api-version=2025-04-01-preview`,
+    '/openai/v1/responses',
+    '',
+  ]),
+  [
+    'chat',
+    '/openai/v1?api-version=preview',
+    '/openai/v1/chat/completions',
+    '?api-version=preview',
+  ],
   [
     'chat',
     '/openai/deployments/d?api-version=1',

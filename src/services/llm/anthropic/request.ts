@@ -60,6 +60,10 @@ export function anthropicBody(outgoing: Outgoing): MessageCreateParams {
     }),
     stream,
     ...(thinkingFields(outgoing) ?? sampling),
+    // Newer models think unless they are told not to.
+    ...(endpoint.reasoningEffort === 'none' && {
+      thinking: { type: 'disabled' },
+    }),
   };
 }
 
@@ -72,16 +76,18 @@ function thinkingFields(
   if (!effort || effort === 'none' || request.toolChoice === 'required') {
     return undefined;
   }
+  // Newer models would send only a signature, and seem to hang.
+  const display = concessions.noThinkingDisplay ? undefined : 'summarized';
   if (!concessions.thinkingBudget) {
     const level = effort === 'minimal' ? 'low' : effort;
     return {
-      thinking: { type: 'adaptive' },
+      thinking: { type: 'adaptive', display },
       output_config: { effort: level as OutputConfig['effort'] },
     };
   }
   const budget = Math.min(BUDGETS[effort] ?? HIGH_BUDGET, cap >> 1);
   if (budget < MIN_BUDGET || !beganWithThinking(turns)) return undefined;
-  return { thinking: { type: 'enabled', budget_tokens: budget } };
+  return { thinking: { type: 'enabled', budget_tokens: budget, display } };
 }
 
 /** A budget cannot be switched on halfway through a run of calls. */

@@ -1,4 +1,4 @@
-import { _iterSSEMessages } from '@anthropic-ai/sdk/core/streaming';
+import { Stream } from '@anthropic-ai/sdk/core/streaming';
 import type { Wire } from '../wire.ts';
 import { AnthropicReader } from './reader.ts';
 import { anthropicBody } from './request.ts';
@@ -9,7 +9,12 @@ export const wire: Wire = {
   keyHeader: 'x-api-key',
   defaultCap: 32_000,
   body: anthropicBody,
-  decode: (response, controller) =>
-    _iterSSEMessages(response, controller, null),
+  async *decode(body) {
+    for await (const { event, data } of Stream.rawEvents(new Response(body))) {
+      const isJson = data.trimStart().startsWith('{');
+      if (isJson) yield { event, data: JSON.parse(data) };
+      else if (event === 'error') yield { event, data: { message: data } };
+    }
+  },
   reader: (draft) => new AnthropicReader(draft),
 };

@@ -23,6 +23,8 @@ interface Choice {
   message?: Piece | null;
   finish_reason?: string | null;
   usage?: ChatUsage;
+  /** OpenRouter's account of a reply that failed halfway. */
+  error?: JsonObject | null;
 }
 
 interface Piece extends Partial<Record<ReasoningField, unknown>> {
@@ -68,8 +70,10 @@ export class ChatReader implements Reader {
 
   event({ choices, usage, prompt_progress: progress, timings }: Chunk): void {
     const choice = choices?.[0];
+    if (choice?.error) throw new Refusal(choice.error);
     if (progress) {
       const { processed: done, total } = progress;
+      this.draft.isReadingPrompt = true;
       this.draft.emit({ kind: 'waiting', done, total });
     }
     const counts = usage ?? choice?.usage;

@@ -51,20 +51,26 @@ export function chatBody(outgoing: Outgoing): ChatCompletionCreateParams {
     temperature: endpoint.temperature,
     top_p: endpoint.topP,
     prompt_cache_key: quirks.cacheKey ? request.cacheKey : undefined,
-    ...effortFields(endpoint.reasoningEffort, quirks),
+    ...effortFields(outgoing),
   };
 }
 
-function effortFields(effort: string | undefined, quirks: Quirks): JsonObject {
+function effortFields({ endpoint, quirks }: Outgoing): JsonObject {
+  const effort = endpoint.reasoningEffort;
   if (!effort) return {};
   const on = effort !== 'none';
+  const level = on ? { reasoning_effort: effort } : {};
+  const thinking = { type: on ? 'enabled' : 'disabled' };
   switch (quirks.effortStyle) {
     case 'thinking':
-      return on
-        ? { thinking: { type: 'enabled' }, reasoning_effort: effort }
-        : { thinking: { type: 'disabled' } };
+      if (on && quirks.switchOnly)
+        return quirks.switchOnly.test(endpoint.model) ? { thinking } : level;
+      return {
+        thinking: { ...thinking, ...(on && quirks.thinking) },
+        ...level,
+      };
     case 'enable_thinking':
-      return { enable_thinking: on };
+      return { enable_thinking: on, ...level };
     case 'reasoning':
       return { reasoning: { effort } };
     case 'template':

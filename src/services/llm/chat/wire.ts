@@ -1,4 +1,4 @@
-import { _iterSSEMessages } from 'openai/core/streaming';
+import { decodeEvents } from '../openai-events.ts';
 import type { Wire } from '../wire.ts';
 import { ChatReader } from './reader.ts';
 import { chatBody } from './request.ts';
@@ -7,6 +7,6 @@ export const wire: Wire = {
   path: (base) =>
     `${base.replace(/\/chat\/completions$/, '')}/chat/completions`,
   body: chatBody,
-  decode: _iterSSEMessages,
+  decode: decodeEvents,
   reader: (draft) => new ChatReader(draft),
 };

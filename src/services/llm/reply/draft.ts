@@ -32,6 +32,10 @@ export class Draft {
   /** Unset until the server says that the reply is over. */
   ending?: 'end' | 'length';
   usage?: Usage;
+  /** Whether the model has written anything yet. */
+  hasTokens = false;
+  /** The server has reported its progress through the prompt. */
+  isReadingPrompt = false;
 
   constructor(request: ModelRequest) {
     this.emit = (delta) => request.onDelta?.(delta);
@@ -46,6 +50,7 @@ export class Draft {
   /** Adds to a part's text, or to a call's arguments. */
   append(part: DraftPart | undefined, piece: string | null | undefined): void {
     if (!part || !piece) return;
+    this.hasTokens = true;
     if (part.type === 'call') {
       part.json += piece;
       this.emit({ kind: 'call', name: part.name, size: part.json.length });

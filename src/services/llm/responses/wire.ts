@@ -1,13 +1,11 @@
-import { _iterSSEMessages } from 'openai/core/streaming';
+import { decodeEvents } from '../openai-events.ts';
 import type { Wire } from '../wire.ts';
 import { ResponsesReader } from './reader.ts';
 import { responsesBody } from './request.ts';
 
 export const wire: Wire = {
-  // Azure serves this API for the whole resource, not under a deployment.
-  path: (base) =>
-    `${base.replace(/\/responses$|(?<=\/openai)\/deployments\/.*/, '')}/responses`,
+  path: (base) => `${base.replace(/\/responses$/, '')}/responses`,
   body: responsesBody,
-  decode: _iterSSEMessages,
+  decode: decodeEvents,
   reader: (draft) => new ResponsesReader(draft),
 };
