@@ -1,3 +1,4 @@
+import type { Extension } from './extension.ts';
 import type { Session } from './session.ts';
 
 export const DEFAULT_IDENTITY = `You are minicode, a coding agent. Do the user's task with the tools, then answer briefly in their language.
@@ -12,24 +13,39 @@ const SHORT_IDENTITY = 'You are minicode, a coding agent. Be brief.';
 export interface PromptSection {
   name: string;
   text: string;
+  /** It is the same in every project. */
+  fixed: boolean;
 }
 
-/** Nothing in it may vary: servers cache a request's unchanged start. */
+/**
+ * Servers cache a request's unchanged start. So nothing in the prompt may vary
+ * within a session, and what varies between projects comes last.
+ */
 export async function buildSystemPrompt(
   session: Session,
 ): Promise<PromptSection[]> {
   const { identity, extensions } = session.setup;
-  const folder = `Working folder: ${session.cwd} (${process.platform}). Give paths relative to it.`;
-  const catalogue = session.tools.catalogue();
-  const opening = session.model.small
-    ? [identity.replace(DEFAULT_IDENTITY, SHORT_IDENTITY), catalogue]
-    : [identity, catalogue, folder];
-  const sections = [
-    { name: 'system prompt', text: opening.filter(Boolean).join('\n\n') },
+  const { small } = session.model;
+  const opening = [
+    small ? identity.replace(DEFAULT_IDENTITY, SHORT_IDENTITY) : identity,
+    session.tools.catalogue(),
   ];
-  for (const extension of extensions) {
-    const text = await extension.promptSection?.(session);
-    if (text) sections.push({ name: extension.name, text });
-  }
+  const folder = `Working folder: ${session.cwd} (${process.platform}). Give paths relative to it.`;
+  const sections: PromptSection[] = [];
+  const add = (
+    name: string,
+    text: string | undefined,
+    fixed: boolean,
+  ): void => {
+    if (text) sections.push({ name, text, fixed });
+  };
+  add('system prompt', opening.filter(Boolean).join('\n\n'), true);
+  const all: readonly (Extension & {
+    fixedPrompt?: Extension['promptSection'];
+  })[] = extensions;
+  for (const one of all) add(one.name, await one.fixedPrompt?.(session), true);
+  if (!small) add('working folder', folder, false);
+  for (const one of all)
+    add(one.name, await one.promptSection?.(session), false);
   return sections;
 }

@@ -30,6 +30,8 @@ const IN_DATA_FOLDER = {
   botSessions: 'bot-sessions',
   connectionState: 'platforms',
   projects: 'projects',
+  /** The local model's computed state for the start that all prompts share. */
+  modelState: 'model-state',
 } as const;
 
 /** Each project has a folder of its own in `projects`. */
@@ -44,6 +46,8 @@ const IN_PROJECT_FOLDER = {
   memory: 'memory',
   memoryIndex: 'memory-index',
   workflowRuns: 'workflow-runs',
+  /** The local model's computed state, in a folder for each session. */
+  modelState: 'model-state',
 } as const;
 
 export type UserFile = keyof typeof USER_FILES;
