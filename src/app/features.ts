@@ -2,6 +2,7 @@ import type { Extension } from '../agent/extension.ts';
 import { createBasicsExtension } from '../features/basics/index.ts';
 import { createCheckExtension } from '../features/check/index.ts';
 import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
+import { createCodeExtension } from '../features/code/index.ts';
 import { context } from '../features/context/index.ts';
 import { createFilesExtension } from '../features/files/index.ts';
 import { createHooksExtension } from '../features/hooks/index.ts';
@@ -38,12 +39,13 @@ export function createFeatures(app: App): Extension[] {
     createCheckpointsExtension(host),
     // It reads the changes that checkpoints find, and tells small models of a failure.
     createCheckExtension(config.get((all) => all.check)),
+    createCodeExtension(host),
     smallModels,
     createSessionsExtension({
       home: host.home,
       store: (cwd) => app.sessionStore(cwd),
-      open: (like, from) => app.openSession({ ...app.optionsOf(like), from }),
-      close: (session) => app.closeSession(session),
+      open: (like, from) => app.switchSession(like, from),
+      close: (session) => app.leaveSession(session),
     }),
     createBasicsExtension(app),
     createHooksExtension({

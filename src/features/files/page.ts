@@ -9,6 +9,7 @@ export class Page {
   readonly lines: string[] = [];
   /** Set once a line did not fit. */
   overflowed = false;
+  readonly #size: number;
   #room: number;
 
   constructor(
@@ -16,7 +17,8 @@ export class Page {
     private readonly maxLines: number,
     private toSkip = 0,
   ) {
-    this.#room = Math.max(resultLimit - NOTE_ROOM, 100);
+    this.#size = Math.max(resultLimit - NOTE_ROOM, 100);
+    this.#room = this.#size;
   }
 
   /** False when the page is full. The first line always fits, if clipped. */
@@ -27,6 +29,13 @@ export class Page {
     this.overflowed ||= this.#room < 0 || this.lines.length === this.maxLines;
     if (!this.overflowed) this.lines.push(fitted);
     return !this.overflowed;
+  }
+
+  /** Drops the last lines, but never the first, until `chars` more would fit. */
+  makeRoom(chars: number): void {
+    let used = this.lines.reduce((sum, line) => sum + line.length + 1, 0);
+    while (used + chars > this.#size && this.lines.length > 1)
+      used -= (this.lines.pop()?.length ?? 0) + 1;
   }
 
   render(...notes: (string | false)[]): string {

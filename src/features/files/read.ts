@@ -1,7 +1,12 @@
 import { open, readdir, realpath } from 'node:fs/promises';
 import type { ToolContext, ToolResult } from '../../agent/tool.ts';
-import { decodeChunks } from '../../platform/text.ts';
+import { decodeChunks, readTextFile } from '../../platform/text.ts';
 import { plural } from '../../protocol/words.ts';
+import {
+  isGrammar,
+  languageOf,
+  MAX_SOURCE_BYTES,
+} from '../../services/code/languages.ts';
 import { clip, lineEnd } from '../../services/code/strings.ts';
 import { formatOf } from '../../services/documents/formats.ts';
 import { binaryError, MAX_EDIT_BYTES, newHasher } from './document.ts';
@@ -13,6 +18,14 @@ import type { Target } from './target.ts';
 const DEFAULT_LINES = 2000;
 const MAX_LINE_LENGTH = 2000;
 const CHUNK_BYTES = 1 << 20;
+/** The most of a result that an outline may take. */
+const OUTLINE_SHARE = 1 / 3;
+
+/** How many lines or items there are, and a file's hash, if it was read to its end. */
+interface Extent {
+  total?: number;
+  hash?: string;
+}
 
 export async function read(
   input: ReadInput,
@@ -34,33 +47,70 @@ export async function read(
       : readDocument(input, target, format, page, context.signal);
   }
   const noun = stats.isDirectory() ? 'item' : 'line';
-  const total = stats.isDirectory()
+  const { total, hash } = stats.isDirectory()
     ? await listFolder(target, first, page)
     : await readLines(target, first, page, context.signal);
+  const isFirstPage = page.overflowed && first === 1 && !input.limit;
+  const outline =
+    isFirstPage && stats.isFile()
+      ? await outlineOfRest(target, page, context.session.resultLimit)
+      : '';
+  const next = first + page.lines.length;
+  if (hash && total !== undefined)
+    target.seen.addLines(
+      await realpath(target.path),
+      hash,
+      [first, next - 1],
+      total,
+    );
   if (total === 0) return `[${target.name} is empty]`;
   if (total !== undefined && first > total) {
     throw new Error(
       `offset is past the end: ${target.name} has ${plural(total, noun)}.`,
     );
   }
-  const next = first + page.lines.length;
   const range = `${noun}s ${first}-${next - 1}${total ? ` of ${total}` : ''}`;
-  return page.render(
+  const text = page.render(
     page.overflowed && `Showing ${range}. Read on with offset=${next}.`,
   );
+  return outline ? `${text}\nOutline of the rest, by line:\n${outline}` : text;
+}
+
+/** What the file declares after `page`, which gives up lines to make room for it. */
+async function outlineOfRest(
+  { path, encoding }: Target,
+  page: Page,
+  resultLimit: number,
+): Promise<string> {
+  const grammar = languageOf(path);
+  if (!isGrammar(grammar) || Bun.file(path).size > MAX_SOURCE_BYTES) return '';
+  const { declarationsOf } = await import(
+    '../../services/code/declarations.ts'
+  );
+  const { fileOutline, NOTE_CHARS } = await import(
+    '../../services/code/outline-text.ts'
+  );
+  const all =
+    (await declarationsOf(grammar, await readTextFile(path, encoding))) ?? [];
+  if (all.length === 0) return '';
+  const most = Math.floor(resultLimit * OUTLINE_SHARE);
+  const room = Math.min(most, fileOutline(all, most).length + NOTE_CHARS);
+  page.makeRoom(room);
+  const rest = all.filter(({ endLine }) => endLine > page.lines.length);
+  return fileOutline(rest, room);
 }
 
 async function listFolder(
   target: Target,
   first: number,
   page: Page,
-): Promise<number> {
+): Promise<Extent> {
   const entries = await readdir(target.path, { withFileTypes: true });
   const names = entries.map(
     (entry) => entry.name + (entry.isDirectory() ? '/' : ''),
   );
   for (const name of names.sort().slice(first - 1)) if (!page.add(name)) break;
-  return names.length;
+  return { total: names.length };
 }
 
 /**
@@ -72,7 +122,7 @@ async function readLines(
   first: number,
   page: Page,
   signal: AbortSignal,
-): Promise<number | undefined> {
+): Promise<Extent> {
   const hasher = newHasher();
   const tooBigToWrite = Bun.file(target.path).size > MAX_EDIT_BYTES;
   const chunks = readChunks(target.path, (chunk) => {
@@ -81,14 +131,13 @@ async function readLines(
   });
   const lines = new LineCollector(first, page);
   let sniffed = false;
-  for await (const text of decodeChunks(chunks)) {
+  for await (const text of decodeChunks(chunks, target.encoding)) {
     if (!sniffed && text.includes('\0')) throw binaryError(target);
     sniffed = true;
     lines.push(text);
-    if (page.overflowed && tooBigToWrite) return undefined;
+    if (page.overflowed && tooBigToWrite) return {};
   }
-  target.seen.set(await realpath(target.path), hasher.digest('hex'));
-  return lines.end();
+  return { total: lines.end(), hash: hasher.digest('hex') };
 }
 
 /** Every chunk is the same buffer, filled anew. */

@@ -8,6 +8,7 @@ import { languageOf } from '../../services/code/languages.ts';
 import { looksLikePatch } from '../../services/code/patch.ts';
 import { replacementBetween } from '../../services/code/replacement.ts';
 import { intentOf } from '../../services/intent/index.ts';
+import { MASKED } from '../../services/secrets/redact.ts';
 import type { Purpose } from './fragment.ts';
 import { merge } from './merge.ts';
 
@@ -67,8 +68,9 @@ export class BlockEdits {
   actions(): Action[] {
     const saves = [...this.drafts].map(
       ([file_path, { before, after, isWhole }]) =>
-        // Write refuses to replace a file that the model has not seen.
-        before === undefined || isWhole
+        // Write refuses to replace a file that the model has not seen, and
+        // only Edit puts hidden values back.
+        before === undefined || (isWhole && !after.includes(MASKED))
           ? { name: 'Write', input: { file_path, content: after } }
           : {
               name: 'Edit',

@@ -13,7 +13,7 @@ import type { Session } from '../../agent/session.ts';
 
 /** These need no schema in Markdown, or only distract. What the user added stays. */
 const HIDDEN =
-  /^(Read|Write|Edit|MultiEdit|NotebookEdit|Glob|Grep|Bash|BashOutput|KillShell|TodoWrite|Think|AskUserQuestion|Web(Fetch|Browser|Search)|Skill|Task|Team\w+|Memory|CreateTool)$/;
+  /^(Read|Write|Edit|MultiEdit|NotebookEdit|Glob|Grep|Outline|LSP|Bash|BashOutput|KillShell|TodoWrite|Think|AskUserQuestion|Web(Fetch|Browser|Search)|Skill|Task|Team\w+|Memory|CreateTool)$/;
 
 export const smallModels: Extension = {
   name: 'small models',

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { lineStart } from './strings.ts';
-import type { Flaw } from './syntax.ts';
+import type { ParseError } from './syntax.ts';
 
 /** These go on a statement that began on an earlier line, at its indentation. */
 const CLAUSES = ['elif', 'else', 'except', 'finally'].map(
@@ -8,10 +8,10 @@ const CLAUSES = ['elif', 'else', 'except', 'finally'].map(
 );
 
 /** What Python refuses and its tree-sitter grammar lets through. */
-export function indentationErrors(root: Node, text: string): Flaw[] {
-  const flaws: Flaw[] = [];
+export function indentationErrors(root: Node, text: string): ParseError[] {
+  const errors: ParseError[] = [];
   const report = ({ startIndex: start }: Node, message: string): void => {
-    flaws.push({ start, end: start, message });
+    errors.push({ start, end: start, message });
   };
   /** Undefined for a node that does not begin its line. */
   const indentOf = ({ startIndex: at }: Node): string | undefined => {
@@ -36,7 +36,7 @@ export function indentationErrors(root: Node, text: string): Flaw[] {
     else if (!first) report(parent, 'an indented block must follow this');
     else align(statements, indentOf(first));
   }
-  return flaws.sort((a, b) => a.start - b.start);
+  return errors.sort((a, b) => a.start - b.start);
 }
 
 function statementsOf(node: Node): Node[] {

@@ -3,7 +3,10 @@
  * part of the executable (languages.ts, wasm.ts). This file loads and runs them.
  *
  * - syntax.ts finds the error that a save adds; indentation.ts adds Python's rules.
- * - outline.ts lists a file's declarations.
+ * - outline.ts splits a file into the parts that an edit may replace.
+ * - declarations.ts lists what a file declares, and outline-text.ts shows that.
+ * - project-map.ts maps a folder. project-index.ts keeps a scan.ts of each of
+ *   its source-files.ts, which uses.ts and query.ts rank.
  * - markdown.ts and patch.ts read the code blocks and patches in a reply.
  * - replacement.ts finds the one Edit that leads from one text to another.
  */

@@ -22,6 +22,12 @@ export function clip(text: string, length: number): string {
   return `${text.slice(0, end)}… [line cut]`;
 }
 
+/** Cuts between words, since half of a secret value would not be recognised and hidden. */
+export function clipWords(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, Math.max(text.lastIndexOf(' ', length), 0))} …`;
+}
+
 /** How many units match at the start and, after those, at the end. */
 export function commonEnds(a: string, b: string): [head: number, tail: number] {
   const most = Math.min(a.length, b.length);

@@ -7,19 +7,18 @@ import {
   type Language,
   languageNamed,
   languageOf,
+  MAX_SOURCE_BYTES,
 } from './languages.ts';
 import { commonEnds, lineEnd, lineNumberAt, lineStart } from './strings.ts';
 
 /** A stretch of text that does not parse. */
-export interface Flaw {
+export interface ParseError {
   start: number;
   end: number;
   message: string;
 }
 
-/** Larger files are data or bundles, and would hold up the edit. */
-const MAX_CHARS = 2_000_000;
-const MAX_FLAWS = 1000;
+const MAX_ERRORS = 1000;
 /** The JSON files whose readers take comments and trailing commas. */
 const LENIENT_JSON =
   /\.jsonc$|[tj]sconfig[^\\/]*$|[\\/]\.(vscode|devcontainer|minicode)[\\/]|(eslintrc|devcontainer|deno|appsettings[\w.]*)\.json$/i;
@@ -31,36 +30,38 @@ export async function newSyntaxError(
   after: string,
 ): Promise<string | undefined> {
   const language = languageOf(path) ?? languageByShebang(after);
-  if (!language || Math.max(before.length, after.length) > MAX_CHARS) return;
+  if (!language || Math.max(before.length, after.length) > MAX_SOURCE_BYTES)
+    return;
   if (!after.trim()) return;
-  const flaws = await flawsIn(after, language, path);
-  if (flaws.length === 0) return;
-  const old = before.trim() ? await flawsIn(before, language, path) : [];
-  const flaw = old.length > 0 ? firstNew(flaws, after, old, before) : flaws[0];
-  if (!flaw) return;
-  const at = Math.min(flaw.start, after.trimEnd().length);
+  const errors = await parseErrorsIn(after, language, path);
+  if (errors.length === 0) return;
+  const old = before.trim() ? await parseErrorsIn(before, language, path) : [];
+  const error =
+    old.length > 0 ? firstNew(errors, after, old, before) : errors[0];
+  if (!error) return;
+  const at = Math.min(error.start, after.trimEnd().length);
   const line = head(lineAt(after, at), 200);
-  return `Syntax error in ${basename(path)}, line ${lineNumberAt(after, at)}: ${flaw.message}\n${line}`;
+  return `Syntax error in ${basename(path)}, line ${lineNumberAt(after, at)}: ${error.message}\n${line}`;
 }
 
 /** Recovery from an old error may end elsewhere now, so only changed lines count. */
 function firstNew(
-  flaws: Flaw[],
+  errors: ParseError[],
   after: string,
-  old: Flaw[],
+  old: ParseError[],
   before: string,
-): Flaw | undefined {
+): ParseError | undefined {
   const [same, tail] = commonEnds(before, after);
   const from = lineStart(after, same);
   const to = lineEnd(after, after.length - tail);
   const known = new Set(old.map(({ start }) => lineAt(before, start).trim()));
   const oldMessages = new Set(old.map(({ message }) => message));
-  return flaws.find(
+  return errors.find(
     ({ start, end, message }) =>
       start <= to &&
       end >= from &&
       !known.has(lineAt(after, start).trim()) &&
-      (flaws.length > old.length || !oldMessages.has(message)),
+      (errors.length > old.length || !oldMessages.has(message)),
   );
 }
 
@@ -74,30 +75,33 @@ function languageByShebang(text: string): Language | undefined {
   return languageNamed(program);
 }
 
-function flawsIn(
+function parseErrorsIn(
   text: string,
   language: Language,
   path: string,
-): Promise<Flaw[]> {
-  if (language === 'json') return jsonFlaws(text, LENIENT_JSON.test(path));
-  if (language === 'yaml') return yamlFlaws(text);
-  if (language === 'shell') return shellFlaws(text);
-  return treeFlaws(text, language);
+): Promise<ParseError[]> {
+  if (language === 'json') return jsonErrors(text, LENIENT_JSON.test(path));
+  if (language === 'yaml') return yamlErrors(text);
+  if (language === 'shell') return shellErrors(text);
+  return treeErrors(text, language);
 }
 
-async function jsonFlaws(text: string, lenient: boolean): Promise<Flaw[]> {
+async function jsonErrors(
+  text: string,
+  lenient: boolean,
+): Promise<ParseError[]> {
   const { visit, printParseErrorCode } = await import('jsonc-parser');
-  const flaws: Flaw[] = [];
+  const errors: ParseError[] = [];
   const onError = (code: number, start: number, length: number): void => {
     const name = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
-    flaws.push({ start, end: start + length, message: name.toLowerCase() });
+    errors.push({ start, end: start + length, message: name.toLowerCase() });
   };
   const options = { disallowComments: !lenient, allowTrailingComma: lenient };
   visit(text, { onError }, options);
-  return flaws;
+  return errors;
 }
 
-async function yamlFlaws(text: string): Promise<Flaw[]> {
+async function yamlErrors(text: string): Promise<ParseError[]> {
   const { parseAllDocuments } = await import('yaml');
   // Checking keys for twins takes quadratic time.
   const options = { prettyErrors: false, uniqueKeys: false };
@@ -106,27 +110,30 @@ async function yamlFlaws(text: string): Promise<Flaw[]> {
     .map(({ pos: [start, end], message }) => ({ start, end, message }));
 }
 
-async function shellFlaws(text: string): Promise<Flaw[]> {
+async function shellErrors(text: string): Promise<ParseError[]> {
   const { parse } = await import('unbash');
   const { errors = [] } = parse(text);
   return errors.map(({ pos, message }) => ({ start: pos, end: pos, message }));
 }
 
-async function treeFlaws(text: string, grammar: Grammar): Promise<Flaw[]> {
+async function treeErrors(
+  text: string,
+  grammar: Grammar,
+): Promise<ParseError[]> {
   const { withTree } = await import('./parser.ts');
-  const flaws = await withTree(grammar, text, (root) => {
-    if (root.hasError) return [...errorsUnder(root).take(MAX_FLAWS)];
+  const errors = await withTree(grammar, text, (root) => {
+    if (root.hasError) return [...errorsUnder(root).take(MAX_ERRORS)];
     return grammar === 'python' ? indentationErrors(root, text) : [];
   });
-  return flaws ?? [];
+  return errors ?? [];
 }
 
 /** The innermost errors, since an outer one may span the whole file. */
-function* errorsUnder(root: Node): Generator<Flaw> {
+function* errorsUnder(root: Node): Generator<ParseError> {
   const stack = [root];
   for (let node = stack.pop(); node; node = stack.pop()) {
     const inner = node.children.filter((one) => one.hasError || one.isMissing);
-    stack.push(...inner.slice(0, MAX_FLAWS).reverse());
+    stack.push(...inner.slice(0, MAX_ERRORS).reverse());
     if (inner.length > 0) continue;
     const culprit = node.isError ? strayIn(node) : node;
     yield {
