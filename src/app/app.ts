@@ -82,7 +82,8 @@ export class App {
       ),
       setting: config.get((all) => all.sandbox),
     });
-    this.host = { ...machine, sandbox };
+    const encoding = config.get((all) => all.encoding);
+    this.host = { ...machine, sandbox, encoding };
     this.locks = sibling?.locks ?? new PathLocks();
     this.stateDir =
       sibling?.stateDir ?? (writable ? realPath(dataDir) : makeTempDir('data'));
@@ -193,6 +194,7 @@ export class App {
       cwd,
       outputDir,
       projectDir,
+      host: this.host,
       permissions,
       redact: createRedactor(config.secrets()),
       extensions,
