@@ -80,7 +80,7 @@ export function matchesSubject(
   const spell = (name: string): string =>
     plainName(name)
       .replace(/^\//, '')
-      .replace(/^(explore|plan)$/, 'explorer')
+      .replace(/^explore$/, 'explorer')
       .replace(/^generalpurpose$/, 'general');
   return matchesWildcard(
     spell(specifier.replace(/[: ]\*$/, '')),
