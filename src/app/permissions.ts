@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import type { Host } from '../platform/host.ts';
 import { realPath } from '../platform/paths.ts';
 import type { Config } from '../services/config/index.ts';
 import { Permissions } from '../services/permission/permissions.ts';
-import { readRecord, writeRecord } from '../services/store/record.ts';
+import { projectPath } from '../services/storage/layout.ts';
+import { readRecord, updateRecord } from '../services/storage/records.ts';
 
 interface Where {
   cwd: string;
@@ -20,7 +20,7 @@ export function createPermissions(
 ): Permissions {
   const { home, dataDir, installDir, green } = config.folders;
   const { policy } = config;
-  const approvedFile = join(projectDir, 'approved.json');
+  const approvedFile = projectPath(projectDir, 'approvals');
   const approved = (): string[] =>
     readRecord<{ allow: string[] }>(approvedFile)?.allow ?? [];
   return new Permissions({
@@ -44,8 +44,8 @@ export function createPermissions(
     },
     hasSandbox: async () => (await sandbox.kind(cwd, outputDir)) !== undefined,
     saveRules: (rules) =>
-      writeRecord(approvedFile, {
-        allow: [...new Set([...approved(), ...rules])],
-      }),
+      updateRecord<{ allow: string[] }>(approvedFile, (record) => ({
+        allow: [...new Set([...(record?.allow ?? []), ...rules])],
+      })),
   });
 }

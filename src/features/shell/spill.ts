@@ -1,19 +1,16 @@
-import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../platform/errors.ts';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
+import { appendBlob } from '../../services/storage/blobs.ts';
 
 const FILE_MIB = 16;
 
 /** The file that keeps output too long to return. A failing disk is noted. */
 export class Spill {
-  readonly #dir: string;
   readonly #path: string;
   #room = FILE_MIB * 1024 * 1024;
   #failure: string | undefined;
 
   constructor(dir: string) {
-    this.#dir = dir;
     this.#path = join(dir, `bash-${crypto.randomUUID().slice(0, 13)}.log`);
   }
 
@@ -22,8 +19,7 @@ export class Spill {
     this.#room -= bytes.length;
     if (room <= 0 || this.#failure) return;
     try {
-      makeStoredFolder(this.#dir);
-      appendFileSync(this.#path, bytes.subarray(0, room), { mode: 0o600 });
+      appendBlob(this.#path, bytes.subarray(0, room));
     } catch (error) {
       this.#failure = codeOf(error) ?? 'disk error';
     }

@@ -24,12 +24,7 @@ const USUAL_COMMANDS = [
 
 /** The sandbox that really starts in this project, if any does. */
 export async function sandboxKind(config: Config): Promise<string | undefined> {
-  const sandbox = createSandbox({
-    ...config.folders,
-    commandEnv: config.commandEnv(),
-    secretPaths: [],
-    setting: config.get((all) => all.sandbox),
-  });
+  const sandbox = createSandbox(config.sandboxOptions());
   try {
     return await sandbox.kind(config.project.root);
   } finally {

@@ -4,7 +4,8 @@ import { listFolder } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import { realPath } from '../../platform/paths.ts';
-import { readRecord, writeRecord } from '../store/record.ts';
+import { dataPath } from '../storage/layout.ts';
+import { readRecord, writeRecord } from '../storage/records.ts';
 import type { LoadedLayer } from './layers.ts';
 import type { Settings } from './schema.ts';
 
@@ -69,7 +70,7 @@ export class HostSettings {
   }
 
   private recordPath(): string {
-    return join(realPath(this.folders.dataDir), 'host-trust.json');
+    return dataPath(realPath(this.folders.dataDir), 'hostTrust');
   }
 }
 

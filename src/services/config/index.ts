@@ -17,6 +17,7 @@ import { type Folders, locateFolders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import type { HttpOptions } from '../../platform/http.ts';
 import { realPath } from '../../platform/paths.ts';
+import type { SandboxOptions } from '../../platform/sandbox/index.ts';
 import type { Language } from '../../protocol/language.ts';
 import { knownSecrets, withoutSecrets } from './credentials.ts';
 import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
@@ -100,6 +101,22 @@ export class Config {
       caFile: this.get((all) => all.caFile),
       certFile: this.get((all) => all.certFile),
       keyFile: this.get((all) => all.keyFile),
+    };
+  }
+
+  sandboxOptions(): SandboxOptions {
+    const { home, installDir, dataDir } = this.folders;
+    return {
+      home,
+      installDir,
+      dataDir,
+      commandEnv: this.commandEnv(),
+      secretPaths: this.layers.flatMap(({ kind, path, settings }) =>
+        [kind === 'baked' ? path : undefined, settings.keyFile].filter(
+          (one) => one !== undefined,
+        ),
+      ),
+      setting: this.get((all) => all.sandbox),
     };
   }
 

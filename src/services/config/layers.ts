@@ -3,6 +3,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
+import { findUserFile } from '../storage/layout.ts';
 import { count, name, secret, url } from './fields.ts';
 import { HostSettings } from './host-settings.ts';
 import type { Project } from './project.ts';
@@ -58,7 +59,7 @@ async function machineLayers(
     : undefined;
   return [
     ...(await fileLayer('baked', baked)),
-    ...(await fileLayer('user', findFile(folders.dataDir, 'config.json'))),
+    ...(await fileLayer('user', findUserFile(folders.dataDir, 'config'))),
     ...(await passedOverLayer(folders, env)),
     ...(await HostSettings.read(folders, env)).layers(),
   ];
@@ -71,11 +72,7 @@ async function passedOverLayer(
 ): Promise<LoadedLayer[]> {
   const own = join(installDir, 'data');
   if (!green || env.MINICODE_HOME || own === dataDir) return [];
-  const layers = await fileLayer(
-    'project',
-    findFile(own, 'config.json'),
-    false,
-  );
+  const layers = await fileLayer('project', findUserFile(own, 'config'), false);
   return layers.map((layer) => ({
     ...layer,
     problems: [

@@ -13,8 +13,9 @@ import {
   realPath,
   withSlashes,
 } from '../../platform/paths.ts';
+import { projectPath } from '../storage/layout.ts';
+import { readRecord, writeRecord } from '../storage/records.ts';
 import { projectFolder, rememberProject } from '../store/projects.ts';
-import { readRecord, writeRecord } from '../store/record.ts';
 
 const MARKERS = /^(\.minicode|\.claude|\.agents|\.mcp\.json)$/i;
 /** What can run code or widen permissions, and so is trusted by content. */
@@ -110,9 +111,9 @@ export class Project {
   }
 
   private recordPath(): string {
-    return join(
+    return projectPath(
       projectFolder(realPath(this.folders.dataDir), this.root),
-      'trust.json',
+      'trust',
     );
   }
 

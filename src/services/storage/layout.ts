@@ -29,6 +29,7 @@ const IN_DATA_FOLDER = {
   bots: 'bots.json',
   botSessions: 'bot-sessions',
   connectionState: 'platforms',
+  hostTrust: 'host-trust.json',
   projects: 'projects',
   /** The local model's computed state for the start that all prompts share. */
   modelState: 'model-state',
