@@ -22,7 +22,9 @@ export const safety: Extension = {
     // Saving the stand-in for a key would lose the key.
     if (!/Write|Edit|^Bash$/.test(name)) return undefined;
     const text = JSON.stringify(input);
-    const standIn = [REDACTED, MASKED].find((one) => text.includes(one));
+    // An edit puts the hidden values back itself.
+    const refused = /^(Multi)?Edit$/.test(name) ? [REDACTED] : [REDACTED, MASKED];
+    const standIn = refused.find((one) => text.includes(one));
     if (!standIn) return undefined;
     return {
       deny: `${standIn} stands for a key that you cannot see. Leave it out: use Edit, on other text.`,

@@ -90,6 +90,7 @@ export class Config {
     return {
       ...server,
       baseUrl: this.keyring.openAll(baseUrl),
+      ...(this.policy.confines(baseUrl) && { confined: true }),
       ...(apiKey && { apiKey: this.keyring.open(apiKey) }),
       ...(headers && { headers: this.keyring.openAll(headers) }),
     };
