@@ -7,6 +7,8 @@ export interface TextPart {
   text: string;
   /** Written by minicode for the model; front ends do not show it. */
   note?: true;
+  /** Instructions, such as a skill's, which outlive a compaction word for word. */
+  lasting?: true;
   replay?: JsonObject;
 }
 
