@@ -54,7 +54,8 @@ function spill(
   const others = result.parts.filter(
     (part) => part.type !== 'text' || part.note,
   );
-  return { ...result, parts: [{ type: 'text', text }, ...others] };
+  const first = result.parts.find((part) => part.type === 'text' && !part.note);
+  return { ...result, parts: [{ ...first, type: 'text', text }, ...others] };
 }
 
 /** Says where the text is. */

@@ -3,6 +3,7 @@ import { agent } from '../support/agent.ts';
 import { call } from '../support/minicode.ts';
 import { runSlash } from '../support/slash.ts';
 import { prose, smallWindow, tokensIn } from '../support/small-window.ts';
+import { tempDir } from '../support/temp.ts';
 
 const read = (file_path) => call('Read', { file_path });
 const notices = (a) =>
@@ -216,4 +217,63 @@ test('a server that fails during a compaction costs no context', async () => {
   addHistory(a.session, 10, 4000);
   expect((await a.session.run('go')).stopReason).toBe('error');
   expect(a.session.log.compaction).toBeUndefined();
+});
+
+const lastRequest = (a) => a.server.requests.at(-1).raw;
+
+test.each(['/audit', 'Skill'])(
+  'the text of a skill that %s loaded outlives every compaction',
+  async (how) => {
+    const script = smallWindow(16_000, (_, n) => {
+      if (n === 0 && how === 'Skill') return call('Skill', { skill: 'audit' });
+      return n < 40 ? { text: prose(900), ...read(`f${n}`) } : 'Done.';
+    });
+    const files = Array.from({ length: 40 }, (_, n) => [`f${n}`, prose(5000)]);
+    const skills = tempDir({
+      'audit/SKILL.md': `---\ndescription: audits\n---\n${prose(800)}\nNever touch vendor/.\n${prose(800)}`,
+    });
+    await using a = await agent({
+      script,
+      files: Object.fromEntries(files),
+      config: { contextWindow: 16_000 },
+      env: { MINICODE_SKILLS_DIR: skills },
+    });
+    const prompt =
+      how === 'Skill' ? 'go' : (await runSlash(a.session, how)).prompt;
+    expect((await a.session.run(prompt)).stopReason).toBe('end_turn');
+    expect(a.session.log.compaction.start).toBeGreaterThan(10);
+    for (const { raw, tools } of a.server.requests.slice(1))
+      if (tools.length > 0) expect(raw).toContain('Never touch vendor/.');
+  },
+);
+
+test('a summary that is cut off is asked for again, and never used', async () => {
+  const cut = { text: 'STUMP', finish: 'length' };
+  await using a = await agent({ script: [cut, 'WHOLE', 'ok', cut, cut, 'ok'] });
+  for (const _ of [1, 2]) {
+    addHistory(a.session, 10, 4000);
+    await runSlash(a.session, '/compact');
+    await a.session.run('go');
+    expect(lastRequest(a)).toContain('WHOLE');
+    expect(lastRequest(a)).not.toContain('STUMP');
+  }
+});
+
+test('/compact summarises an answered paste, and keeps what was asked of it', async () => {
+  const script = smallWindow(128_000, () => 'ok');
+  await using a = await agent({ script });
+  await a.session.run(`Use tabs.\n${prose(300_000)}\nAnswer in French.`);
+  await runSlash(a.session, '/compact');
+  await a.session.run('go');
+  expect(script.summaries.join()).toContain('line 4000 of');
+  expect(tokensIn(a.server.requests.at(-1))).toBeLessThan(6000);
+  expect(lastRequest(a)).toMatch(/Use tabs.*Answer in French/);
+});
+
+test('a reply far larger than the window costs a few summaries', async () => {
+  const script = smallWindow(128_000, () => 'ok');
+  await using a = await agent({ script });
+  addHistory(a.session, 1, 5_000_000);
+  expect((await a.session.run('go')).stopReason).toBe('end_turn');
+  expect(script.summaries.length).toBeLessThan(5);
 });

@@ -5,10 +5,12 @@
  * one. briefing.ts tells the model which there are, in the lines of prompt.ts,
  * and use.ts gives it the one that it asks for. install.ts adds and removes them.
  */
+
 import * as z from 'zod';
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { SlashCommand } from '../../agent/slash.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
+import { note, type TextPart } from '../../protocol/message.ts';
 import { Briefing } from './briefing.ts';
 import { Library } from './library.ts';
 import type { Skill } from './skill.ts';
@@ -63,7 +65,8 @@ export function createSkillsExtension(setting: Setting): Extension {
       const body = invoked(session).get(prompt);
       invoked(session).delete(prompt);
       const news = await briefing(session).news();
-      return [news, body].filter(Boolean).join('\n\n');
+      const parts: TextPart[] = news ? [note(news)] : [];
+      return body ? [...parts, { ...note(body), lasting: true }] : parts;
     },
   };
 }

@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Session } from '../../agent/session.ts';
+import type { ToolResult } from '../../agent/tool.ts';
 import { embeddedFolder } from '../../platform/embedded.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import type { Library } from './library.ts';
@@ -17,9 +18,12 @@ export async function answerCall(
   session: Session,
   name: string,
   args: string,
-): Promise<string> {
+): Promise<string | ToolResult> {
   const skill = await library.find(name);
-  if (skill?.forModel) return openSkill(library, session, skill, args);
+  if (skill?.forModel) {
+    const text = openSkill(library, session, skill, args);
+    return { content: [{ type: 'text', text, lasting: true }] };
+  }
   if (skill) throw new Error(`Only the user can start /${skill.name}.`);
   const list = (await library.load()).skills
     .filter(({ forModel }) => forModel)

@@ -1,7 +1,8 @@
 import { tail } from '../../platform/clip.ts';
 import type { Compaction, Digest } from '../../protocol/entry.ts';
-import { type Message, textOf } from '../../protocol/message.ts';
+import type { Message } from '../../protocol/message.ts';
 import { deriveContext } from './derive.ts';
+import { instructionsBefore, requestsBefore } from './requests.ts';
 import { tell } from './story.ts';
 import { type Summariser, summarise } from './summarise.ts';
 import {
@@ -17,6 +18,7 @@ const SHARE = {
   recent: 0.2,
   lastStep: 0.6,
   requests: 0.2,
+  instructions: 0.2,
   summary: 0.15,
   files: 0.2,
 };
@@ -111,14 +113,19 @@ async function summarised(
   material: CompactionInput,
   start: number,
 ): Promise<Plan> {
-  const { current, room, summariser } = material;
+  const { messages, current, room, thorough, summariser } = material;
   const tokens = Math.min(
     MAX_SUMMARY_TOKENS,
     Math.max(100, room * SHARE.summary),
   );
   const earlier = current?.digest?.summary ?? '';
   const transcript = storyUpTo(material, start, SUMMARISED_OUTPUT_CHARS);
-  const requests = requestsBefore(material, start);
+  const requests = requestsBefore(
+    messages,
+    start,
+    room * SHARE.requests,
+    !thorough,
+  );
   const summary = await summarise(earlier, transcript, {
     ...summariser,
     tokens,
@@ -136,46 +143,27 @@ function planWith(
   material: CompactionInput,
   start: number,
 ): Plan {
+  const { messages, room, pinned } = material;
   const digest = {
     ...told,
     files: changedFiles(material),
-    pinned: material.pinned,
+    pinned: [
+      ...instructionsBefore(messages, start, room * SHARE.instructions),
+      ...pinned,
+    ],
   };
   return { start, snipBefore: start, digest };
 }
 
 function storyUpTo(
-  { messages, current }: CompactionInput,
+  { messages, current, room }: CompactionInput,
   end: number,
   outputChars: number,
 ): string {
-  const story = tell(messages.slice(current?.start ?? 0, end), outputChars);
+  const told = messages.slice(current?.start ?? 0, end);
+  // A message that is larger than the window was never read whole either.
+  const story = tell(told, outputChars, Math.ceil(room * 5));
   return [current?.digest?.story, story].filter(Boolean).join('\n');
-}
-
-/** The latest request always; then the first; then the others, as they fit. */
-function requestsBefore(
-  { messages, room }: CompactionInput,
-  end: number,
-): string[] {
-  const requests = messages.flatMap((message, at) => {
-    const text = message.role === 'user' ? textOf(message) : '';
-    return text ? [{ at, text }] : [];
-  });
-  const latest = requests.at(-1);
-  const older = requests.filter(({ at }) => at < end);
-  const kept = new Set(latest && latest.at < end ? [latest] : []);
-  let left = room * SHARE.requests;
-  for (const request of new Set([
-    ...older.slice(0, 1),
-    ...older.toReversed(),
-  ])) {
-    const tokens = estimateText(request.text);
-    if (kept.has(request) || tokens > left) continue;
-    kept.add(request);
-    left -= tokens;
-  }
-  return older.filter((request) => kept.has(request)).map(({ text }) => text);
 }
 
 /** Every file changed so far; if they are too many, the latest. */

@@ -1,6 +1,7 @@
 import { head } from '../../platform/clip.ts';
 import type { Compaction, Digest } from '../../protocol/entry.ts';
 import { type Message, note, textOf } from '../../protocol/message.ts';
+import { lastingParts } from '../store/log.ts';
 
 const SNIP_OVER_CHARS = 400;
 const SNIP_KEEPS_CHARS = 160;
@@ -45,6 +46,7 @@ function snip(message: Message): Message {
   if (
     message.role !== 'tool' ||
     message.isError ||
+    lastingParts(message).length > 0 ||
     message.view?.kind === 'diff'
   )
     return message;

@@ -5,6 +5,7 @@
  * and this file counts that, by the server's figures and the estimates of
  * tokens.ts. Past the limit in budget.ts, compact.ts snips old output, then has
  * story.ts retell finished steps, and last has the model summarise.ts them.
+ * requests.ts picks the user's words that stay as they are.
  * truncation.ts notices a server that has cut the prompt in silence.
  */
 import type { Compaction } from '../../protocol/entry.ts';

@@ -5,20 +5,22 @@ const ASIDE_CHARS = 200;
 
 /**
  * Retells messages as text. What the user said and what they were answered
- * stays whole; each tool result is cut to about `outputChars`.
+ * stays whole up to `longest` characters; each tool result is cut to about
+ * `outputChars`.
  */
 export function tell(
   messages: readonly Message[],
   outputChars: number,
+  longest: number,
 ): string {
   return messages
-    .map((message) => line(message, outputChars))
+    .map((message) => line(message, outputChars, longest))
     .filter(Boolean)
     .join('\n');
 }
 
-function line(message: Message, outputChars: number): string {
-  const text = textOf(message).trim();
+function line(message: Message, outputChars: number, longest: number): string {
+  const text = ends(textOf(message).trim(), longest);
   if (message.role === 'user') return text && `User: ${text}`;
   if (message.role === 'assistant') {
     const isAside = callsOf(message).length > 0;

@@ -17,7 +17,7 @@ export interface Summariser {
 
 /**
  * Folds `transcript` into the `earlier` summary, in as many pieces as the
- * window needs. Resolves to nothing if the model writes nothing.
+ * window needs. Resolves to nothing if the model writes no whole summary.
  */
 export async function summarise(
   earlier: string,
@@ -29,7 +29,9 @@ export async function summarise(
   for (let rest = transcript; rest; ) {
     const piece = firstTokens(rest, pieceTokens);
     try {
-      summary = await fold(summary, piece, summariser);
+      summary =
+        (await fold(summary, piece, summariser, 0.6)) ||
+        (await fold(summary, piece, summariser, 0.3));
       if (!summary) return undefined;
       rest = rest.slice(piece.length);
     } catch (error) {
@@ -42,15 +44,17 @@ export async function summarise(
   return summary;
 }
 
+/** Empty if the reply was cut off, or is too long to be used without cutting it. */
 async function fold(
   summary: string,
   piece: string,
   { window, tokens, focus, ask }: Summariser,
+  wordsPerToken: number,
 ): Promise<string> {
   const text = [
     summary && `<summary_so_far>\n${summary}\n</summary_so_far>`,
     `<transcript>\n${piece}\n</transcript>`,
-    `Write one summary of all the above, in at most ${Math.round(tokens * 0.6)} words, under these headings: Goal, Decisions, Files, Next steps. Keep exact names, numbers and errors that still matter.`,
+    `Write one summary of all the above, in at most ${Math.round(tokens * wordsPerToken)} words, under these headings: Goal, The user's rules, Decisions, Files, Next steps. Keep all that the user told the agent to do or not to do, and exact names, numbers and errors that still matter.`,
     focus && `Above all, keep: ${focus}`,
   ]
     .filter(Boolean)
@@ -62,7 +66,9 @@ async function fold(
     // Well above `tokens`, since reasoning counts against the cap.
     maxOutputTokens: Math.min(8192, Math.floor(window / 4)),
   });
-  return firstTokens(textOf(reply).trim(), tokens);
+  const written = textOf(reply).trim();
+  const isWhole = reply.stop === 'end' && estimateText(written) <= tokens * 1.5;
+  return isWhole ? written : '';
 }
 
 /** The start of `text` that makes at most about `tokens`. */

@@ -10,6 +10,11 @@ import { dirname } from 'node:path';
 import { Lock } from '../../platform/lock.ts';
 import { syncFile } from './blobs.ts';
 
+/** The lock that says which process may write the stored file at `path`. */
+export function lockOn(path: string): Lock {
+  return new Lock(`${path}.lock`);
+}
+
 /** Another process has written to the file, or has the right to. */
 export class TakenOverError extends Error {}
 
@@ -28,7 +33,7 @@ export class Journal {
   private written: { lines: number; bytes: number } | undefined;
 
   constructor(readonly path: string) {
-    this.lock = new Lock(`${path}.lock`);
+    this.lock = lockOn(path);
   }
 
   /** False if another process is writing the file. */

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { Lock } from '../../platform/lock.ts';
 import { parseJson } from '../../protocol/json.ts';
 import { makeFolder, readBlob, writeBlob } from './blobs.ts';
+import { lockOn } from './journal.ts';
 
 const VERSION = 1;
 
@@ -44,7 +44,7 @@ export function updateRecord<T extends object>(
 
 async function withLock(path: string, work: () => void): Promise<void> {
   makeFolder(dirname(path));
-  using _ = await new Lock(`${path}.lock`).wait();
+  using _ = await lockOn(path).wait();
   work();
 }
 

@@ -1,5 +1,5 @@
 import type { Compaction, Entry } from '../../protocol/entry.ts';
-import type { Message } from '../../protocol/message.ts';
+import type { Message, TextPart } from '../../protocol/message.ts';
 
 type Mark = Extract<Entry, { type: 'compaction' | 'state' }>;
 
@@ -72,4 +72,9 @@ export class SessionLog {
     this.compaction = undefined;
     for (const { mark } of this.marks) this.applyMark(mark);
   }
+}
+
+/** The instructions in a message, which no compaction drops. */
+export function lastingParts({ parts }: Message): TextPart[] {
+  return parts.flatMap((part) => ('lasting' in part ? part : []));
 }

@@ -9,7 +9,9 @@
  */
 
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import type { Lock } from '../../platform/lock.ts';
 import type { Redact } from '../secrets/redact.ts';
 import {
   copyStored,
@@ -18,7 +20,7 @@ import {
   readBlob,
   removeStored,
 } from '../storage/blobs.ts';
-import { Journal } from '../storage/journal.ts';
+import { Journal, lockOn } from '../storage/journal.ts';
 import { dataPath, projectPath } from '../storage/layout.ts';
 import {
   changeLabels,
@@ -46,6 +48,7 @@ export class SessionStore {
   private readonly dir: string;
   private readonly device: number | undefined;
   private readonly live = new Set<StoredLog>();
+  private readonly nameLocks = new WeakMap<StoredLog, Lock>();
   private readonly storage: LogStorage;
 
   constructor(
@@ -100,6 +103,7 @@ export class SessionStore {
     };
     const log = this.liveLog(id);
     if (log) Object.assign(log.labels, changes);
+    if (log && archived) this.nameLocks.get(log)?.release();
     if (log && !log.started) return;
     changeLabels(log ? logPath(this.dir, id) : this.find(id).path, changes);
   }
@@ -135,10 +139,26 @@ export class SessionStore {
     return [...this.live].find((log) => log.id === id);
   }
 
+  /** A new session is unlisted until its first message, so its name is locked. */
   create(name?: string): StoredLog {
-    const id = newId();
-    const journal = new Journal(logPath(this.dir, id));
-    return this.adopt(new StoredLog(id, { name }, journal, this.storage));
+    if (name === undefined) return this.createLog({});
+    const key = Bun.hash(name.toLowerCase()).toString(36);
+    const lock = lockOn(join(this.dir, `.name-${key}`));
+    if (!this.reserve(lock)) {
+      const log = this.createLog({});
+      log.problems.push(
+        `Session "${name}" is open in another minicode, so this one goes on as ${log.id}.`,
+      );
+      return log;
+    }
+    const made = this.list().find((one) => answersTo(one, name));
+    if (made) {
+      lock.release();
+      return this.resume(made);
+    }
+    const log = this.createLog({ name });
+    this.nameLocks.set(log, lock);
+    return log;
   }
 
   /** Gives a fork if the session is not free to be written. */
@@ -178,11 +198,28 @@ export class SessionStore {
 
   close(log: StoredLog): void {
     if (this.live.delete(log)) log.close();
+    this.nameLocks.get(log)?.release();
   }
 
   /** Where a session's log is, or will be. */
   pathOf(id: string): string {
     return logPath(this.dir, id);
+  }
+
+  private createLog(labels: Labels): StoredLog {
+    const id = newId();
+    const journal = new Journal(logPath(this.dir, id));
+    return this.adopt(new StoredLog(id, labels, journal, this.storage));
+  }
+
+  private reserve(lock: Lock): boolean {
+    try {
+      this.prepare();
+      return lock.take();
+    } catch {
+      // A disk that is full or gone is reported when the session is saved.
+      return true;
+    }
   }
 
   private adopt(log: StoredLog): StoredLog {

@@ -5,7 +5,7 @@ import { type Message, textOf } from '../../protocol/message.ts';
 import type { Redact } from '../secrets/redact.ts';
 import { type Journal, TakenOverError } from '../storage/journal.ts';
 import { entryLine, headerLine, type Labels, parseLog } from './format.ts';
-import { SessionLog } from './log.ts';
+import { lastingParts, SessionLog } from './log.ts';
 
 const SYNC_AFTER_MS = 250;
 const RETRY_AFTER_MS = 2000;
@@ -149,7 +149,8 @@ export class StoredLog extends SessionLog {
       const message = this.messages[this.slimmed];
       if (!message || message.role === 'user') continue;
       const view = message.role === 'tool' && { view: undefined };
-      this.messages[this.slimmed] = { ...message, ...view, parts: [] };
+      const parts = lastingParts(message);
+      this.messages[this.slimmed] = { ...message, ...view, parts };
     }
   }
 

@@ -13,6 +13,8 @@ import type { Theme } from './theme.ts';
 import { drawView, type Look } from './view.ts';
 
 const THOUGHT_ROWS = 3;
+const LONGEST_PROMPT_LINES = 30;
+const PASTE_END_LINES = 5;
 const NOTICE_MARKS = { info: '·', warning: '!', error: '✗' };
 
 interface ItemState {
@@ -37,7 +39,7 @@ export function createRenderer(theme: Theme, t: Translate): Renderer {
     const { expanded = false, live = false } = state;
     switch (item.kind) {
       case 'user':
-        return drawPrompt(item, width, look);
+        return drawPrompt(item, width, expanded, look);
       case 'text':
         return hang('•', replies.draw(item.text, Math.max(width - 2, 2), live));
       case 'reasoning':
@@ -62,10 +64,18 @@ export function createRenderer(theme: Theme, t: Translate): Renderer {
 function drawPrompt(
   { text, images }: UserItem,
   width: number,
+  expanded: boolean,
   { theme, t }: Look,
 ): string[] {
   const labels = images.map((_, at) => t(`[Image ${at + 1}]`));
-  const body = [clean(text).trimEnd(), ...labels].filter(Boolean).join('\n');
+  const lines = clean(text).trimEnd().split('\n');
+  const hidden = lines.length - 2 * PASTE_END_LINES;
+  // A paste is folded in its middle, since the request is at one of its ends.
+  if (!expanded && lines.length > LONGEST_PROMPT_LINES) {
+    const more = `… ${t(`+${hidden} lines`)} · ${t('Ctrl+O to expand')}`;
+    lines.splice(PASTE_END_LINES, hidden, more);
+  }
+  const body = [lines.join('\n'), ...labels].filter(Boolean).join('\n');
   return wrap(body, width - 2).map(
     (line) => `${theme.accent('▌')} ${theme.bold(line)}`,
   );
