@@ -55,6 +55,11 @@ export interface Extension {
     session: Session,
     source: 'startup' | 'resume' | 'fork',
   ): Eventually<void>;
+  /**
+   * Added to the start of the system prompt, which a local server computes once
+   * for all projects. It must hold nothing of the project's or the user's.
+   */
+  fixedPrompt?(session: Session): Eventually<string | undefined>;
   /** Added to the system prompt. Asked once a session, so it must not vary. */
   promptSection?(session: Session): Eventually<string | undefined>;
   /**

@@ -40,7 +40,7 @@ export function startWatched<T extends { pid: number }>(
 
 /** Removes `files` if minicode is killed. The function that it returns calls that off. */
 export function removeIfKilled(...files: string[]): () => void {
-  const watcher = ifKilled('read -r _; rm -f -- "$@"', files);
+  const watcher = ifKilled('read -r _; rm -rf -- "$@"', files);
   return () => watcher?.kill('SIGKILL');
 }
 

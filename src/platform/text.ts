@@ -22,8 +22,16 @@ const BOM_BYTES = [0xef, 0xbb, 0xbf];
 /** jschardet's right guesses score 0.3 and more, and its wrong ones under 0.1. */
 const LEAST_CONFIDENCE = 0.2;
 
+/** The web's names and the DOS code pages. Asking iconv-lite would load it at every start. */
 export function isEncoding(name: string): boolean {
-  return require('iconv-lite').encodingExists(name);
+  try {
+    return (
+      /^cp\d{3,4}$/i.test(name) ||
+      Boolean(new TextDecoder(name as Bun.Encoding))
+    );
+  } catch {
+    return false;
+  }
 }
 
 /** Bytes that are not Unicode are in the `legacy` encoding, or else in a guessed one. */

@@ -11,7 +11,8 @@ const skill = (about, body = 'Body') =>
 const listed = async (user, options) =>
   JSON.parse((await user.run(['skills', 'list', '--json'], options)).stdout);
 const section = async (session) =>
-  (await session.promptSections()).find(({ name }) => name === 'skills').text;
+  (await session.promptSections()).findLast(({ name }) => name === 'skills')
+    .text;
 
 test('shipped skills cost one line, and each is a command with a check', async () => {
   await using run = await agent({});

@@ -23,7 +23,9 @@ export const safety: Extension = {
     if (!/Write|Edit|^Bash$/.test(name)) return undefined;
     const text = JSON.stringify(input);
     // An edit puts the hidden values back itself.
-    const refused = /^(Multi)?Edit$/.test(name) ? [REDACTED] : [REDACTED, MASKED];
+    const refused = /^(Multi)?Edit$/.test(name)
+      ? [REDACTED]
+      : [REDACTED, MASKED];
     const standIn = refused.find((one) => text.includes(one));
     if (!standIn) return undefined;
     return {

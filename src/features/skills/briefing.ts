@@ -14,19 +14,17 @@ export class Briefing {
     private readonly session: Session,
   ) {}
 
-  /** For the system prompt. Opens no shipped skill. */
+  /** For the start of the system prompt. Opens no shipped skill. */
+  shipped(): string {
+    return namesLine(this.library.shipped().map(({ name }) => name));
+  }
+
+  /** For the rest of the system prompt. */
   async opening(): Promise<string> {
     const own = await this.loadOwn();
-    const taken = new Set(own.map(({ name }) => name));
-    const shipped = this.library
-      .shipped()
-      .map(({ name }) => name)
-      .filter((name) => !taken.has(name));
     this.told = new Map();
     const lines = this.tell(own);
-    return [namesLine(shipped), lines && `The user's skills:\n${lines}`]
-      .filter(Boolean)
-      .join('\n');
+    return lines && `The user's skills:\n${lines}`;
   }
 
   /** The system prompt is fixed, so later skills are told of in a note. */

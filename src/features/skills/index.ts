@@ -8,6 +8,7 @@
 
 import * as z from 'zod';
 import { type Extension, perSession } from '../../agent/extension.ts';
+import type { Session } from '../../agent/session.ts';
 import type { SlashCommand } from '../../agent/slash.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { note, type TextPart } from '../../protocol/message.ts';
@@ -57,10 +58,10 @@ export function createSkillsExtension(setting: Setting): Extension {
       for (const { problem } of (await library.load(named)).broken)
         session.notify('warning', problem);
     },
+    fixedPrompt: (session) =>
+      offersSkills(session) ? briefing(session).shipped() : undefined,
     promptSection: (session) =>
-      session.tools.offered.some(({ name }) => name === 'Skill')
-        ? briefing(session).opening()
-        : undefined,
+      offersSkills(session) ? briefing(session).opening() : undefined,
     async onPrompt(prompt, session) {
       const body = invoked(session).get(prompt);
       invoked(session).delete(prompt);
@@ -69,6 +70,10 @@ export function createSkillsExtension(setting: Setting): Extension {
       return body ? [...parts, { ...note(body), lasting: true }] : parts;
     },
   };
+}
+
+function offersSkills({ tools }: Session): boolean {
+  return tools.offered.some(({ name }) => name === 'Skill');
 }
 
 function skillTool(library: Library): Tool {

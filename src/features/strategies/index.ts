@@ -18,7 +18,7 @@ export function createStrategiesExtension(
     onSessionStart({ tools }) {
       tools.unlisted = strategy === 'simple';
     },
-    promptSection: ({ tools }) =>
+    fixedPrompt: ({ tools }) =>
       tools.unlisted
         ? 'You have no tools now: answer in one reply.'
         : undefined,

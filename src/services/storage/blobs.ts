@@ -11,6 +11,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { chmod, copyFile, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf } from '../../platform/errors.ts';
 import { listFolder, readStart } from '../../platform/find-file.ts';
@@ -84,6 +85,24 @@ export function listStored(folder: string): string[] {
 /** Copies a file, or a folder with all that it holds. */
 export function copyStored(from: string, to: string): void {
   cpSync(from, to, { recursive: true });
+}
+
+/** Stores a large file that another program wrote, at once and without blocking. */
+export async function importBlob(from: string, to: string): Promise<void> {
+  makeFolder(dirname(to));
+  const temp = `${to}.${process.pid}.tmp`;
+  try {
+    await chmod(from, 0o600);
+    await copyFile(from, temp);
+    await rename(temp, to);
+  } finally {
+    rmSync(temp, { force: true });
+  }
+}
+
+/** Copies a large stored file to where another program can read it. */
+export function exportBlob(from: string, to: string): Promise<void> {
+  return copyFile(from, to);
 }
 
 /** Removes a file, or a folder with all that it holds, if it is there. */

@@ -118,7 +118,8 @@ export class SessionStore {
         !new Journal(path).lock.isHeld(),
     );
     for (const { id, path } of old) {
-      for (const file of [this.outputDir(id), ...filesOf(path)]) {
+      const state = projectPath(this.projectDir, 'modelState', id);
+      for (const file of [this.outputDir(id), state, ...filesOf(path)]) {
         removeStored(file);
       }
     }
