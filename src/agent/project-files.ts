@@ -43,7 +43,7 @@ export async function peek(
   const fits = (sizeOf(path) ?? Infinity) <= MAX_BYTES;
   if (!fits || !isInside(session.cwd, realPath(path))) return undefined;
   if (!(await isReadable(path, session))) return undefined;
-  const text = await readTextFile(path, session.setup.host?.encoding).catch(
+  const text = await readTextFile(path, session.setup.host.encoding).catch(
     () => '\0',
   );
   return text.includes('\0') ? undefined : text.replaceAll('\r\n', '\n');

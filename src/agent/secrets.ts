@@ -1,4 +1,3 @@
-import type { Host } from '../platform/host.ts';
 import type { Access } from '../protocol/access.ts';
 import type { ToolMessage } from '../protocol/message.ts';
 import type { ProjectSecrets } from '../services/secrets/project-secrets.ts';
@@ -27,7 +26,7 @@ async function find(
   const { ProjectSecrets } = await import(
     '../services/secrets/project-secrets.ts'
   );
-  return new ProjectSecrets(cwd, setup.host as Host, await earlier);
+  return new ProjectSecrets(cwd, setup.host, await earlier);
 }
 
 /** Masks the project's secrets, but for files that the call was allowed by name. */
@@ -37,7 +36,6 @@ export async function maskSecrets(
   permitted: readonly Access[],
 ): Promise<ToolMessage> {
   const { permissions } = session;
-  if (!session.setup.host) return result;
   const secrets = await secretsOf(session);
   secrets.noteChanged(result.changed ?? []);
   const mask = await secrets.maskFor(

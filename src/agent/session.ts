@@ -32,7 +32,7 @@ export type SessionSetup = Readonly<{
   /** Where minicode keeps what it stores about this project. May not exist. */
   projectDir: string;
   outputDir: string;
-  host?: Host;
+  host: Host;
   log: SessionLog;
   model: Model;
   tools: Toolbox;
