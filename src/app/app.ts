@@ -8,6 +8,7 @@ import { createHttpClient, type HttpClient } from '../platform/http.ts';
 import { realPath } from '../platform/paths.ts';
 import { createSandbox } from '../platform/sandbox/index.ts';
 import { makeTempDir } from '../platform/temp.ts';
+import { IDENTITY, type SessionIdentity } from '../protocol/identity.ts';
 import type { Config } from '../services/config/index.ts';
 import type { Model } from '../services/llm/model.ts';
 import { createRedactor } from '../services/secrets/redact.ts';
@@ -16,8 +17,11 @@ import { projectPath } from '../services/storage/layout.ts';
 import { projectFolder } from '../services/store/projects.ts';
 import { SessionStore } from '../services/store/sessions.ts';
 import type { StoredLog } from '../services/store/stored-log.ts';
+import { Bots } from './bots.ts';
 import { createFeatures } from './features.ts';
-import { Models } from './models.ts';
+import { createIdentityExtension, Identity } from './identity/index.ts';
+import { allowedMode, storedIdentity } from './identity/stored.ts';
+import { Models, unavailableModel } from './models.ts';
 import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
 import { createPermissions } from './permissions.ts';
 import { withBuiltSchemas } from './tool-schemas.ts';
@@ -39,12 +43,24 @@ export interface SessionOptions {
   model?: Model;
   /** Without it the session is a new one. */
   from?: SessionSource;
+  /** The bot of a new session, by its id. */
+  bot?: string;
+  /** The identity of a new session, in place of the bot's and the configured one. */
+  inherit?: SessionIdentity;
+  /**
+   * A stored session keeps its own model and mode. Otherwise, as on the command
+   * line, those that are configured count as the user's choice for it.
+   */
+  keepsIdentity?: boolean;
+  /** Set by a front end that keeps many sessions open: it opens those that commands ask for. */
+  switchTo?(like: Session, from?: SessionSource): Promise<Session>;
 }
 
 interface Live {
   options: Omit<SessionOptions, 'from'>;
   store: SessionStore;
   log: StoredLog;
+  identity?: Identity;
 }
 
 /** The features and the live sessions of one process. */
@@ -53,7 +69,8 @@ export class App {
   readonly http: HttpClient;
   readonly extensions: Extension[];
   private loaded?: Promise<void>;
-  private readonly models: Models;
+  readonly models: Models;
+  readonly bots: Bots;
   private readonly locks: PathLocks;
   private readonly sessions = new Map<Session, Live>();
   private readonly stores = new Map<string, SessionStore>();
@@ -61,7 +78,7 @@ export class App {
   readonly stateDir: string;
 
   constructor(
-    readonly config: Config,
+    public config: Config,
     more: readonly Extension[] = [],
     /** Another app of this process, whose write locks and storage it shares. */
     sibling?: App,
@@ -73,15 +90,7 @@ export class App {
       dataDir,
       commandEnv: config.commandEnv(),
     };
-    const sandbox = createSandbox({
-      ...machine,
-      secretPaths: config.layers.flatMap(({ kind, path, settings }) =>
-        [kind === 'baked' ? path : undefined, settings.keyFile].filter(
-          (one) => one !== undefined,
-        ),
-      ),
-      setting: config.get((all) => all.sandbox),
-    });
+    const sandbox = createSandbox(config.sandboxOptions());
     const encoding = config.get((all) => all.encoding);
     this.host = { ...machine, sandbox, encoding };
     this.locks = sibling?.locks ?? new PathLocks();
@@ -89,7 +98,25 @@ export class App {
       sibling?.stateDir ?? (writable ? realPath(dataDir) : makeTempDir('data'));
     this.http = createHttpClient(config.httpOptions());
     this.models = new Models(config, this.http);
-    this.extensions = [...createFeatures(this).map(withBuiltSchemas), ...more];
+    this.bots = sibling?.bots ?? new Bots(this.stateDir);
+    this.extensions = [
+      ...createFeatures(this).map(withBuiltSchemas),
+      createIdentityExtension(
+        (session) => this.sessions.get(session)?.identity,
+      ),
+      ...more,
+    ];
+  }
+
+  /** Open sessions take their providers and keys from `config` from now on. */
+  reconfigure(config: Config): void {
+    this.config = this.models.config = config;
+  }
+
+  /** Adds the extensions that others bring, such as plugins. */
+  loadExtensions(): Promise<void> {
+    this.loaded ??= this.loadMore();
+    return this.loaded;
   }
 
   sessionStore(folder: string): SessionStore {
@@ -107,16 +134,20 @@ export class App {
 
   /** The caller shows `session.log.problems` to the user. */
   async openSession({ from, ...options }: SessionOptions): Promise<Session> {
-    const model = options.model ?? (await this.models.choose(options.cwd));
-    this.loaded ??= this.loadMore();
-    await this.loaded;
+    // A wrong setting is reported before any stored session is touched.
+    const model =
+      options.model ??
+      (options.keepsIdentity
+        ? undefined
+        : await this.models.choose(options.cwd));
+    await this.loadExtensions();
     const store = this.sessionStore(options.cwd);
     const log = openLog(store, from);
     const open = this.liveSessions().find((session) => session.log === log);
     if (open) return open;
     try {
-      const live = { options, store, log };
-      const session = this.createSession(live, model);
+      const live: Live = { options, store, log };
+      const session = await this.createWithIdentity(live, model);
       tellOfMoves(log, session.setup);
       const days = this.config.get((all) => all.keepSessionsDays);
       if (days) store.prune(days * DAY_MS);
@@ -136,14 +167,34 @@ export class App {
     }
   }
 
-  /** Opens the session that a slash command in `like` asks for. */
-  switchSession(like: Session, from?: SessionSource): Promise<Session> {
-    return this.openSession({ ...this.optionsOf(like), from });
+  /** Opens the session that a slash command in `like` asks for. A new one is like it. */
+  async switchSession(like: Session, from?: SessionSource): Promise<Session> {
+    const { switchTo } = this.optionsOf(like);
+    return switchTo ? switchTo(like, from) : this.openLike(like, from);
+  }
+
+  async openLike(like: Session, from?: SessionSource): Promise<Session> {
+    const original = this.identityOf(like);
+    original.save();
+    const inherit = original.current;
+    const options = { ...this.optionsOf(like), inherit, keepsIdentity: true };
+    const session = await this.openSession({ ...options, from });
+    const identity = this.identityOf(session);
+    // The model has learned its window, and holds what `/stream` set.
+    if (Bun.deepEquals(identity.current.server, inherit.server))
+      identity.adopt(like.model);
+    return session;
   }
 
   /** A slash command has gone on from `session` to another. */
-  leaveSession(session: Session): Promise<void> {
-    return this.closeSession(session);
+  async leaveSession(session: Session): Promise<void> {
+    if (!this.optionsOf(session).switchTo) await this.closeSession(session);
+  }
+
+  identityOf(session: Session): Identity {
+    const identity = this.sessions.get(session)?.identity;
+    if (!identity) throw new Error(`Session ${session.id} is closed.`);
+    return identity;
   }
 
   liveSessions(): Session[] {
@@ -163,6 +214,8 @@ export class App {
       await session.close();
     } finally {
       this.sessions.delete(session);
+      // Only to have looked at an older session does not make it the newest.
+      if (live.log.state(IDENTITY)) live.identity?.save();
       // A rewind to the start takes back the record of the folders too.
       tellOfMoves(live.log, session.setup);
       live.store.close(live.log);
@@ -174,6 +227,55 @@ export class App {
     await Promise.all(this.extensions.map((one) => one.dispose?.()));
     await this.models.close();
     await this.host.sandbox.close();
+  }
+
+  /** `chosen` is a model that takes the place of a stored session's own. */
+  private async createWithIdentity(
+    live: Live,
+    chosen?: Model,
+  ): Promise<Session> {
+    const { config } = this;
+    const { options, log } = live;
+    const { keepsIdentity, tools } = options;
+    const stored =
+      storedIdentity(log.id, log, this, options.bot) ?? options.inherit;
+    const configured = config.get((all) => all.permissions?.mode);
+    const kept = allowedMode(config, stored?.mode);
+    // On the command line, only a flag or a setting gives full access.
+    const mode =
+      stored && keepsIdentity
+        ? kept
+        : (configured ?? (kept === 'full' ? undefined : kept));
+    const botId = stored ? stored.bot : options.bot;
+    const bot = botId ? this.bots.get(botId) : undefined;
+    const model =
+      chosen ??
+      (stored ? undefined : await this.models.choose(options.cwd, bot));
+    // A name that is misspelt in a bot is an error for its new sessions.
+    if (!stored && bot?.tools)
+      createToolbox(this.extensions, bot.tools, () => session);
+
+    const session = this.createSession(
+      live,
+      model ?? unavailableModel(undefined),
+    );
+    const usualMode = config.policy.defaultMode(
+      options.attended ? 'ask' : 'auto',
+    );
+    session.permissions.mode = mode ?? usualMode;
+    const value = {
+      bot: botId,
+      tools: stored && keepsIdentity ? stored.tools : (tools ?? stored?.tools),
+      mode,
+      server: model ? undefined : stored?.server,
+    };
+    const identity = new Identity(session, this, value, usualMode, tools);
+    identity.refreshBot();
+    if (model) identity.adopt(model, bot?.provider);
+    await identity.refresh();
+    if (log.messages.length === 0) identity.save();
+    live.identity = identity;
+    return session;
   }
 
   private createSession({ options, store, log }: Live, model: Model): Session {

@@ -20,7 +20,13 @@ export interface StepProgress {
   address: string;
   /** This very run of it: `fix[2]/check`. */
   path: string;
-  status: 'running' | 'succeeded' | 'failed' | 'skipped' | 'restored';
+  status:
+    | 'running'
+    | 'succeeded'
+    | 'failed'
+    | 'skipped'
+    | 'restored'
+    | 'interrupted';
   output?: string;
   error?: string;
 }
@@ -37,3 +43,18 @@ export interface RunEnd {
 /** Each replaces the last one of its type, or for a step, of its address. */
 export type RunEvent =
   StepProgress | RunEnd | { type: 'requests'; requests: Request[] };
+
+export interface RunSummary {
+  runId: string;
+  /** The session that last ran it, where its requests are answered. */
+  sessionId?: string;
+  workflow: string;
+  /** The file as it was, if the editor began the run. */
+  file?: { name: string; hash: string };
+  startedAt: number;
+  status: RunEnd['status'] | 'running';
+  /** The permission mode that it began in, and that a resume has. */
+  mode?: string;
+  /** The steps that had begun, and that a resume runs again from their start. */
+  repeats: string[];
+}

@@ -198,3 +198,15 @@ test.skipIf(process.platform === 'win32')(
     expect(() => process.kill(pid, 0)).toThrow();
   },
 );
+
+test('a filtered or cut reply has its own stop reason', async () => {
+  const script = ['content_filter', 'length'].map((finish) => ({
+    text: 'Half',
+    finish,
+  }));
+  using box = machine({ script });
+  await using zed = await editor(box);
+  const { prompt } = await zed.open();
+  expect((await prompt('One')).stopReason).toBe('refusal');
+  expect((await prompt('Two')).stopReason).toBe('max_tokens');
+});

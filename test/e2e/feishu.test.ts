@@ -143,9 +143,9 @@ test('an approval takes a number that was sent after it', async () => {
   ]);
 });
 
-test("a deleted bot's connection passes to the default bot, with a new session", async () => {
+test('a connection follows its bot, and stops when that is deleted', async () => {
   using feishu = startFeishu();
-  using box = machine({ script: ['Arr.', 'Hello.'] });
+  using box = machine({ script: ['Arr.', 'Read.'] });
   await using server = await serve(box);
   const bot = await server.api('POST', '/api/bots', {
     name: 'Pirate',
@@ -154,10 +154,21 @@ test("a deleted bot's connection passes to the default bot, with a new session",
   await pair(server, feishu, { bot: bot.id });
   await ask(feishu, 'remember plums');
   expect(sent(box)).toContain('like a pirate');
-  await server.api('DELETE', `/api/bots/${bot.id}`);
-  expect((await status(server)).bot).toBe('default');
-  expect(await ask(feishu, 'hi')).toBe('Hello.');
-  expect(sent(box)).not.toMatch(/pirate|plums/);
+  await server.api('PUT', `/api/bots/${bot.id}`, { ...bot, tools: ['Read'] });
+  const content = [
+    [{ tag: 'text', text: 'Why?' }],
+    [{ tag: 'code_block', language: 'GO', text: 'x := 1\n' }],
+  ];
+  await ask(feishu, '', {
+    message_type: 'post',
+    content: JSON.stringify({ title: '', content }),
+  });
+  expect(sent(box)).toContain('Why?\\n```go\\nx := 1\\n```');
+  expect(box.server.requests.at(-1).tools).toEqual(['Read']);
+  const { connections } = await server.api('DELETE', `/api/bots/${bot.id}`);
+  expect(connections).toEqual(['Team']);
+  expect(await status(server)).toMatchObject({ bot: bot.id, state: 'failed' });
+  await until(() => feishu.sockets.size === 0);
 });
 
 test('the secret reaches neither the model, the API nor another domain', async () => {

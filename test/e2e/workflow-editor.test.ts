@@ -45,8 +45,8 @@ test('a workflow is built by dragging, saved and run', async () => {
   await page.getByLabel('Most rounds').fill('2');
   await drag(page.locator('.wf-palette .wf-tool'), page.locator('.wf-zone'));
   await page
-    .getByLabel('Arguments')
-    .fill('command: echo round | tee -a rounds.txt');
+    .getByLabel('command', { exact: true })
+    .fill('echo round | tee -a rounds.txt');
   await drag(page.locator('.wf-palette .wf-pause'), canvas, 0.9);
   await node('steps[1]').getByText('"message" is missing').waitFor();
   await page.getByLabel('Message').fill('Ready?');

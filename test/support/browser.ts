@@ -32,6 +32,7 @@ export function browserTests(file) {
 /**
  * Opens `url` in Chromium, with Playwright's context `options`. Use with `await using`:
  * leaving fails on script errors, CSP violations and requests to other origins.
+ * `newTab` opens another page in the same profile.
  */
 export async function browse(url, options = {}) {
   if (!isIsolated()) throw new Error('Use the test that browserTests gives.');
@@ -39,26 +40,33 @@ export async function browse(url, options = {}) {
   const browser = await chromium.launch({
     executablePath: Bun.which('chromium'),
   });
-  const page = await browser.newPage({
+  const context = await browser.newContext({
     viewport: { width: 1200, height: 800 },
     locale: 'en-US',
     ...options,
   });
-  page.setDefaultTimeout(20_000);
+  context.setDefaultTimeout(20_000);
   const problems = [];
-  page.on('pageerror', (error) => problems.push(error.message));
-  page.on('console', (message) => {
-    // Chromium logs each refusal by the API, which the page itself shows.
-    const refusal = /status of 4\d\d/.test(message.text());
+  context.on('weberror', (fault) => problems.push(fault.error().message));
+  context.on('console', (message) => {
+    // Chromium logs each refusal and dropped connection, which the page itself shows.
+    const refusal = /status of 4\d\d|net::ERR_(CONNECTION|EMPTY)/.test(
+      message.text(),
+    );
     if (message.type() === 'error' && !refusal) problems.push(message.text());
   });
-  page.on('request', (request) => {
+  context.on('request', (request) => {
     const foreign = new URL(request.url()).origin !== new URL(url).origin;
     if (foreign) problems.push(`requested ${request.url()}`);
   });
-  await page.goto(url);
+  const newTab = async (address) => {
+    const page = await context.newPage();
+    await page.goto(address);
+    return page;
+  };
   return {
-    page,
+    page: await newTab(url),
+    newTab,
     problems,
     async [Symbol.asyncDispose]() {
       const seen = [...problems];

@@ -126,8 +126,6 @@ export class SessionCommands {
   ): Promise<CommandResult> {
     const session = await this.host.open(this.session, from);
     if (session === this.session) return { text: 'Already in that session.' };
-    session.model = this.session.model;
-    session.permissions.mode = this.session.permissions.mode;
     await this.host.close(this.session);
     return { session, text: [...session.log.problems, text].join('\n') };
   }

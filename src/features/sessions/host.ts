@@ -8,7 +8,8 @@ export type Source =
 export interface SessionHost {
   home: string | undefined;
   store(cwd: string): SessionStore;
-  /** Opens a session with the options of `like`: a new one, without `from`. */
+  /** A stored session opens with its own identity, and a new one with that of `like`. */
   open(like: Session, from?: Source): Promise<Session>;
+  /** The user has gone on to another session. A server keeps this one open. */
   close(session: Session): Promise<void>;
 }

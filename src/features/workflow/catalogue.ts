@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
 import type { Config } from '../../services/config/index.ts';
+import type { KnownTool } from '../../services/workflow/check.ts';
 import {
   type FoundWorkflow,
   findWorkflows,
@@ -21,12 +22,13 @@ export async function openWorkflow(
   config: Config,
   cwd: string,
   target: string,
+  tools?: readonly KnownTool[],
 ): Promise<Workflow> {
   const known = await findWorkflows(config);
   const named = known.find(({ name }) => name === target.toLowerCase());
   const path = named?.path ?? resolve(cwd, target);
   if (named || statSync(path, { throwIfNoEntry: false }))
-    return loadWorkflow(path);
+    return loadWorkflow(path, tools);
   const names = known.map(({ name }) => name).join(', ') || 'none';
   throw new UsageError(
     `There is no workflow or file "${target}". The workflows are: ${names}.`,

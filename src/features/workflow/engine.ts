@@ -43,6 +43,7 @@ async function runStep(
   const path = outer.path ? `${outer.path}/${name}` : name;
   outer.turn.signal.throwIfAborted();
   if (!evaluate(step.if ?? true, scopeOf(outer))) {
+    run.log.progress({ path, status: 'skipped' });
     run.onStep({ path, id, status: 'skipped' });
     return undefined;
   }
@@ -90,6 +91,7 @@ async function runLogged(
   const { run, path, results } = frame;
   const { id } = step;
   const before = holdsSteps(step) ? { ...results } : undefined;
+  run.log.progress({ path, status: 'running', acts: acts(step) });
   run.onStep({ path, id, status: 'running' });
   const attempt = await runInTime(step, frame, lastError);
   const { ok, output, error } = attempt.result;
@@ -97,7 +99,7 @@ async function runLogged(
     const inner = before && changedSince(before, results);
     run.log.record(path, { ...attempt, inner });
     run.conversation.push(...(attempt.said ?? []));
-  }
+  } else run.log.progress({ path, status: 'failed', error });
   run.onStep({ path, id, status: ok ? 'succeeded' : 'failed', output, error });
   return attempt;
 }
@@ -161,4 +163,8 @@ async function act(
 
 function holdsSteps({ type }: Step): boolean {
   return type === 'branch' || type === 'loop' || type === 'parallel';
+}
+
+function acts({ type, verify }: Step): boolean {
+  return ['tool', 'agent', 'skill'].includes(type) || verify !== undefined;
 }

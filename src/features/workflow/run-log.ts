@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
+import type { SessionIdentity } from '../../protocol/identity.ts';
 import { parseJson } from '../../protocol/json.ts';
 import type { Redact } from '../../services/secrets/redact.ts';
 import {
@@ -10,6 +11,7 @@ import {
 import { Journal } from '../../services/storage/journal.ts';
 import { projectPath } from '../../services/storage/layout.ts';
 import type { Workflow } from '../../services/workflow/schema.ts';
+import type { StepEvent } from './frame.ts';
 import type { Attempt, Pause } from './result.ts';
 
 const VERSION = 1;
@@ -21,20 +23,46 @@ export interface RunStart {
   /** All of it, since its file may be edited before a resume. */
   workflow: Workflow;
   inputs: Record<string, unknown>;
+  /** Of the session that began it, so that a resume has the same rights. */
+  identity?: SessionIdentity;
+  /** The file, if the web UI's editor began it. */
+  file?: { name: string; hash: string };
+}
+
+/** One `run` or `resume`. */
+interface Sitting {
+  session?: string;
+}
+
+export interface RunEnding {
+  status: RunStatus;
+  error?: string;
+  pause?: Pause;
+  outputs?: Record<string, unknown>;
+}
+
+/** A step has begun, failed or been skipped. `acts`: it can change things by itself. */
+interface Progress extends Pick<StepEvent, 'path' | 'status' | 'error'> {
+  acts?: boolean;
 }
 
 type Entry =
-  | ({ type: 'start'; version: number } & RunStart)
-  | { type: 'resume' }
+  | ({ type: 'start'; version: number } & RunStart & Sitting)
+  | ({ type: 'resume' } & Sitting)
+  | ({ type: 'progress' } & Progress)
   | ({ type: 'step'; path: string } & Attempt)
-  | { type: 'end'; status: RunStatus; pause?: Pause };
+  | ({ type: 'end' } & RunEnding);
 
-/** One run's progress: a line of JSON for each thing that has finished. */
+/** One run's progress: a line of JSON for each step that begins or ends. */
 export class RunLog {
   /** By path, in the order in which they finished. */
   readonly attempts = new Map<string, Attempt>();
+  /** The last that was read of each step, by path, oldest first. */
+  readonly steps = new Map<string, StepEvent & Progress>();
+  /** The id of the session that last ran it. */
+  session?: string;
+  end?: RunEnding;
   private start?: RunStart;
-  private end?: { status: RunStatus; pause?: Pause };
   private readonly file: string;
   private readonly journal: Journal;
 
@@ -66,31 +94,48 @@ export class RunLog {
     return this.end?.pause;
   }
 
-  get unfinished(): boolean {
-    const { status } = this;
-    return Boolean(this.start) && status !== 'succeeded' && status !== 'failed';
+  /** The steps that had begun and not succeeded, and that a resume runs again from their start. */
+  get repeats(): string[] {
+    const begun = [...this.steps.values()].filter(({ acts }) => acts);
+    return begun
+      .map(({ path }) => path)
+      .filter((path) => !this.attempts.has(path));
   }
 
-  begin(start: RunStart): void {
+  get readable(): boolean {
+    return this.start !== undefined;
+  }
+
+  get unfinished(): boolean {
+    const { status } = this;
+    return this.readable && status !== 'succeeded' && status !== 'failed';
+  }
+
+  begin(start: RunStart, session: string): void {
     makeFolder(dirname(this.file));
-    this.append({ type: 'start', version: VERSION, ...start });
+    this.append({ type: 'start', version: VERSION, ...start, session });
   }
 
   /** Takes the run over, with all that its last owner wrote. */
-  reopen(): void {
+  reopen(session: string): void {
     if (!this.journal.claim())
       throw new UsageError(`Run ${this.id} is still going in another process.`);
     this.read(this.journal.load());
-    this.append({ type: 'resume' });
+    this.append({ type: 'resume', session });
+  }
+
+  /** Only the start of a step that acts has to outlast a power cut. */
+  progress(step: Progress): void {
+    this.append({ type: 'progress', ...step }, step.acts ?? false);
   }
 
   record(path: string, attempt: Attempt): void {
     this.append({ type: 'step', path, ...attempt });
   }
 
-  close(status: RunStatus, pause?: Pause): void {
+  close(ending: RunEnding): void {
     try {
-      this.append({ type: 'end', status, pause });
+      this.append({ type: 'end', ...ending });
     } finally {
       this.journal.lock.release();
     }
@@ -101,17 +146,31 @@ export class RunLog {
       const entry = parseJson(line) as Entry | undefined;
       if (entry?.type === 'start' && entry.version === VERSION)
         this.start = entry;
-      if (entry?.type === 'step') this.attempts.set(entry.path, entry);
+      if (entry?.type === 'start' || entry?.type === 'resume')
+        this.session = entry.session;
+      if (entry?.type === 'progress') this.see(entry);
+      if (entry?.type === 'step') {
+        const { ok, output, error } = entry.result;
+        const status = ok ? 'succeeded' : 'failed';
+        this.attempts.set(entry.path, entry);
+        this.see({ path: entry.path, status, output, error });
+      }
       if (entry?.type === 'resume') this.end = undefined;
       if (entry?.type === 'end') this.end = entry;
     }
     return this;
   }
 
-  private append(entry: Entry): void {
+  private see(step: StepEvent & Progress): void {
+    const { acts } = this.steps.get(step.path) ?? {};
+    this.steps.delete(step.path);
+    this.steps.set(step.path, { acts, ...step });
+  }
+
+  private append(entry: Entry, sync = true): void {
     this.journal.add(`${JSON.stringify(this.redact(entry))}\n`);
     // Synced, or a power cut would make a resume repeat finished steps.
-    this.journal.write(true);
+    this.journal.write(sync);
   }
 }
 
@@ -121,8 +180,14 @@ export function newRunId(): string {
   return `${time.slice(0, 8)}-${time.slice(8)}-${Bun.randomUUIDv7().slice(-4)}`;
 }
 
+export function startOfRun(id: string): number {
+  return Date.parse(
+    id.replace(/^(....)(..)(..)-(..)(..)(..)(...).*/, '$1-$2-$3T$4:$5:$6.$7Z'),
+  );
+}
+
 /** Newest first. */
-function runIds(projectDir: string): string[] {
+export function runIds(projectDir: string): string[] {
   return listStored(folderIn(projectDir))
     .filter((name) => name.endsWith(SUFFIX))
     .map((name) => name.slice(0, -SUFFIX.length))

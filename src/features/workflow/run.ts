@@ -4,6 +4,7 @@ import type { Turn } from '../../agent/turn.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { chooseShell } from '../../platform/shell.ts';
 import type { TurnResult } from '../../protocol/event.ts';
+import { IDENTITY, type SessionIdentity } from '../../protocol/identity.ts';
 import { note } from '../../protocol/message.ts';
 import type { Config } from '../../services/config/index.ts';
 import { dialectOf } from '../../services/workflow/dialect.ts';
@@ -12,23 +13,19 @@ import type { Workflow } from '../../services/workflow/schema.ts';
 import { runSteps } from './engine.ts';
 import { type Frame, type Run, type StepEvent, scopeOf } from './frame.ts';
 import { requireTools, resolveInputs } from './prepare.ts';
-import { type Pause, Paused, type Results } from './result.ts';
-import { newRunId, RunLog, type RunStart, type RunStatus } from './run-log.ts';
+import { Paused, type Results } from './result.ts';
+import { newRunId, type RunEnding, RunLog, type RunStart } from './run-log.ts';
 
 export interface RunOptions {
   session: Session;
   config: Config;
+  file?: RunStart['file'];
+  /** The run has its log, and its first step is about to begin. */
+  onStart?(id: string): void;
   onStep?(event: StepEvent): void;
 }
 
-interface RunOutcome {
-  status: RunStatus;
-  error?: string;
-  pause?: Pause;
-  outputs?: Record<string, unknown>;
-}
-
-export interface RunResult extends RunOutcome {
+export interface RunResult extends RunEnding {
   id: string;
   name: string;
   /** The latest result of each step that has an id. */
@@ -46,15 +43,21 @@ export async function runWorkflow(
   given: Record<string, string>,
   options: RunOptions,
 ): Promise<RunResult> {
-  const { session } = options;
-  const start = { workflow, inputs: resolveInputs(workflow, given) };
+  const { session, file } = options;
+  const identity = {
+    ...session.log.state<SessionIdentity>(IDENTITY),
+    mode: session.permissions.mode,
+  };
+  const inputs = resolveInputs(workflow, given);
+  const start = { workflow, inputs, identity, file };
   await requireTools(workflow, session);
   const log = new RunLog(
     session.setup.projectDir,
     newRunId(),
     session.setup.redact,
   );
-  log.begin(start);
+  log.begin(start, session.id);
+  options.onStart?.(log.id);
   return perform(start, createRun(log, options));
 }
 
@@ -74,7 +77,8 @@ export async function resumeWorkflow(
     stored.id,
     session.setup.redact,
   );
-  log.reopen();
+  log.reopen(session.id);
+  options.onStart?.(log.id);
   return perform(start, { ...createRun(log, options), answer: given });
 }
 
@@ -111,7 +115,7 @@ async function perform(start: RunStart, run: Run): Promise<RunResult> {
   const { session, log } = run;
   const { name } = start.workflow;
   const steps: Results = {};
-  let outcome: RunOutcome | undefined;
+  let outcome: RunEnding | undefined;
   const turn = await session.perform(async (turn) => {
     // Gives the turn its title, in the list of sessions and for undo.
     const text = `/workflow ${name}`;
@@ -124,7 +128,7 @@ async function perform(start: RunStart, run: Run): Promise<RunResult> {
     session.record({ role: 'user', parts: [note(ending.trim())] });
   });
   outcome ??= { status: 'failed', error: turn.error };
-  log.close(outcome.status, outcome.pause);
+  log.close(outcome);
   return session.setup.redact({ ...outcome, id: log.id, name, steps, turn });
 }
 
@@ -133,7 +137,7 @@ async function execute(
   run: Run,
   turn: Turn,
   results: Results,
-): Promise<RunOutcome> {
+): Promise<RunEnding> {
   const frame: Frame = {
     run,
     turn,
@@ -146,7 +150,7 @@ async function execute(
     const { result } = await runSteps(workflow.steps, frame);
     if (!result.ok) return { status: 'failed', error: result.error };
     const outputs = interpolate(workflow.outputs, scopeOf(frame));
-    return { status: 'succeeded', outputs: outputs as RunOutcome['outputs'] };
+    return { status: 'succeeded', outputs: outputs as RunEnding['outputs'] };
   } catch (error) {
     if (turn.signal.aborted) return { status: 'interrupted' };
     if (error instanceof Paused)

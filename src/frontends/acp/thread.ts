@@ -12,13 +12,14 @@ import type { Eventually } from '../../agent/tool.ts';
 import type { App } from '../../app/app.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { writeErr } from '../../platform/stdio.ts';
-import type { SessionEvent, TurnResult } from '../../protocol/event.ts';
+import type { SessionEvent } from '../../protocol/event.ts';
 import type { Answer, Request } from '../../protocol/request.ts';
 import { viewText } from '../../protocol/view.ts';
 import { codeBlock } from '../../protocol/words.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
 import { permissionRequest } from './permission.ts';
 import { readPrompt } from './prompt.ts';
+import { stopReasonOf } from './stop-reason.ts';
 import { aside, historyOf, UpdateMapper } from './updates.ts';
 
 const MODE_LABELS: Record<Mode, { name: string; description: string }> = {
@@ -59,6 +60,7 @@ export class Thread {
     const mode = MODES.find((one) => one === id);
     if (!mode) throw new UsageError(`The modes are ${MODES.join(', ')}.`);
     this.session.permissions.mode = mode;
+    this.app.identityOf(this.session).save();
   }
 
   greet(notices: string[]): void {
@@ -81,7 +83,9 @@ export class Thread {
       });
       const result = await turn;
       if (signal.aborted) return { stopReason: 'cancelled' };
-      return { stopReason: result ? stopReasonOf(result) : 'end_turn' };
+      return {
+        stopReason: result ? stopReasonOf(this.session, result) : 'end_turn',
+      };
     } catch (error) {
       if (signal.aborted) return { stopReason: 'cancelled' };
       throw error;
@@ -177,11 +181,4 @@ export class Thread {
       })
       .catch((error) => writeErr(`minicode: ${messageOf(error)}`));
   }
-}
-
-function stopReasonOf(result: TurnResult): PromptResponse['stopReason'] {
-  if (result.stopReason === 'end_turn') return 'end_turn';
-  if (result.stopReason === 'interrupted') return 'cancelled';
-  if (result.stopReason === 'max_turns') return 'max_turn_requests';
-  throw new Error(result.error);
 }

@@ -10,6 +10,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { isFolder } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { Settings } from '../../services/config/schema.ts';
+import { replyWatcher } from './stop-reason.ts';
 import { Thread } from './thread.ts';
 
 export interface AcpOptions {
@@ -21,7 +22,7 @@ export interface AcpOptions {
   notices(config: Config, session: Session): string[];
 }
 
-interface Workplace {
+interface ThreadSetup {
   cwd: string;
   mcpServers?: McpServer[];
 }
@@ -35,7 +36,7 @@ export class Threads {
   constructor(private readonly options: AcpOptions) {}
 
   async open(
-    { cwd, mcpServers = [] }: Workplace,
+    { cwd, mcpServers = [] }: ThreadSetup,
     editor: AgentContext,
     id?: string,
   ): Promise<Thread> {
@@ -46,6 +47,7 @@ export class Threads {
       const session = await app.openSession({
         cwd,
         attended: true,
+        keepsIdentity: true,
         tools: this.options.tools,
         from: id === undefined ? undefined : { kind: 'resume', id },
       });
@@ -108,7 +110,7 @@ export class Threads {
     const named = servers.map((server) => [server.name, settingsOf(server)]);
     const config = await this.options.configure(cwd, Object.fromEntries(named));
     const [sibling] = this.apps;
-    const app = new App(config, [], sibling);
+    const app = new App(config, [replyWatcher], sibling);
     this.apps.add(app);
     return app;
   }

@@ -1,5 +1,6 @@
 import type { Session } from '../../agent/session.ts';
 import { App } from '../../app/app.ts';
+import { unavailableModel } from '../../app/models.ts';
 import { describeRun, describeStep } from '../../features/workflow/describe.ts';
 import { needsModel } from '../../features/workflow/prepare.ts';
 import type { RunOptions, RunResult } from '../../features/workflow/run.ts';
@@ -7,9 +8,9 @@ import type { RunStatus } from '../../features/workflow/run-log.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { onStopSignal } from '../../platform/signals.ts';
 import { writeErr, writeOut } from '../../platform/stdio.ts';
+import type { SessionIdentity } from '../../protocol/identity.ts';
 import { toReport } from '../../protocol/report.ts';
 import type { Config } from '../../services/config/index.ts';
-import type { Model } from '../../services/llm/model.ts';
 import type { Workflow } from '../../services/workflow/schema.ts';
 import { printJson } from '../print/output.ts';
 import { reportProgress } from '../print/progress.ts';
@@ -24,6 +25,8 @@ export interface Flags extends RunFlags {
 
 interface WorkflowJob {
   workflow: Workflow;
+  /** Of the session that began the run, if this resumes one. */
+  inherit?: SessionIdentity;
   run(options: RunOptions): Promise<RunResult>;
 }
 
@@ -44,11 +47,11 @@ export async function carryOut(
   const app = new App(config);
   try {
     const job = await plan(app);
-    const options = { ...start.session, attended: false };
+    const options = { ...start.session, inherit: job.inherit, attended: false };
     const session = await app.openSession(options).catch((error) => {
       if (!(error instanceof UsageError) || needsModel(job.workflow))
         throw error;
-      return app.openSession({ ...options, model: absentModel(error) });
+      return app.openSession({ ...options, model: unavailableModel(error) });
     });
     for (const notice of startNotices(start, session))
       writeErr(`minicode: ${notice}`);
@@ -62,15 +65,6 @@ export async function carryOut(
   } finally {
     await app.close();
   }
-}
-
-/** For a workflow that needs none. A tool that does is told why there is none. */
-function absentModel(reason: UsageError): Model {
-  return {
-    name: 'none',
-    contextWindow: 128_000,
-    provider: { complete: () => Promise.reject(reason) },
-  };
 }
 
 function watch(session: Session, config: Config): RunOptions {

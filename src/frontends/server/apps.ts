@@ -1,5 +1,5 @@
-import type { Extension } from '../../agent/extension.ts';
 import { App } from '../../app/app.ts';
+import { isFolder } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
 
 /** An App serves one project's configuration, so each folder has its own. */
@@ -9,14 +9,15 @@ export class Apps {
   private readonly others = new Map<string, App>();
   /** Every app that is not closed, with the count of those who use it. */
   private readonly users = new Map<App, number>();
+  private readonly folders = new WeakMap<App, string>();
 
   constructor(
     config: Config,
     private readonly cwd: string,
     private readonly load: (cwd: string) => Promise<Config>,
-    private readonly more: readonly Extension[],
   ) {
-    this.main = new App(config, more);
+    this.main = new App(config);
+    this.folders.set(this.main, cwd);
     this.users.set(this.main, 0);
   }
 
@@ -38,11 +39,26 @@ export class Apps {
     await this.closeUnused();
   }
 
-  /** Open sessions keep the configuration that they began with. */
-  async reload(): Promise<void> {
-    this.main = this.create(await this.load(this.cwd));
+  /**
+   * Takes up the settings as they are on disk now. Open sessions get the new
+   * providers and keys, and new ones a new app. False if nothing had changed.
+   */
+  async reload(force = false): Promise<boolean> {
+    const config = await this.load(this.cwd);
+    if (!force && Bun.deepEquals(config.layers, this.main.config.layers))
+      return false;
+    for (const app of [...this.users.keys()]) {
+      const cwd = this.folders.get(app) ?? this.cwd;
+      const isOther = cwd !== this.cwd && isFolder(cwd);
+      // A project whose own settings are broken must still lose a removed key.
+      app.reconfigure(
+        isOther ? await this.load(cwd).catch(() => config) : config,
+      );
+    }
+    this.main = this.create(config, this.cwd);
     this.others.clear();
     await this.closeUnused();
+    return true;
   }
 
   async close(): Promise<void> {
@@ -53,13 +69,14 @@ export class Apps {
 
   /** Another caller may have made it while `config` was loading. */
   private other(cwd: string, config: Config): App {
-    const app = this.others.get(cwd) ?? this.create(config);
+    const app = this.others.get(cwd) ?? this.create(config, cwd);
     this.others.set(cwd, app);
     return app;
   }
 
-  private create(config: Config): App {
-    const app = new App(config, this.more, this.main);
+  private create(config: Config, cwd: string): App {
+    const app = new App(config, [], this.main);
+    this.folders.set(app, cwd);
     this.users.set(app, 0);
     return app;
   }

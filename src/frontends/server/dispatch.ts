@@ -1,32 +1,65 @@
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { readAtMost } from '../../platform/http/body.ts';
 import { parseJson } from '../../protocol/json.ts';
+import { plainWords } from '../../services/config/plain-words.ts';
 import { createRedactor } from '../../services/secrets/redact.ts';
 import type { Hub } from './hub.ts';
 import { HttpError, type Route } from './route.ts';
 
 const MIB = 2 ** 20;
+const MAX_REMEMBERED = 200;
 
-/** Answers a request under /api with the route that it names. */
-export async function dispatch(
-  routes: readonly Route[],
-  request: Request,
-  hub: Hub,
-): Promise<Response> {
-  const { pathname, searchParams: query } = new URL(request.url);
-  const matches = routes.flatMap((route) => {
-    const params = paramsOf(route.path, pathname);
-    return params ? [{ route, params }] : [];
-  });
-  const match = matches.find(({ route }) => route.method === request.method);
-  if (!match) {
-    const status = matches.length > 0 ? 405 : 404;
-    throw new HttpError(status, `There is no ${request.method} ${pathname}.`);
+/** Answers each request under /api with the route that it names. */
+export class Dispatcher {
+  /** The latest results of requests that had an `Idempotency-Key`. */
+  private readonly results = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly routes: readonly Route[],
+    private readonly hub: Hub,
+  ) {}
+
+  async answer(request: Request): Promise<Response> {
+    const { hub } = this;
+    const { pathname, searchParams: query } = new URL(request.url);
+    const matches = this.routes.flatMap((route) => {
+      const params = paramsOf(route.path, pathname);
+      return params ? [{ route, params }] : [];
+    });
+    const match = matches.find(({ route }) => route.method === request.method);
+    if (!match) {
+      const status = matches.length > 0 ? 405 : 404;
+      throw new HttpError(status, `There is no ${request.method} ${pathname}.`);
+    }
+    const { route, params } = match;
+    const body = await bodyOf(request, route);
+    const result = await this.once(request, body, async () =>
+      route.handle({ params, query, body, request, hub }),
+    );
+    if (route.method !== 'GET')
+      hub.changes.publish(pathname.split('/', 3).join('/'));
+    return result instanceof Response ? result : json(hub, result ?? {});
   }
-  const { route, params } = match;
-  const body = await bodyOf(request, route);
-  const result = await route.handle({ params, query, body, request, hub });
-  return result instanceof Response ? result : json(hub, result ?? {});
+
+  /** The same request with the same key gets the first one's result. A failure may be tried again. */
+  private once(
+    { method, url, headers }: Request,
+    body: unknown,
+    handle: () => Promise<unknown>,
+  ): Promise<unknown> {
+    const given = headers.get('idempotency-key');
+    if (!given || method === 'GET') return handle();
+    const key = Bun.SHA256.hash(
+      JSON.stringify([given, method, url, body]),
+      'hex',
+    );
+    const result = this.results.get(key) ?? handle();
+    this.results.set(key, result);
+    result.catch(() => this.results.delete(key));
+    const [oldest = ''] = this.results.keys();
+    if (this.results.size > MAX_REMEMBERED) this.results.delete(oldest);
+    return result;
+  }
 }
 
 export function failure(hub: Hub, error: unknown): Response {
@@ -76,10 +109,10 @@ async function bodyOf(request: Request, route: Route): Promise<unknown> {
     throw new HttpError(413, `The body is over ${maxBodyMib} MiB, the limit.`);
   const given = parseJson(new TextDecoder().decode(bytes) || '{}');
   if (given === undefined) throw new HttpError(400, 'The body is not JSON.');
-  const parsed = route.body.safeParse(given);
+  const parsed = route.body.safeParse(given, { error: plainWords });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues
     .slice(0, 5)
     .map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`);
-  throw new HttpError(400, faults.join('; '));
+  throw new HttpError(400, faults.join('\n'));
 }

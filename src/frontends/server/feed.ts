@@ -3,8 +3,15 @@ const KEPT_CHARS = 2 ** 19;
 /** A client that falls this many characters behind is cut off. */
 const MAX_BEHIND_CHARS = 2 ** 22;
 const HEARTBEAT_MS = 10_000;
+export const RESET = JSON.stringify({ type: 'reset' });
 
-/** Numbers events, and serves them as server-sent events that can be resumed. */
+export interface Follower {
+  /** `json` is the event with the number `cursor`. */
+  send(cursor: number, json: string): void;
+  end(): void;
+}
+
+/** Numbers events, so that a client that comes back gets just those it missed. */
 export class Feed {
   /**
    * The number of the last event. Counting starts at the clock, so that a
@@ -13,52 +20,60 @@ export class Feed {
   cursor = Date.now() * 1000;
   private readonly kept: string[] = [];
   private keptChars = 0;
-  private readonly clients = new Set<Client>();
+  private readonly followers = new Set<Follower>();
 
   get watched(): boolean {
-    return this.clients.size > 0;
+    return this.followers.size > 0;
   }
 
   push(event: object): void {
-    const frame = frameOf(++this.cursor, event);
-    this.kept.push(frame);
-    this.keptChars += frame.length;
+    const json = JSON.stringify(event);
+    this.cursor++;
+    this.kept.push(json);
+    this.keptChars += json.length;
     while (this.keptChars > KEPT_CHARS)
       this.keptChars -= this.kept.shift()?.length ?? 0;
-    for (const client of this.clients) client.send(frame);
+    for (const follower of this.followers) follower.send(this.cursor, json);
   }
 
-  /** The events that follow number `after`, or a reset if they are gone. */
-  respond(after = this.cursor): Response {
-    const client: Client = new Client(() => this.clients.delete(client));
-    this.clients.add(client);
+  /**
+   * Sends the events that follow number `after`, or a reset if they are gone.
+   * Returns the function that stops.
+   */
+  follow(follower: Follower, after: number): () => void {
+    this.followers.add(follower);
     const missed = this.cursor - after;
     if (missed >= 0 && missed <= this.kept.length) {
-      const frames = this.kept.slice(this.kept.length - missed);
-      client.send(`: open\n\n${frames.join('')}`);
-    } else client.send(frameOf(this.cursor, { type: 'reset' }));
+      for (const [n, json] of this.kept
+        .slice(this.kept.length - missed)
+        .entries())
+        follower.send(after + n + 1, json);
+    } else follower.send(this.cursor, RESET);
+    return () => this.followers.delete(follower);
+  }
+
+  /** The same, as server-sent events. */
+  respond(after = this.cursor): Response {
+    const client: Client = new Client(() => this.followers.delete(client));
+    this.follow(client, after);
     return new Response(client.stream, {
       headers: { 'content-type': 'text/event-stream' },
     });
   }
 
   close(): void {
-    for (const client of this.clients) client.end();
+    for (const follower of this.followers) follower.end();
   }
 }
 
-function frameOf(id: number, event: object): string {
-  return `id: ${id}\ndata: ${JSON.stringify(event)}\n\n`;
-}
-
 /** One connection. Sending never waits: frames queue until it reads. */
-class Client {
+class Client implements Follower {
   readonly stream: ReadableStream<Uint8Array>;
-  private queued = '';
+  private queued = ': open\n\n';
   private ended = false;
   private wake: (() => void) | undefined;
   private readonly heartbeat = setInterval(
-    () => this.send(':\n\n'),
+    () => this.write(':\n\n'),
     HEARTBEAT_MS,
   );
 
@@ -69,7 +84,11 @@ class Client {
     );
   }
 
-  send(frame: string): void {
+  send(cursor: number, json: string): void {
+    this.write(`id: ${cursor}\ndata: ${json}\n\n`);
+  }
+
+  private write(frame: string): void {
     if (this.queued.length > MAX_BEHIND_CHARS) {
       this.queued = '';
       this.end();

@@ -48,7 +48,12 @@ export class Guard {
 
   checkToken({ headers }: Request): void {
     const header = headers.get('authorization') ?? '';
-    const given = /^Bearer +(\S+)$/i.exec(header)?.[1] ?? '';
+    // A browser lets a page set no header of a WebSocket but this one.
+    const protocols = headers.get('sec-websocket-protocol') ?? '';
+    const given =
+      /^Bearer +(\S+)$/i.exec(header)?.[1] ??
+      /^minicode, *(\S+)$/.exec(protocols)?.[1] ??
+      '';
     if (timingSafeEqual(digest(given), digest(this.token))) return;
     throw new HttpError(
       401,

@@ -3,19 +3,23 @@
  *
  * A request passes guard.ts, and dispatch.ts then hands it to a route in
  * routes/. Routes share the hub (hub.ts), which holds the open sessions
- * (served.ts). Clients follow a session through its numbered events (feed.ts).
+ * (open-session.ts). The server holds all state, and clients follow it: a session
+ * through its numbered events (feed.ts), and the rest through changes.ts. A page
+ * gets both over one WebSocket (socket.ts).
  *
- * - apps.ts has one App for each project folder; bots.ts stores the bots.
+ * - apps.ts has one App for each project folder; catalog.ts lists the stored sessions.
+ * - input.ts takes a prompt or a command; marks.ts stores what only people see.
  * - schemas.ts and openapi.ts describe the API.
  * - assets.ts serves the web UI, which bundle.ts builds.
  */
 import { codeOf, messageOf, UsageError } from '../../platform/errors.ts';
 import { serveAsset } from './assets.ts';
-import { dispatch, failure } from './dispatch.ts';
+import { Dispatcher, failure } from './dispatch.ts';
 import { Guard, SECURITY_HEADERS } from './guard.ts';
 import type { Hub } from './hub.ts';
 import { HttpError } from './route.ts';
 import { ROUTES } from './routes/index.ts';
+import { SOCKET_PATH, type SocketState, socketHandler } from './socket.ts';
 
 /** Above every route's own limit, so that those can explain themselves. */
 const MAX_BODY_BYTES = 64 * 2 ** 20;
@@ -38,8 +42,9 @@ export function listen(hub: Hub, host: string, port: number): Listening {
   const guard = new Guard(name);
   // Hidden like a key, should it turn up in a file or a command's output.
   hub.config.keyring.secrets.push(guard.token);
+  const dispatcher = new Dispatcher(ROUTES, hub);
   try {
-    const server = Bun.serve({
+    const server = Bun.serve<SocketState>({
       hostname: name.replace(/^\[|\]$/g, ''),
       port,
       development: false,
@@ -47,12 +52,13 @@ export function listen(hub: Hub, host: string, port: number): Listening {
       reusePort: false,
       idleTimeout: IDLE_SECONDS,
       maxRequestBodySize: MAX_BODY_BYTES,
-      fetch: async (request, self) =>
-        secured(
-          await answer(request, self, guard, hub).catch((error) =>
-            failure(hub, error),
-          ),
-        ),
+      websocket: socketHandler(hub),
+      async fetch(request, self) {
+        const response = await answer(request, self, guard, dispatcher).catch(
+          (error) => failure(hub, error),
+        );
+        return response && secured(response);
+      },
     });
     const shown = EVERY_ADDRESS.includes(name) ? '127.0.0.1' : name;
     return {
@@ -69,20 +75,26 @@ export function listen(hub: Hub, host: string, port: number): Listening {
   }
 }
 
+/** Nothing, if the request has become a WebSocket. */
 async function answer(
   request: Request,
-  server: Bun.Server<undefined>,
+  server: Bun.Server<SocketState>,
   guard: Guard,
-  hub: Hub,
-): Promise<Response> {
+  dispatcher: Dispatcher,
+): Promise<Response | undefined> {
   guard.checkSite(request);
   const { pathname } = new URL(request.url);
   if (!/^\/api(\/|$)/.test(pathname)) return page(request, pathname);
   guard.checkToken(request);
+  if (pathname === SOCKET_PATH) {
+    const headers = { 'sec-websocket-protocol': 'minicode' };
+    if (server.upgrade(request, { data: {}, headers })) return undefined;
+    throw new HttpError(426, 'This path takes a WebSocket.');
+  }
   // A route may wait for a model or a person.
   server.timeout(request, 0);
   try {
-    return await dispatch(ROUTES, request, hub);
+    return await dispatcher.answer(request);
   } finally {
     server.timeout(request, IDLE_SECONDS);
   }

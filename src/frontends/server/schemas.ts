@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MODES } from '../../services/permission/modes.ts';
 
 // The protocol's types, as the OpenAPI document shows them.
 
@@ -33,6 +34,41 @@ export const pendingRequest = z.object({
   call: z.object({ tool: z.string(), input: z.looseObject({}) }).optional(),
 });
 
+export const sessionStatus = z.object({
+  title: z.string(),
+  bot: z.string(),
+  botName: z.string().optional(),
+  cwd: z.string(),
+  model: z.string(),
+  provider: z.string().optional(),
+  mode: z.enum(MODES),
+  modes: z.array(z.enum(MODES)).describe('Those that the policy allows'),
+  busy: z.boolean(),
+  running: z.array(z.string()).describe('Slash commands that have not ended'),
+  queued: z.array(z.string()).describe('Prompts that the model has not seen'),
+  background: z.array(z.object({ id: z.string(), command: z.string() })),
+  context: z.looseObject({
+    tokens: z.number(),
+    basis: z.string(),
+    window: z.number(),
+  }),
+  archived: z.boolean(),
+  blocker: z
+    .object({
+      kind: z.enum(['bot', 'provider', 'locked', 'folder']),
+      message: z.string(),
+      replacements: pendingRequest.shape.choices,
+    })
+    .optional()
+    .describe('Why the session cannot go on'),
+});
+
+export const uses = z.object({
+  bots: z.array(z.string()),
+  chats: z.array(z.string()),
+  connections: z.array(z.string()),
+});
+
 export const sessionEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('turn_start') }),
   z.object({
@@ -64,6 +100,18 @@ export const sessionEvent = z.discriminatedUnion('type', [
       text: z.string(),
       error: z.string().optional(),
     }),
+  }),
+  z.object({ type: z.literal('status'), status: sessionStatus }),
+  z.object({
+    type: z.literal('command'),
+    command: z.string(),
+    text: z.string().optional(),
+    views: views.optional(),
+  }),
+  z.object({
+    type: z.literal('refused'),
+    callId: z.string(),
+    view: view.optional(),
   }),
   z.object({ type: z.literal('reset') }),
 ]);

@@ -1,7 +1,6 @@
-import { eventsOf } from './events.ts';
 import { storedToken } from './token.ts';
 
-/** Fired on `window` when the server turns the token down. */
+/** Fired on `window` with a token that the server has turned down. */
 export const UNAUTHORIZED = 'minicode:unauthorized';
 export const RETRY_MS = 1000;
 export const UNREACHABLE = 'Cannot reach minicode. Is it still running?';
@@ -16,24 +15,30 @@ export class ApiError extends Error {
 }
 
 async function send(path: string, init: RequestInit): Promise<Response> {
-  const headers = { ...init.headers, authorization: `Bearer ${storedToken()}` };
+  const token = storedToken();
+  const headers = { ...init.headers, authorization: `Bearer ${token}` };
   const response = await fetch(path, { ...init, headers }).catch(() => {
     throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;
-  if (response.status === 401) dispatchEvent(new Event(UNAUTHORIZED));
+  if (response.status === 401)
+    dispatchEvent(new CustomEvent(UNAUTHORIZED, { detail: token }));
   const { error } = await response.json().catch(() => ({}));
   throw new ApiError(response.status, error ?? response.statusText);
 }
 
-function method(name: string): <T>(path: string, body?: unknown) => Promise<T> {
-  return async (path, body) => {
+/** Requests with the same `once` and the same body are carried out once. */
+type Method = <T>(path: string, body?: unknown, once?: string) => Promise<T>;
+
+function method(name: string): Method {
+  return async (path, body, once) => {
     const response = await send(path, {
       method: name,
-      ...(body !== undefined && {
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify(body),
-      }),
+      headers: {
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...(once && { 'idempotency-key': once }),
+      },
+      body: JSON.stringify(body),
     });
     const text = await response.text();
     return text ? JSON.parse(text) : undefined;
@@ -49,41 +54,13 @@ export const api = {
   delete: method('DELETE'),
 };
 
-/**
- * Follows server-sent events, resuming after a drop, until the returned
- * function is called. EventSource cannot send the token in a header.
- */
-export function subscribe<T>(
-  path: string,
-  onEvent: (event: T) => void,
-  onConnection?: (connected: boolean) => void,
-): () => void {
-  const stop = new AbortController();
-  const { signal } = stop;
-  const headers: Record<string, string> = {};
+export function isNotFound(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 404;
+}
 
-  async function listen(): Promise<void> {
-    const { body } = await send(path, { headers, signal });
-    onConnection?.(true);
-    if (!body) return;
-    for await (const { id, data } of eventsOf(body)) {
-      if (id) headers['last-event-id'] = id;
-      if (data && !signal.aborted) onEvent(JSON.parse(data));
-    }
-  }
-
-  async function persist(): Promise<void> {
-    while (!signal.aborted) {
-      const failure = await listen().catch((error: unknown) => error);
-      if (signal.aborted) return;
-      if (failure) onConnection?.(false);
-      if (failure instanceof ApiError && failure.status < 500) return;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
-  }
-
-  persist();
-  return () => stop.abort();
+/** `crypto.randomUUID` is missing from a page that is served to another machine. */
+export function randomKey(): string {
+  return crypto.getRandomValues(new Uint32Array(3)).join('-');
 }
 
 export function messageOf(error: unknown): string {

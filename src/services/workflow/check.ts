@@ -1,10 +1,11 @@
 import type * as z from 'zod';
 import { isObject } from '../../protocol/json.ts';
+import { plainWords } from '../config/plain-words.ts';
 import { type Path, type Problem, Source } from './document.ts';
-import { References, type Report } from './references.ts';
+import { type KnownTool, References, type Report } from './references.ts';
 import { type Workflow, workflowSchema } from './schema.ts';
 
-export type { Problem };
+export type { KnownTool, Problem };
 
 export interface Checked {
   /** Present only if there are no problems. */
@@ -17,15 +18,19 @@ export const TOO_LARGE = 'a workflow file is at most 256 KiB';
 
 type Mapping = Record<string, unknown>;
 
-/** Checks all of a workflow. One without a name is named after `file`. */
-export function checkWorkflow(text: string, file: string): Checked {
+/** Checks all of a workflow. One without a name is named after `file`. Without `tools`, any tool's name passes. */
+export function checkWorkflow(
+  text: string,
+  file: string,
+  tools?: readonly KnownTool[],
+): Checked {
   if (text.length > MAX_SIZE) {
     return { problems: [{ line: 1, column: 1, path: '', message: TOO_LARGE }] };
   }
   const source = new Source(text);
   const { problems } = source;
   if (problems.length > 0) return { problems };
-  const workflow = read(source.data, file, source.report.bind(source));
+  const workflow = read(source.data, file, source.report.bind(source), tools);
   problems.sort((a, b) => a.line - b.line || a.column - b.column);
   return problems.length > 0 ? { problems } : { workflow, problems };
 }
@@ -38,20 +43,52 @@ function read(
   data: unknown,
   file: string,
   report: Report,
+  tools?: readonly KnownTool[],
 ): Workflow | undefined {
   if (!isObject(data)) {
     report([], 'expected a workflow: a mapping with "name" and "steps"');
     return undefined;
   }
-  const parsed = workflowSchema.safeParse(
-    { name: nameOfFile(file), ...foldWorkflow(data, report) },
-    { reportInput: true },
-  );
-  for (const issue of parsed.error?.issues ?? []) reportIssue(issue, report);
-  if (!parsed.success) return undefined;
-  checkDefaults(parsed.data, report);
-  new References(parsed.data, report).check();
+  const folded = { name: nameOfFile(file), ...foldWorkflow(data, report) };
+  const parsed = workflowSchema.safeParse(folded, {
+    reportInput: true,
+    error: plainWords,
+  });
+  const issues = parsed.error?.issues ?? [];
+  for (const issue of issues) reportIssue(issue, report);
+  const workflow = parsed.data ?? soundPart(folded, issues);
+  checkDefaults(workflow, report);
+  new References(workflow, report, tools).check();
   return parsed.data;
+}
+
+/** What is left without the values that have a problem, so that it can be checked for others. */
+function soundPart(data: Mapping, issues: z.core.$ZodIssue[]): Workflow {
+  const faulty = new Set(
+    issues.flatMap((issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => String([...issue.path, key]))
+        : String(issue.path),
+    ),
+  );
+  // A faulty step keeps its place, since problems are reported by position.
+  const prune = (value: unknown, path: Path): unknown => {
+    if (Array.isArray(value))
+      return value.map((one, at) =>
+        faulty.has(String([...path, at])) ? {} : prune(one, [...path, at]),
+      );
+    if (!isObject(value)) return value;
+    const entries = Object.entries(value)
+      .filter(([key]) => !faulty.has(String([...path, key])))
+      .map(([key, one]) => [key, prune(one, [...path, key])]);
+    return Object.fromEntries(entries);
+  };
+  return {
+    inputs: {},
+    outputs: {},
+    steps: [],
+    ...(prune(data, []) as object),
+  } as unknown as Workflow;
 }
 
 function reportIssue(issue: z.core.$ZodIssue, report: Report): void {

@@ -15,7 +15,13 @@ import { listFolder } from '../../platform/find-file.ts';
 import { readUserText } from '../../platform/user-text.ts';
 import type { Config } from '../config/index.ts';
 import { findUserFile } from '../storage/layout.ts';
-import { checkWorkflow, MAX_SIZE, nameOfFile, TOO_LARGE } from './check.ts';
+import {
+  checkWorkflow,
+  type KnownTool,
+  MAX_SIZE,
+  nameOfFile,
+  TOO_LARGE,
+} from './check.ts';
 import { printable } from './document.ts';
 import type { Workflow } from './schema.ts';
 
@@ -30,13 +36,20 @@ export interface FoundWorkflow {
 type Setting = Pick<Config, 'folders' | 'project' | 'readsFiles'>;
 type Folder = [FoundWorkflow['origin'], string | undefined];
 
-export async function loadWorkflow(path: string): Promise<Workflow> {
-  return parseWorkflow(await readWorkflowText(path), path);
+export async function loadWorkflow(
+  path: string,
+  tools?: readonly KnownTool[],
+): Promise<Workflow> {
+  return parseWorkflow(await readWorkflowText(path), path, tools);
 }
 
 /** Throws a `UsageError` with a line for each problem. */
-export function parseWorkflow(text: string, file: string): Workflow {
-  const { workflow, problems } = checkWorkflow(text, file);
+export function parseWorkflow(
+  text: string,
+  file: string,
+  tools?: readonly KnownTool[],
+): Workflow {
+  const { workflow, problems } = checkWorkflow(text, file, tools);
   if (workflow) return workflow;
   const lines = problems.map(
     (p) => `${printable(file)}:${p.line}: ${p.message}`,

@@ -1,3 +1,5 @@
+import { isObject } from '../../protocol/json.ts';
+import { findSpelling } from '../../protocol/words.ts';
 import type { Path } from './document.ts';
 import { operationOf, toText } from './expression.ts';
 import { openQuotes } from './quoting.ts';
@@ -17,6 +19,11 @@ import {
 
 export type Report = (path: Path, message: string) => void;
 
+export interface KnownTool {
+  name: string;
+  companions?: readonly string[];
+}
+
 /** Where a value is written, and the loops around it. */
 interface Place {
   path: Path;
@@ -34,6 +41,7 @@ export class References {
   constructor(
     private readonly workflow: Workflow,
     private readonly report: Report,
+    private readonly tools?: readonly KnownTool[],
   ) {}
 
   check(): void {
@@ -54,6 +62,11 @@ export class References {
     if (step.type === 'break' && loops.length === 0) {
       this.report(path, '"break" is outside a loop');
     }
+    if (step.type === 'tool' && step.tool)
+      this.checkTool(step.tool, [...path, 'tool']);
+    if (step.type === 'agent')
+      for (const name of step.tools ?? [])
+        this.checkTool(name, [...path, 'tools']);
     if (step.type !== 'loop') return;
     if (step.while !== undefined && step.over !== undefined) {
       this.report(path, 'a loop takes "while" or "over", not both');
@@ -63,6 +76,16 @@ export class References {
     } else if (step.as && RESERVED.includes(step.as)) {
       this.report([...path, 'as'], `"${step.as}" is a reserved name`);
     }
+  }
+
+  /** Only a run can tell which tools an MCP server has. */
+  private checkTool(name: unknown, path: Path): void {
+    if (!this.tools || typeof name !== 'string' || /^mcp__/i.test(name)) return;
+    const names = this.tools.flatMap((one) => [
+      one.name,
+      ...(one.companions ?? []),
+    ]);
+    if (!findSpelling(names, name)) this.report(path, `unknown tool "${name}"`);
   }
 
   private checkValues(step: Step, place: Place): void {
@@ -152,10 +175,12 @@ function namesOf(node: Node): string[] | undefined {
 
 function* walk(steps: Step[], parent: Place): Generator<[Step, Place]> {
   for (const [index, step] of steps.entries()) {
+    // What a step of an unknown type holds has been held to no schema.
+    if (!isObject(step as unknown)) continue;
     const place = within(parent, index);
     yield [step, place];
     for (const [key, value] of Object.entries(step)) {
-      if (!NESTING_KEYS.includes(key)) continue;
+      if (!NESTING_KEYS.includes(key) || !Array.isArray(value)) continue;
       yield* walk(value as Step[], within(inside(step, place), key));
     }
   }

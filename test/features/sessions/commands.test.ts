@@ -2,7 +2,7 @@ import { expect, test } from 'bun:test';
 import { agent } from '../../support/agent.ts';
 import { runSlash } from '../../support/slash.ts';
 
-test('the picker resumes a session, in the current mode and model', async () => {
+test('the picker resumes a session, in its own mode', async () => {
   await using box = await agent({
     script: ['one'],
     answer: ({ choices }) => choices[0].id,
@@ -11,6 +11,8 @@ test('the picker resumes a session, in the current mode and model', async () => 
   box.session.permissions.mode = 'plan';
   const { session: fresh } = await runSlash(box.session, '/clear');
   expect(fresh.log.messages).toEqual([]);
+  expect(fresh.permissions.mode).toBe('plan');
+  fresh.permissions.mode = 'full';
   fresh.subscribe(({ request }) => {
     if (request)
       fresh.requests.answer(request.id, { choice: request.choices[0].id });

@@ -37,7 +37,7 @@ test('only sixteen idle sessions stay open for long', async () => {
   await using hub = await hubOn(box);
   for (let n = 0; n < 20; n++) await hub.openSession();
   await hub.sweep(Date.now() + HOUR / 30);
-  expect(hub.served).toHaveLength(16);
+  expect(hub.sessions).toHaveLength(16);
 });
 
 test('a reload shapes new sessions, and loses no unstored one', async () => {

@@ -1,6 +1,8 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: workflow syntax
+
 import { expect, test } from 'bun:test';
 import { join } from 'node:path';
+import * as fc from 'fast-check';
 import published from '../../../docs/workflow.schema.json';
 import { checkWorkflow } from '../../../src/services/workflow/check.ts';
 import {
@@ -127,4 +129,59 @@ test('an output may be bare, and a description empty', () => {
     `${EXAMPLE}description:\noutputs: { a: steps.work.output }`,
   );
   expect(workflow.outputs).toEqual({ a: '${{ steps.work.output }}' });
+});
+
+test('one problem hides no other', () => {
+  const text = `steps:
+  - { id: a, type: llm }
+  - { type: tool, tool: Bsh, retries: -1 }
+  - { type: assert, that: steps.b.ok }
+  - { type: nothing, steps: [3] }
+  - { type: loop, max: 1, steps: [] }`;
+  const { problems } = checkWorkflow(text, 'w', [{ name: 'Bash' }]);
+  expect(problems.map(({ message }) => message.split('. ')[0])).toEqual([
+    '"prompt" is missing',
+    'unknown tool "Bsh"',
+    'retries: it must be at least 0',
+    'unknown step "b"',
+    'unknown step type "nothing"',
+    'steps: it cannot be empty',
+  ]);
+});
+
+test('whatever a file holds, checking it gives problems and does not throw', () => {
+  const keys = [
+    'type',
+    'steps',
+    'then',
+    'id',
+    'tool',
+    'tools',
+    'args',
+    'as',
+    'over',
+    'inputs',
+    'outputs',
+  ];
+  const key = fc.constantFrom(...keys);
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.constantFrom('agent', 'loop', 'tool', 3, null),
+      fc.array(tie('value'), { maxLength: 2 }),
+      fc.dictionary(key, tie('value'), { maxKeys: 4 }),
+    ),
+  }));
+  fc.assert(
+    fc.property(value, fc.dictionary(key, value), (other, step) => {
+      const data = { inputs: other, outputs: other, steps: [step, other] };
+      const { workflow, problems } = checkWorkflow(
+        JSON.stringify(data),
+        'w',
+        [],
+      );
+      expect(problems.length > 0).toBe(!workflow);
+    }),
+    { seed: 3, numRuns: 1000 },
+  );
 });

@@ -71,7 +71,7 @@ async function unlocked({ config, flags }: Start): Promise<boolean> {
     // A passphrase that was given and is wrong stops it, with the reason.
     if (config.keyring.passphrase) config.endpoint();
     writeErr(
-      'minicode: the API key is sealed. Press Unlock on the Providers page, or start with MINICODE_PASSPHRASE.',
+      'minicode: the API key is sealed. Press Unlock in the page, or start with MINICODE_PASSPHRASE.',
     );
     return true;
   }

@@ -8,7 +8,8 @@ import {
 import { parsePairs } from '../../../features/workflow/prepare.ts';
 import { resumeWorkflow, runWorkflow } from '../../../features/workflow/run.ts';
 import { findRun } from '../../../features/workflow/run-log.ts';
-import { writeOut } from '../../../platform/stdio.ts';
+import { toolSpecs } from '../../../features/workflow/tools.ts';
+import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { printJson } from '../../print/output.ts';
 import { addPermissionOptions, collect } from '../options.ts';
@@ -55,11 +56,11 @@ async function list(flags: Flags): Promise<void> {
 }
 
 async function validate(target: string, flags: Flags): Promise<void> {
-  const { name } = await openWorkflow(
-    await loadConfig(),
-    process.cwd(),
-    target,
-  );
+  const app = new App(await loadConfig());
+  await app.loadExtensions();
+  const tools = toolSpecs(app.extensions);
+  await app.close();
+  const { name } = await openWorkflow(app.config, process.cwd(), target, tools);
   if (flags.outputFormat === 'json') printJson({ ok: true, workflow: name });
   else writeOut(`${name} is valid.`);
 }
@@ -80,7 +81,14 @@ function resume(id: string | undefined, flags: Flags): Promise<void> {
     const log = findRun(projectDirOf(app), id);
     return {
       workflow: log.started.workflow,
-      run: (options) => resumeWorkflow(log, flags.answer, options),
+      inherit: log.started.identity,
+      run(options) {
+        if (log.repeats.length > 0)
+          writeErr(
+            `minicode: these steps had begun, and run again: ${log.repeats.join(', ')}`,
+          );
+        return resumeWorkflow(log, flags.answer, options);
+      },
     };
   });
 }

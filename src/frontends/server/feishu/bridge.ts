@@ -69,7 +69,7 @@ export class Bridge {
     const { domain, appId, appSecret, bot } = this.connection;
     const sameApp = next.domain === domain && next.appId === appId;
     if (!next.enabled || !sameApp || next.appSecret !== appSecret) return false;
-    if (!this.closeLink) return false;
+    if (!this.closeLink || !this.hub.bots.get(next.bot)) return false;
     this.connection = next;
     for (const [user, chat] of this.chats) {
       if (next.bot !== bot || !next.users.includes(user)) chat.abandon();
@@ -126,6 +126,7 @@ export class Bridge {
   }
 
   private async openSession(chatId: string): Promise<Session> {
+    await this.hub.reload();
     const { bot } = this.connection;
     const id = this.ledger.sessionOf(chatId, bot);
     const session = await this.hub.openSession({ bot, id }).catch((error) => {

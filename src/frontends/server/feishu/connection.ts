@@ -42,6 +42,8 @@ export const statusSchema = connectionSchema.omit({ appSecret: true }).extend({
   hasSecret: z.boolean(),
   state: z.enum(['connecting', 'connected', 'failed', 'off']),
   error: z.string().optional(),
+  /** The code that would pair a user now. */
+  pairing: z.object({ code: z.string(), expiresAt: z.number() }).optional(),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -9,6 +9,7 @@ import {
   type HttpOptions,
 } from '../../../platform/http.ts';
 import type { Credentials, Health } from './connection.ts';
+import { textOfMessage } from './content.ts';
 import { post } from './messenger.ts';
 
 const HANDSHAKE_LIMIT_MS = 15_000;
@@ -154,9 +155,6 @@ function incomingOf(event: unknown): Incoming | undefined {
     chatId: message.chat_id,
     user: sender.sender_id.open_id,
     sentAt: message.create_time,
-    text:
-      message.message_type === 'text'
-        ? JSON.parse(message.content).text.trim()
-        : undefined,
+    text: textOfMessage(message.message_type, message.content),
   };
 }

@@ -16,6 +16,13 @@ export class Pairing {
   private open?: PairingCode;
   private guessers: string[] = [];
 
+  /** Nothing once the code has been used, has expired or has been guessed at too often. */
+  get current(): PairingCode | undefined {
+    return this.open && Date.now() < this.open.expiresAt
+      ? this.open
+      : undefined;
+  }
+
   issue(): PairingCode {
     const code = String(randomInt(10 ** DIGITS)).padStart(DIGITS, '0');
     this.open = { code, expiresAt: Date.now() + LIFETIME_MS };
@@ -27,11 +34,12 @@ export class Pairing {
   redeem(user: string, text: string): boolean {
     // Chinese keyboards may give full-width digits.
     const guess = text.normalize('NFKC').replace(/[\s-]/g, '');
-    if (!this.open || Date.now() >= this.open.expiresAt) return false;
+    const { current } = this;
+    if (!current) return false;
     const used = this.guessers.filter((one) => one === user).length;
     if (guess.length !== DIGITS || used >= GUESSES_PER_USER) return false;
     this.guessers.push(user);
-    const right = guess === this.open.code;
+    const right = guess === current.code;
     if (right || this.guessers.length >= GUESSES_IN_ALL) this.open = undefined;
     return right;
   }

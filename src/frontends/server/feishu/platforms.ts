@@ -2,7 +2,6 @@ import { UsageError } from '../../../platform/errors.ts';
 import { Queue } from '../../../platform/queue.ts';
 import { createRedactor } from '../../../services/secrets/redact.ts';
 import { removeStored } from '../../../services/storage/blobs.ts';
-import { DEFAULT_BOT } from '../bots.ts';
 import type { Hub } from '../hub.ts';
 import type { Bridge } from './bridge.ts';
 import type { Connection, Settings, Status } from './connection.ts';
@@ -19,22 +18,17 @@ export class Platforms {
   constructor(private readonly hub: Hub) {}
 
   async start(): Promise<void> {
-    this.hub.onClose(() => this.stop());
-    this.hub.bots.onRemove((bot) =>
-      this.connections.some((one) => one.bot === bot)
-        ? this.change((all) =>
-            all.map((one) =>
-              one.bot === bot ? { ...one, bot: DEFAULT_BOT } : one,
-            ),
-          )
-        : undefined,
-    );
     await this.changes.add(async () =>
       this.apply(await readConnections(this.hub.config)),
     );
   }
 
-  private stop(): void {
+  /** Stops the connections whose bot is gone, and tries again those that could not start. */
+  refresh(): Promise<void> {
+    return this.changes.add(() => this.apply(this.connections));
+  }
+
+  stop(): void {
     for (const bridge of this.bridges.values()) bridge.stop();
     this.bridges.clear();
   }
@@ -44,6 +38,7 @@ export class Platforms {
     return this.connections.map(({ appSecret, ...shown }) => ({
       ...shown,
       hasSecret: Boolean(appSecret),
+      pairing: this.bridges.get(shown.id)?.pairing.current,
       ...redact(
         this.bridges.get(shown.id)?.health ?? { state: 'off' as const },
       ),

@@ -63,7 +63,7 @@ export function secretOf(
   } catch (error) {
     if (!(error instanceof Locked)) throw error;
     throw new Error(
-      'The App Secret is sealed. Set MINICODE_PASSPHRASE to the passphrase.',
+      'The App Secret is sealed. Press Unlock, or set MINICODE_PASSPHRASE.',
     );
   }
 }

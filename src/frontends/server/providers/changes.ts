@@ -17,6 +17,7 @@ import {
   presetAddress,
   providerEntry,
 } from '../../../services/config/server.ts';
+import { sealKeysIn } from '../../../services/config/written-keys.ts';
 import {
   type Address,
   readAddress,
@@ -25,7 +26,7 @@ import {
 import { presetForUrl, presets } from '../../../services/llm/presets.ts';
 import { HttpError } from '../route.ts';
 import { findProvider, namesIn, serverOf } from './list.ts';
-import { type NewProvider, type ProviderEdit, UNNAMED } from './shapes.ts';
+import { type NewProvider, type ProviderEdit, UNNAMED } from './schemas.ts';
 
 const NO_SECRETS = {
   apiKey: undefined,
@@ -46,7 +47,7 @@ export function adding(config: Config, given: NewProvider): SettingChange[] {
     throw new HttpError(409, `The name "${name}" is taken. Choose another.`);
   const value: ProviderSettings = {
     preset,
-    baseUrl,
+    baseUrl: storedAddress(config, baseUrl, given.passphrase),
     ...fieldsOf(config, given),
     api: given.api ?? api ?? presets[preset ?? '']?.api ?? 'chat',
   };
@@ -62,7 +63,7 @@ export function editing(
   given: ProviderEdit,
 ): SettingChange[] {
   if (!findProvider(config, name).editable) throw notYours(name);
-  const moved = moving(config, name, given.address);
+  const moved = moving(config, name, given);
   const fields = { ...moved, ...fieldsOf(config, given) };
   // A stored key must not follow an address that comes from a variable.
   if (fields.apiKey) fields.baseUrl ??= serverOf(config, name).baseUrl;
@@ -132,11 +133,19 @@ export function refuseStrayKey(config: Config, changes: SettingChange[]): void {
 }
 
 /** What was given for one origin is dropped on the way to another. */
-function moving(config: Config, name: string, typed = ''): ProviderSettings {
+function moving(
+  config: Config,
+  name: string,
+  { address: typed, passphrase }: ProviderEdit,
+): ProviderSettings {
   const { baseUrl: old } = serverOf(config, name);
   // What was shown lacks the query and credentials, which are to stay.
   if (!typed || (old && typed === shownAddress(old))) return {};
-  const { baseUrl } = allowedAddress(config, typed);
+  const baseUrl = storedAddress(
+    config,
+    allowedAddress(config, typed).baseUrl,
+    passphrase,
+  );
   if (originOf(baseUrl) === originOf(old)) return { baseUrl };
   return { ...NO_SECRETS, models: undefined, toolCalls: undefined, baseUrl };
 }
@@ -154,6 +163,18 @@ function fieldsOf(config: Config, given: ProviderEdit): ProviderSettings {
       apiKeyEnv: undefined,
     }),
   };
+}
+
+/** A key in an address, as its password or in its query, is sealed like any other. */
+function storedAddress(
+  config: Config,
+  baseUrl: string,
+  passphrase?: string,
+): string {
+  const sealed = sealKeysIn(JSON.stringify({ baseUrl }), (key) =>
+    storedKey(config, key, passphrase),
+  );
+  return JSON.parse(sealed).baseUrl;
 }
 
 function allowedAddress({ policy }: Config, typed: string): Address {

@@ -1,3 +1,4 @@
+import { providerNames } from '../../../app/identity/servers.ts';
 import { messageOf } from '../../../platform/errors.ts';
 import { overriders } from '../../../services/config/choice.ts';
 import { credentialsFor } from '../../../services/config/credentials.ts';
@@ -16,7 +17,7 @@ import { shownAddress } from '../../../services/llm/address.ts';
 import { presets } from '../../../services/llm/presets.ts';
 import { createRedactor } from '../../../services/secrets/redact.ts';
 import { HttpError } from '../route.ts';
-import { type ProviderList, type ProviderView, UNNAMED } from './shapes.ts';
+import { type ProviderList, type ProviderView, UNNAMED } from './schemas.ts';
 
 export function listProviders(config: Config): ProviderList {
   const redact = createRedactor(config.secrets());
@@ -42,7 +43,7 @@ export function findProvider(config: Config, name: string): ProviderView {
 
 export function namesIn(config: Config): string[] {
   const inForce = nameInForce(config);
-  return [...(inForce === UNNAMED ? [UNNAMED] : []), ...entryNames(config)];
+  return [...(inForce === UNNAMED ? [UNNAMED] : []), ...providerNames(config)];
 }
 
 /** All that the settings say of the server that goes by `name`. */
@@ -57,15 +58,11 @@ export function layersFor({ layers }: Config, name: string): readonly Layer[] {
   return [...layers, { kind: 'flags', settings: { provider: name, model } }];
 }
 
-function entryNames(config: Config): string[] {
-  return [...new Set(config.all((all) => Object.keys(all.providers ?? {})))];
-}
-
 function nameInForce(config: Config): string | undefined {
   const { provider = '', baseUrl } = chooseServer(config.layers, config.env);
   if (!baseUrl) return undefined;
   const isEntry =
-    entryNames(config).includes(provider) &&
+    providerNames(config).includes(provider) &&
     serverOf(config, provider).baseUrl === baseUrl;
   return isEntry ? provider : UNNAMED;
 }

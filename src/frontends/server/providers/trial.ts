@@ -9,7 +9,7 @@ import {
 import type { Config } from '../../../services/config/index.ts';
 import { Locked } from '../../../services/config/keyring.ts';
 import type { ProviderSettings } from '../../../services/config/schema.ts';
-import { shownAddress } from '../../../services/llm/address.ts';
+import { shownAddress, withVersion } from '../../../services/llm/address.ts';
 import { chatModels, findModels } from '../../../services/llm/discover.ts';
 import {
   NO_TOOL_CALL,
@@ -18,8 +18,8 @@ import {
 } from '../../../services/llm/proof.ts';
 import { ModelError } from '../../../services/llm/provider.ts';
 import { createRedactor } from '../../../services/secrets/redact.ts';
-import { findProvider, layersFor } from './list.ts';
-import { type Report, UNNAMED } from './shapes.ts';
+import { findProvider, layersFor, serverOf } from './list.ts';
+import { type Report, UNNAMED } from './schemas.ts';
 
 /** A local server may have to load the model first. */
 const TEST_LIMIT_MS = 120_000;
@@ -45,12 +45,18 @@ export function importModels(config: Config, name: string): Promise<Finding> {
     const notes: Note[] = [
       { level: 'success', text: `Models found: ${models.length}` },
     ];
+    const keeps = model && names.includes(model);
     const learned: ProviderSettings = {
       models,
-      ...(!model && { model: models[0] }),
+      ...(!keeps && { model: models[0] }),
     };
+    if (model && !keeps) {
+      const text = `The server does not list ${model}, so ${models[0]} is chosen.`;
+      notes.push({ level: 'warning', text });
+    }
     if (baseUrl !== endpoint.baseUrl) {
-      learned.baseUrl = baseUrl;
+      // The address that answered has its sealed parts open.
+      learned.baseUrl = withVersion(serverOf(config, name).baseUrl ?? baseUrl);
       const text = `The address lacked /v1: using ${shownAddress(baseUrl)}`;
       notes.push({ level: 'info', text });
     }
@@ -75,7 +81,7 @@ export function testProvider(
     });
     if (!toolCalls) return failure(NO_TOOL_CALL);
     const inText = toolCalls === 'text';
-    const window = stated ?? endpoint.contextWindow;
+    const window = endpoint.contextWindow ?? stated;
     const warning = windowWarning(window, endpoint.preset);
     const text = `It replies, and calls tools${inText ? ' in text' : ''}.`;
     const notes: Note[] = [
@@ -84,6 +90,10 @@ export function testProvider(
         ? { level: 'warning', text: warning }
         : { level: 'success', text: `Context window: ${window} tokens` },
     ];
+    if (stated && window && window > stated) {
+      const text = `The server states a window of only ${stated} tokens.`;
+      notes.push({ level: 'warning', text });
+    }
     return { ok: true, notes, learned: inText ? { toolCalls } : undefined };
   });
 }
@@ -113,11 +123,11 @@ async function attempt(
       ...config.secrets(),
       ...secretsOf(endpoint),
     ]);
-    return failure(redact(messageOf(error)), cureFor(error, endpoint));
+    return failure(redact(messageOf(error)), adviceFor(error, endpoint));
   }
 }
 
-function cureFor(
+function adviceFor(
   error: unknown,
   endpoint?: ChosenEndpoint,
 ): string | undefined {
@@ -143,8 +153,8 @@ function secretsOf(endpoint?: ChosenEndpoint): string[] {
     .filter((secret) => secret.length >= SHORTEST_SECRET);
 }
 
-function failure(cause: string, cure?: string): Finding {
+function failure(cause: string, advice?: string): Finding {
   const notes: Note[] = [{ level: 'danger', text: cause }];
-  if (cure) notes.push({ level: 'info', text: cure });
+  if (advice) notes.push({ level: 'info', text: advice });
   return { ok: false, notes };
 }

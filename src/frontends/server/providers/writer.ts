@@ -8,7 +8,7 @@ import { sealStick } from '../../../services/config/stick-keys.ts';
 import type { Hub } from '../hub.ts';
 import { refuseStrayKey, setting } from './changes.ts';
 import { listProviders, namesIn, serverOf } from './list.ts';
-import type { ProviderList, Report } from './shapes.ts';
+import type { ProviderList, Report } from './schemas.ts';
 import type { Finding } from './trial.ts';
 
 /** Changes config.json for one request at a time, so that none undoes another. */
@@ -39,7 +39,7 @@ export class Writer {
     name: string,
     ask: (config: Config, name: string) => Promise<Finding>,
   ): Promise<Report> {
-    // Takes up a cure made by hand, such as a `caFile`.
+    // Takes up a fix made by hand, such as a `caFile`.
     await this.save(hub, () => []);
     const before = hub.config;
     const { learned, ...report } = await ask(before, name);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { unlock } from '../../../services/config/key-storage.ts';
+import { needsUnlock, unlock } from '../../../services/config/key-storage.ts';
+import { sealStick } from '../../../services/config/stick-keys.ts';
 import { adding, choosing, editing, removing } from '../providers/changes.ts';
 import { listProviders } from '../providers/list.ts';
 import {
@@ -8,10 +9,12 @@ import {
   providerEdit,
   providerList,
   report,
-} from '../providers/shapes.ts';
+} from '../providers/schemas.ts';
 import { importModels, testProvider } from '../providers/trial.ts';
 import { Writer } from '../providers/writer.ts';
 import { defineRoute, type Route } from '../route.ts';
+import { uses } from '../schemas.ts';
+import { usesOfProvider } from '../uses.ts';
 
 export function providerRoutes(): Route[] {
   const writer = new Writer();
@@ -50,6 +53,13 @@ export function providerRoutes(): Route[] {
         writer.save(hub, (config) => removing(config, params.name)),
     }),
     defineRoute({
+      method: 'GET',
+      path: '/api/providers/{name}/uses',
+      summary: 'Name the bots, chats and connections that use a provider',
+      response: uses,
+      handle: ({ hub, params }) => usesOfProvider(hub, params.name),
+    }),
+    defineRoute({
       method: 'POST',
       path: '/api/providers/{name}/default',
       summary: 'Make a provider the default',
@@ -75,13 +85,25 @@ export function providerRoutes(): Route[] {
         ),
     }),
     defineRoute({
+      method: 'GET',
+      path: '/api/unlock',
+      summary: 'Say whether sealed secrets wait for the passphrase',
+      response: z.object({ locked: z.boolean() }),
+      handle: ({ hub }) => ({ locked: needsUnlock(hub.config) }),
+    }),
+    defineRoute({
       method: 'POST',
       path: '/api/unlock',
-      summary: 'Open sealed keys until the server stops',
+      summary: 'Open all sealed secrets, and start what waited for them',
       body: z.strictObject({ passphrase }),
       response: providerList,
-      handle({ hub, body }) {
+      async handle({ hub, body }) {
+        const wasLocked = needsUnlock(hub.config);
         unlock(hub.config, body.passphrase);
+        await sealStick(hub.config);
+        await hub.reload(wasLocked);
+        // An MCP server whose key was sealed starts when its session opens again.
+        if (wasLocked) await hub.closeResting();
         return listProviders(hub.config);
       },
     }),

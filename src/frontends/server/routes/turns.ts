@@ -1,11 +1,9 @@
 import * as z from 'zod';
-import { submit } from '../../../agent/submit.ts';
-import { messageOf } from '../../../platform/errors.ts';
+import { backgroundJobs } from '../../../features/shell/jobs.ts';
 import { attachmentSchema, partsOf } from '../attachments.ts';
-import type { Hub } from '../hub.ts';
+import { takeInput } from '../input.ts';
 import { defineRoute, HttpError, type Route } from '../route.ts';
 import { pendingRequest, sessionEvent, views } from '../schemas.ts';
-import type { Served } from '../served.ts';
 
 const promptSchema = z
   .strictObject({
@@ -30,13 +28,26 @@ export const turnRoutes: Route[] = [
           text: z.string().optional(),
           views: views.optional(),
           sessionId: z.string().optional(),
+          attachmentsUnused: z
+            .literal(true)
+            .optional()
+            .describe('The command sent the model nothing'),
         })
         .optional(),
     }),
     async handle({ hub, params, body }) {
-      const served = await hub.find(params.id);
-      served.calls++;
-      return takePrompt(hub, served, body).finally(() => served.calls--);
+      const open = await hub.find(params.id);
+      open.calls++;
+      try {
+        return await takeInput(
+          hub,
+          open,
+          body.text,
+          await partsOf(body.attachments),
+        );
+      } finally {
+        open.calls--;
+      }
     },
   }),
   defineRoute({
@@ -61,12 +72,24 @@ export const turnRoutes: Route[] = [
     handle: async ({ hub, params }) => (await hub.find(params.id)).interrupt(),
   }),
   defineRoute({
+    method: 'DELETE',
+    path: '/api/sessions/{id}/background/{jobId}',
+    summary: 'Stop a background command',
+    async handle({ hub, params }) {
+      const { session } = await hub.find(params.id);
+      const job = backgroundJobs(session).get(params.jobId);
+      if (!job)
+        throw new HttpError(404, 'There is no such background command.');
+      await job.stop('Stopped by the user');
+    },
+  }),
+  defineRoute({
     method: 'GET',
     path: '/api/requests',
     summary: 'List the approvals and questions that wait, in all sessions',
     response: z.array(pendingRequest.extend({ sessionId: z.string() })),
     handle: ({ hub }) =>
-      hub.served.flatMap(({ session: { id, requests } }) =>
+      hub.sessions.flatMap(({ session: { id, requests } }) =>
         requests.pending.map((request) => ({ ...request, sessionId: id })),
       ),
   }),
@@ -86,31 +109,3 @@ export const turnRoutes: Route[] = [
     },
   }),
 ];
-
-async function takePrompt(
-  hub: Hub,
-  served: Served,
-  { text, attachments }: z.infer<typeof promptSchema>,
-): Promise<object> {
-  const attached = await partsOf(attachments);
-  if (!hub.served.includes(served))
-    throw new HttpError(409, 'The session has just been closed.');
-  const { command } = await submit(
-    served.session,
-    { text, attached },
-    {
-      async afterCommand({ action, session }) {
-        if (action)
-          throw new Error('That command works only in the terminal UI.');
-        if (session) await hub.follow(served, session);
-      },
-    },
-  ).catch((error) => {
-    throw error instanceof HttpError
-      ? error
-      : new HttpError(400, messageOf(error));
-  });
-  if (!command) return {};
-  const { views, session } = command;
-  return { outcome: { text: command.text, views, sessionId: session?.id } };
-}

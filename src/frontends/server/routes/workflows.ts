@@ -1,11 +1,7 @@
 import * as z from 'zod';
-import { perSession } from '../../../agent/extension.ts';
-import type { Session } from '../../../agent/session.ts';
-import { resolveInputs } from '../../../features/workflow/prepare.ts';
+import { toolSpecs } from '../../../features/workflow/tools.ts';
 import { checkWorkflow } from '../../../services/workflow/check.ts';
-import type { Hub } from '../hub.ts';
-import { defineRoute, HttpError, type Route } from '../route.ts';
-import { RunFeed } from '../workflows/feed.ts';
+import { defineRoute, type Route } from '../route.ts';
 import {
   createWorkflow,
   listWorkflows,
@@ -14,7 +10,6 @@ import {
   settingOf,
   workflowToRun,
 } from '../workflows/files.ts';
-import { runInto } from '../workflows/run.ts';
 
 const name = z.string();
 const text = z.string();
@@ -28,7 +23,20 @@ const problem = z.object({
   message: z.string(),
 });
 const runEvent = z.looseObject({ type: z.enum(['step', 'requests', 'end']) });
-const runOf = perSession((): { feed?: RunFeed } => ({}));
+const started = z.object({
+  id: z.string().describe('That of the session. It also finds the run.'),
+  runId: z.string(),
+});
+const runSummary = z.object({
+  runId: z.string(),
+  sessionId: z.string().optional(),
+  workflow: z.string(),
+  file: z.object({ name, hash }).optional(),
+  startedAt: z.number(),
+  status: z.enum(['running', 'succeeded', 'failed', 'paused', 'interrupted']),
+  mode: z.string().optional(),
+  repeats: z.array(z.string()).describe('The steps that a resume runs again'),
+});
 
 export const workflowRoutes: Route[] = [
   defineRoute({
@@ -58,9 +66,11 @@ export const workflowRoutes: Route[] = [
     summary: "Check a workflow's text",
     body: z.strictObject({ text }),
     response: z.object({ problems: z.array(problem) }),
-    handle: ({ body }) => ({
-      problems: checkWorkflow(body.text, 'workflow').problems,
-    }),
+    async handle({ hub: { app }, body }) {
+      await app.loadExtensions();
+      const tools = toolSpecs(app.extensions);
+      return { problems: checkWorkflow(body.text, 'workflow', tools).problems };
+    },
   }),
   defineRoute({
     method: 'GET',
@@ -88,28 +98,31 @@ export const workflowRoutes: Route[] = [
       inputs: z.record(z.string(), z.string()).default({}),
       hash: hash.optional(),
     }),
-    response: z.object({ id: z.string().describe('Also that of the session') }),
+    response: started,
     async handle({ hub, params, body }) {
-      const workflow = await workflowToRun(
+      const { workflow, file } = await workflowToRun(
         settingOf(hub),
         params.name,
         body.hash,
       );
-      // Wrong inputs are refused before there is a session to leave behind.
-      resolveInputs(workflow, body.inputs);
-      const session = await hub.openSession();
-      const feed = new RunFeed();
-      runOf(session).feed = feed;
-      runInto(feed, workflow, body.inputs, { session, config: hub.config });
-      return { id: session.id };
+      const run = await hub.runs.start(workflow, body.inputs, file);
+      hub.changes.publish('/api/workflow-runs');
+      return run;
     },
+  }),
+  defineRoute({
+    method: 'GET',
+    path: '/api/workflow-runs',
+    summary: "List the project's latest runs, newest first",
+    response: z.array(runSummary),
+    handle: ({ hub }) => hub.runs.list(),
   }),
   defineRoute({
     method: 'GET',
     path: '/api/workflow-runs/{id}',
     summary: 'Get the state of a run',
     response: z.array(runEvent),
-    handle: ({ hub, params }) => findRun(hub, params.id).feed.events,
+    handle: ({ hub, params }) => hub.runs.feed(params.id).events,
   }),
   defineRoute({
     method: 'GET',
@@ -118,7 +131,7 @@ export const workflowRoutes: Route[] = [
     streams: true,
     response: runEvent,
     handle: ({ hub, params }) =>
-      new Response(findRun(hub, params.id).feed.stream(), {
+      new Response(hub.runs.feed(params.id).stream(), {
         headers: { 'content-type': 'text/event-stream' },
       }),
   }),
@@ -126,13 +139,13 @@ export const workflowRoutes: Route[] = [
     method: 'POST',
     path: '/api/workflow-runs/{id}/stop',
     summary: 'Stop a run',
-    handle: ({ hub, params }) => findRun(hub, params.id).session.interrupt(),
+    handle: ({ hub, params }) => hub.runs.stop(params.id),
+  }),
+  defineRoute({
+    method: 'POST',
+    path: '/api/workflow-runs/{id}/resume',
+    summary: 'Go on with a run, under the permissions that it began with',
+    response: started,
+    handle: ({ hub, params }) => hub.runs.resume(params.id),
   }),
 ];
-
-function findRun(hub: Hub, id: string): { session: Session; feed: RunFeed } {
-  const session = hub.served.find((one) => one.session.id === id)?.session;
-  const feed = session && runOf(session).feed;
-  if (session && feed) return { session, feed };
-  throw new HttpError(404, `There is no run "${id}".`);
-}

@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../../protocol/workflow.ts';
+import type { RunEvent, StepProgress } from '../../../protocol/workflow.ts';
 
 /**
  * The state of a run as events. Only the latest of each step is kept, so that
@@ -10,6 +10,13 @@ export class RunFeed {
   private changed = Promise.withResolvers<void>();
 
   publish(event: RunEvent): void {
+    for (const [key, { event: old }] of this.latest) {
+      if (old.type !== 'step') continue;
+      if (event.type === 'step' && supersedes(event, old))
+        this.latest.delete(key);
+      if (event.type === 'end' && old.status === 'running')
+        this.publish({ ...old, status: 'interrupted' });
+    }
     const key = event.type === 'step' ? event.address : event.type;
     this.latest.delete(key);
     this.latest.set(key, { id: ++this.count, event });
@@ -42,4 +49,16 @@ export class RunFeed {
       },
     });
   }
+}
+
+/** A loop's new round, or a new try of a step, starts with none of its steps run. */
+function supersedes(next: StepProgress, old: StepProgress): boolean {
+  if (next.status === 'running' && old.address.startsWith(`${next.address}.`))
+    return true;
+  return [...next.path.matchAll(/\[\d+\]/g)].some(({ 0: round, index }) => {
+    const loop = next.path.slice(0, index);
+    return (
+      old.path.startsWith(`${loop}[`) && !old.path.startsWith(loop + round)
+    );
+  });
 }

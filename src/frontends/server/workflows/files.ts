@@ -111,14 +111,18 @@ export async function workflowToRun(
   setting: Setting,
   name: string,
   hash?: string,
-): Promise<Workflow> {
+): Promise<{ workflow: Workflow; file: { name: string; hash: string } }> {
   if (hash === undefined && (await readWorkflow(setting, name)).shadowed)
     throw new HttpError(
       409,
       `The project is not trusted, and has its own "${name}". To run it, give its hash.`,
     );
-  const { path } = await findWorkflow(setting, name);
-  return parseWorkflow((await loadUnchanged(path, hash)).text, path);
+  const found = await findWorkflow(setting, name);
+  const loaded = await loadUnchanged(found.path, hash);
+  return {
+    workflow: parseWorkflow(loaded.text, found.path),
+    file: { name: found.name, hash: loaded.hash },
+  };
 }
 
 type Loaded = TextFormat & { text: string; hash: string };
@@ -126,10 +130,7 @@ type Loaded = TextFormat & { text: string; hash: string };
 async function loadUnchanged(path: string, hash?: string): Promise<Loaded> {
   const current = await load(path);
   if (hash === undefined || hash === current.hash) return current;
-  throw new HttpError(
-    409,
-    'The file has changed on disk since it was opened. Copy your changes from the YAML view, then choose Revert.',
-  );
+  throw new HttpError(409, 'The file has changed on disk since it was opened.');
 }
 
 async function load(path: string): Promise<Loaded> {

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import type { ChatCommand } from '../../../protocol/chat.ts';
 import { useT } from '../language.ts';
 import type { Conversation } from './conversation.ts';
-import type { Command } from './types.ts';
 
 interface CommandMenu {
   element: ReactNode;
@@ -13,7 +13,7 @@ interface CommandMenu {
 
 /** Offers the commands that `text` begins. */
 export function useCommandMenu(
-  { status, phrases }: Conversation,
+  { commands, phrases }: Conversation,
   text: string,
   setText: (text: string) => void,
 ): CommandMenu {
@@ -21,7 +21,7 @@ export function useCommandMenu(
   const [cursor, setCursor] = useState({ text, at: 0, closed: false });
   const { at, closed } =
     cursor.text === text ? cursor : { at: 0, closed: false };
-  const matches = closed ? [] : matching(status?.commands ?? [], text);
+  const matches = closed ? [] : matching(commands, text);
   const current = matches[at];
   if (!current) return { element: null, takeKey: () => false };
 
@@ -63,7 +63,7 @@ export function useCommandMenu(
   return { element, active: `command-${current.name}`, takeKey };
 }
 
-function matching(commands: Command[], text: string): Command[] {
+function matching(commands: ChatCommand[], text: string): ChatCommand[] {
   const typed = /^\/(\S*)$/.exec(text)?.[1]?.toLowerCase();
   if (typed === undefined) return [];
   return commands

@@ -5,9 +5,10 @@ import {
   useRef,
   useState,
 } from 'react';
+import { randomKey } from '../api.ts';
 import { useT } from '../language.ts';
 import { navigate } from '../route.ts';
-import { Button, Icon } from '../ui/index.ts';
+import { Button, Icon, sendAnswer } from '../ui/index.ts';
 import { useCommandMenu } from './command-menu.tsx';
 import type { Conversation } from './conversation.ts';
 import type { Draft } from './draft.ts';
@@ -21,26 +22,43 @@ interface Props {
   chat: Conversation;
   draft: Draft;
   field: Ref<HTMLTextAreaElement>;
+  onSend(): void;
 }
 
-export function Composer({ chat, draft, field }: Props): ReactNode {
+export function Composer({ chat, draft, field, onSend }: Props): ReactNode {
   const t = useT(PHRASES);
   const picker = useRef<HTMLInputElement>(null);
   const [sending, setSending] = useState(false);
+  // It stays the same until a send succeeds, so a retry after a lost answer is no second message.
+  const once = useRef(randomKey());
   const { text, attachments, setText } = draft;
+  const { question } = chat;
   const menu = useCommandMenu(chat, text, setText);
   const stoppable = chat.busy || chat.requests.length > 0;
   const ready = !sending && (text.trim() !== '' || attachments.length > 0);
 
   /** The draft stays until the server has it. */
   async function send(): Promise<void> {
+    onSend();
     setSending(true);
-    const session = await chat
-      .send(text.trim(), attachments)
-      .finally(() => setSending(false));
+    await deliver(text.trim()).finally(() => setSending(false));
+  }
+
+  async function deliver(words: string): Promise<void> {
+    if (question && words && !words.startsWith('/')) {
+      const { request, choice } = question;
+      await sendAnswer(chat.id, request, { choice, text: words });
+      return setText('');
+    }
+    const { sessionId = chat.id, attachmentsUnused } = await chat.send(
+      words,
+      attachments,
+      once.current,
+    );
+    once.current = randomKey();
     setText('');
-    draft.setAttachments([]);
-    if (session !== chat.id) navigate(`/chat/${session}`);
+    if (!attachmentsUnused) draft.setAttachments([]);
+    if (sessionId !== chat.id) navigate(`/chat/${sessionId}`);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -64,7 +82,13 @@ export function Composer({ chat, draft, field }: Props): ReactNode {
         autoFocus
         aria-label={t('Message')}
         aria-activedescendant={menu.active}
-        placeholder={t(chat.busy ? 'Steer this turn…' : 'Message minicode…')}
+        placeholder={t(
+          question
+            ? 'Type your answer…'
+            : chat.busy
+              ? 'Steer this turn…'
+              : 'Message minicode…',
+        )}
         value={text}
         readOnly={sending}
         onChange={(event) => setText(event.target.value)}

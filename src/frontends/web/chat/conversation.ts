@@ -1,109 +1,99 @@
-import type { SessionEvent } from '../../../protocol/event.ts';
-import { commandPhrases } from '../../../protocol/language.ts';
-import { textOf } from '../../../protocol/message.ts';
-import type { Request } from '../../../protocol/request.ts';
-import { api, messageOf, RETRY_MS, subscribe, UNREACHABLE } from '../api.ts';
-import { Feed } from './feed.ts';
 import type {
-  Attachment,
-  CommandResult,
-  SessionStatus,
-  Snapshot,
-} from './types.ts';
+  ChatCommand,
+  ChatEvent,
+  ChatSnapshot,
+  ChatStatus,
+} from '../../../protocol/chat.ts';
+import { commandPhrases } from '../../../protocol/language.ts';
+import type { Request } from '../../../protocol/request.ts';
+import { api, isNotFound, messageOf, UNREACHABLE } from '../api.ts';
+import type { Connection } from '../connection.ts';
+import type { Attachment } from './draft.ts';
+import { Feed } from './feed.ts';
+import { rememberIfEmpty, reopenEmpty } from './new-chats.ts';
 import { PHRASES } from './zh.ts';
 
-/** One session as the server tells it. It redraws at most once a frame. */
+interface Outcome {
+  sessionId?: string;
+  attachmentsUnused?: true;
+}
+
+/** One session as the server tells it. It holds no state of its own, and redraws at most once a frame. */
 export class Conversation {
-  status?: SessionStatus;
+  status?: ChatStatus;
+  commands: ChatCommand[] = [];
   /** The page's, and those of the session's commands. */
   phrases = PHRASES;
-  feed = new Feed([]);
+  feed = new Feed();
   requests: Request[] = [];
-  /** Sent in mid-turn, and not yet taken up. */
-  queued: string[] = [];
+  /** Nothing has been said in it, so the server has not stored it. */
+  isEmpty = false;
   /** Counts what this page has sent. */
   sent = 0;
-  busy = false;
-  connected = true;
+  /** The number of the last event. It is 0 while the session can only be read. */
+  cursor = 0;
   error = '';
-  private readonly path: string;
+  readonly path: string;
   private frame = 0;
   private loads = 0;
-  private unsubscribe?: () => void;
+  private unfollow?: () => void;
 
   constructor(
     readonly id: string,
+    private readonly connection: Connection,
     private readonly redraw: () => void,
   ) {
     this.path = `/api/sessions/${encodeURIComponent(id)}`;
   }
 
-  /** Takes a snapshot and follows the events after it. */
-  async load(): Promise<void> {
-    // Stopping first keeps a late reset from replacing this snapshot.
-    this.close();
-    const load = this.loads;
-    const snapshot = await this.snapshot(load);
-    if (!snapshot || load !== this.loads) return;
-    const { messages, events, requests, busy, cursor, ...status } = snapshot;
-    this.feed = new Feed(messages);
-    for (const event of events) this.feed.apply(event);
-    this.status = status;
-    this.phrases = { ...PHRASES, ...commandPhrases(status.commands) };
-    this.requests = requests;
-    this.busy = busy;
-    this.unsubscribe = subscribe<SessionEvent | { type: 'reset' }>(
-      `${this.path}/events?after=${cursor}`,
-      (event) =>
-        event.type === 'reset' ? this.attempt(this.load()) : this.apply(event),
-      (connected) => this.setConnected(connected),
-    );
-    this.changed();
+  get busy(): boolean {
+    return this.status?.busy ?? false;
   }
 
-  close(): void {
-    this.loads++;
-    this.unsubscribe?.();
+  /** The question, if one waits, that the message box answers. An approval has its own card. */
+  get question(): { request: Request; choice: string } | undefined {
+    const request = this.requests.find(({ call, callId }) => !(call && callId));
+    const choice = request?.choices.find(({ takesText }) => takesText)?.id;
+    return request && choice ? { request, choice } : undefined;
   }
 
-  /** Sends a prompt or a command. Resolves to the session to show from now on. */
-  async send(text: string, attachments: Attachment[] = []): Promise<string> {
+  /** Follows the session until the returned function is called. */
+  open(): () => void {
+    void this.attempt(this.load());
+    const unwatch = this.connection.watch(this.path, () => {
+      if (this.error === UNREACHABLE) this.dismissError();
+      if (!this.unfollow) void this.attempt(this.load());
+    });
+    return () => {
+      unwatch();
+      this.stopFollowing();
+    };
+  }
+
+  /** Sends a prompt or a command. What is sent again with the same `once` is not done again. */
+  async send(
+    text: string,
+    attachments: Attachment[],
+    once: string,
+  ): Promise<Outcome> {
     this.error = '';
     this.sent++;
-    if (this.busy && !text.startsWith('/')) this.queued.push(text);
-    const { outcome } = await api
-      .post<{ outcome?: CommandResult }>(`${this.path}/prompts`, {
-        text,
-        attachments,
-      })
-      .catch((error: unknown) => {
-        this.queued = this.queued.filter((one) => one !== text);
-        throw error;
-      });
-    if (!outcome) return this.id;
-    const { sessionId } = outcome;
-    if (sessionId && sessionId !== this.id) return sessionId;
-    // A command may have rewritten the conversation.
-    await (sessionId ? this.load() : this.refreshStatus());
-    if (outcome.text || outcome.views?.length) {
-      this.feed.rows.push({ kind: 'outcome', command: text, ...outcome });
-    }
-    return this.id;
+    const { outcome } = await api.post<{ outcome?: Outcome }>(
+      `${this.path}/prompts`,
+      { text, attachments },
+      once,
+    );
+    if (!outcome) this.isEmpty = false;
+    return outcome ?? {};
   }
 
-  answer(request: Request, answer: object): Promise<void> {
-    const id = encodeURIComponent(request.id);
-    this.error = '';
-    return api.post(`${this.path}/requests/${id}`, answer);
+  /** For a button. Tabs that show the same state and press the same button run it once. */
+  command(text: string): void {
+    void this.attempt(this.send(text, [], `${this.cursor}`));
   }
 
   interrupt(): Promise<void> {
     return api.post(`${this.path}/interrupt`);
-  }
-
-  async setMode(mode: string): Promise<void> {
-    await api.patch(this.path, { mode });
-    await this.refreshStatus();
   }
 
   /** Shows why `work` failed, if it does. */
@@ -119,47 +109,72 @@ export class Conversation {
     this.changed();
   }
 
-  /** Outlasts a lost connection, unless a later load takes over. */
-  private async snapshot(load: number): Promise<Snapshot | undefined> {
-    while (load === this.loads) {
-      try {
-        return await api.get<Snapshot>(this.path);
-      } catch (error) {
-        if (messageOf(error) !== UNREACHABLE) throw error;
-        this.setConnected(false);
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-      }
-    }
-    return undefined;
+  /** Takes a snapshot and follows the events after it. */
+  private async load(): Promise<void> {
+    // Stopping first keeps a late reset from replacing this snapshot.
+    this.stopFollowing();
+    const load = this.loads;
+    const found = await api
+      .get<ChatSnapshot>(this.path)
+      .catch(async (error) => {
+        if (load !== this.loads) return undefined;
+        const id = isNotFound(error) && (await reopenEmpty(this.id));
+        if (id) return { id };
+        this.status = isNotFound(error) ? undefined : this.status;
+        throw error;
+      });
+    if (!found || load !== this.loads) return;
+    // Another minicode has it open, so this is a fork; or it was empty, and was made anew.
+    if (found.id !== this.id) location.replace(`#/chat/${found.id}`);
+    else this.show(found as ChatSnapshot);
   }
 
-  private setConnected(connected: boolean): void {
-    this.connected = connected;
-    if (connected && this.error === UNREACHABLE) this.error = '';
-    this.changed();
+  private show(snapshot: ChatSnapshot): void {
+    const {
+      id,
+      messages,
+      marks,
+      events,
+      requests,
+      commands,
+      cursor,
+      ...status
+    } = snapshot;
+    Object.assign(this, { requests, commands, cursor });
+    this.feed = new Feed(snapshot);
+    this.isEmpty = messages.length === 0;
+    this.phrases = { ...PHRASES, ...commandPhrases(commands) };
+    this.setStatus(status);
+    if (cursor === 0) return;
+    this.unfollow = this.connection.follow({
+      session: id,
+      after: cursor,
+      onEvent: (event, number) => this.apply(event, number),
+    });
   }
 
-  private async refreshStatus(): Promise<void> {
-    const { title, cwd, model, mode, context, commands } =
-      await api.get<Snapshot>(this.path);
-    this.status = { title, cwd, model, mode, context, commands };
+  private stopFollowing(): void {
+    this.loads++;
+    this.unfollow?.();
+    this.unfollow = undefined;
   }
 
-  private apply(event: SessionEvent): void {
-    this.feed.apply(event);
-    if (event.type === 'turn_start') this.busy = true;
-    else if (event.type === 'request') this.requests.push(event.request);
-    else if (event.type === 'request_closed') {
+  private apply(event: ChatEvent, cursor: number): void {
+    this.cursor = cursor;
+    if (event.type === 'reset') void this.attempt(this.load());
+    else if (event.type === 'status') this.setStatus(event.status);
+    else if (event.type === 'request')
+      this.requests = [...this.requests, event.request];
+    else if (event.type === 'request_closed')
       this.requests = this.requests.filter(({ id }) => id !== event.id);
-    } else if (event.type === 'message' && event.message.role === 'user') {
-      const text = textOf(event.message);
-      this.queued = this.queued.filter((one) => !text.includes(one));
-    } else if (event.type === 'turn_end') {
-      this.busy = false;
-      this.queued = [];
-      this.attempt(this.refreshStatus());
-    }
+    else this.feed.apply(event);
     this.changed();
+  }
+
+  private setStatus(status: ChatStatus): void {
+    this.status = status;
+    if (status.busy) this.isEmpty = false;
+    rememberIfEmpty(this.id, this.isEmpty ? status : undefined);
   }
 
   private changed(): void {

@@ -1,8 +1,15 @@
 import { useEffect, useState } from 'react';
-import type { Attachment } from './types.ts';
+import { useStoredText, writeText } from '../stored.ts';
 
 const STORE = 'attachments';
 const MAX_MEGABYTES = 10;
+
+export interface Attachment {
+  name: string;
+  mediaType: string;
+  /** Base64. */
+  data: string;
+}
 
 export interface Draft {
   text: string;
@@ -12,35 +19,41 @@ export interface Draft {
   attach(files: File[]): Promise<void>;
 }
 
-/** What is typed and attached but not sent. The browser keeps it over a reload. */
-export function useDraft(session: string): Draft {
-  const key = `minicode.draft.${session}`;
-  const [text, showText] = useState(localStorage.getItem(key) ?? '');
-  const [attachments, showAttachments] = useState<Attachment[]>();
+/** What is typed and attached but not sent. The browser keeps it under `name`. */
+export function useDraft(name: string): Draft {
+  const key = `minicode.draft.${name}`;
+  const [lists, setLists] = useState<Record<string, Attachment[]>>({});
 
   useEffect(() => {
-    stored((store) => store.get(session)).then((kept) =>
-      showAttachments((added = []) => [...(kept ?? []), ...added]),
+    stored((store) => store.get(name)).then((kept) =>
+      setLists((all) => ({ [name]: kept ?? [], ...all })),
     );
-  }, [session]);
+  }, [name]);
 
-  useEffect(() => {
-    if (attachments?.length) stored((store) => store.put(attachments, session));
-    else if (attachments) stored((store) => store.delete(session));
-  }, [session, attachments]);
+  function setAttachments(list: Attachment[]): void {
+    setLists((all) => ({ ...all, [name]: list }));
+    if (list.length > 0) stored((store) => store.put(list, name));
+    else stored((store) => store.delete(name));
+  }
 
   return {
-    text,
-    attachments: attachments ?? [],
-    setAttachments: showAttachments,
-    setText(next) {
-      showText(next);
-      if (next) localStorage.setItem(key, next);
-      else localStorage.removeItem(key);
-    },
+    text: useStoredText(key),
+    attachments: lists[name] ?? [],
+    setText: (text) => writeText(key, text),
+    setAttachments,
     async attach(files) {
       const more = await Promise.all(files.map(readAttachment));
-      showAttachments((before = []) => [...before, ...more]);
+      // In one transaction, since another drop may be adding files too.
+      const added: Attachment[] = [];
+      await stored((store) => {
+        const reading = store.get(name);
+        reading.addEventListener('success', () => {
+          added.push(...(reading.result ?? []), ...more);
+          store.put(added, name);
+        });
+        return reading;
+      });
+      setLists((all) => ({ ...all, [name]: added }));
     },
   };
 }

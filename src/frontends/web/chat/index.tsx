@@ -1,40 +1,24 @@
-import { useAction, useLoaded } from '../hooks.ts';
+/**
+ * The Chat page. conversation.ts follows one session from the server, and
+ * feed.ts makes rows of its events, which timeline.tsx draws. composer.tsx sends
+ * the draft. review.tsx shows the changed files, and blocker.tsx what has to be
+ * replaced before a chat can go on.
+ */
 import './chat.css';
 import './messages.css';
-import { type ReactNode, useEffect, useState } from 'react';
-import { api } from '../api.ts';
+import { type ReactNode, useState } from 'react';
 import { useT } from '../language.ts';
 import { navigate, usePath } from '../route.ts';
 import { Button, Icon } from '../ui/index.ts';
 import { SessionList } from './session-list.tsx';
 import { SessionView } from './session-view.tsx';
 import { Start } from './start.tsx';
-import type { SessionSummary } from './types.ts';
 import { PHRASES } from './zh.ts';
 
 export function ChatPage(): ReactNode {
   const t = useT(PHRASES);
   const id = /^\/chat\/([^/]+)/.exec(usePath())?.[1];
-  const {
-    data: sessions = [],
-    error: unlisted,
-    reload: refresh,
-  } = useLoaded<SessionSummary[]>('/api/sessions');
-  const { error = unlisted, run } = useAction();
   const [listOpen, setListOpen] = useState(false);
-
-  useEffect(() => {
-    addEventListener('focus', refresh);
-    return () => removeEventListener('focus', refresh);
-  }, [refresh]);
-
-  async function archive(session: string): Promise<void> {
-    await api.delete(`/api/sessions/${session}`);
-    if (session === id) navigate('/chat');
-    await refresh();
-  }
-
-  const title = sessions.find((one) => one.id === id)?.title || t('Untitled');
   return (
     <div className="chat" data-list-open={listOpen}>
       <Button
@@ -56,19 +40,9 @@ export function ChatPage(): ReactNode {
           <Icon name="plus" />
           {t('New chat')}
         </Button>
-        {error && <p className="error">{t(error)}</p>}
-        <SessionList
-          sessions={sessions}
-          current={id}
-          onPick={() => setListOpen(false)}
-          onArchive={(session) => run(() => archive(session))}
-        />
+        <SessionList current={id} onPick={() => setListOpen(false)} />
       </aside>
-      {id ? (
-        <SessionView key={id} id={id} title={title} onTurn={refresh} />
-      ) : (
-        <Start />
-      )}
+      {id ? <SessionView key={id} id={id} /> : <Start />}
     </div>
   );
 }

@@ -3,10 +3,10 @@
 import { memo, type ReactNode, useState } from 'react';
 import type { Phrases } from '../../../protocol/language.ts';
 import type { ImagePart } from '../../../protocol/message.ts';
-import type { CallItem } from '../../../protocol/transcript.ts';
 import { useT } from '../language.ts';
 import { reveal, ViewBlock } from '../ui/index.ts';
-import type { Row } from './feed.ts';
+import type { CallRow, Row } from './feed.ts';
+import { useFollowing } from './following.ts';
 import { Markdown } from './markdown.tsx';
 import { PHRASES } from './zh.ts';
 
@@ -44,7 +44,7 @@ export const RowView = memo(({ row, phrases }: Props): ReactNode => {
           {t(row.text)}
         </p>
       );
-    case 'outcome':
+    case 'command':
       return (
         <div className="command-outcome">
           <code>{row.command}</code>
@@ -64,11 +64,19 @@ interface FoldProps {
   summary: ReactNode;
   /** Holds until the person folds or unfolds it. */
   open?: boolean;
+  /** Keeps the end in sight as the content grows. */
+  follows?: boolean;
   children: ReactNode;
 }
 
 /** What is folded is not drawn. */
-function Fold({ className, summary, open, children }: FoldProps): ReactNode {
+export function Fold({
+  className,
+  summary,
+  open,
+  follows,
+  children,
+}: FoldProps): ReactNode {
   const [chosen, choose] = useState<boolean>();
   const shown = chosen ?? open ?? false;
   return (
@@ -80,17 +88,31 @@ function Fold({ className, summary, open, children }: FoldProps): ReactNode {
       }}
     >
       <summary>{summary}</summary>
-      {shown && <div className="fold-body">{children}</div>}
+      {shown &&
+        (follows ? (
+          <FollowedBody>{children}</FollowedBody>
+        ) : (
+          <div className="fold-body">{children}</div>
+        ))}
     </details>
   );
 }
 
-function ToolCard({ call }: { call: CallItem }): ReactNode {
+function FollowedBody({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="fold-body" ref={useFollowing(0)}>
+      {children}
+    </div>
+  );
+}
+
+function ToolCard({ call }: { call: CallRow }): ReactNode {
   const t = useT(PHRASES);
-  const { name, title, status, view, output, input, images } = call;
+  const { name, title, view, output, input, images, refused } = call;
+  const status = refused ? 'refused' : call.status;
   // A running call's view is its progress: a command's output, a sub-agent, a team.
   const open =
-    status === 'failed' ||
+    call.status === 'failed' ||
     view?.kind === 'diff' ||
     (status === 'running' && view !== undefined);
   const summary = (
@@ -101,13 +123,19 @@ function ToolCard({ call }: { call: CallItem }): ReactNode {
     </>
   );
   return (
-    <Fold className="tool-card" summary={summary} open={open}>
+    <Fold
+      className="tool-card"
+      summary={summary}
+      open={open}
+      follows={view?.kind === 'terminal'}
+    >
       {!view && status !== 'failed' && (
         <ViewBlock view={{ kind: 'text', text: JSON.stringify(input) }} />
       )}
       {(view || output) && (
         <ViewBlock view={view ?? { kind: 'text', text: t(output) }} />
       )}
+      {refused && view && <p className="muted">{reveal(t(output))}</p>}
       <Images images={images} />
     </Fold>
   );

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Bot } from '../../../protocol/bot.ts';
+import type { ProviderList } from '../../server/providers/schemas.ts';
 import { api } from '../api.ts';
 import { useAction, useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
@@ -14,6 +15,7 @@ const NO_MODEL = /^No model is (configured|named)/;
 export function Start(): ReactNode {
   const t = useT(PHRASES);
   const { data: bots = [], error: unlisted } = useLoaded<Bot[]>('/api/bots');
+  const providers = useLoaded<ProviderList>('/api/providers').data?.providers;
   const { error = unlisted ?? '', run } = useAction();
 
   async function begin(bot: Bot): Promise<void> {
@@ -23,18 +25,21 @@ export function Start(): ReactNode {
     navigate(`/chat/${id}`);
   }
 
-  if (NO_MODEL.test(error)) return <NoModel />;
+  if (NO_MODEL.test(error))
+    return <NoModel hasProvider={Boolean(providers?.length)} />;
   return (
     <div className="chat-column chat-start">
       <div className="chat-welcome">
         <h1>{t('Start a chat')}</h1>
         <p className="muted">{t('Choose the bot to work with.')}</p>
       </div>
-      {bots.map((bot) => (
+      {bots.map((bot, at) => (
         <button
           key={bot.id}
           type="button"
           className="card bot-choice"
+          // biome-ignore lint/a11y/noAutofocus: choosing is what the screen is for
+          autoFocus={at === 0}
           onClick={() => run(() => begin(bot))}
         >
           <b>{bot.name}</b>
@@ -52,7 +57,8 @@ export function Start(): ReactNode {
   );
 }
 
-function NoModel(): ReactNode {
+/** `hasProvider`: there is one, but it has no model yet. */
+function NoModel({ hasProvider }: { hasProvider: boolean }): ReactNode {
   const t = useT(PHRASES);
   return (
     <div className="chat-column chat-start">
@@ -62,7 +68,7 @@ function NoModel(): ReactNode {
           {t('minicode works with a local server or a hosted API.')}
         </p>
         <a className="button primary" href="#/providers">
-          {t('Add a provider')}
+          {hasProvider ? t('Choose a model') : t('Add a provider')}
         </a>
       </div>
     </div>

@@ -1,17 +1,12 @@
 import type { ReactNode } from 'react';
+import type { ChatStatus } from '../../../protocol/chat.ts';
 import type { ChecklistItem } from '../../../protocol/view.ts';
+import { api } from '../api.ts';
 import { useT } from '../language.ts';
-import { ViewBlock } from '../ui/index.ts';
+import { modeLabel } from '../modes.ts';
+import { Button, reveal, ViewBlock } from '../ui/index.ts';
 import type { Conversation } from './conversation.ts';
-import type { SessionStatus } from './types.ts';
 import { PHRASES } from './zh.ts';
-
-const MODES = {
-  ask: 'Ask first',
-  auto: 'Auto',
-  plan: 'Plan only',
-  full: 'Full access',
-};
 
 export function ModeSelect({ chat }: { chat: Conversation }): ReactNode {
   const t = useT(PHRASES);
@@ -21,11 +16,13 @@ export function ModeSelect({ chat }: { chat: Conversation }): ReactNode {
       aria-label={t('Permission mode')}
       className={mode === 'full' ? 'error' : undefined}
       value={mode}
-      onChange={({ target }) => chat.attempt(chat.setMode(target.value))}
+      onChange={({ target }) =>
+        chat.attempt(api.patch(chat.path, { mode: target.value }))
+      }
     >
-      {Object.entries(MODES).map(([value, label]) => (
+      {chat.status?.modes.map((value) => (
         <option key={value} value={value}>
-          {t(label)}
+          {t(modeLabel(value))}
         </option>
       ))}
     </select>
@@ -34,7 +31,7 @@ export function ModeSelect({ chat }: { chat: Conversation }): ReactNode {
 
 export function ContextGauge({
   context: { tokens, basis, window },
-}: Pick<SessionStatus, 'context'>): ReactNode {
+}: Pick<ChatStatus, 'context'>): ReactNode {
   const t = useT(PHRASES);
   const about = basis === 'measured' ? '' : '~';
   const percent = Math.round((tokens * 100) / window);
@@ -57,4 +54,27 @@ export function Todos({ items }: { items: ChecklistItem[] }): ReactNode {
       <ViewBlock view={{ kind: 'checklist', items }} />
     </details>
   );
+}
+
+export function BackgroundCommands({
+  chat,
+}: {
+  chat: Conversation;
+}): ReactNode {
+  const t = useT(PHRASES);
+  return chat.status?.background.map(({ id, command }) => (
+    <div key={id} className="background-command">
+      <span className="chat-activity">{t('In the background')}</span>
+      <code title={command}>{reveal(command)}</code>
+      <Button
+        variant="ghost"
+        aria-label={t(`Stop ${id}`)}
+        onClick={() =>
+          chat.attempt(api.delete(`${chat.path}/background/${id}`))
+        }
+      >
+        {t('Stop')}
+      </Button>
+    </div>
+  ));
 }

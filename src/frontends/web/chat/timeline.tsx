@@ -17,7 +17,8 @@ interface Props {
 /** The latest rows, following the end unless the person has scrolled up. */
 export function Timeline({ chat, onAnswer }: Props): ReactNode {
   const t = useT(PHRASES);
-  const { feed, requests, queued, busy } = chat;
+  const { feed, requests, busy } = chat;
+  const queued = chat.status?.queued ?? [];
   const [count, setCount] = useState(PAGE_ROWS);
   const scroller = useFollowing(chat.sent);
 
@@ -54,11 +55,9 @@ export function Timeline({ chat, onAnswer }: Props): ReactNode {
         {requests.map((request) => (
           <RequestCard
             key={request.id}
+            session={chat.id}
             request={request}
-            onAnswer={(answer) => {
-              onAnswer();
-              return chat.attempt(chat.answer(request, answer));
-            }}
+            onAnswer={onAnswer}
           />
         ))}
         {queued.map((text, at) => (

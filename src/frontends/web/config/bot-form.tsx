@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Bot } from '../../../protocol/bot.ts';
-import type { ProviderList } from '../../server/providers/shapes.ts';
+import type { ProviderList } from '../../server/providers/schemas.ts';
 import { api } from '../api.ts';
 import { useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';

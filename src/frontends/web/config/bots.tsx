@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Bot } from '../../../protocol/bot.ts';
+import type { ProviderList } from '../../server/providers/schemas.ts';
 import { api } from '../api.ts';
 import { useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
@@ -11,6 +12,11 @@ import { PHRASES } from './zh.ts';
 export function BotsPage(): ReactNode {
   const t = useT(PHRASES);
   const { data, error, reload } = useLoaded<Bot[]>('/api/bots');
+  const providers = useLoaded<ProviderList>('/api/providers').data?.providers;
+  const isStranded = ({ provider, preset }: Bot): boolean =>
+    Boolean(
+      provider && !preset && providers?.every(({ name }) => name !== provider),
+    );
   const [form, setForm] = useState<{ bot?: Bot }>();
   return (
     <Page
@@ -51,11 +57,18 @@ export function BotsPage(): ReactNode {
             {bot.id !== 'default' && (
               <RemoveButton
                 name={bot.name}
-                consequence="Its connections pass to the default bot, with a new session."
+                uses={`/api/bots/${bot.id}/uses`}
+                consequence="What uses it stops until you choose another bot for it. Chats can still be read."
                 onRemove={() => api.delete(`/api/bots/${bot.id}`).then(reload)}
               />
             )}
           </div>
+          {isStranded(bot) && (
+            <Note
+              level="danger"
+              text="Its provider has been removed. Choose another in Edit."
+            />
+          )}
         </Entry>
       ))}
       {form && (

@@ -1,10 +1,27 @@
 import { type ReactNode, useState } from 'react';
-import type { Report } from '../../server/providers/shapes.ts';
-import { useAction } from '../hooks.ts';
-import { useT } from '../language.ts';
+import type { Uses } from '../../../protocol/bot.ts';
+import type { Report } from '../../server/providers/schemas.ts';
+import { useAction, useLoaded } from '../hooks.ts';
+import { translateFaults, useT } from '../language.ts';
 import { Button, Card, Modal } from '../ui/index.ts';
 import { PHRASES } from './zh.ts';
 import './config.css';
+
+const MAX_NAMED_USES = 8;
+/** The labels of the forms' fields, by the keys that the API has for them. */
+const FIELD_LABELS = {
+  name: 'Name',
+  address: 'Address',
+  domain: 'Address',
+  apiKey: 'API key',
+  appId: 'App ID',
+  appSecret: 'App secret',
+  model: 'Model',
+  prompt: 'Prompt',
+  cwd: 'Working folder',
+  contextWindow: 'Context window',
+  passphrase: 'Passphrase',
+};
 
 export function Note({
   level,
@@ -17,7 +34,7 @@ export function Note({
       className={`config-note ${level}`}
       role={level === 'danger' ? 'alert' : 'status'}
     >
-      {t(text)}
+      {translateFaults(t, text, FIELD_LABELS)}
     </p>
   );
 }
@@ -110,12 +127,15 @@ export function FormModal(props: FormProps): ReactNode {
 interface RemoveProps {
   name: string;
   consequence: string;
+  /** Where the API names what uses it. */
+  uses?: string;
   onRemove(): Promise<unknown>;
 }
 
 export function RemoveButton({
   name,
   consequence,
+  uses,
   onRemove,
 }: RemoveProps): ReactNode {
   const t = useT(PHRASES);
@@ -132,11 +152,44 @@ export function RemoveButton({
           onSubmit={onRemove}
           onClose={() => setAsking(false)}
         >
+          {uses && <UsedBy path={uses} />}
           <p>{t(consequence)}</p>
         </FormModal>
       )}
     </>
   );
+}
+
+function UsedBy({ path }: { path: string }): ReactNode {
+  const t = useT(PHRASES);
+  const { data, error } = useLoaded<Uses>(path);
+  if (!data)
+    return (
+      <Note
+        level={error ? 'danger' : 'info'}
+        text={error ?? 'Waiting for the server…'}
+      />
+    );
+  const groups = Object.entries({
+    Bots: data.bots,
+    Connections: data.connections,
+    Chats: data.chats,
+  }).filter(([, names]) => names.length > 0);
+  if (groups.length === 0)
+    return <p className="muted">{t('Nothing uses it.')}</p>;
+  return groups.map(([label, names]) => (
+    <section key={label} className="config-uses">
+      <h3>
+        {t(label)} · {names.length}
+      </h3>
+      <ul>
+        {[...new Set(names)].slice(0, MAX_NAMED_USES).map((name) => (
+          <li key={name}>{name}</li>
+        ))}
+        {names.length > MAX_NAMED_USES && <li>…</li>}
+      </ul>
+    </section>
+  ));
 }
 
 export function Suggestions({

@@ -1,8 +1,9 @@
-import type { ReactNode } from 'react';
-import type { ProviderList } from '../../server/providers/shapes.ts';
+import { type ReactNode, useState } from 'react';
+import type { ProviderList } from '../../server/providers/schemas.ts';
 import { api } from '../api.ts';
+import { useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
-import { Field } from '../ui/index.ts';
+import { Button, Field } from '../ui/index.ts';
 import { useDraft } from './draft.ts';
 import { FormModal } from './parts.tsx';
 import { PHRASES } from './zh.ts';
@@ -47,12 +48,33 @@ export function checkPassphrase(
     throw new Error('The two passphrases differ.');
 }
 
+/** Shown on every page while anything is sealed. */
+export function UnlockBar(): ReactNode {
+  const t = useT(PHRASES);
+  const { data, reload } = useLoaded<{ locked: boolean }>('/api/unlock');
+  const [asking, setAsking] = useState(false);
+  if (!data?.locked) return null;
+  return (
+    <>
+      <div className="notice-bar" role="status">
+        {t(
+          'Keys and secrets are sealed. What needs them waits for the passphrase.',
+        )}
+        <Button onClick={() => setAsking(true)}>{t('Unlock')}</Button>
+      </div>
+      {asking && (
+        <UnlockForm onSaved={reload} onClose={() => setAsking(false)} />
+      )}
+    </>
+  );
+}
+
 interface UnlockProps {
   onSaved(): Promise<void>;
   onClose(): void;
 }
 
-export function UnlockForm({ onSaved, onClose }: UnlockProps): ReactNode {
+function UnlockForm({ onSaved, onClose }: UnlockProps): ReactNode {
   const t = useT(PHRASES);
   const { draft, bind } = useDraft({ passphrase: '' });
   return (
@@ -64,7 +86,9 @@ export function UnlockForm({ onSaved, onClose }: UnlockProps): ReactNode {
     >
       <Field
         label={t('Passphrase')}
-        hint={t('If it is lost, remove the provider and add it again.')}
+        hint={t(
+          'If it is lost, remove what has a sealed key and add it again.',
+        )}
       >
         <input {...bind('passphrase')} type="password" required />
       </Field>

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Bot } from '../../../protocol/bot.ts';
 import type { Status as Platform } from '../../server/feishu/connection.ts';
-import type { ProviderList } from '../../server/providers/shapes.ts';
+import type { ProviderList } from '../../server/providers/schemas.ts';
 import { api } from '../api.ts';
 import { useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
@@ -32,6 +32,7 @@ export function PlatformForm({
 }: Props): ReactNode {
   const t = useT(PHRASES);
   const [enabled, setEnabled] = useState(platform?.enabled ?? true);
+  const hasBot = !platform || bots.some(({ id }) => id === platform.bot);
   const { draft, set, bind } = useDraft({
     name: platform?.name ?? '',
     domain: platform?.domain ?? 'feishu',
@@ -39,7 +40,7 @@ export function PlatformForm({
     appSecret: '',
     passphrase: '',
     again: '',
-    bot: platform?.bot ?? 'default',
+    bot: hasBot ? (platform?.bot ?? 'default') : '',
   });
   const providers = useLoaded<ProviderList>('/api/providers').data;
   const sealing = (draft.appSecret && providers?.passphrase) || 'none';
@@ -110,7 +111,8 @@ export function PlatformForm({
       </Field>
       <PassphraseFields needed={sealing} bind={bind} />
       <Field label={t('Bot')}>
-        <select {...bind('bot')}>
+        <select {...bind('bot')} required>
+          {!hasBot && <option value="">{t('Choose a bot')}</option>}
           {bots.map(({ id, name }) => (
             <option key={id} value={id}>
               {name}

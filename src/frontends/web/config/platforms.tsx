@@ -75,28 +75,13 @@ interface Props {
   reload(): Promise<void>;
 }
 
-interface Pairing {
-  code: string;
-  expiresAt: number;
-  /** The users paired before this code was made. When another appears, the code has been used. */
-  before: string[];
-}
-
 function Connection({ platform, bot, onEdit, reload }: Props): ReactNode {
   const t = useT(PHRASES);
   const { error, run } = useAction();
-  const [pairing, setPairing] = useState<Pairing>();
-  const { name, domain, users } = platform;
+  const { name, domain, users, pairing } = platform;
   const { tone, label } = STATES[platform.state];
   const path = `/api/platforms/${platform.id}`;
-  const isSpent = ({ expiresAt, before }: Pairing): boolean =>
-    expiresAt < Date.now() || users.some((id) => !before.includes(id));
-  if (pairing && isSpent(pairing)) setPairing(undefined);
-  const pair = async (): Promise<void> =>
-    setPairing({
-      ...(await api.post<Pairing>(`${path}/pairing`)),
-      before: users,
-    });
+  const pair = (): Promise<void> => api.post(`${path}/pairing`).then(reload);
   const unpair = (user: string): Promise<void> =>
     api.delete(`${path}/users/${encodeURIComponent(user)}`).then(reload);
   const paired = users.map((user) => (

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type {
   ProviderList,
   ProviderView,
-} from '../../server/providers/shapes.ts';
+} from '../../server/providers/schemas.ts';
 import { api } from '../api.ts';
 import { useT } from '../language.ts';
 import { Field } from '../ui/index.ts';
@@ -10,6 +10,9 @@ import { useDraft } from './draft.ts';
 import { FormModal, Suggestions } from './parts.tsx';
 import { checkPassphrase, PassphraseFields } from './passphrase.tsx';
 import { PHRASES } from './zh.ts';
+
+/** A password or a query. The server decides which parts are keys. */
+const KEY_IN_ADDRESS = /:[^/]+@|\?.*=./;
 
 interface Props {
   /** Absent to add one. */
@@ -48,7 +51,9 @@ export function ProviderForm({
   const { draft, set, bind } = useDraft(start);
   const [dropKey, setDropKey] = useState(false);
   const hasKey = provider && provider.key !== 'none';
-  const sealing = draft.apiKey && !dropKey ? list.passphrase : 'none';
+  const mayHoldKey =
+    (draft.apiKey && !dropKey) || KEY_IN_ADDRESS.test(draft.address);
+  const sealing = mayHoldKey ? list.passphrase : 'none';
 
   async function save(): Promise<void> {
     const { again: _, contextWindow, ...text } = draft;

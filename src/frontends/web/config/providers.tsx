@@ -3,13 +3,12 @@ import type {
   ProviderList,
   ProviderView,
   Report,
-} from '../../server/providers/shapes.ts';
+} from '../../server/providers/schemas.ts';
 import { api } from '../api.ts';
 import { useAction, useLoaded } from '../hooks.ts';
 import { useT } from '../language.ts';
 import { Badge, Button, Icon, Page } from '../ui/index.ts';
 import { Empty, Entry, Note, RemoveButton } from './parts.tsx';
-import { UnlockForm } from './passphrase.tsx';
 import { isNamed, ProviderForm, providerPath } from './provider-form.tsx';
 import { PHRASES } from './zh.ts';
 
@@ -25,8 +24,7 @@ const KEYS = { none: 'None', set: 'Set', sealed: 'Sealed', locked: 'Locked' };
 export function ProvidersPage(): ReactNode {
   const t = useT(PHRASES);
   const { data, error, reload } = useLoaded<ProviderList>('/api/providers');
-  const [form, setForm] = useState<'add' | 'unlock'>();
-  const close = (): void => setForm(undefined);
+  const [adding, setAdding] = useState(false);
   const overriders = data?.overriders.join(', ');
   return (
     <Page
@@ -35,19 +33,14 @@ export function ProvidersPage(): ReactNode {
         'The servers that run your models. New chats use the one in force.',
       )}
       actions={
-        <>
-          {data?.providers.some(({ key }) => key === 'locked') && (
-            <Button onClick={() => setForm('unlock')}>{t('Unlock')}</Button>
-          )}
-          <Button
-            variant="primary"
-            disabled={!data}
-            onClick={() => setForm('add')}
-          >
-            <Icon name="plus" />
-            {t('Add provider')}
-          </Button>
-        </>
+        <Button
+          variant="primary"
+          disabled={!data}
+          onClick={() => setAdding(true)}
+        >
+          <Icon name="plus" />
+          {t('Add provider')}
+        </Button>
       }
     >
       <Note level="danger" text={error} />
@@ -73,10 +66,13 @@ export function ProvidersPage(): ReactNode {
           reload={reload}
         />
       ))}
-      {data && form === 'add' && (
-        <ProviderForm list={data} onSaved={reload} onClose={close} />
+      {data && adding && (
+        <ProviderForm
+          list={data}
+          onSaved={reload}
+          onClose={() => setAdding(false)}
+        />
       )}
-      {form === 'unlock' && <UnlockForm onSaved={reload} onClose={close} />}
     </Page>
   );
 }
@@ -150,7 +146,8 @@ function Provider({ provider, list, reload }: Props): ReactNode {
         {provider.removable && (
           <RemoveButton
             name={title}
-            consequence="Its key is deleted. Bots that use it will need another provider."
+            uses={`${path}/uses`}
+            consequence="Its key is deleted. What uses it stops until you choose another provider for it."
             onRemove={() => api.delete(path).then(reload)}
           />
         )}

@@ -44,8 +44,6 @@ export const PHRASES: Phrases = {
   'Import models': '导入模型',
   Test: '测试',
   'Make default': '设为默认',
-  'Its key is deleted. Bots that use it will need another provider.':
-    '其密钥将被删除，使用它的机器人需要改用其他服务。',
   'Waiting for the server…': '正在等待服务响应…',
   Preset: '预设',
   'Another server': '其他服务',
@@ -63,8 +61,6 @@ export const PHRASES: Phrases = {
   'The two passphrases differ.': '两次输入的口令不一致。',
   'This folder may travel, so the key is sealed with a passphrase.':
     '此文件夹可能被随身携带，因此密钥将用口令加密。',
-  'If it is lost, remove the provider and add it again.':
-    '如果忘记了，请删除该服务后重新添加。',
   'A passphrase has at least {0} characters.': '口令至少需要 {0} 个字符。',
   'That passphrase does not open the API key.': '口令无法解开密钥。',
   'The API key is sealed. Set MINICODE_PASSPHRASE, start minicode in a terminal to type it, or press Unlock on the Providers page.':
@@ -97,12 +93,8 @@ export const PHRASES: Phrases = {
   'Edit bot': '编辑机器人',
   Prompt: '提示词',
   Tools: '工具',
-  'All tools': '全部工具',
-  'Working folder': '工作目录',
   'The one in force': '当前生效的服务',
   'Where the server was started': '启动服务时所在的目录',
-  'Its connections pass to the default bot, with a new session.':
-    '它的连接将转给默认机器人，并开始新会话。',
   'Talk to a bot from Feishu or Lark. Only paired users are served.':
     '在飞书或 Lark 中与机器人对话。仅响应已配对的用户。',
   'Add connection': '添加连接',
@@ -125,4 +117,35 @@ export const PHRASES: Phrases = {
     '其密钥和已配对用户将被删除。',
   'Send this code to the bot in a private chat before {0}. Whoever sends it can run commands here.':
     '请在 {0} 之前私聊机器人并发送此配对码。发送者将能在本机运行命令。',
+  'Its key is deleted. What uses it stops until you choose another provider for it.':
+    '其密钥将被删除。使用它的内容会停止，直到你为其另选模型服务。',
+  'What uses it stops until you choose another bot for it. Chats can still be read.':
+    '使用它的内容会停止，直到你为其另选机器人。对话仍可查看。',
+  'Nothing uses it.': '没有内容在使用它。',
+  Chats: '对话',
+  Connections: '连接',
+  'Keys and secrets are sealed. What needs them waits for the passphrase.':
+    '密钥已加密，需要它们的功能正在等待口令。',
+  'If it is lost, remove what has a sealed key and add it again.':
+    '如果忘记了，请删除带有加密密钥的项目后重新添加。',
+  'The App Secret is sealed. Press Unlock, or set MINICODE_PASSPHRASE.':
+    'App Secret 已加密。请点击“解锁”，或设置 MINICODE_PASSPHRASE。',
+  'Its bot is not in this folder. Choose another.':
+    '它的机器人已不存在，请另选一个。',
+  'Choose a bot': '请选择机器人',
+  'Its provider has been removed. Choose another in Edit.':
+    '它的模型服务已被删除，请在“编辑”中另选一个。',
+  'The server does not list {0}, so {1} is chosen.':
+    '服务未列出 {0}，已改用 {1}。',
+  'The server states a window of only {0} tokens.':
+    '服务声明的窗口只有 {0} 个 token。',
+  'There is no provider "{0}".': '没有模型服务“{0}”。',
+  'An App ID is "cli_" and 16 hex digits.':
+    'App ID 由“cli_”和 16 位十六进制数字组成。',
+  'The domain is "feishu", "lark" or an https:// address.':
+    '应为 feishu、lark 或 https:// 地址。',
+  'a key is one line of ASCII': '密钥应为一行 ASCII 字符',
+  'use letters, digits, spaces and . _ : -':
+    '只能使用文字、数字、空格和 . _ : -',
+  'That app has a connection already.': '该应用已有连接。',
 };

@@ -4,11 +4,15 @@ import { Icon } from './icon.tsx';
 
 interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'primary' | 'secondary' | 'danger' | 'ghost';
+  /** Each click of a quick series counts, as for an editor's Undo. */
+  repeats?: boolean;
 }
 
 export function Button({
   variant = 'secondary',
   className = '',
+  repeats,
+  onClick,
   ...rest
 }: ButtonProps): ReactNode {
   return (
@@ -16,6 +20,11 @@ export function Button({
       type="button"
       title={rest['aria-label']}
       className={`button ${variant} ${className}`}
+      onClick={(event) => {
+        // A double click's second half would act again, or on whatever has moved under it.
+        if (event.detail > 1 && !repeats) event.preventDefault();
+        else onClick?.(event);
+      }}
       {...rest}
     />
   );

@@ -1,30 +1,49 @@
-import { type ReactNode, useState } from 'react';
-import type { Choice, Request } from '../../../protocol/request.ts';
+import type { ReactNode } from 'react';
+import type { Request } from '../../../protocol/request.ts';
+import { api } from '../api.ts';
 import { useAction } from '../hooks.ts';
 import { useT } from '../language.ts';
+import { type Reply, useReply } from './answers.ts';
 import { Button, Card } from './basics.tsx';
 import { reveal } from './reveal.ts';
 import { ViewBlock } from './view-block.tsx';
 
-interface Reply {
-  choice: string;
-  text?: string;
+interface Props {
+  session: string;
+  request: Request;
+  onAnswer?(): void;
 }
 
-interface Props {
-  request: Request;
-  /** If it fails, the card shows why. */
-  onAnswer: (answer: Reply) => Promise<unknown>;
+export function sendAnswer(
+  session: string,
+  { id }: Request,
+  reply: Reply,
+): Promise<unknown> {
+  return api.post(
+    `/api/sessions/${session}/requests/${encodeURIComponent(id)}`,
+    reply,
+  );
 }
 
 /** An approval or a question. It never takes the focus: a key meant for the draft must not approve. */
-export function RequestCard({ request, onAnswer }: Props): ReactNode {
+export function RequestCard({ session, request, onAnswer }: Props): ReactNode {
   const t = useT();
-  const [writing, setWriting] = useState<Choice>();
+  const [writing, setWriting] = useReply(session, request);
   const { error, run } = useAction();
   const { title, detail, view, call, choices } = request;
 
-  const answer = (reply: Reply): Promise<void> => run(() => onAnswer(reply));
+  const label = choices.find(({ id }) => id === writing?.choice)?.label ?? '';
+
+  const answer = (reply: Reply): Promise<void> =>
+    run(async () => {
+      onAnswer?.();
+      // Before it is sent, or the request's end would make it look unsent.
+      setWriting(undefined);
+      await sendAnswer(session, request, reply).catch((failure: unknown) => {
+        setWriting(writing);
+        throw failure;
+      });
+    });
 
   return (
     <Card className="request" aria-label={t('Waiting for your answer')}>
@@ -41,10 +60,9 @@ export function RequestCard({ request, onAnswer }: Props): ReactNode {
           <Button
             key={choice.id}
             variant={at === 0 ? 'primary' : 'secondary'}
-            onClick={({ detail: clicks }) => {
-              // A double click's second half would land on the next request.
-              if (clicks > 1) return;
-              if (choice.takesText) setWriting(choice);
+            onClick={() => {
+              if (choice.takesText)
+                setWriting({ ...writing, choice: choice.id });
               else answer({ choice: choice.id });
             }}
           >
@@ -57,12 +75,18 @@ export function RequestCard({ request, onAnswer }: Props): ReactNode {
         <form
           onSubmit={(event) => {
             event.preventDefault();
-            const text = String(new FormData(event.currentTarget).get('text'));
-            answer({ choice: writing.id, text: text || undefined });
+            answer({ ...writing, text: writing.text || undefined });
           }}
         >
-          {/* biome-ignore lint/a11y/noAutofocus: the person has just asked to type */}
-          <input name="text" aria-label={t(writing.label)} autoFocus />
+          <input
+            // biome-ignore lint/a11y/noAutofocus: the person has just asked to type
+            autoFocus
+            aria-label={t(label)}
+            value={writing.text ?? ''}
+            onChange={({ target }) =>
+              setWriting({ ...writing, text: target.value })
+            }
+          />
           <Button type="submit">{t('Send')}</Button>
         </form>
       )}

@@ -1,8 +1,14 @@
 import { ReactFlowProvider } from '@xyflow/react';
-import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useContext,
+  useMemo,
+  useState,
+} from 'react';
 import type { StepProgress } from '../../../protocol/workflow.ts';
 import type { Problem } from '../../../services/workflow/check.ts';
-import { useT } from '../language.ts';
+import { translateFaults, useT } from '../language.ts';
 import { Canvas } from './canvas.tsx';
 import {
   addStep,
@@ -11,14 +17,14 @@ import {
   type Place,
   placeAfterMove,
   removeStep,
-  setValue,
 } from './model/edit.ts';
 import { addressOf, allSteps, outline } from './model/outline.ts';
 import { Palette } from './palette.tsx';
 import { Output } from './run-panel.tsx';
 import { StepForm } from './step-form.tsx';
 import { stepType } from './step-types.ts';
-import type { SetValue } from './value-field.tsx';
+import type { ToolInfo } from './tool-fields.tsx';
+import { DraftContext } from './value-field.tsx';
 import { WorkflowForm } from './workflow-form.tsx';
 import { PHRASES } from './zh.ts';
 
@@ -28,8 +34,7 @@ interface Props {
   data: Mapping;
   problems: Problem[];
   progress: Record<string, StepProgress>;
-  /** Says whether the edit could be made. */
-  onEdit(edit: (text: string) => string): boolean;
+  tools: ToolInfo[];
   /** Shown above the form. */
   children: ReactNode;
 }
@@ -39,18 +44,36 @@ export function Diagram({
   data,
   problems,
   progress,
-  onEdit,
+  tools,
   children,
 }: Props): ReactNode {
   const t = useT(PHRASES);
-  const [chosen, choose] = useState<string>();
+  const draft = useContext(DraftContext);
+  // The tab keeps it, so that a reload shows the field that was being edited.
+  const key = `minicode.step.${draft.file.name}`;
+  const [chosen, setChosen] = useState(
+    sessionStorage.getItem(key) ?? undefined,
+  );
   const root = useMemo(() => outline(data), [data]);
   const step = allSteps(root).find(({ address }) => address === chosen);
   const shown = step && progress[step.address];
   const problemsAt = (address?: string): Problem[] =>
     problems.filter(({ path }) => STEP_ADDRESS.exec(path)?.[0] === address);
-  const set: SetValue = (path, value) =>
-    onEdit((text) => setValue(text, path, value));
+
+  function choose(address?: string): void {
+    setChosen(address);
+    sessionStorage.setItem(key, address ?? '');
+  }
+
+  /** Text that is held outside the workflow is tied to its step's position. */
+  function onEdit(change: (text: string) => string): boolean {
+    return draft.tryEdit((text) => {
+      if (Object.keys(draft.unparsed).length === 0) return change(text);
+      throw new Error(
+        'Correct or discard what is typed in the marked field first.',
+      );
+    });
+  }
 
   function add(type: string, place = nextPlace()): void {
     if (
@@ -97,7 +120,9 @@ export function Diagram({
           chosen={chosen}
           progress={progress}
           problemsAt={(address) =>
-            problemsAt(address).map(({ message }) => message)
+            problemsAt(address).map(({ message }) =>
+              translateFaults(t, message),
+            )
           }
           onChoose={choose}
           onAdd={add}
@@ -110,14 +135,15 @@ export function Diagram({
         <Output label={t('Error')} text={shown?.error} />
         {step ? (
           <StepForm
+            key={step.address}
             root={root}
             step={step}
-            onSet={set}
+            tools={tools}
             onMove={move}
             onRemove={remove}
           />
         ) : (
-          <WorkflowForm data={data} onSet={set} />
+          <WorkflowForm data={data} />
         )}
         <Problems problems={step ? problemsAt(step.address) : problems} />
       </aside>
@@ -129,7 +155,7 @@ export function Problems({ problems }: { problems: Problem[] }): ReactNode {
   const t = useT(PHRASES);
   return problems.map(({ line, path, message }) => (
     <p key={`${line}${path}${message}`} className="wf-problem">
-      <b>{t(`Line ${line}`)}</b> {t(message)}
+      <b>{t(`Line ${line}`)}</b> {translateFaults(t, message)}
     </p>
   ));
 }

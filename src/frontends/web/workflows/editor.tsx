@@ -1,50 +1,83 @@
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
-import type { WorkflowFile } from '../../../protocol/workflow.ts';
+import type { RunSummary, WorkflowFile } from '../../../protocol/workflow.ts';
 import { checkWorkflow } from '../../../services/workflow/check.ts';
-import { api, messageOf } from '../api.ts';
-import { useT } from '../language.ts';
-import { Badge, Button } from '../ui/index.ts';
+import { api } from '../api.ts';
+import { useAction, useLoaded } from '../hooks.ts';
+import { useMoment, useT } from '../language.ts';
+import { Badge, Button, Field } from '../ui/index.ts';
 import { Diagram, Problems } from './diagram.tsx';
 import { dataOf } from './model/edit.ts';
-import { retyped } from './model/lines.ts';
-import { InputsDialog, RunPanel } from './run-panel.tsx';
-import { useDraft } from './use-draft.ts';
-import { useRun } from './use-run.ts';
+import { DraftNotices } from './notices.tsx';
+import { InputsDialog, RunPanel, RunRequests } from './run-panel.tsx';
+import type { ToolInfo } from './tool-fields.tsx';
+import { urlOf, useDraft } from './use-draft.ts';
+import { RUNS, useRun } from './use-run.ts';
+import { DraftContext } from './value-field.tsx';
+import { YamlView } from './yaml-view.tsx';
 import { PHRASES } from './zh.ts';
 
-export function Editor({ opened }: { opened: WorkflowFile }): ReactNode {
+interface Props {
+  onDisk: WorkflowFile;
+  /** The file has been removed or renamed, and `onDisk` is what it last held. */
+  isGone: boolean;
+  reload(): Promise<void>;
+}
+
+export function Editor({ onDisk, isGone, reload }: Props): ReactNode {
   const t = useT(PHRASES);
-  const draft = useDraft(opened);
+  const moment = useMoment();
+  const draft = useDraft(onDisk);
   const { file, text, dirty } = draft;
-  const { run, start, dismiss } = useRun(file.name);
+  const tools = useLoaded<ToolInfo[]>('/api/tools').data;
   const data = useMemo(() => dataOf(text), [text]);
   const { workflow, problems } = useMemo(
-    () => checkWorkflow(text, file.name),
-    [text, file.name],
+    () => checkWorkflow(text, file.name, tools),
+    [text, file.name, tools],
   );
+  const held = Object.keys(draft.unparsed).length;
+  const problemCount = problems.length + held;
   const [asText, setAsText] = useState(!data);
   const [asking, setAsking] = useState(false);
-  const [error, setError] = useState('');
+  const { error = draft.refusal, run: act } = useAction();
   const showsDiagram = data && !asText;
 
-  function attempt(work: () => Promise<unknown>): void {
-    setError('');
-    work().catch((failure) => setError(messageOf(failure)));
+  const all = useLoaded<RunSummary[]>(RUNS);
+  const runs = (all.data ?? []).filter(
+    (one) => (one.file?.name ?? one.workflow.toLowerCase()) === file.name,
+  );
+  const [chosenRun, chooseRun] = useState<string>();
+  const run = useRun(runs.find(({ runId }) => runId === chosenRun) ?? runs[0]);
+  // The steps' addresses mean something only in the text that was run.
+  const showsSteps =
+    Boolean(showsDiagram) && run?.file?.hash === file.hash && !dirty;
+
+  /** A refusal may mean that the file has changed, or is gone. */
+  async function save(overwrite?: boolean): Promise<WorkflowFile> {
+    if (held > 0)
+      throw new Error(
+        'Correct or discard what is typed in the marked field first.',
+      );
+    return draft.save(overwrite).finally(reload);
   }
 
-  function edit(change: (text: string) => string): boolean {
-    try {
-      draft.change(change(text));
-      setError('');
-      return true;
-    } catch (failure) {
-      setError(messageOf(failure));
-      return false;
-    }
+  async function start(inputs: Record<string, string>): Promise<void> {
+    const { hash } = await save();
+    // Tabs that know of the same runs and press Run start one more, not one each.
+    await api.post(
+      `${urlOf(file.name)}/runs`,
+      { inputs, hash },
+      `after ${runs[0]?.runId}`,
+    );
+    chooseRun(undefined);
+    await all.reload();
   }
 
-  const saveAndRun = (inputs: Record<string, string>): void =>
-    attempt(async () => start(await draft.save(), inputs));
+  async function onRun(): Promise<void> {
+    if (!workflow || held > 0)
+      throw new Error('Fix the problems before you run this workflow.');
+    if (Object.keys(workflow.inputs).length > 0) setAsking(true);
+    else await start({});
+  }
 
   function onKeyDown({
     key,
@@ -58,107 +91,115 @@ export function Editor({ opened }: { opened: WorkflowFile }): ReactNode {
       (shiftKey ? draft.redo : draft.undo)?.();
   }
 
-  const runPanel = run && <RunPanel run={run} onDismiss={dismiss} />;
+  const runPanel = run && (
+    <>
+      <Field label={t('Runs')}>
+        <select
+          value={run.runId}
+          onChange={({ target }) => chooseRun(target.value)}
+        >
+          {runs.map(({ runId, startedAt, status }) => (
+            <option key={runId} value={runId}>
+              {moment(startedAt)} · {t(status)}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <RunPanel run={run} listsSteps={!showsSteps} />
+    </>
+  );
   return (
-    <section className="wf-editor" aria-label={file.name} onKeyDown={onKeyDown}>
-      <header className="row">
-        <a className="wf-back" href="#/workflows">
-          {t('Workflows')}
-        </a>
-        <h1>{file.name}</h1>
-        <Badge tone={dirty ? 'warning' : 'neutral'}>
-          {t(dirty ? 'unsaved' : file.origin)}
-        </Badge>
-        {problems.length > 0 && (
-          <Badge tone="danger">{t(`Problems: ${problems.length}`)}</Badge>
-        )}
-        <div className="row">
-          <Button variant="ghost" disabled={!draft.undo} onClick={draft.undo}>
-            {t('Undo')}
-          </Button>
-          <Button variant="ghost" disabled={!draft.redo} onClick={draft.redo}>
-            {t('Redo')}
-          </Button>
-          <Button variant="ghost" onClick={() => attempt(draft.reopen)}>
-            {t('Revert')}
-          </Button>
-          <Button disabled={!data} onClick={() => setAsText(!asText)}>
-            {showsDiagram ? 'YAML' : t('Diagram')}
-          </Button>
-          <Button onClick={() => attempt(draft.save)}>{t('Save')}</Button>
-          {run && !run.end ? (
+    <DraftContext value={draft}>
+      <section
+        className="wf-editor"
+        aria-label={file.name}
+        onKeyDown={onKeyDown}
+      >
+        <header className="row">
+          <a className="wf-back" href="#/workflows">
+            {t('Workflows')}
+          </a>
+          <h1>{file.name}</h1>
+          <Badge tone={dirty ? 'warning' : 'neutral'}>
+            {t(dirty ? 'unsaved' : file.origin)}
+          </Badge>
+          {problemCount > 0 && (
+            <Badge tone="danger">{t(`Problems: ${problemCount}`)}</Badge>
+          )}
+          <div className="row">
             <Button
-              variant="danger"
-              onClick={() =>
-                attempt(() => api.post(`/api/workflow-runs/${run.id}/stop`))
-              }
+              repeats
+              variant="ghost"
+              disabled={!draft.undo}
+              onClick={draft.undo}
             >
-              {t('Stop')}
+              {t('Undo')}
             </Button>
-          ) : (
+            <Button
+              repeats
+              variant="ghost"
+              disabled={!draft.redo}
+              onClick={draft.redo}
+            >
+              {t('Redo')}
+            </Button>
+            <Button
+              variant="ghost"
+              disabled={isGone}
+              onClick={() => act(draft.revert)}
+            >
+              {t('Revert')}
+            </Button>
+            <Button disabled={!data} onClick={() => setAsText(!asText)}>
+              {showsDiagram ? 'YAML' : t('Diagram')}
+            </Button>
+            <Button disabled={isGone} onClick={() => act(save)}>
+              {t('Save')}
+            </Button>
             <Button
               variant="primary"
-              onClick={() => {
-                if (!workflow)
-                  setError('Fix the problems before you run this workflow.');
-                else if (Object.keys(workflow.inputs).length > 0)
-                  setAsking(true);
-                else saveAndRun({});
-              }}
+              disabled={isGone || runs[0]?.status === 'running'}
+              onClick={() => act(onRun)}
             >
               {t('Run')}
             </Button>
-          )}
-        </div>
-      </header>
-      {error && (
-        <p className="wf-problem" role="alert">
-          {t(error)}
-        </p>
-      )}
-      {file.shadowed && (
-        <p className="wf-note muted">
-          {t(
-            'Elsewhere this name means another workflow, until you run "minicode trust" in the project.',
-          )}
-        </p>
-      )}
-      {showsDiagram ? (
-        <Diagram
-          data={data}
-          problems={problems}
-          progress={run?.hash === file.hash && !dirty ? run.steps : {}}
-          onEdit={edit}
-        >
-          {runPanel}
-        </Diagram>
-      ) : (
-        <div className="wf-body">
-          <textarea
-            className="wf-yaml wf-code"
-            aria-label="YAML"
-            wrap="off"
-            spellCheck={false}
-            value={text.replaceAll('\r\n', '\n')}
-            onChange={({ target }) => {
-              setAsText(true);
-              draft.change(retyped(text, target.value), 'typing');
-            }}
-          />
-          <aside className="wf-side wf-fields">
-            {runPanel}
-            <Problems problems={problems} />
-            {workflow && <p className="muted">{t('The workflow is valid.')}</p>}
-          </aside>
-        </div>
-      )}
-      {asking && workflow && (
-        <InputsDialog
-          inputs={workflow.inputs}
-          onRun={saveAndRun}
-          onClose={() => setAsking(false)}
+          </div>
+        </header>
+        <DraftNotices
+          error={error}
+          isGone={isGone}
+          onOverwrite={() => act(() => save(true))}
         />
-      )}
-    </section>
+        <RunRequests run={run} />
+        {showsDiagram ? (
+          <Diagram
+            data={data}
+            problems={problems}
+            progress={showsSteps && run ? run.steps : {}}
+            tools={tools ?? []}
+          >
+            {runPanel}
+          </Diagram>
+        ) : (
+          <div className="wf-body">
+            <YamlView problems={problems} onType={() => setAsText(true)} />
+            <aside className="wf-side wf-fields">
+              {runPanel}
+              <Problems problems={problems} />
+              {problemCount === 0 && (
+                <p className="muted">{t('The workflow is valid.')}</p>
+              )}
+            </aside>
+          </div>
+        )}
+        {asking && workflow && (
+          <InputsDialog
+            inputs={workflow.inputs}
+            onRun={start}
+            onClose={() => setAsking(false)}
+          />
+        )}
+      </section>
+    </DraftContext>
   );
 }

@@ -1,16 +1,25 @@
+/**
+ * The Workflows page. The YAML text is the only model: use-draft.ts holds it with
+ * its history, and model/ changes it line by line. diagram.tsx draws it, and the
+ * forms write each key press into it (value-field.tsx). Runs are the server's,
+ * which use-run.ts follows and run-panel.tsx shows.
+ */
 import { type ReactNode, useState } from 'react';
-import { stringify } from 'yaml';
 import type {
+  RunSummary,
   WorkflowEntry,
   WorkflowFile,
 } from '../../../protocol/workflow.ts';
-import { api } from '../api.ts';
-import { useAction, useLoaded } from '../hooks.ts';
-import { useT } from '../language.ts';
+import { useLoaded } from '../hooks.ts';
+import { useMoment, useT } from '../language.ts';
 import { usePath } from '../route.ts';
-import { Badge, Button, Field, Modal, Page } from '../ui/index.ts';
+import { Badge, Button, Page } from '../ui/index.ts';
 import { Editor } from './editor.tsx';
-import { urlOf } from './use-draft.ts';
+import { linkTo, NewWorkflow } from './new-workflow.tsx';
+import { RunPanel, RunRequests } from './run-panel.tsx';
+import { Status } from './step-node.tsx';
+import { draftNames, keptDraft, urlOf } from './use-draft.ts';
+import { RUNS, useRun } from './use-run.ts';
 import './workflows.css';
 import { PHRASES } from './zh.ts';
 
@@ -23,20 +32,27 @@ export function WorkflowsPage(): ReactNode {
   );
 }
 
-function linkTo(name: string): string {
-  return `#/workflows/${encodeURIComponent(name)}`;
-}
-
 function Opened({ name }: { name: string }): ReactNode {
   const t = useT(PHRASES);
-  const { data, error } = useLoaded<WorkflowFile>(urlOf(name));
-  if (error) return <Page title={name} description={t(error)} />;
-  return data && <Editor opened={data} />;
+  const {
+    data,
+    error,
+    isGone = false,
+    reload,
+  } = useLoaded<WorkflowFile>(urlOf(name));
+  const file = data ?? (isGone ? keptDraft(name)?.base : undefined);
+  if (file) return <Editor onDisk={file} isGone={isGone} reload={reload} />;
+  return error && <Page title={name} description={t(error)} />;
 }
 
 function List(): ReactNode {
   const t = useT(PHRASES);
-  const { data = [], error } = useLoaded<WorkflowEntry[]>('/api/workflows');
+  const { data, error } = useLoaded<WorkflowEntry[]>('/api/workflows');
+  const runs = useLoaded<RunSummary[]>(RUNS).data ?? [];
+  const drafts = draftNames();
+  const stranded = drafts.filter((name) =>
+    data?.every((one) => one.name !== name),
+  );
   const [creating, setCreating] = useState(false);
   return (
     <Page
@@ -56,56 +72,57 @@ function List(): ReactNode {
         </p>
       )}
       <div className="wf-list">
-        {data.map(({ name, origin, description }) => (
+        {data?.map(({ name, origin, description }) => (
           <a key={name} className="card" href={linkTo(name)}>
             <div className="row">
               <h2>{name}</h2>
               <Badge>{t(origin)}</Badge>
+              {drafts.includes(name) && (
+                <Badge tone="warning">{t('unsaved')}</Badge>
+              )}
             </div>
             <p className="muted">{description}</p>
           </a>
         ))}
+        {stranded.map((name) => (
+          <a key={name} className="card" href={linkTo(name)}>
+            <div className="row">
+              <h2>{name}</h2>
+              <Badge tone="warning">{t('unsaved')}</Badge>
+            </div>
+            <p className="muted">
+              {t('The file has been removed or renamed.')}
+            </p>
+          </a>
+        ))}
       </div>
+      {runs.length > 0 && <h2>{t('Runs')}</h2>}
+      {runs.map((summary) => (
+        <RunEntry key={summary.runId} summary={summary} />
+      ))}
       {creating && <NewWorkflow onClose={() => setCreating(false)} />}
     </Page>
   );
 }
 
-function NewWorkflow({ onClose }: { onClose(): void }): ReactNode {
-  const t = useT(PHRASES);
-  const [name, setName] = useState('');
-  const { error = '', run } = useAction();
-
-  async function create(): Promise<void> {
-    const text = stringify({ name, steps: [] });
-    const file = await api.post<WorkflowFile>('/api/workflows', { name, text });
-    location.assign(linkTo(file.name));
-  }
-
+function RunEntry({ summary }: { summary: RunSummary }): ReactNode {
+  const moment = useMoment();
+  const [chosen, choose] = useState<boolean>();
+  const open = chosen ?? summary.status === 'running';
+  const run = useRun(open ? summary : undefined);
   return (
-    <Modal title={t('New workflow')} onClose={onClose}>
-      <form
-        className="wf-fields"
-        onSubmit={(event) => {
-          event.preventDefault();
-          run(create);
-        }}
-      >
-        <Field
-          label={t('Name')}
-          hint={t('It is saved in .minicode/workflows/ in the project.')}
-          error={t(error)}
-        >
-          <input
-            required
-            value={name}
-            onChange={({ target }) => setName(target.value)}
-          />
-        </Field>
-        <Button type="submit" variant="primary">
-          {t('Create')}
-        </Button>
-      </form>
-    </Modal>
+    <details
+      className="card wf-entry"
+      open={open}
+      onToggle={({ currentTarget }) => choose(currentTarget.open)}
+    >
+      <summary>
+        <b>{summary.workflow}</b>
+        <span className="muted">{moment(summary.startedAt)}</span>
+        <Status status={summary.status} />
+      </summary>
+      <RunRequests run={run} />
+      {run && <RunPanel run={run} listsSteps />}
+    </details>
   );
 }

@@ -2,22 +2,45 @@ import { type ReactNode, useState } from 'react';
 import { toText } from '../../../services/workflow/expression.ts';
 import type { Input } from '../../../services/workflow/schema.ts';
 import { api } from '../api.ts';
-import { useT } from '../language.ts';
-import { Button, Field, Modal, RequestCard, ViewBlock } from '../ui/index.ts';
+import { useAction } from '../hooks.ts';
+import { translateFaults, useT } from '../language.ts';
+import { modeLabel } from '../modes.ts';
+import {
+  Button,
+  Field,
+  Modal,
+  RequestCard,
+  reveal,
+  ViewBlock,
+} from '../ui/index.ts';
 import { Status } from './step-node.tsx';
-import type { Run } from './use-run.ts';
+import { RUNS, type Run } from './use-run.ts';
 import { PHRASES } from './zh.ts';
 
+export function RunRequests({ run }: { run?: Run }): ReactNode {
+  const { sessionId, requests = [] } = run ?? {};
+  if (!sessionId || requests.length === 0) return null;
+  return (
+    <div className="wf-requests wf-fields">
+      {requests.map((request) => (
+        <RequestCard key={request.id} session={sessionId} request={request} />
+      ))}
+    </div>
+  );
+}
+
+/** How a run stands, with the buttons that stop or resume it. `listsSteps` is for when no diagram shows them. */
 export function RunPanel({
   run,
-  onDismiss,
+  listsSteps,
 }: {
   run: Run;
-  onDismiss(): void;
+  listsSteps: boolean;
 }): ReactNode {
   const t = useT(PHRASES);
-  const { id, end, requests } = run;
-  const resumable = end?.status === 'paused' || end?.status === 'interrupted';
+  const [resuming, setResuming] = useState(false);
+  const action = useAction();
+  const { runId, sessionId, status, end } = run;
   return (
     <section
       className="wf-run wf-fields"
@@ -25,34 +48,77 @@ export function RunPanel({
       aria-live="polite"
     >
       <div className="row">
-        <h2>{t('This run')}</h2>
-        <Status status={end?.status ?? 'running'} />
-        {end && (
-          <Button variant="ghost" onClick={onDismiss}>
-            {t('Close')}
+        <Status status={status} />
+        {status === 'running' && (
+          <Button
+            variant="danger"
+            onClick={() => action.run(() => api.post(`${RUNS}/${runId}/stop`))}
+          >
+            {t('Stop')}
           </Button>
         )}
+        {status !== 'running' && status !== 'succeeded' && (
+          <Button onClick={() => setResuming(true)}>{t('Resume')}</Button>
+        )}
+        {sessionId && <a href={`#/chat/${sessionId}`}>{t('Its chat')}</a>}
       </div>
-      {requests.map((request) => (
-        <RequestCard
-          key={request.id}
-          request={request}
-          onAnswer={(answer) =>
-            api.post(`/api/sessions/${id}/requests/${request.id}`, answer)
-          }
-        />
-      ))}
-      <Output label={t('Error')} text={end?.error} />
-      {resumable && (
-        <Output
-          label={t('To go on')}
-          text={`minicode workflow resume ${end.runId}`}
-        />
-      )}
+      {listsSteps &&
+        Object.values(run.steps).map(({ address, path, status }) => (
+          <div key={address} className="row">
+            <code>{reveal(path)}</code>
+            <Status status={status} />
+          </div>
+        ))}
+      <Output
+        label={t('Error')}
+        text={action.error ? t(action.error) : end?.error}
+      />
       {Object.entries(end?.outputs ?? {}).map(([name, value]) => (
         <Output key={name} label={name} text={toText(value)} />
       ))}
+      {resuming && (
+        <ResumeDialog run={run} onClose={() => setResuming(false)} />
+      )}
     </section>
+  );
+}
+
+function ResumeDialog({
+  run,
+  onClose,
+}: {
+  run: Run;
+  onClose(): void;
+}): ReactNode {
+  const t = useT(PHRASES);
+  const { error, run: act } = useAction();
+  const { runId, sessionId, repeats, mode } = run;
+  const resume = (): Promise<void> =>
+    api.post(`${RUNS}/${runId}/resume`, {}, sessionId).then(onClose);
+  return (
+    <Modal title={t('Resume')} onClose={onClose}>
+      <div className="wf-fields">
+        <p>
+          {t(
+            'Finished steps are skipped. The run goes on with the workflow as it was when the run began.',
+          )}
+        </p>
+        <Output
+          label={t('These steps had begun, and run again from their start')}
+          text={repeats.join('\n')}
+        />
+        {repeats.length === 0 && <p>{t('No step is repeated.')}</p>}
+        {mode && <p className="muted">{t(`Mode: ${modeLabel(mode)}`)}</p>}
+        {error && (
+          <p className="error" role="alert">
+            {t(error)}
+          </p>
+        )}
+        <Button variant="primary" onClick={() => act(resume)}>
+          {t('Resume')}
+        </Button>
+      </div>
+    </Modal>
   );
 }
 
@@ -74,7 +140,8 @@ export function Output({
 
 interface DialogProps {
   inputs: Record<string, Input>;
-  onRun(given: Record<string, string>): void;
+  /** If it fails, the dialog stays with all that was typed. */
+  onRun(given: Record<string, string>): Promise<void>;
   onClose(): void;
 }
 
@@ -85,6 +152,7 @@ export function InputsDialog({
   onClose,
 }: DialogProps): ReactNode {
   const t = useT(PHRASES);
+  const { error, run } = useAction();
   const [given, setGiven] = useState<Record<string, string>>({});
   return (
     <Modal title={t('Inputs')} onClose={onClose}>
@@ -92,12 +160,8 @@ export function InputsDialog({
         className="wf-fields"
         onSubmit={(event) => {
           event.preventDefault();
-          onRun(
-            Object.fromEntries(
-              Object.entries(given).filter(([, text]) => text),
-            ),
-          );
-          onClose();
+          const filled = Object.entries(given).filter(([, text]) => text);
+          run(() => onRun(Object.fromEntries(filled)).then(onClose));
         }}
       >
         {Object.entries(inputs).map(([name, input]) => (
@@ -112,6 +176,11 @@ export function InputsDialog({
             />
           </Field>
         ))}
+        {error && (
+          <p className="error" role="alert">
+            {translateFaults(t, error)}
+          </p>
+        )}
         <Button type="submit" variant="primary">
           {t('Start')}
         </Button>

@@ -3,25 +3,22 @@ import { toText } from '../../../services/workflow/expression.ts';
 import { useT } from '../language.ts';
 import { Button, Field } from '../ui/index.ts';
 import { type Place, startsWith } from './model/edit.ts';
+import type { FieldSpec } from './model/fields.ts';
 import {
   allSteps,
   fieldOf,
   type ListOutline,
   type StepOutline,
 } from './model/outline.ts';
-import {
-  COMMON_FIELDS,
-  type FieldSpec,
-  ID_FIELD,
-  stepType,
-} from './step-types.ts';
-import { type SetValue, ValueField } from './value-field.tsx';
+import { COMMON_FIELDS, ID_FIELD, stepType } from './step-types.ts';
+import { ToolFields, type ToolInfo } from './tool-fields.tsx';
+import { Section, ValueField } from './value-field.tsx';
 import { PHRASES } from './zh.ts';
 
 interface Props {
   root: ListOutline;
   step: StepOutline;
-  onSet: SetValue;
+  tools: ToolInfo[];
   onMove(from: Place, to: Place): void;
   onRemove(): void;
 }
@@ -29,22 +26,16 @@ interface Props {
 export function StepForm({
   root,
   step,
-  onSet,
+  tools,
   onMove,
   onRemove,
 }: Props): ReactNode {
   const t = useT(PHRASES);
-  const { place, fields, address } = step;
+  const { place, fields } = step;
   const path = [...place.list, place.index];
   const type = stepType(step.type);
   const field = (spec: FieldSpec): ReactNode => (
-    <ValueField
-      key={address + spec.key}
-      spec={spec}
-      owner={fields}
-      path={path}
-      onSet={onSet}
-    />
+    <ValueField key={spec.key} spec={spec} owner={fields} path={path} />
   );
   const lists = [
     { list: root, label: t('Top level') },
@@ -69,14 +60,17 @@ export function StepForm({
     <>
       <h2>{t(type.label)}</h2>
       {[ID_FIELD, ...type.fields].map(field)}
-      <details
-        open={COMMON_FIELDS.some(
+      {step.type === 'tool' && (
+        <ToolFields tools={tools} step={fields} path={path} />
+      )}
+      <Section
+        title={t('Conditions and retries')}
+        isUsed={COMMON_FIELDS.some(
           ({ key }) => fieldOf(fields, key) !== undefined,
         )}
       >
-        <summary>{t('Conditions and retries')}</summary>
-        <div className="wf-fields">{COMMON_FIELDS.map(field)}</div>
-      </details>
+        {COMMON_FIELDS.map(field)}
+      </Section>
       <Field label={t('Inside')}>
         <select
           value={home}
@@ -93,10 +87,11 @@ export function StepForm({
         </select>
       </Field>
       <div className="row">
-        <Button disabled={place.index === 0} onClick={() => nudge(-1)}>
+        <Button repeats disabled={place.index === 0} onClick={() => nudge(-1)}>
           {t('Earlier')}
         </Button>
         <Button
+          repeats
           disabled={lists[home]?.list.steps.at(-1) === step}
           onClick={() => nudge(2)}
         >

@@ -1,13 +1,6 @@
 import type { Step } from '../../../services/workflow/schema.ts';
 import type { Mapping } from './model/edit.ts';
-
-export interface FieldSpec {
-  key: string;
-  label: string;
-  /** `value` is one line of YAML, such as a number; `yaml` a list or a mapping. */
-  kind: 'line' | 'text' | 'value' | 'yaml' | 'flag';
-  example?: string;
-}
+import type { FieldSpec } from './model/fields.ts';
 
 interface StepType {
   label: string;
@@ -23,8 +16,8 @@ const message: FieldSpec = { key: 'message', label: 'Message', kind: 'text' };
 const options: FieldSpec = {
   key: 'options',
   label: 'Options',
-  kind: 'yaml',
-  example: '- approve\n- reject',
+  kind: 'lines',
+  example: 'approve\nreject',
 };
 
 export const STEP_TYPES: Record<Step['type'], StepType> = {
@@ -34,8 +27,8 @@ export const STEP_TYPES: Record<Step['type'], StepType> = {
     blank: {},
     fields: [
       prompt,
-      { key: 'tools', label: 'Tools', kind: 'yaml', example: '[Read, Grep]' },
-      { key: 'max_turns', label: 'Most turns', kind: 'value' },
+      { key: 'tools', label: 'Tools', kind: 'lines', example: 'Read\nGrep' },
+      { key: 'max_turns', label: 'Most turns', kind: 'number' },
       { key: 'fresh_context', label: 'Fresh context', kind: 'flag' },
       { key: 'read_only', label: 'Read only', kind: 'flag' },
     ],
@@ -50,8 +43,8 @@ export const STEP_TYPES: Record<Step['type'], StepType> = {
       {
         key: 'schema',
         label: 'JSON Schema of the reply',
-        kind: 'yaml',
-        example: 'type: object',
+        kind: 'json',
+        example: '{ "type": "object" }',
       },
     ],
   },
@@ -59,15 +52,8 @@ export const STEP_TYPES: Record<Step['type'], StepType> = {
     label: 'Tool',
     hint: 'Calls a tool',
     blank: { tool: 'Bash' },
-    fields: [
-      { key: 'tool', label: 'Tool', kind: 'line' },
-      {
-        key: 'args',
-        label: 'Arguments',
-        kind: 'yaml',
-        example: 'command: npm test',
-      },
-    ],
+    // Its fields come from the tool's schema.
+    fields: [],
   },
   skill: {
     label: 'Skill',
@@ -85,7 +71,7 @@ export const STEP_TYPES: Record<Step['type'], StepType> = {
     fields: [
       prompt,
       options,
-      { key: 'voters', label: 'Voters', kind: 'value', example: '3' },
+      { key: 'voters', label: 'Voters', kind: 'number', example: '3' },
     ],
   },
   loop: {
@@ -93,14 +79,14 @@ export const STEP_TYPES: Record<Step['type'], StepType> = {
     hint: 'Repeats steps',
     blank: { max: 3, steps: [] },
     fields: [
-      { key: 'max', label: 'Most rounds', kind: 'value' },
+      { key: 'max', label: 'Most rounds', kind: 'number' },
       {
         key: 'while',
         label: 'While',
         kind: 'line',
         example: '!steps.check.ok',
       },
-      { key: 'over', label: 'Over', kind: 'yaml', example: 'inputs.folders' },
+      { key: 'over', label: 'Over', kind: 'scalar', example: 'inputs.folders' },
       { key: 'as', label: 'Name of each item', kind: 'line' },
     ],
   },
@@ -152,9 +138,9 @@ export const ID_FIELD: FieldSpec = { key: 'id', label: 'Id', kind: 'line' };
 export const COMMON_FIELDS: FieldSpec[] = [
   { key: 'if', label: 'Only if', kind: 'line' },
   { key: 'verify', label: 'Verify with a command', kind: 'text' },
-  { key: 'retries', label: 'Retries', kind: 'value' },
-  { key: 'retry_delay', label: 'Seconds between retries', kind: 'value' },
-  { key: 'timeout', label: 'Time limit in seconds', kind: 'value' },
+  { key: 'retries', label: 'Retries', kind: 'number' },
+  { key: 'retry_delay', label: 'Seconds between retries', kind: 'number' },
+  { key: 'timeout', label: 'Time limit in seconds', kind: 'number' },
   { key: 'continue_on_error', label: 'Go on after a failure', kind: 'flag' },
 ];
 

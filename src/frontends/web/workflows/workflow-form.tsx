@@ -1,13 +1,20 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useContext } from 'react';
 import { isObject } from '../../../protocol/json.ts';
 import { toText } from '../../../services/workflow/expression.ts';
 import { useT } from '../language.ts';
 import { Button, Field } from '../ui/index.ts';
-import type { Mapping, Path } from './model/edit.ts';
+import { type Mapping, type Path, setValue } from './model/edit.ts';
+import { type FieldSpec, kindOfSchema } from './model/fields.ts';
 import { fieldOf, keyIn } from './model/outline.ts';
-import type { FieldSpec } from './step-types.ts';
-import { type SetValue, ValueField } from './value-field.tsx';
+import {
+  AddKey,
+  DraftContext,
+  MappingFields,
+  ValueField,
+} from './value-field.tsx';
 import { PHRASES } from './zh.ts';
+
+type SetValue = (path: Path, value: unknown) => void;
 
 const DESCRIPTION: FieldSpec = {
   key: 'description',
@@ -17,71 +24,45 @@ const DESCRIPTION: FieldSpec = {
 const FIELDS: FieldSpec[] = [
   { key: 'name', label: 'Name', kind: 'line' },
   DESCRIPTION,
-  {
-    key: 'outputs',
-    label: 'Outputs',
-    kind: 'yaml',
-    example: 'summary: steps.work.output',
-  },
-];
-const INPUT_FIELDS: FieldSpec[] = [
-  DESCRIPTION,
-  { key: 'default', label: 'Default value', kind: 'value' },
-  { key: 'required', label: 'Required', kind: 'flag' },
 ];
 const INPUT_TYPES = ['string', 'number', 'boolean', 'array', 'object'];
 
-export function WorkflowForm({
-  data,
-  onSet,
-}: {
-  data: Mapping;
-  onSet: SetValue;
-}): ReactNode {
+export function WorkflowForm({ data }: { data: Mapping }): ReactNode {
   const t = useT(PHRASES);
-  const [name, setName] = useState('');
-  const key = keyIn(data, 'inputs');
-  const inputs = isObject(data[key]) ? data[key] : {};
+  const draft = useContext(DraftContext);
+  const mappingAt = (key: string): Mapping =>
+    isObject(data[key]) ? data[key] : {};
+  const [inputs, outputs] = [keyIn(data, 'inputs'), keyIn(data, 'outputs')];
+  const set: SetValue = (path, value) =>
+    draft.tryEdit((text) => setValue(text, path, value));
   return (
     <>
       <h2>{t('Workflow')}</h2>
       {FIELDS.map((spec) => (
-        <ValueField
-          key={spec.key}
-          spec={spec}
-          owner={data}
-          path={[]}
-          onSet={onSet}
-        />
+        <ValueField key={spec.key} spec={spec} owner={data} path={[]} />
       ))}
       <h3>{t('Inputs')}</h3>
-      {Object.entries(inputs).map(([one, input]) => (
+      {Object.entries(mappingAt(inputs)).map(([name, input]) => (
         <InputForm
-          key={one}
-          path={[key, one]}
+          key={name}
+          path={[inputs, name]}
           input={isObject(input) ? input : {}}
-          onSet={onSet}
+          onSet={set}
         />
       ))}
-      <form
-        className="wf-add"
-        onSubmit={(event) => {
-          event.preventDefault();
-          onSet([key, name], { type: 'string' });
-          setName('');
-        }}
-      >
-        <input
-          aria-label={t('Name of a new input')}
-          placeholder={t('Name of a new input')}
-          pattern="[A-Za-z_][\w\-]*"
-          value={name}
-          onChange={({ target }) => setName(target.value)}
-        />
-        <Button type="submit" disabled={!name || Object.hasOwn(inputs, name)}>
-          {t('Add')}
-        </Button>
-      </form>
+      <AddKey
+        label={t('Name of a new input')}
+        taken={mappingAt(inputs)}
+        onAdd={(name) => set([inputs, name], { type: 'string' })}
+      />
+      <h3>{t('Outputs')}</h3>
+      <MappingFields
+        mapping={mappingAt(outputs)}
+        path={[outputs]}
+        kind="line"
+        example="steps.work.output"
+        addLabel={t('Name of a new output')}
+      />
     </>
   );
 }
@@ -96,6 +77,13 @@ function InputForm({
   onSet: SetValue;
 }): ReactNode {
   const t = useT(PHRASES);
+  const type = toText(fieldOf(input, 'type')).toLowerCase();
+  const kind = type && type !== 'boolean' ? kindOfSchema({ type }) : 'scalar';
+  const fields: FieldSpec[] = [
+    DESCRIPTION,
+    { key: 'default', label: 'Default value', kind },
+    { key: 'required', label: 'Required', kind: 'flag' },
+  ];
   return (
     <fieldset className="wf-fields">
       <legend>
@@ -103,25 +91,19 @@ function InputForm({
       </legend>
       <Field label={t('Type')}>
         <select
-          value={toText(fieldOf(input, 'type')).toLowerCase()}
+          value={type}
           onChange={({ target }) =>
             onSet([...path, keyIn(input, 'type')], target.value || undefined)
           }
         >
           <option value="">{t('As the default')}</option>
-          {INPUT_TYPES.map((type) => (
-            <option key={type}>{type}</option>
+          {INPUT_TYPES.map((one) => (
+            <option key={one}>{one}</option>
           ))}
         </select>
       </Field>
-      {INPUT_FIELDS.map((spec) => (
-        <ValueField
-          key={spec.key}
-          spec={spec}
-          owner={input}
-          path={path}
-          onSet={onSet}
-        />
+      {fields.map((spec) => (
+        <ValueField key={spec.key} spec={spec} owner={input} path={path} />
       ))}
       <Button variant="ghost" onClick={() => onSet(path, undefined)}>
         {t('Remove this input')}

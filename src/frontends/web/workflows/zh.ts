@@ -26,7 +26,6 @@ export const PHRASES: Phrases = {
   Stop: '停止',
   Start: '开始',
   'This run': '本次运行',
-  'To go on': '继续运行',
   Output: '输出',
   Outputs: '输出',
   Error: '错误',
@@ -114,15 +113,42 @@ export const PHRASES: Phrases = {
     '在项目中运行“minicode trust”之前，此名称在别处指的是另一个工作流。',
   'This change would alter other parts of the file, as when an anchor shares them. Make it in the YAML view.':
     '此修改会影响文件的其他部分（例如通过锚点共享的内容）。请在 YAML 视图中修改。',
-  'The file has changed on disk since it was opened. Copy your changes from the YAML view, then choose Revert.':
-    '文件打开后已在磁盘上被修改。请从 YAML 视图复制你的修改，然后点击“还原”。',
   'There is no workflow "{0}".': '没有名为“{0}”的工作流。',
   'There is already a workflow "{0}".': '已有名为“{0}”的工作流。',
   'A name has up to 64 letters, digits, - and _, and is not a device name such as "con".':
     '名称最多 64 个字符，只能包含文字、数字、- 和 _，且不能是“con”等设备名。',
   '"{0}" is missing': '缺少“{0}”',
-  '{0}: Too small: expected array to have >=1 items': '{0}：至少需要一项',
   'unknown key "{0}"': '未知的键“{0}”',
   'duplicate step id "{0}"': '步骤标识“{0}”重复',
   '"break" is outside a loop': '“break”不在循环内',
+  'The file has changed on disk since it was opened.':
+    '文件打开后已在磁盘上被修改。',
+  'The file has been removed or renamed.': '文件已被删除或重命名。',
+  'Save as…': '另存为…',
+  'Overwrite it': '覆盖',
+  Discard: '放弃',
+  Runs: '运行记录',
+  Resume: '继续运行',
+  'Its chat': '查看对话',
+  'Finished steps are skipped. The run goes on with the workflow as it was when the run began.':
+    '已完成的步骤会被跳过，并按运行开始时的工作流继续。',
+  'These steps had begun, and run again from their start':
+    '以下步骤已开始过，将从头再次运行',
+  'No step is repeated.': '不会重复任何步骤。',
+  'One on each line': '每行一项',
+  'expected JSON': '应为 JSON',
+  'Optional arguments': '可选参数',
+  'Name of a new argument': '新参数的名称',
+  'Name of a new output': '新输出的名称',
+  'Correct or discard what is typed in the marked field first.':
+    '请先修正或放弃标红字段中的内容。',
+  'unknown tool "{0}"': '未知的工具“{0}”',
+  'The input {0} must be a JSON {1}, not "{2}".':
+    '输入 {0} 应为 JSON {1}，而不是“{2}”。',
+  'That run is still going.': '该运行仍在进行。',
+  'Another minicode is running it.': '另一个 minicode 正在运行它。',
+  'Go on': '继续',
+  'Go on with an answer': '回答并继续',
+  'Stop here, and resume later': '先停在这里，稍后继续',
+  '{0}: Too small: expected array to have >=1 items': '{0}：至少需要一项',
 };

@@ -10,6 +10,10 @@ import {
   setValue,
   valueAt,
 } from '../../../../src/frontends/web/workflows/model/edit.ts';
+import {
+  textOfValue,
+  valueOfText,
+} from '../../../../src/frontends/web/workflows/model/fields.ts';
 import { retyped } from '../../../../src/frontends/web/workflows/model/lines.ts';
 import {
   allSteps,
@@ -142,5 +146,39 @@ test('an edit that would change what an anchor shares is refused', () => {
 test('typing in the YAML view keeps the line ends', () => {
   expect(retyped('a\r\nb\r\nc\nd', 'a\nB\nnew\nc\nd')).toBe(
     'a\r\nB\r\nnew\r\nc\nd',
+  );
+});
+
+test('a change to a list leaves the comments of its other entries in place', () => {
+  const text =
+    'options:\n  # first\n  - a # 1\n  - b # 2\n  # last\n  - c # 3\n';
+  const set = (...items) => setValue(text, ['options'], items);
+  expect(set('a', 'x: #y', 'c')).toBe(text.replace('- b', '- "x: #y"'));
+  expect(set('a', 'c')).toBe(text.replace('  - b # 2\n', ''));
+  const items = fc.array(fc.constantFrom('a', 'b', 'c', '1.10', 'p, q', '#'), {
+    minLength: 1,
+  });
+  const start = fc.constantFrom(text, 'options: [a, b] # 1\n');
+  fc.assert(
+    fc.property(start, items, (from, next) => {
+      expect(parse(setValue(from, ['options'], next)).options).toEqual(next);
+    }),
+    { seed: 7 },
+  );
+});
+
+test('what is typed in a text field is what the file holds', () => {
+  const typed = fc.oneof(
+    fc.string({ minLength: 1 }),
+    fc.constantFrom('1.10', 'echo "Fixes #12"', 'a: b', '[x]', 'null'),
+  );
+  fc.assert(
+    fc.property(fc.constantFrom('text', 'scalar'), typed, (kind, text) => {
+      fc.pre(kind === 'text' || text.trim() !== '');
+      const path = ['Steps', 0, 'args', 'command'];
+      const file = setValue(FILE, path, valueOfText(kind, text));
+      expect(textOfValue(kind, valueAt(parse(file), path))).toBe(text);
+    }),
+    { seed: 7 },
   );
 });

@@ -1,3 +1,5 @@
+import { diffArrays } from 'diff';
+import { stringify } from 'yaml';
 import { isObject } from '../../../../protocol/json.ts';
 import { Source } from '../../../../services/workflow/document.ts';
 import { lineEndOf, type Path } from './lines.ts';
@@ -7,6 +9,7 @@ import {
   type Place,
   removeItem,
   removeKey,
+  writeItem,
   writeValue,
 } from './splices.ts';
 
@@ -45,8 +48,26 @@ export function setValue(text: string, path: Path, value: unknown): string {
       (next, key) => setValue(next, [...path, key], value[key]),
       text,
     );
+  if (
+    Array.isArray(old) &&
+    Array.isArray(value) &&
+    old.length * value.length > 0
+  )
+    return setItems(text, path, old, value);
   const key = String(path.at(-1));
   const owner = valueAt(data, path.slice(0, -1));
+  if (Array.isArray(owner)) {
+    owner[Number(key)] = value;
+    const forms = [
+      stringify(value, { lineWidth: 0 }).trimEnd(),
+      JSON.stringify(value),
+    ];
+    return checked(
+      text,
+      data,
+      ...forms.map((form) => (whole: string) => writeItem(whole, path, form)),
+    );
+  }
   if (!isObject(owner))
     return setValue(text, path.slice(0, -1), { [key]: value });
   owner[key] = value;
@@ -60,7 +81,41 @@ export function setValue(text: string, path: Path, value: unknown): string {
   );
 }
 
-export function addStep(text: string, place: Place, step: Mapping): string {
+/** Changes, adds or removes only the items that differ, so the others keep their comments. */
+function setItems(
+  text: string,
+  list: Path,
+  old: unknown[],
+  next: unknown[],
+): string {
+  let [result, index] = [text, 0];
+  let removed = 0;
+  const remove = (): void => {
+    for (; removed > 0; removed--) result = removeStep(result, { list, index });
+  };
+  for (const change of diffArrays(old.map(canonical), next.map(canonical))) {
+    if (change.removed) removed = change.count;
+    else if (!change.added) {
+      remove();
+      index += change.count;
+    }
+    for (
+      let left = change.added ? change.count : 0;
+      left > 0;
+      left--, index++
+    ) {
+      result =
+        removed > 0
+          ? setValue(result, [...list, index], next[index])
+          : addStep(result, { list, index }, next[index]);
+      removed = Math.max(0, removed - 1);
+    }
+  }
+  remove();
+  return result;
+}
+
+export function addStep(text: string, place: Place, step: unknown): string {
   const ready = withList(text, place.list);
   const data = dataOf(ready);
   listAt(data, place.list).splice(place.index, 0, step);
@@ -149,7 +204,7 @@ function checked(
   throw new Error(REFUSAL, { cause });
 }
 
-function canonical(data: unknown): string {
+export function canonical(data: unknown): string {
   return JSON.stringify(data, (_key, value) =>
     isObject(value)
       ? Object.fromEntries(

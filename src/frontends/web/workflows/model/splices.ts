@@ -4,6 +4,7 @@ import {
   isMap,
   isNode,
   isSeq,
+  type Node,
   type Pair,
   stringify,
   type YAMLMap,
@@ -53,6 +54,16 @@ export function writeValue(
     to: at,
     text: shift(added, lines.column(startOf(parent.items[0]))),
   });
+}
+
+/** Replaces one item of a list where it stands, so that every comment stays. */
+export function writeItem(text: string, path: Path, written: string): string {
+  const lines = new Lines(text);
+  const [from, to] = (lines.node(path) as Node).range ?? [];
+  if (from === undefined || to === undefined)
+    throw new Error('There is no such item.');
+  const lineEnd = text[to - 1] === '\n' ? '\n' : '';
+  return lines.splice({ from, to, text: written + lineEnd });
 }
 
 export function removeKey(text: string, path: Path): string {
