@@ -350,3 +350,40 @@ test('a team is led by keyboard alone, through a dropped connection', async () =
     problems.splice(0).filter((one) => !one.includes('net::ERR_')),
   ).toEqual([]);
 });
+
+test('output follows its end, and a chat that waits sends a notification', async () => {
+  const command = 'seq 1 200; until [ -e go ]; do sleep 0.05; done';
+  using box = machine({
+    script: [
+      call('Bash', { command }),
+      call('AskUserQuestion', { question: 'More?' }),
+    ],
+  });
+  await using server = await serve(box, ['--permission-mode', 'full']);
+  await using browser = await browse(server.url, {
+    permissions: ['notifications'],
+  });
+  const { page } = browser;
+  await page.evaluate(() => {
+    window.Notification = class extends Notification {
+      constructor(title, options) {
+        super(title, options);
+        window.notified = this.body;
+      }
+    };
+  });
+  await page.getByRole('button', { name: /^minicode/ }).click();
+  await say(page, 'count');
+  const output = page.locator('.tool-card .fold-body');
+  await output.getByText(/199\s+200/).waitFor();
+  await until(() =>
+    output.evaluate(
+      (one) => one.scrollHeight - one.scrollTop - one.clientHeight < 2,
+    ),
+  );
+  await page.getByRole('link', { name: 'Bots' }).click();
+  await Bun.write(`${box.cwd}/go`, '');
+  await until(
+    async () => (await page.evaluate(() => window.notified)) === 'More?',
+  );
+});

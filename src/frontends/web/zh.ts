@@ -1,6 +1,8 @@
 import type { Phrases } from '../../protocol/language.ts';
+import { IDENTITY_PHRASES } from '../../protocol/zh-identity.ts';
 
 export const FRAME_PHRASES: Phrases = {
+  ...IDENTITY_PHRASES,
   Chat: '对话',
   Workflows: '工作流',
   Providers: '模型服务',
@@ -32,14 +34,8 @@ export const FRAME_PHRASES: Phrases = {
     '与 minicode 的连接已断开，正在重试…',
   '{0} waiting': '{0} 个待处理',
   'Notify me when a chat waits': '有对话等待时通知我',
-  'All tools': '全部工具',
   'Working folder': '工作目录',
   'There is no folder {0}.': '目录 {0} 不存在。',
-  'The bot of this session has been removed.': '本会话的机器人已被删除。',
-  'The provider of this session, {0}, is no longer configured.':
-    '本会话的模型服务 {0} 已不在配置中。',
-  'The model {0} is no longer in this folder.': '模型 {0} 已不在此文件夹中。',
-  'Go on with another in its place?': '改用另一个继续吗？',
   'it is missing': '缺少此项',
   'expected text': '应为文本',
   'it cannot be empty': '不能为空',

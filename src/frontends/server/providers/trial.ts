@@ -45,7 +45,9 @@ export function importModels(config: Config, name: string): Promise<Finding> {
     const notes: Note[] = [
       { level: 'success', text: `Models found: ${models.length}` },
     ];
-    const keeps = model && names.includes(model);
+    // Ollama lists `name:latest` for a model that also answers to `name`.
+    const keeps =
+      model && names.some((one) => [model, `${model}:latest`].includes(one));
     const learned: ProviderSettings = {
       models,
       ...(!keeps && { model: models[0] }),
