@@ -178,6 +178,7 @@ test.skipIf(process.platform === 'win32')(
   async () => {
     using box = machine({
       script: [call('Bash', { command: 'echo $$ > pid; exec sleep 60' })],
+      config: { sandbox: 'off' },
     });
     mkdirSync(join(box.data, 'plugins/loud'), { recursive: true });
     writeFileSync(

@@ -6,6 +6,7 @@ import { call, machine, until } from '../support/minicode.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { readUntil, serve } from '../support/serve.ts';
 import { tempDir } from '../support/temp.ts';
+import { terminal } from '../support/terminal.ts';
 
 const write = call('Write', { file_path: 'a.txt', content: 'one\n' });
 const READER = { name: 'Reader', prompt: 'Only read.', tools: ['Read'] };
@@ -220,3 +221,26 @@ test('a run that waited for approval is not approved by resuming it from a scrip
   ]);
   expect([chosen.code, await box.exists('a.txt')]).toEqual([0, true]);
 });
+
+test.skipIf(process.platform === 'win32')(
+  'in a terminal, /resume asks before a history goes to another server (needs a pty)',
+  async () => {
+    using box = machine({ script: ['Seen.'] });
+    using cloud = startModelServer(['From the cloud.']);
+    const { json } = await box.prompt('A secret');
+    await using tty = terminal(box, [`/resume ${json.session_id}`], {
+      env: { MINICODE_BASE_URL: cloud.url },
+    });
+    await tty.waitFor('Resumed');
+    tty.type('More\r');
+    await tty.waitFor('Go on with another in its place?');
+    expect(cloud.requests).toEqual([]);
+    tty.type('\x1b[B');
+    await tty.waitFor('❯ 2.');
+    // A dialog takes no answer in its first moments.
+    await until(() => {
+      tty.type('\r');
+      return tty.text().includes('From the cloud.');
+    });
+  },
+);

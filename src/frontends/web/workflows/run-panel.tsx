@@ -107,7 +107,14 @@ function ResumeDialog({
           label={t('These steps had begun, and run again from their start')}
           text={repeats.join('\n')}
         />
-        {repeats.length === 0 && <p>{t('No step is repeated.')}</p>}
+        {/* An older log has no mode, and does not say which steps had begun. */}
+        {repeats.length === 0 && (
+          <p>
+            {mode
+              ? t('No step is repeated.')
+              : t('A step that had begun runs again from its start.')}
+          </p>
+        )}
         {mode && <p className="muted">{t(`Mode: ${modeLabel(mode)}`)}</p>}
         {error && (
           <p className="error" role="alert">
