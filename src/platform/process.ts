@@ -10,6 +10,8 @@ export interface Launch {
   env: Environment;
   /** On Windows, passes the arguments on without quoting them. */
   verbatim?: boolean;
+  /** Gives the process a terminal, into which `write` types. */
+  terminal?: { cols: number; rows: number };
 }
 
 export interface Exit {
@@ -29,25 +31,68 @@ export interface RunningProcess {
   killNow(): void;
 }
 
+export interface PipedProcess extends RunningProcess {
+  /** Does nothing if the process has no input, or has closed it. */
+  write(bytes: Uint8Array): void;
+  endInput(): void;
+}
+
 export type OnOutput = (chunk: Uint8Array) => void;
+
+export type StartPiped = (
+  launch: Launch,
+  onStdout: OnOutput,
+  onStderr: OnOutput,
+) => PipedProcess;
 
 /** How long to read on after an exit, when a child holds the pipe open. */
 const DRAIN_MS = 50;
 const WATCH_MS = 1000;
 
-/** Starts a process with no terminal and no input. */
+/** Starts a process whose output and errors are one stream. Its only input is a terminal, if it gets one. */
 export function startProcess(
   launch: Launch,
   onOutput: OnOutput,
-): RunningProcess & { pid: number } {
-  const { child, streams, release } = spawn(launch);
+): PipedProcess & { pid: number } {
+  const spawned = launch.terminal ? spawnInTerminal(launch) : spawn(launch);
+  return follow(spawned, [onOutput, onOutput]);
+}
+
+/** Starts a process that has an input, and whose two outputs stay apart. */
+export function startPiped(
+  launch: Launch,
+  onStdout: OnOutput,
+  onStderr: OnOutput,
+): PipedProcess & { pid: number } {
+  const child = Bun.spawn(launch.argv, {
+    ...optionsOf(launch),
+    stdin: 'pipe',
+    stderr: 'pipe',
+  });
+  const { stdin, stdout, stderr } = child;
+  const quietly = (send: () => unknown): void =>
+    void Promise.try(send).catch(() => {});
+  const spawned: Spawned = {
+    child,
+    streams: [stdout, stderr],
+    write: (bytes) =>
+      quietly(() => Promise.all([stdin.write(bytes), stdin.flush()])),
+    endInput: () => quietly(() => stdin.end()),
+  };
+  return follow(spawned, [onStdout, onStderr]);
+}
+
+function follow(
+  { child, streams, release, write, endInput }: Spawned,
+  sinks: [OnOutput, OnOutput],
+): PipedProcess & { pid: number } {
   const readers = streams.map((stream) => stream.getReader());
   let open = true;
   const closed = Promise.allSettled(
-    readers.map((reader) => pump(reader, onOutput)),
+    readers.map((reader, at) => pump(reader, sinks[at] ?? sinks[0])),
   ).then(() => {
     open = false;
-    release();
+    release?.();
   });
   const exited = child.exited.then(async (code) => {
     if (open) await drain(closed);
@@ -70,6 +115,8 @@ export function startProcess(
     pid: child.pid,
     exited,
     gone,
+    write: (bytes) => write?.(bytes),
+    endInput: () => endInput?.(),
     async kill(): Promise<void> {
       if (reachable()) await endTree(child.pid);
       await exited;
@@ -86,21 +133,49 @@ interface Spawned {
   child: Bun.Subprocess;
   streams: ReadableStream<Uint8Array>[];
   /** To be called when the streams have ended. */
-  release(): void;
+  release?(): void;
+  write?(bytes: Uint8Array): void;
+  endInput?(): void;
 }
 
-function spawn({ argv, cwd, env, verbatim }: Launch): Spawned {
-  const options = {
+function optionsOf({ cwd, env, verbatim }: Launch) {
+  return {
     cwd,
     env,
-    // A session of its own: no terminal, and a group that can be signalled.
+    // A session of its own: not the user's terminal, and a group that can be signalled.
     detached: process.platform !== 'win32',
     windowsHide: true,
     windowsVerbatimArguments: verbatim,
   };
+}
+
+function spawnInTerminal(launch: Launch): Spawned {
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+  const writer = writable.getWriter();
+  const child = Bun.spawn(launch.argv, {
+    ...optionsOf(launch),
+    terminal: {
+      ...launch.terminal,
+      data: (_, bytes) => void writer.write(Buffer.from(bytes)).catch(() => {}),
+      exit: () => void writer.close().catch(() => {}),
+    },
+  });
+  const { terminal } = child;
+  return {
+    child,
+    streams: [readable],
+    release: () => terminal?.close(),
+    write: (bytes) =>
+      void (terminal?.closed === false && terminal.write(bytes)),
+  };
+}
+
+function spawn(launch: Launch): Spawned {
+  const { argv } = launch;
+  const options = optionsOf(launch);
   if (process.platform !== 'linux') {
     const child = Bun.spawn(argv, { ...options, stderr: 'pipe' });
-    return { child, streams: [child.stdout, child.stderr], release() {} };
+    return { child, streams: [child.stdout, child.stderr] };
   }
   const { read, write } = openPipe();
   const release = (): void => closeSync(read);

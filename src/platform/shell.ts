@@ -122,9 +122,14 @@ const UNATTENDED = {
 export function shellLaunch(
   shell: Shell,
   command: string,
-  { cwd, env }: { cwd: string; env: Environment },
+  { cwd, env, attended }: { cwd: string; env: Environment; attended?: boolean },
 ): Launch {
-  const launch = { cwd, env: { ...env, ...UNATTENDED } };
+  // Even a person's command has no pager, so that the model sees all its output.
+  const { PAGER, GIT_PAGER } = UNATTENDED;
+  const launch = {
+    cwd,
+    env: { ...env, ...(attended ? { PAGER, GIT_PAGER } : UNATTENDED) },
+  };
   if (shell.dialect === 'posix' && shell.platform === 'linux') {
     // Here `startProcess` itself gives both streams one pipe.
     return { ...launch, argv: [shell.path, '-c', command] };

@@ -1,3 +1,4 @@
+import type { Opening } from './access.ts';
 import type { JsonObject } from './message.ts';
 import type { View } from './view.ts';
 
@@ -19,7 +20,14 @@ export interface Question {
   /** The tool call that is waiting for the answer. */
   callId?: string;
   /** For an approval: what would run. */
-  call?: { tool: string; input: JsonObject };
+  call?: {
+    tool: string;
+    input: JsonObject;
+    /** For a command: whether a plain yes keeps it in the sandbox. */
+    sandboxed?: boolean;
+    /** The command is running, and asks for this. */
+    opening?: Opening;
+  };
 }
 
 export interface Request extends Question {

@@ -7,6 +7,24 @@ const APPROVALS: Phrases = {
   'Yes, all edits for this turn': '本轮允许所有修改',
   'Yes, from now on': '以后都允许',
   'No, and tell the model why': '拒绝，并告诉模型原因',
+  'Yes, for this session': '本次会话内允许',
+  'Yes, and sandboxed commands need no approval for this session':
+    '允许，且本次会话中沙箱内的命令无需再批准',
+  'Run it once outside the sandbox, with my full rights':
+    '在沙箱之外运行一次，使用我的全部权限',
+  'It will run in the sandbox. Needs approval: {0}.':
+    '将在沙箱内运行。需要批准：{0}。',
+  'It will run with your full rights. Needs approval: {0}.':
+    '将以你的全部权限运行。需要批准：{0}。',
+  'It stays in the sandbox. Needs approval: {0}.':
+    '命令仍在沙箱内。需要批准：{0}。',
+  'it connects to port {0} of this computer': '会连接本机的 {0} 端口',
+  'it connects to {0}, which is at the private address {1}':
+    '会连接 {0}，它位于内网地址 {1}',
+  'it reads {0}, which the sandbox hides': '会读取被沙箱隐藏的 {0}',
+  'it writes in {0}': '会写入 {0}',
+  'The sandbox stopped a command: {0}. To permit it: {1}':
+    '沙箱拦下了一条命令：{0}。如需允许：{1}',
   'Type an answer': '输入回答',
   'Needs approval: {0}.': '需要批准：{0}。',
   'it reads outside the project': '会读取项目之外的内容',

@@ -2,6 +2,7 @@ import type { Extension } from '../agent/extension.ts';
 import type { Session } from '../agent/session.ts';
 import type { Eventually } from '../agent/tool.ts';
 import { messageOf } from '../platform/errors.ts';
+import type { Opening } from '../protocol/access.ts';
 import type { JsonObject } from '../protocol/message.ts';
 import type { Answer, Request } from '../protocol/request.ts';
 import { viewText } from '../protocol/view.ts';
@@ -13,10 +14,16 @@ export interface Approval {
   title: string;
   /** What a person would be shown: a diff, a command or the arguments. */
   preview: string;
+  /** For a command: whether `true` runs it in the sandbox. */
+  sandboxed?: boolean;
+  /** A sandboxed command is running, and needs this. `true` opens it for the session. */
+  opening?: Opening;
 }
 
-/** Only `true` lets the call run. */
-export type Approve = (approval: Approval) => Eventually<boolean>;
+/** `true` lets the call run. `'unsandboxed'` does too, and takes a command out of the sandbox. */
+export type Approve = (
+  approval: Approval,
+) => Eventually<boolean | 'unsandboxed'>;
 
 /** Puts the program's callback in the place of the person. */
 export function createApprovals(approve: Approve): Extension {
@@ -31,7 +38,10 @@ export function createApprovals(approve: Approve): Extension {
         title,
         preview,
       });
-      return { choice: (said === true && choices[0]?.id) || 'no' };
+      if (said !== true && said !== 'unsandboxed') return { choice: 'no' };
+      const outside =
+        said === 'unsandboxed' && choices.find(({ id }) => id === 'outside');
+      return { choice: (outside || choices[0])?.id ?? 'no' };
     } catch (error) {
       session.notify('warning', `approve failed: ${messageOf(error)}`);
       return 'unanswered';

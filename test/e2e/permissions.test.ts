@@ -11,7 +11,7 @@ const once =
 
 test('a refusal reaches the model, stderr and the JSON, and its rule works', async () => {
   using m = machine({
-    files: { 'build/a': '' },
+    files: { 'build/a': '', 'build/.git/HEAD': '' },
     script: once(call('Bash', { command: 'rm -rf build' })),
   });
   const { json, stderr } = await m.prompt('go');
@@ -135,3 +135,33 @@ test.skipIf(process.platform !== 'linux')(
     expect(m.server.requests[1].lastResult).not.toContain('my phrase');
   },
 );
+
+test('a cache, or what undo can bring back, is removed unasked', async () => {
+  const remove = (path) => ({
+    name: 'Bash',
+    input: { command: `rm -rf ${path}` },
+  });
+  using m = machine({
+    files: {
+      '.pytest_cache/v': '',
+      'old/a': 'kept',
+      'big/data': Buffer.alloc(2 << 20),
+    },
+    script: once({
+      calls: ['.pytest_cache', 'old', 'big', '.', '../x', '$DIR'].map(remove),
+    }),
+  });
+  const { json } = await m.prompt('go');
+  expect(json.denied.map(({ input }) => input.command.slice(7))).toEqual([
+    'big',
+    '.',
+    '../x',
+    '$DIR',
+  ]);
+  expect([await m.exists('.pytest_cache/v'), await m.exists('old/a')]).toEqual([
+    false,
+    false,
+  ]);
+  await m.run(['undo']);
+  expect(await m.read('old/a')).toBe('kept');
+});

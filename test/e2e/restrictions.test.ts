@@ -1,5 +1,4 @@
 import { expect, test } from 'bun:test';
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, executable, greenCopy, machine } from '../support/minicode.ts';
 import { writeFiles } from '../support/temp.ts';
@@ -64,22 +63,28 @@ test("restrictions add up from the repository's root down", async () => {
   expect((await run()).json.denied[2].reason).toBe(m.cwd);
 });
 
-test("a stick's deny rule holds when the data goes to the home folder", async () => {
+test("a read-only stick's deny rule holds when the data goes to the home folder", async () => {
   const stick = greenCopy({
     'data/config.json': JSON.stringify(denying('Read(a)')),
   });
-  const manifest = join(stick, 'manifest.json');
-  const shared = {
-    ...JSON.parse(readFileSync(manifest, 'utf8')),
-    shared: true,
-  };
-  writeFileSync(manifest, JSON.stringify(shared));
   using m = machine({
     files: { a: 'x' },
     env: { MINICODE_HOME: undefined },
     script: once({ calls: [read('a')] }),
   });
   writeFiles(m.home, { '.minicode/config.json': '{}' });
-  const { json } = await m.prompt('go', [], { executable: executable(stick) });
+  const readOnly = [
+    '--bind',
+    '/',
+    '/',
+    '--dev',
+    '/dev',
+    '--ro-bind',
+    stick,
+    stick,
+  ];
+  const { json } = await m.prompt('go', [...readOnly, executable(stick)], {
+    executable: Bun.which('bwrap'),
+  });
   expect(json.denied).toHaveLength(1);
 });

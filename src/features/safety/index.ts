@@ -1,7 +1,11 @@
 import type { Extension } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { SlashCommand } from '../../agent/slash.ts';
+import { isFolder } from '../../platform/find-file.ts';
+import { realPath, resolvePath, unquote } from '../../platform/paths.ts';
+import { flagFor } from '../../platform/sandbox/openings.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
+import { isInProject } from '../../services/permission/places.ts';
 import { MASKED, REDACTED } from '../../services/secrets/redact.ts';
 
 const PLAN_NOTE =
@@ -11,16 +15,17 @@ const WORK_NOTE = '[Plan mode has ended: you may change things now.]';
 /** Tells the user and the model what permissions and hidden keys mean. */
 export const safety: Extension = {
   name: 'safety',
-  commands: [permissionsCommand()],
+  commands: [permissionsCommand(), addDirCommand()],
   onPrompt(_prompt, { log, permissions, parent }) {
     const planning = permissions.mode === 'plan';
     if (planning === (log.state('planning') ?? false)) return undefined;
     log.setState('planning', planning);
     return planning ? planNote(parent) : WORK_NOTE;
   },
+  brief: foldersNote,
   beforeTool({ name, input }) {
     // Saving the stand-in for a key would lose the key.
-    if (!/Write|Edit|^Bash$/.test(name)) return undefined;
+    if (!/Write|Edit|^Bash(Input)?$/.test(name)) return undefined;
     const text = JSON.stringify(input);
     // An edit puts the hidden values back itself.
     const refused = /^(Multi)?Edit$/.test(name)
@@ -50,14 +55,49 @@ function permissionsCommand(): SlashCommand {
     chinese: '显示权限模式和规则，或切换模式',
     anytime: true,
     run(args, { permissions }) {
-      if (args) permissions.mode = modeNamed(args);
+      if (args) {
+        permissions.mode = modeNamed(args);
+        permissions.granted.sandboxedCommands = false;
+      }
       const lists = Object.entries(permissions.book.rules).map(
         ([list, rules]) =>
           `${list}: ${rules.map(({ text }) => text).join(', ') || '(none)'}`,
       );
-      return [`mode: ${permissions.mode}`, ...lists].join('\n');
+      const { openings, sandboxedCommands } = permissions.granted;
+      return [
+        `mode: ${permissions.mode}${sandboxedCommands ? ', but sandboxed commands run unasked' : ''}`,
+        ...lists,
+        `openings: ${openings.map(flagFor).join(' ') || '(none)'}`,
+      ].join('\n');
     },
   };
+}
+
+function addDirCommand(): SlashCommand {
+  return {
+    name: 'add-dir',
+    usage: 'FOLDER',
+    description: 'work in one more folder for this session',
+    chinese: '为本次会话再添加一个项目目录',
+    run(args, { cwd, permissions }) {
+      const { places } = permissions;
+      if (!args) return [cwd, ...places.added].join('\n');
+      const value = realPath(resolvePath(unquote(args), cwd, places.home));
+      if (!isFolder(value)) throw new Error(`${value} is not a folder.`);
+      if (isInProject(value, places))
+        return `${value} is in the project already.`;
+      permissions.open({ type: 'project', value });
+      return `Added ${value}.`;
+    },
+  };
+}
+
+/** Tells the model of the added folders, whenever they have changed. */
+function foldersNote({ log, permissions }: Session): string | undefined {
+  const added = permissions.places.added.join(', ');
+  if (added === (log.state('addedFolders') ?? '')) return undefined;
+  log.setState('addedFolders', added);
+  return `[Project folders beside the working one: ${added || 'none'}]`;
 }
 
 function modeNamed(name: string): Mode {

@@ -1,19 +1,15 @@
 import * as z from 'zod';
+import { secretsOf } from '../../agent/secrets.ts';
 import type { Session } from '../../agent/session.ts';
-import {
-  defineTool,
-  type Tool,
-  type ToolContext,
-  type ToolResult,
-} from '../../agent/tool.ts';
+import { defineTool, type Tool, type ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
-import type { Sandbox } from '../../platform/sandbox/index.ts';
 import { type Shell, shellLaunch } from '../../platform/shell.ts';
-import type { OutputFilters } from '../../services/secrets/output-filters.ts';
 import { adaptCommand } from './adapt.ts';
+import { handOver, MODEL_TERMINAL, settle } from './interactive.ts';
 import type { Job } from './job.ts';
 import type { Jobs } from './jobs.ts';
-import { report } from './report.ts';
+import { ownCommand } from './own-command.ts';
+import { follow } from './report.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 /** A timer set for longer than this fires at once. */
@@ -21,19 +17,17 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const PROGRESS_MS = 100;
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 128 * 1024 - 1;
-const RUNS_GIT = /(?<![\w.-])git(-[a-z-]+)?["']?\s/;
 
 export function bashTool(
   jobs: Jobs,
   shellOf: (session: Session) => Shell,
-  filtersOf: (session: Session) => Promise<OutputFilters>,
   host: Host,
 ): Tool {
   const { commandEnv: env, sandbox } = host;
   return defineTool({
     name: 'Bash',
     description:
-      'Run a shell command: programs, tests, git, moving or deleting files. Each starts in the working folder, with no input; cd and variables do not last. run_in_background for servers.',
+      'Run a shell command: programs, tests, git, moving or deleting files. Each starts in the working folder, with no input; cd and variables do not last. run_in_background for servers, tty for REPLs.',
     input: z.lazy(() =>
       z.object({
         command: z
@@ -50,6 +44,7 @@ export function bashTool(
           .optional()
           .describe(`ms, default ${DEFAULT_TIMEOUT_MS}`),
         run_in_background: z.boolean().optional(),
+        tty: z.boolean().optional(),
         unsandboxed: z.boolean().optional(),
       }),
     ),
@@ -59,28 +54,56 @@ export function bashTool(
     accesses: ({ command, unsandboxed }, { session }) => [
       { kind: 'run', command, dialect: shellOf(session).dialect, unsandboxed },
     ],
-    async run({ command, timeout, run_in_background }, context) {
+    async run({ command, timeout, run_in_background, tty }, context) {
       const { session, cwd, signal } = context;
+      const { permissions } = session;
       const shell = shellOf(session);
       const run = { kind: 'run', command, dialect: shell.dialect } as const;
-      const filters = await (await filtersOf(session)).filtersFor(command, {
-        namedPaths: () => session.permissions.namedIn(run),
+      const filters = await (await secretsOf(session)).filtersFor(command, {
+        namedPaths: () => permissions.namedIn(run),
         mayRead: context.mayRead,
-        signal,
       });
       const inside = context.sandboxed
-        ? await sandbox.enter(session, RUNS_GIT.test(command))
+        ? await sandbox.enter(permissions.sandboxScope, {
+            command,
+            isBackground: run_in_background,
+          })
         : undefined;
       signal.throwIfAborted();
-      const launch = shellLaunch(shell, command, { cwd, env });
+      const own = ownCommand(session);
+      const user = shell.dialect === 'posix' ? own.terminal : undefined;
+      const terminal = user
+        ? { cols: user.size.columns, rows: user.size.rows }
+        : tty
+          ? MODEL_TERMINAL
+          : undefined;
+      const launch = {
+        ...shellLaunch(shell, command, { cwd, env, attended: Boolean(user) }),
+        terminal,
+      };
       const job = jobs.start(command, launch, session, inside, filters);
       if (timeout) job.limitTime(Math.min(timeout, MAX_TIMEOUT_MS));
       if (run_in_background) {
         const id = jobs.remember(job, session);
-        return `Started as ${id}. Read it with BashOutput(bash_id), end it with KillShell(shell_id).`;
+        return `Started as ${id}. Read it with BashOutput(bash_id), ${tty ? 'type with BashInput(bash_id, text), ' : ''}end it with KillShell(shell_id).`;
       }
-      if (!timeout) job.limitTime(DEFAULT_TIMEOUT_MS);
-      return waitFor(job, context, sandbox);
+      const interrupt = (): Promise<void> => job.stop('Interrupted');
+      signal.addEventListener('abort', interrupt);
+      return follow(job, context, host, async () => {
+        if (user)
+          own.wasShown = (await handOver(job, user)) && user.keepsOutput;
+        else if (tty) await settle(job, signal);
+        else await waitFor(job, context, timeout);
+        if (job.exitCode === undefined && !signal.aborted) {
+          const id = jobs.remember(job, session);
+          return {
+            status: `Still running as ${id}. Type with BashInput(bash_id, text), end it with KillShell(shell_id)`,
+          };
+        }
+        await job.finished;
+        job.stopCollecting();
+        return job.succeeded ? {} : { status: job.status, isError: true };
+      }).finally(() => signal.removeEventListener('abort', interrupt));
     },
   });
 }
@@ -88,20 +111,12 @@ export function bashTool(
 async function waitFor(
   job: Job,
   context: ToolContext,
-  sandbox: Sandbox,
-): Promise<ToolResult> {
-  const interrupt = (): Promise<void> => job.stop('Interrupted');
-  context.signal.addEventListener('abort', interrupt);
+  timeout: number | undefined,
+): Promise<void> {
+  if (!timeout) job.limitTime(DEFAULT_TIMEOUT_MS);
   const stopShowing = showProgress(job, context);
   await job.finished;
   stopShowing();
-  context.signal.removeEventListener('abort', interrupt);
-  job.stopCollecting();
-  if (job.succeeded) return report(job, context.session, sandbox, {});
-  const result = await report(job, context.session, sandbox, {
-    status: job.status,
-  });
-  return { ...result, isError: true };
 }
 
 /** Shows the latest output, at most every `PROGRESS_MS`, until told to stop. */

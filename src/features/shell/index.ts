@@ -5,21 +5,25 @@
  * a job (job.ts). Its output passes the secret filters and is collected by
  * output.ts, and report.ts makes the tool's result of it.
  *
- * - jobs.ts owns the running jobs; background.ts has the tools that read or end one.
+ * - jobs.ts owns the running jobs; background.ts has the tools that read, type into or end one.
  * - spill.ts keeps long output in a file; clean.ts removes terminal codes.
  * - adapt.ts writes other agents' arguments, such as `cwd`, into the command.
- * - sandbox-notes.ts tells the model what the sandbox blocked or undid.
+ * - interactive.ts serves a job that has a terminal.
+ * - sandbox-notes.ts offers what a command needs to have opened, and tells the model
+ *   what the sandbox blocked or undid. blocked-paths.ts finds the paths among that.
  */
+import { resolve } from 'node:path';
 import { type Extension, perSession } from '../../agent/extension.ts';
-import type { Session } from '../../agent/session.ts';
 import type { Host } from '../../platform/host.ts';
 import { chooseShell } from '../../platform/shell.ts';
-import type { OutputFilters } from '../../services/secrets/output-filters.ts';
-import { bashOutputTool, killShellTool } from './background.ts';
+import { bashInputTool, bashOutputTool, killShellTool } from './background.ts';
 import { bashTool } from './bash.ts';
 import { Jobs } from './jobs.ts';
 import { shellCommand } from './own-command.ts';
-import { announceUndone } from './sandbox-notes.ts';
+import { announceChanges } from './sandbox-notes.ts';
+
+const SANDBOX_LINE =
+  'Its sandbox writes only in the project and /tmp, hides the home folder, and asks the user for hosts and ports.';
 
 export function createShellExtension(
   host: Host,
@@ -30,42 +34,45 @@ export function createShellExtension(
   const shellOf = perSession(({ cwd }) =>
     chooseShell({ env, cwd }, options.shell),
   );
-  const byTurn = new WeakMap<Session, OutputFilters>();
-  async function filtersOf(session: Session): Promise<OutputFilters> {
-    const filters =
-      byTurn.get(session) ??
-      new (
-        await import('../../services/secrets/output-filters.ts')
-      ).OutputFilters(session.cwd, host);
-    byTurn.set(session, filters);
-    return filters;
-  }
   return {
     name: 'shell',
     tools: [
-      bashTool(jobs, shellOf, filtersOf, host),
-      bashOutputTool(jobs, host.sandbox),
+      bashTool(jobs, shellOf, host),
+      bashOutputTool(jobs, host),
+      bashInputTool(jobs, host),
       killShellTool(jobs),
     ],
     commands: [shellCommand],
-    promptSection(session) {
+    fixedPrompt(session) {
       // A small model is not told of the tool, and assumes a POSIX shell.
       if (session.model.small && process.platform !== 'win32') return undefined;
       try {
-        return `The Bash tool runs ${shellOf(session).name}; use its syntax.`;
+        const shell = `The Bash tool runs ${shellOf(session).name}; use its syntax.`;
+        const isConfined =
+          host.sandbox.isPossible && session.permissions.mode !== 'full';
+        return isConfined ? `${shell} ${SANDBOX_LINE}` : shell;
       } catch (error) {
         // The other tools are still of use on a machine with no shell.
         return `The Bash tool cannot run. ${(error as Error).message}`;
       }
     },
-    onTurnEnd(session) {
-      byTurn.delete(session);
-    },
     async onSessionEnd(session) {
       await jobs.end(session);
       // Children share their root's sandbox.
-      if (!session.parent)
-        announceUndone(await host.sandbox.leave(session), session);
+      if (session.parent) return;
+      const report = await host.sandbox.leave(session.permissions.sandboxScope);
+      if (report) announceChanges(report, session);
+    },
+    afterTool({ name, input }, { isError }, { permissions, cwd }) {
+      const path = input.file_path;
+      if (name !== 'Read' || !isError || typeof path !== 'string')
+        return undefined;
+      const seen = host.sandbox
+        .of(permissions.sandboxScope)
+        ?.statusOf(resolve(cwd, path));
+      return seen?.status === 'private'
+        ? '[Sandboxed commands have a private /tmp. To see a file that one wrote there, use Bash.]'
+        : undefined;
     },
     dispose: () => jobs.end(),
   };

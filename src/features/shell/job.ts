@@ -3,15 +3,15 @@ import {
   type Exit,
   type Launch,
   type OnOutput,
-  type RunningProcess,
+  type PipedProcess,
   startProcess,
 } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
-import type { Filter } from '../../services/secrets/output-filters.ts';
+import type { Filter } from '../../services/secrets/project-secrets.ts';
 import { Output } from './output.ts';
 
 /** In the sandbox, its helper ends what a killed minicode leaves. */
-function startOutside(launch: Launch, onOutput: OnOutput): RunningProcess {
+function startOutside(launch: Launch, onOutput: OnOutput): PipedProcess {
   const [running, callOff] = startWatched(launch.env, (env) =>
     startProcess({ ...launch, env }, onOutput),
   );
@@ -27,16 +27,18 @@ function drain(last: Uint8Array, filter: Filter): Uint8Array {
 export class Job {
   readonly command: string;
   readonly sandboxed: boolean;
-  readonly process: RunningProcess;
+  readonly process: PipedProcess;
+  readonly hasTerminal: boolean;
   /** Settles when the shell has exited and any stop has run its course. */
   readonly finished: Promise<void>;
   /** Called after each piece of output. */
-  onOutput: (() => void) | undefined;
+  onOutput: ((chunk: Uint8Array) => void) | undefined;
   readonly #outputDir: string;
   #output: Output;
   #exit: Exit | undefined;
   #stop: { reason: string; done: Promise<void> } | undefined;
   #collecting = true;
+  #limit: { ms: number; timer: Timer } | undefined;
 
   constructor(
     command: string,
@@ -47,6 +49,7 @@ export class Job {
   ) {
     this.sandboxed = startInSandbox !== undefined;
     this.command = command;
+    this.hasTerminal = launch.terminal !== undefined;
     this.#outputDir = outputDir;
     this.#output = new Output(outputDir);
     this.process = (startInSandbox ?? startOutside)(launch, (chunk) => {
@@ -54,7 +57,7 @@ export class Job {
       this.#output.write(
         filters.reduce((bytes, one) => one.pass(bytes), chunk),
       );
-      this.onOutput?.();
+      this.onOutput?.(chunk);
     });
     this.finished = this.process.exited.then(async (exit) => {
       this.#output.write(filters.reduce(drain, new Uint8Array()));
@@ -88,7 +91,20 @@ export class Job {
   limitTime(ms: number): void {
     const reason = `Timed out after ${ms} ms and was ended`;
     const timer = setTimeout(() => this.stop(reason), ms);
+    this.#limit = { ms, timer };
     void this.process.exited.then(() => clearTimeout(timer));
+  }
+
+  /** The time that a person takes to answer is not the command's, so its clock starts anew. */
+  async withoutLimit<T>(asking: () => Promise<T>): Promise<T> {
+    const limit = this.#limit;
+    clearTimeout(limit?.timer);
+    this.#limit = undefined;
+    try {
+      return await asking();
+    } finally {
+      if (limit) this.limitTime(limit.ms);
+    }
   }
 
   /** Drops what its children write from now on, since nobody will read it. */

@@ -3,7 +3,7 @@ import { perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Launch } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
-import type { Filter } from '../../services/secrets/output-filters.ts';
+import type { Filter } from '../../services/secrets/project-secrets.ts';
 import { Job } from './job.ts';
 
 /** A session's background commands, by id. */

@@ -1,24 +1,37 @@
-import type { Session } from '../../agent/session.ts';
-import type { ToolResult } from '../../agent/tool.ts';
-import type { Sandbox } from '../../platform/sandbox/index.ts';
+import type { ToolContext, ToolResult } from '../../agent/tool.ts';
+import type { Host } from '../../platform/host.ts';
 import type { Job } from './job.ts';
-import { announceUndone, BLOCKED, looksBlocked } from './sandbox-notes.ts';
+import { SandboxNotes } from './sandbox-notes.ts';
 
-/** The job's new output and then `status`, within the session's limit. */
-export async function report(
+/** Room in a result for what the sandbox has to say. */
+const NOTES_CHARS = 500;
+
+interface Ending {
+  status?: string;
+  filter?: RegExp;
+  isError?: boolean;
+}
+
+/**
+ * Makes a result of the job's new output, once `wait` is over. Until then, the
+ * user is asked about what a sandboxed command needs to have opened.
+ */
+export async function follow(
   job: Job,
-  session: Session,
-  sandbox: Sandbox,
-  { status, filter }: { status?: string; filter?: RegExp },
+  context: ToolContext,
+  host: Host,
+  wait: () => Promise<Ending>,
 ): Promise<ToolResult> {
+  const notes = new SandboxNotes(job, context, host);
+  const { status, filter, isError } = await notes.attend(wait);
   const { command, exitCode } = job;
-  const undone = announceUndone(sandbox.undone(session), session);
-  const footer = undone + (status ? `\n[${status}]` : '');
-  const reserved = footer.length + (job.sandboxed ? BLOCKED.length : 0);
-  const output = await job.take(session.resultLimit - reserved, filter);
-  const hint = job.sandboxed && looksBlocked(output) ? BLOCKED : '';
+  const footer = status ? `\n[${status}]` : '';
+  const reserved = footer.length + (job.sandboxed ? NOTES_CHARS : 0);
+  const output = await job.take(context.session.resultLimit - reserved, filter);
+  const said = (await notes.about(output)).map((note) => `\n[${note}]`);
   return {
-    content: (output || '(no output)') + hint + footer,
+    content: (output || '(no output)') + said.join('') + footer,
     view: { kind: 'terminal', command, output, exitCode },
+    ...(isError && { isError }),
   };
 }

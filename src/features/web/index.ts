@@ -6,9 +6,12 @@
  * user's rules to a host. search/ and browser/ hold the other two tools.
  */
 import { type Extension, perSession } from '../../agent/extension.ts';
+import type { Session } from '../../agent/session.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
+import { portOf } from '../../platform/http/address.ts';
 import { createHttpClient, type HttpClient } from '../../platform/http.ts';
+import type { Access } from '../../protocol/access.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { Tab } from './browser/tab.ts';
 import { PageCache } from './cache.ts';
@@ -31,13 +34,27 @@ export function createWebExtension(host: Host, config: Config): Extension {
   });
   const webOf = perSession((): Web => ({ http, cache: new PageCache() }));
 
+  async function reach(
+    url: string,
+    { permissions }: Session,
+  ): Promise<Access[]> {
+    const address = URL.parse(url);
+    const isOwnServer =
+      address && /^(localhost|127\.0\.0\.1)$/.test(address.hostname)
+        ? await host.sandbox
+            .of(permissions.sandboxScope)
+            ?.serves(portOf(address))
+        : false;
+    return [{ kind: 'reach', url, ...(isOwnServer && { isOwnServer }) }];
+  }
+
   const webFetch = defineTool({
     name: 'WebFetch',
     description: 'Fetch a web page or text file, up to 5 MB. Runs no scripts.',
     deferred: 'read a web page {url}',
     input: fetchInput,
     title: ({ url }) => url,
-    accesses: ({ url }) => [{ kind: 'reach', url }],
+    accesses: ({ url }, { session }) => reach(url, session),
     run: async (input, context) =>
       (await import('./fetch.ts')).fetchPage(
         input,
@@ -57,6 +74,7 @@ export function createWebExtension(host: Host, config: Config): Extension {
     accesses(input, { session }) {
       const url = input.url ?? webOf(session).tab?.address();
       if (!url) throw new Error('No page is open. Give a url.');
+      // A page can send data anywhere, so even a command's own server is asked about.
       return [{ kind: 'reach', url }];
     },
     run: async (input, context) =>

@@ -33,6 +33,6 @@ function optionOf(choice: Choice): PermissionOption[] {
     return [{ optionId, name: takesText ? 'No' : label, kind: 'reject_once' }];
   if (takesText) return [];
   const name = detail ? `${label}: ${detail}` : label;
-  const lasts = ['file', 'edits', 'always'].includes(optionId);
+  const lasts = ['file', 'edits', 'session', 'always'].includes(optionId);
   return [{ optionId, name, kind: lasts ? 'allow_always' : 'allow_once' }];
 }

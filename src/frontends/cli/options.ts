@@ -1,5 +1,9 @@
+import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { SessionSource } from '../../app/open-log.ts';
+import { isFolder } from '../../platform/find-file.ts';
+import { resolvePath } from '../../platform/paths.ts';
+import { HOST_HELP, isHostPattern } from '../../platform/sandbox/openings.ts';
 import { STRATEGIES } from '../../protocol/strategy.ts';
 import type { Settings } from '../../services/config/schema.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
@@ -14,6 +18,11 @@ export interface PermissionFlags {
   allow?: string[];
   deny?: string[];
   tools?: string[];
+  allowHost?: string[];
+  allowPort?: number[];
+  allowRead?: string[];
+  allowWrite?: string[];
+  addDir?: string[];
 }
 
 export interface RunFlags extends PermissionFlags {
@@ -95,6 +104,19 @@ export function addPermissionOptions(command: Command): Command {
     .option('--allow <rule>', 'allow calls, as in "Bash(npm test *)"', addRule)
     .option('--deny <rule>', 'refuse calls; both may repeat', addRule)
     .option(
+      '--allow-host <host>',
+      'let sandboxed commands reach a host',
+      addHost,
+    )
+    .option('--allow-port <n>', 'let them reach a port of localhost', addPort)
+    .option('--allow-read <path>', 'let them read a file or folder', addPath)
+    .option('--allow-write <path>', 'let them write in a folder', addPath)
+    .option(
+      '--add-dir <dir>',
+      'one more project folder; all five may repeat',
+      addFolder,
+    )
+    .option(
       '--tools <names>',
       'offer only these, as in Read,Grep',
       (text) => text.match(/[^\s,]+/g) ?? [],
@@ -106,9 +128,46 @@ function addRule(rule: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError(RULE_HELP);
 }
 
+function addHost(host: string, earlier: string[] = []): string[] {
+  if (isHostPattern(host)) return [...earlier, host];
+  throw new InvalidArgumentError(HOST_HELP);
+}
+
+function addPort(text: string, earlier: number[] = []): number[] {
+  if (/^[1-9]\d*$/.test(text) && Number(text) < 65_536)
+    return [...earlier, Number(text)];
+  throw new InvalidArgumentError('Expected a port from 1 to 65535.');
+}
+
+/** Absolute, since `--cwd` may follow, and a server's sessions work elsewhere. */
+function addPath(given: string, earlier: string[] = []): string[] {
+  const path = resolvePath(
+    given,
+    process.cwd(),
+    process.env.HOME ?? process.env.USERPROFILE,
+  );
+  if (given && existsSync(path)) return [...earlier, path];
+  throw new InvalidArgumentError('It does not exist.');
+}
+
+function addFolder(given: string, earlier: string[] = []): string[] {
+  const paths = addPath(given, earlier);
+  if (paths.every(isFolder)) return paths;
+  throw new InvalidArgumentError('It is not a folder.');
+}
+
 /** The flags that are also settings. */
 export function settingsOf(flags: RunFlags): Settings {
+  const { allowHost, allowPort, allowRead, allowWrite, addDir } = flags;
+  const sandbox = {
+    allowHosts: allowHost,
+    allowPorts: allowPort,
+    allowRead,
+    allowWrite,
+    addDirs: addDir,
+  };
   return {
+    ...(Object.values(sandbox).some(Boolean) && { sandbox }),
     model: flags.model,
     provider: flags.provider,
     strategy: flags.strategy,

@@ -3,6 +3,10 @@ import type { SessionOptions } from '../../app/app.ts';
 import { whyUnwritable } from '../../platform/folders.ts';
 import { type Config, loadConfig } from '../../services/config/index.ts';
 import { travellingFiles } from '../../services/config/key-storage.ts';
+import {
+  configuredOpenings,
+  missingFolders,
+} from '../../services/config/openings.ts';
 import type { Sealing } from '../../services/config/stick-keys.ts';
 import { type RunFlags, settingsOf, sourceOf } from './options.ts';
 
@@ -76,6 +80,9 @@ export function startNotices(
         `${path} holds a key that whoever finds this folder can read. To seal it, start minicode in a terminal or with a MINICODE_PASSPHRASE of at least 8 characters.`,
     ),
     ...config.layers.flatMap(({ problems }) => problems ?? []),
+    ...missingFolders(configuredOpenings(config, session.cwd)).map(
+      (path) => `${path} does not exist, so the sandbox cannot open it.`,
+    ),
     ...session.log.problems,
   ].filter((notice): notice is string => Boolean(notice));
 }

@@ -1,24 +1,34 @@
-import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { isInside } from '../paths.ts';
+import { join } from 'node:path';
 import { findProgram } from '../program.ts';
 import { selfCommand } from '../self.ts';
 import type { SandboxKind, SandboxOptions } from './index.ts';
-import type { Plan } from './plan.ts';
+import type { JailPlan } from './jail.ts';
+import type { PathRule, Plan } from './plan.ts';
+import type { Means } from './planner.ts';
+import { seatbeltProfile } from './seatbelt.ts';
 
 export interface Backend {
   kind: SandboxKind;
-  /** Starts the helper, confined. */
-  argv: string[];
+  means: Means;
+  /** Starts the helper, confined. `ports` are the allowed ones. */
+  argv(plan: Plan, ports: readonly number[]): string[];
 }
 
 /** What a helper process does: see `helper-main.ts`. */
-export type Role = 'watch' | 'jail' | 'serve' | 'seal-and-serve';
+export type Role =
+  'watch' | 'jail' | 'serve' | 'seal-and-serve' | 'call-git' | 'run-git';
 
-export function helperArgv(role: Role, plan: Plan): string[] {
+export function helperArgv(role: Role, settings: object): string[] {
   const compiled = Bun.main.startsWith('/$bunfs/');
-  const script = compiled ? [] : [join(import.meta.dir, '../../main.ts')];
-  const args = ['--sandbox-helper', role, JSON.stringify(plan)];
+  // From source, Bun would read the working folder's `.env` and `bunfig.toml`.
+  const script = compiled
+    ? []
+    : [
+        '--no-env-file',
+        '--config=/dev/null',
+        join(import.meta.dir, '../../main.ts'),
+      ];
+  const args = ['--sandbox-helper', role, JSON.stringify(settings)];
   return [...selfCommand(), ...script, ...args];
 }
 
@@ -26,58 +36,55 @@ export function helperArgv(role: Role, plan: Plan): string[] {
 export function backends(
   { setting = 'auto', commandEnv }: SandboxOptions,
   project: string,
-  plan: Plan,
 ): Backend[] {
-  if (setting === 'off') return [];
   const found: Backend[] = [];
+  const add = (
+    kind: SandboxKind,
+    means: Means,
+    argv: Backend['argv'],
+  ): void => {
+    if (setting === 'auto' || setting === kind)
+      found.push({ kind, means, argv });
+  };
   if (process.platform === 'darwin') {
-    const argv = ['/usr/bin/sandbox-exec', '-p', seatbeltProfile(plan)];
-    argv.push(...helperArgv('serve', plan));
-    found.push({ kind: 'seatbelt', argv });
+    add('seatbelt', 'seatbelt', (plan, ports) => [
+      ...['/usr/bin/sandbox-exec', '-p', seatbeltProfile(plan, ports)],
+      ...helperArgv('serve', plan),
+    ]);
   }
-  if (process.platform === 'linux') {
-    const bwrap = findProgram('bwrap', { env: commandEnv, cwd: project });
-    if (bwrap) {
-      const argv = [bwrap, ...bubblewrapArguments(plan)];
-      argv.push(...helperArgv('seal-and-serve', plan));
-      found.push({ kind: 'bubblewrap', argv });
-    }
-    const argv = helperArgv('watch', plan);
-    // A process with threads, as Bun is, cannot enter a user namespace itself.
-    const unshare = findProgram('unshare', { env: commandEnv, cwd: project });
-    if (unshare && process.getuid?.() !== 0) {
-      const entered = [unshare, '--map-current-user', '--keep-caps', ...argv];
-      found.push({ kind: 'landlock', argv: entered });
-    }
-    found.push({ kind: 'landlock', argv });
+  if (process.platform !== 'linux') return found;
+  const isolated = (plan: Plan): JailPlan => ({ ...plan, isolated: true });
+  const search = { env: commandEnv, cwd: project };
+  const bwrap = findProgram('bwrap', search);
+  if (bwrap) {
+    add('bubblewrap', 'mounts', (plan) => [
+      bwrap,
+      ...bubblewrapArguments(plan),
+      ...helperArgv('seal-and-serve', isolated(plan)),
+    ]);
   }
-  return found.filter(({ kind }) => setting === 'auto' || setting === kind);
+  // A process with threads, as Bun is, cannot enter a user namespace itself.
+  const isRoot = process.getuid?.() === 0;
+  const unshare = isRoot ? undefined : findProgram('unshare', search);
+  if (isRoot || unshare) {
+    add('landlock', 'mounts', (plan) => [
+      ...(unshare ? [unshare, '--map-current-user', '--keep-caps'] : []),
+      ...helperArgv('watch', isolated(plan)),
+    ]);
+  }
+  add('landlock', 'landlock', (plan) => helperArgv('watch', plan));
+  return found;
 }
 
-function bubblewrapArguments({
-  writable,
-  locked,
-  hidden,
-  readable,
-}: Plan): string[] {
-  const folders = hidden.filter((path) => statSync(path).isDirectory());
-  const cover = (path: string): string[] =>
-    folders.includes(path)
-      ? ['--tmpfs', path]
-      : ['--ro-bind', '/dev/null', path];
-  const mounts = [
-    ...writable.map((path) => ({ path, args: ['--bind', path, path] })),
-    ...locked.map((path) => ({ path, args: ['--ro-bind', path, path] })),
-    ...hidden.map((path) => ({ path, args: cover(path) })),
-    ...readable
-      .filter((path) => hidden.some((folder) => isInside(folder, path)))
-      .map((path) => ({ path, args: ['--ro-bind', path, path] })),
-  ].sort((a, b) => a.path.length - b.path.length);
+function bubblewrapArguments({ rules }: Plan): string[] {
+  const emptied = rules.filter(
+    ({ access, isFile }) => access === 'hidden' && !isFile,
+  );
   return [
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     ...['--ro-bind', '/proc/sys', '/proc/sys'],
-    ...mounts.flatMap(({ args }) => args),
-    ...folders.flatMap((path) => ['--remount-ro', path]),
+    ...rules.flatMap(mountArguments),
+    ...emptied.flatMap(({ path }) => ['--remount-ro', path]),
     ...['--unshare-net', '--unshare-pid', '--unshare-ipc', '--unshare-uts'],
     // So that no command can kill the helper, or outlive it.
     '--as-pid-1',
@@ -87,26 +94,14 @@ function bubblewrapArguments({
   ];
 }
 
-/** The last rule that matches decides. */
-function seatbeltProfile({ writable, locked, hidden, readable }: Plan): string {
-  const rule = (action: string, paths: string[]): string =>
-    paths
-      .map((path) => `(${action} (subpath ${JSON.stringify(path)}))`)
-      .join('\n');
-  const reopened = writable.filter((path) => locked.includes(dirname(path)));
-  return `(version 1)
-(deny default)
-(allow process-exec process-fork file-read* sysctl-read pseudo-tty)
-(allow ipc-posix-sem ipc-posix-shm user-preference-read)
-(allow signal process-info* (target same-sandbox))
-(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
-(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
-(allow file-write-data file-ioctl
-  (regex #"^/dev/(null|zero|ptmx|dtracehelper|stdout|stderr|fd/[0-9]+)$"))
-${rule('allow file-write*', writable)}
-${rule('allow network-bind network-outbound', writable)}
-${rule('deny file-write*', locked)}
-${rule('allow file-write*', reopened)}
-${rule('deny file-read-data file-write*', hidden)}
-${rule('allow file-read-data', readable)}`;
+function mountArguments({
+  path,
+  access,
+  isFile,
+  source = path,
+}: PathRule): string[] {
+  if (access === 'hidden')
+    return isFile ? ['--ro-bind', '/dev/null', path] : ['--tmpfs', path];
+  if (access === 'link') return ['--symlink', source, path];
+  return [access === 'read' ? '--ro-bind' : '--bind', source, path];
 }

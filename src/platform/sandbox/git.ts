@@ -4,7 +4,11 @@ import { dirname, join, resolve } from 'node:path';
 /** The text of a plain file; empty for anything else, such as a named pipe. */
 export function textOf(path: string): string {
   if (!existsSync(path) || !statSync(path).isFile()) return '';
-  return readFileSync(path, 'utf8').trim();
+  try {
+    return readFileSync(path, 'utf8').trim();
+  } catch {
+    return '';
+  }
 }
 
 /** The nearest folder, from `project` upward, that has a `.git`. */
@@ -34,25 +38,89 @@ export function gitFolders(project: string): string[] {
 /** An escape, a quoted stretch, or a character that starts no comment. */
 const VALUE_PIECE = /\\.|"(?:\\.|[^"\\\n])*"|[^"#;\\\n]/;
 
-/** The values of every `key` in a config file, whatever their section. */
+/** The values of every `key` in a config file's text, whatever their section. */
 export function configValues(config: string, key: string): string[] {
   const line = new RegExp(
     `^\\s*${key}\\s*=((?:${VALUE_PIECE.source})+)`,
     'gim',
   );
-  return [...textOf(config).matchAll(line)].flatMap(
+  return [...config.matchAll(line)].flatMap(
     ([, value = '']) => value.trim().replace(/\\(.)|"/g, '$1') || [],
   );
 }
 
-const HARMLESS_SECTION = /^\[(core|user|extensions)\]$/i;
-const HARMLESS_SETTING =
-  /^(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|objectformat|refstorage|name|email) = [^\\]*$/i;
+/** By section: the keys that can name no program, and no file to include. */
+const HARMLESS: Readonly<Record<string, RegExp>> = {
+  core: /^(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|safecrlf|quotepath|longpaths|sparsecheckout(cone)?)$/,
+  user: /^(name|email)$/,
+  extensions: /^(objectformat|refstorage|worktreeconfig)$/,
+  branch:
+    /^(remote|pushremote|merge|rebase|description|autosetup\w+|[\w-]+-merge-base)$/,
+  remote:
+    /^(url|pushurl|pushdefault|fetch|push|tagopt|prune|promisor|partialclonefilter|gh-resolved)$/,
+  submodule: /^(url|active|branch)$/,
+  pull: /^(rebase|ff)$/,
+  push: /^(default|autosetupremote|followtags)$/,
+  fetch: /^prune$/,
+  merge: /^(ff|conflictstyle)$/,
+  rebase: /^auto(stash|squash)$/,
+  commit: /^gpgsign$/,
+  index: /^sparse$/,
+  init: /^defaultbranch$/,
+  lfs: /^(repositoryformatversion|access|locksverify)$/,
+  rerere: /^(enabled|autoupdate)$/,
+  gc: /^auto$/,
+  color: /./,
+  advice: /./,
+};
+const HEADER = /^\[([a-z]+)(?: "[^"\\]*")?\]$/i;
+const SETTING = /^([a-z][\w-]*)[ \t]*=[ \t]*([^\\]*)$/i;
 
-/** What `git init` writes, and who commits: nothing that names a program. */
-export function harmlessConfig(text: string): string {
-  const harmless = (line: string): boolean =>
-    !line || HARMLESS_SECTION.test(line) || HARMLESS_SETTING.test(line);
-  const lines = text.split('\n');
-  return lines.filter((line) => harmless(line.trim())).join('\n');
+/** A line of a config file. `risk` is the line with its section, if it could run a program. */
+export interface ConfigLine {
+  text: string;
+  risk?: string;
+}
+
+/**
+ * Whatever is not understood counts as a risk. So does a remote on this disk that
+ * `isChangeable`, since a push to it runs its hooks.
+ */
+export function judgeConfig(
+  config: string,
+  isChangeable: (path: string) => boolean,
+): ConfigLine[] {
+  let header = '';
+  let isContinued = false;
+  return config.split('\n').map((text) => {
+    const line = text.trim();
+    const wasContinued = isContinued;
+    isContinued = line.endsWith('\\');
+    if (!wasContinued && line.startsWith('[')) header = line;
+    const section = HEADER.exec(header)?.[1]?.toLowerCase() ?? '';
+    const [, key = '', value = ''] = SETTING.exec(line) ?? [];
+    const isHarmless =
+      /^([#;].*)?$/.test(line) ||
+      HEADER.test(line) ||
+      (Object.hasOwn(HARMLESS, section) &&
+        HARMLESS[section]?.test(key.toLowerCase()) &&
+        !(
+          /url$|remote$|^pushdefault$/i.test(key) &&
+          isRiskyRemote(key, value, isChangeable)
+        ));
+    return isHarmless && !wasContinued && !isContinued
+      ? { text }
+      : { text, risk: `${header} ${line}` };
+  });
+}
+
+function isRiskyRemote(
+  key: string,
+  value: string,
+  isChangeable: (path: string) => boolean,
+): boolean {
+  if (/^-|::|["#;]/.test(value)) return true;
+  if (!/url$/i.test(key) && /^(\.|\w[\w-]*)$/.test(value)) return false;
+  if (/^(?!file:)[^/]+:/i.test(value)) return false;
+  return isChangeable(value.replace(/^file:\/\//i, ''));
 }

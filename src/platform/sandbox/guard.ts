@@ -1,244 +1,315 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isInside } from '../paths.ts';
-import { configValues, gitFolders, harmlessConfig, workTree } from './git.ts';
+import { realPath } from '../paths.ts';
+import { configValues, judgeConfig, textOf } from './git.ts';
+import { History } from './history.ts';
+import { isWithin } from './plan.ts';
+import type { ProjectFolder } from './planner.ts';
+import {
+  addFrame,
+  addGitFolder,
+  addTree,
+  attempt,
+  contentOf,
+  type Entry,
+  modeOf,
+  putBack,
+  type Snapshot,
+} from './snapshot.ts';
 
-const IN_PROJECT = ['.minicode', '.mcp.json'];
-const IN_GIT = ['config', 'config.worktree', 'commondir', 'hooks'];
+const SETTINGS = ['.minicode', '.mcp.json', '.claude'];
 
-/** A `frame` is a folder that matters only for what it leads to. */
-interface Entry {
-  type: 'file' | 'link' | 'folder' | 'frame' | 'other';
-  mode: number;
-  stamp: string;
-  content?: Buffer;
+/** What is known of the time since the last check. */
+export interface Interval {
+  /** Whether no command could write there, so that a change is the user's. */
+  wasLocked(path: string): boolean;
+  /** Only servers and the like ran, beside which the user goes on working. */
+  wasBackground: boolean;
+  /** More checks will follow, so a checkout that is under way can wait. */
+  isInterim: boolean;
 }
 
-/** Parents come before their children. */
-type Snapshot = Map<string, Entry>;
+export interface GuardFindings {
+  undone: string[];
+  /** Settings that changed while only background commands ran. They need trust anew. */
+  kept: string[];
+}
+
+interface GuardSetup {
+  git: string | undefined;
+  /** Scripts that the user's hooks run. */
+  scripts: readonly string[];
+  /** Where a change that is undone is kept, since it may have been the user's. */
+  keepIn: string | undefined;
+  isChangeable(path: string): boolean;
+}
 
 /**
- * Puts back the files through which a command could get code run outside the
- * sandbox later. No backend can protect a name that does not exist yet.
+ * Puts back those files of one project through which a command could get code run
+ * outside the sandbox later. No backend can protect a name that does not exist yet.
  */
 export class Guard {
-  readonly #project: string;
-  readonly #gitFolders: string[];
-  readonly #writable: string[];
-  readonly #keepIn: string | undefined;
   /** What configs and links point at: hook folders, included files. */
-  readonly #pointedAt = new Set<string>();
-  /** Folders mounted read-only, each with the identity that it had then. */
-  readonly #locked: [path: string, identity: string | undefined][];
+  readonly #pointedAt: Set<string>;
+  /** Each content that a file was accepted with, which `git stash pop` may bring back. */
+  readonly #accepted = new Set<string>();
+  readonly #history: History;
+  readonly #settings: string[];
   #known: Snapshot = new Map();
+  #since = 0;
 
   constructor(
-    project: string,
-    writable: string[],
-    keepIn?: string,
-    locked: string[] = [],
+    private readonly project: ProjectFolder,
+    private readonly setup: GuardSetup,
   ) {
-    this.#locked = locked.map((path) => [path, identityOf(path)]);
-    this.#project = project;
-    this.#writable = writable;
-    this.#keepIn = keepIn;
-    this.#gitFolders = [
-      ...new Set([join(project, '.git'), ...gitFolders(project)]),
-    ];
+    const { path, root } = project;
+    this.#history = new History(setup.git, path);
+    this.#pointedAt = new Set(
+      setup.scripts.filter((one) => isWithin(root, one)),
+    );
+    this.#settings = [...new Set([path, root])].flatMap((folder) =>
+      SETTINGS.map((name) => join(folder, name)),
+    );
+    this.accept();
+  }
+
+  /** The guarded files outside the git folder. */
+  get paths(): string[] {
+    return [...this.#settings, ...this.#pointedAt];
   }
 
   /** Takes the present state as the user's own. */
   accept(): void {
-    const now = this.#scan();
     const pointers = this.#pointedAt.size;
+    const now = this.#scan();
     for (const [path, entry] of now) {
       const known = this.#known.get(path);
       if (known?.stamp === entry.stamp) now.set(path, known);
-      else this.#learn(path, entry);
+      else this.#learn(path, entry, contentOf(path, entry));
     }
     this.#known = now;
+    this.#since = Date.now();
     if (this.#pointedAt.size > pointers) this.accept();
   }
 
-  /** Undoes what changed since `accept`, and names it. */
-  restore(): string[] {
+  /** Undoes each change that could run code, and accepts the others. */
+  check(interval: Interval): GuardFindings {
+    const found: GuardFindings = { undone: [], kept: [] };
     const now = this.#scan();
-    const undone: string[] = [];
-    for (const [path, entry] of now) {
-      if (this.#isLocked(path)) continue;
-      if (undone.some((parent) => isInside(parent, path))) continue;
-      if (this.#tolerates(path, entry)) continue;
-      undone.push(path);
-      this.#remove(path, entry);
-    }
-    for (const [path, entry] of this.#known) {
-      const removed = undone.some((parent) => isInside(parent, path));
-      if ((now.has(path) && !removed) || this.#isLocked(path)) continue;
-      if (putBack(path, entry) && !removed) undone.push(path);
-    }
-    return undone;
-  }
-
-  /** A change there is the user's. A folder that was replaced has lost its mount. */
-  #isLocked(path: string): boolean {
-    return this.#locked.some(
-      ([folder, was]) =>
-        was !== undefined &&
-        isInside(folder, path) &&
-        identityOf(folder) === was,
+    const changed = [...new Set([...now.keys(), ...this.#known.keys()])].filter(
+      (path) => now.get(path)?.stamp !== this.#known.get(path)?.stamp,
     );
+    const pointers = [...this.#pointedAt];
+    // Git is asked about the other files, so its own are put right first.
+    for (const inGit of [true, false]) {
+      for (const path of changed.filter(
+        (one) => this.#isInGit(one) === inGit,
+      )) {
+        if (
+          !found.undone.some(
+            (parent) => isWithin(parent, path) && now.has(parent),
+          )
+        )
+          this.#judge(path, now.get(path), interval, found);
+      }
+    }
+    // What the user's own config has come to point at is the user's too.
+    const added: Snapshot = new Map();
+    for (const path of this.#pointedAt)
+      if (!pointers.includes(path)) addTree(added, path);
+    for (const [path, entry] of added)
+      this.#learn(path, entry, contentOf(path, entry));
+    return found;
   }
 
-  #learn(path: string, entry: Entry): void {
-    entry.content = contentOf(path, entry);
+  #judge(
+    path: string,
+    entry: Entry | undefined,
+    interval: Interval,
+    found: GuardFindings,
+  ): void {
+    const content = entry && contentOf(path, entry);
+    const verdict = this.#verdict(path, entry, content, interval);
+    if (verdict === 'wait') return;
+    if (verdict === 'undo' && this.#undo(path, entry, content)) {
+      found.undone.push(path);
+      return;
+    }
+    if (verdict === 'warn') found.kept.push(path);
+    if (entry) this.#learn(path, entry, content);
+    else this.#known.delete(path);
+  }
+
+  #verdict(
+    path: string,
+    entry: Entry | undefined,
+    content: Buffer | undefined,
+    interval: Interval,
+  ): 'accept' | 'warn' | 'wait' | 'undo' {
+    if (interval.wasLocked(path) || this.#isHarmless(path, entry, content))
+      return 'accept';
+    if (this.#isInGit(path)) return 'undo';
+    if (interval.isInterim && this.#history.isCheckingOut) return 'wait';
+    if (this.#isCheckout(path, entry, content)) return 'accept';
+    const isSetting = this.#settings.some((one) => isWithin(one, path));
+    return interval.wasBackground && isSetting ? 'warn' : 'undo';
+  }
+
+  /** False if there was nothing to undo, as in a repository that is gone. */
+  #undo(
+    path: string,
+    entry: Entry | undefined,
+    content: Buffer | undefined,
+  ): boolean {
+    if (entry) this.#remove(path, entry);
+    const isBack = this.#putBack(path);
+    // A new repository cannot do without its config.
+    if (
+      !isBack &&
+      entry?.type === 'file' &&
+      isConfig(path) &&
+      this.#isInGit(path)
+    ) {
+      const lines = this.#configLines(path, content).filter(
+        ({ risk }) => !risk,
+      );
+      fs.writeFileSync(path, lines.map(({ text }) => text).join('\n'), {
+        flag: 'wx',
+      });
+    }
+    return isBack || entry !== undefined;
+  }
+
+  #isInGit(path: string): boolean {
+    return this.project.git.some((folder) => isWithin(folder, path));
+  }
+
+  #learn(path: string, entry: Entry, content: Buffer | undefined): void {
+    entry.content = content;
+    this.#known.set(path, entry);
+    if (content) this.#accepted.add(fingerprint(path, content));
     const targets =
       entry.type === 'link' && basename(path) !== '.git'
-        ? [resolve(dirname(path), String(entry.content))]
+        ? [resolve(dirname(path), String(content))]
         : [];
     if (basename(path).startsWith('config')) {
-      const root = workTree(this.#project) ?? this.#project;
-      for (const hooks of configValues(path, 'hooksPath')) {
+      const config = textOf(path);
+      for (const hooks of configValues(config, 'hooksPath')) {
         // Husky's stubs, in `.husky/_`, run the scripts one level up.
-        targets.push(resolve(root, hooks.replace(/\/_$/, '')));
+        targets.push(resolve(this.project.root, hooks.replace(/\/_$/, '')));
       }
-      for (const file of configValues(path, 'path')) {
+      for (const file of configValues(config, 'path'))
         targets.push(resolve(dirname(path), file));
-      }
     }
+    const { root, git } = this.project;
     for (const target of targets) {
-      const exposed = this.#writable.some((folder) => isInside(folder, target));
-      if (exposed && !isInside(target, this.#project))
+      const exposed = [root, ...git].some((folder) => isWithin(folder, target));
+      if (exposed && !isWithin(target, this.project.path))
         this.#pointedAt.add(target);
     }
   }
 
-  #tolerates(path: string, entry: Entry): boolean {
+  #isHarmless(
+    path: string,
+    entry: Entry | undefined,
+    content: Buffer | undefined,
+  ): boolean {
     const known = this.#known.get(path);
-    if (known?.stamp === entry.stamp) return true;
-    const content = contentOf(path, entry) ?? Buffer.alloc(0);
-    if (known) {
-      const alike = known.type === entry.type && known.mode === entry.mode;
-      return alike && content.equals(known.content ?? Buffer.alloc(0));
+    // A folder matters only for what is in it.
+    if (!entry) return known?.type === 'frame' || known?.type === 'folder';
+    if (known && (known.type !== entry.type || known.mode !== entry.mode))
+      return false;
+    if (entry.type === 'frame' || entry.type === 'folder') return true;
+    if (known?.content && content?.equals(known.content)) return true;
+    if (entry.type !== 'file' || !content || !this.#isInGit(path)) return false;
+    if (isConfig(path)) {
+      const risks = (bytes: Buffer | undefined): string =>
+        this.#configLines(path, bytes)
+          .flatMap(({ risk }) => risk ?? [])
+          .join('\n');
+      return risks(content) === risks(known?.content);
     }
-    if (entry.type === 'frame') return true;
-    const text = content.toString();
-    if (this.#isNewConfig(path, entry)) return text === harmlessConfig(text);
     // A new worktree points back at the repository that holds it.
     const inWorktree = basename(dirname(dirname(path))) === 'worktrees';
-    return inWorktree && basename(path) === 'commondir' && text === '../..\n';
+    return (
+      inWorktree &&
+      basename(path) === 'commondir' &&
+      String(content) === '../..\n'
+    );
   }
 
-  #isNewConfig(path: string, { type }: Entry): boolean {
-    const isConfig = path === join(this.#project, '.git/config');
-    return isConfig && type === 'file' && !this.#known.has(path);
+  #configLines(
+    path: string,
+    bytes: Buffer | undefined,
+  ): ReturnType<typeof judgeConfig> {
+    const { root } = this.project;
+    const lines = judgeConfig(String(bytes ?? ''), (remote) =>
+      this.setup.isChangeable(realPath(resolve(root, remote))),
+    );
+    // A submodule's repository names its own folder in the project.
+    return lines.map((line) => {
+      const folder = /^\[core\] worktree = ([\w ./-]+)$/.exec(
+        line.risk ?? '',
+      )?.[1];
+      const isOwn =
+        folder &&
+        path.includes('/modules/') &&
+        isWithin(root, resolve(dirname(path), folder));
+      return isOwn ? { text: line.text } : line;
+    });
   }
 
-  /** Keeps a copy, since the change may have been the user's own. */
+  #isCheckout(
+    path: string,
+    entry: Entry | undefined,
+    content: Buffer | undefined,
+  ): boolean {
+    if (!entry) return this.#history.removed(path);
+    if (entry.type !== 'file' || !content) return false;
+    return (
+      this.#accepted.has(fingerprint(path, content)) ||
+      this.#history.restored(path, content, this.#since)
+    );
+  }
+
   #remove(path: string, entry: Entry): void {
-    const content = contentOf(path, entry);
-    if (this.#keepIn && entry.type !== 'other') {
-      const copy = join(this.#keepIn, 'undone', String(Date.now()), path);
+    const { keepIn } = this.setup;
+    if (keepIn && entry.type !== 'other') {
+      const copy = join(keepIn, 'undone', String(Date.now()), path);
       attempt(() => fs.cpSync(path, copy, { recursive: true }));
     }
     attempt(() => fs.chmodSync(dirname(path), modeOf(dirname(path)) | 0o700));
     fs.rmSync(path, { recursive: true, force: true });
-    if (this.#isNewConfig(path, entry)) {
-      fs.writeFileSync(path, harmlessConfig(String(content)), { flag: 'wx' });
-    }
+  }
+
+  /** Whether a file came back, at `path` or below it. */
+  #putBack(path: string): boolean {
+    if (!this.#isInGit(path) && this.#known.has(path))
+      attempt(() => fs.mkdirSync(dirname(path), { recursive: true }));
+    const below = [...this.#known].filter(([one]) => isWithin(path, one));
+    return below.filter(([one, entry]) => putBack(one, entry)).length > 0;
   }
 
   #scan(): Snapshot {
     const found: Snapshot = new Map();
-    for (const name of IN_PROJECT) addTree(found, join(this.#project, name));
-    const claude = join(this.#project, '.claude');
-    for (const name of addFrame(found, claude)) {
-      if (/^settings.*\.json$/i.test(name)) addTree(found, join(claude, name));
+    for (const path of this.#settings) {
+      if (basename(path) !== '.claude') addTree(found, path);
+      else
+        for (const name of addFrame(found, path)) {
+          if (/^(settings.*\.json|hooks)$/i.test(name))
+            addTree(found, join(path, name));
+        }
     }
-    for (const folder of this.#gitFolders) addGitFolder(found, folder);
+    for (const folder of this.project.git) addGitFolder(found, folder);
     for (const path of this.#pointedAt) addTree(found, path);
     return found;
   }
 }
 
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
+function isConfig(path: string): boolean {
+  return /^config(\.worktree)?$/.test(basename(path));
 }
 
-function identityOf(path: string): string | undefined {
-  const stat = attempt(() => fs.lstatSync(path));
-  return stat?.birthtimeMs ? `${stat.ino} ${stat.birthtimeMs}` : undefined;
-}
-
-function modeOf(path: string): number {
-  return fs.statSync(path).mode & 0o7777;
-}
-
-function contentOf(path: string, { type }: Entry): Buffer | undefined {
-  if (type === 'link') return attempt(() => fs.readlinkSync(path, 'buffer'));
-  return type === 'file' ? attempt(() => fs.readFileSync(path)) : undefined;
-}
-
-/** Records `path`, and returns the names in it if it is a folder. */
-function add(found: Snapshot, path: string, as: 'folder' | 'frame'): string[] {
-  const stat = attempt(() => fs.lstatSync(path, { throwIfNoEntry: false }));
-  if (!stat) return [];
-  if (stat.isDirectory()) {
-    found.set(path, { type: as, mode: 0, stamp: as });
-    // A folder that cannot be listed would hide what is in it.
-    if ((stat.mode & 0o500) !== 0o500) {
-      attempt(() => fs.chmodSync(path, stat.mode | 0o700));
-    }
-    return attempt(() => fs.readdirSync(path)) ?? [];
-  }
-  const special = stat.isSymbolicLink() ? 'link' : 'other';
-  found.set(path, {
-    type: stat.isFile() ? 'file' : special,
-    mode: stat.mode & 0o777,
-    stamp: `${stat.ino} ${stat.size} ${stat.ctimeMs}`,
-  });
-  return [];
-}
-
-function addFrame(found: Snapshot, path: string): string[] {
-  return add(found, path, 'frame');
-}
-
-function addTree(found: Snapshot, path: string): void {
-  const as = basename(path) === 'hooks' ? 'frame' : 'folder';
-  for (const name of add(found, path, as)) {
-    if (!name.endsWith('.sample')) addTree(found, join(path, name));
-  }
-}
-
-function addGitFolder(found: Snapshot, folder: string): void {
-  for (const name of addFrame(found, folder)) {
-    const path = join(folder, name);
-    const lower = name.toLowerCase();
-    if (IN_GIT.includes(lower)) addTree(found, path);
-    if (lower === 'modules' || lower === 'worktrees') addNested(found, path);
-  }
-}
-
-/** A submodule's name may have slashes, so its folder is at any depth. */
-function addNested(found: Snapshot, folder: string): void {
-  const names = addFrame(found, folder);
-  if (names.includes('HEAD')) addGitFolder(found, folder);
-  else for (const name of names) addNested(found, join(folder, name));
-}
-
-/** Whether a file came back. Nothing does in a repository that is gone. */
-function putBack(path: string, { type, mode, content }: Entry): boolean {
-  if (!fs.existsSync(dirname(path)) || fs.existsSync(path)) return false;
-  const isSettingsHome = ['hooks', '.claude'].includes(basename(path));
-  if (type === 'folder' || (type === 'frame' && isSettingsHome)) {
-    fs.mkdirSync(path);
-  }
-  if (!content) return false;
-  if (type === 'link') fs.symlinkSync(content, path);
-  else fs.writeFileSync(path, content, { mode, flag: 'wx' });
-  return true;
+function fingerprint(path: string, content: Buffer): string {
+  return `${path} ${Bun.SHA256.hash(content, 'base64')}`;
 }

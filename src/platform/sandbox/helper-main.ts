@@ -1,36 +1,35 @@
-import {
-  accessSync,
-  constants,
-  readdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { join } from 'node:path';
-import { codeOf } from '../errors.ts';
-import { type Launch, startProcess } from '../process.ts';
+import { writeFileSync } from 'node:fs';
+import { type PipedProcess, startPiped, startProcess } from '../process.ts';
 import { childIds, hasDescendants, killDescendants } from '../process-tree.ts';
+import type { HelperNetwork } from './helper-network.ts';
 import { type JailPlan, jail, seal, watch } from './jail.ts';
 import { Kernel } from './kernel.ts';
 import {
-  decode,
   encode,
   type HelperEvent,
   type HelperRequest,
+  lines,
 } from './messages.ts';
-import type { Plan } from './plan.ts';
 
-const REAP_MS = 200;
-
-type Running = Map<number, ReturnType<typeof startProcess>>;
+const TICK_MS = 100;
 
 /** The process that lives in a sandbox and starts its commands. */
-export async function helperMain([role, json]: string[]): Promise<number> {
+export async function helperMain([
+  role,
+  json,
+  ...args
+]: string[]): Promise<number> {
   try {
-    const plan: JailPlan = JSON.parse(json ?? '');
-    if (role === 'seal-and-serve') seal(plan);
-    if (role === 'jail') jail(plan);
-    if (role === 'watch') await watch(plan);
-    else await serve(plan);
+    const settings = JSON.parse(json ?? '');
+    if (role === 'call-git' || role === 'run-git') {
+      const { callGit, runGit } = await import('./git-relay.ts');
+      return await (role === 'call-git'
+        ? callGit(settings, args)
+        : runGit(settings));
+    }
+    if (role === 'jail') jail(settings);
+    if (role === 'watch') await watch(settings);
+    else await serve(settings, role === 'seal-and-serve');
     return 0;
   } catch (error) {
     console.error((error as Error).message);
@@ -48,69 +47,103 @@ function emit(event: HelperEvent): void {
 }
 
 /** Returns when minicode dies. */
-async function serve(plan: Plan): Promise<void> {
-  const running: Running = new Map();
-  if (process.platform === 'linux') actAsInit(running);
-  emit({ type: 'ready', locked: plan.locked.filter(isReadOnly) });
-  for await (const request of decode<HelperRequest>(Bun.stdin.stream())) {
-    if (request.type === 'start') void run(request.id, request.launch, running);
-    else void kill(request.id, running);
+async function serve(plan: JailPlan, mustSeal: boolean): Promise<void> {
+  const kernel = process.platform === 'linux' ? new Kernel() : undefined;
+  if (kernel && mustSeal) seal(kernel, plan);
+  emit({ type: 'ready' });
+  const network =
+    kernel && plan.isolated && plan.bridge
+      ? new (await import('./helper-network.ts')).HelperNetwork(
+          kernel,
+          plan.bridge,
+          (ports) => emit({ type: 'servers', ports }),
+        )
+      : undefined;
+  const commands = new Commands(network);
+  if (kernel) commands.actAsInit(kernel);
+  for await (const line of lines(Bun.stdin.stream())) {
+    const request: HelperRequest = JSON.parse(line);
+    if (request.type === 'bridge') await network?.bridgePorts(request.ports);
+    else if (request.type === 'dial')
+      network?.dial(request.id, request.port).catch(() => {});
+    else void commands.handle(request);
   }
-  for (const child of running.values()) child.killNow();
-  killDescendants();
-  // Only a dead minicode closes the input, so nobody else will tidy up.
-  // The folder itself belongs to its parent, which is read-only here.
-  for (const name of readdirSync(plan.temp)) {
-    rmSync(join(plan.temp, name), { recursive: true, force: true });
-  }
+  commands.killNow();
 }
 
-/** Not by its mode, which a command could change. */
-function isReadOnly(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return false;
-  } catch (error) {
-    return codeOf(error) === 'EROFS' || codeOf(error) === 'EPERM';
-  }
-}
+class Commands {
+  readonly #running = new Map<number, PipedProcess & { pid: number }>();
+  /** A daemon may run on, though every command has gone. */
+  #hasDaemons = false;
 
-/** Adopts orphans, and reaps them: a zombie would still answer `kill -0`. */
-function actAsInit(running: Running): void {
-  const WNOHANG = 1;
-  const kernel = new Kernel();
-  kernel.adoptOrphans();
-  setInterval(() => {
-    const own = [...running.values()].map(({ pid }) => pid);
-    for (const pid of childIds() ?? []) {
-      if (!own.includes(pid)) kernel.call('wait4', pid, 0, WNOHANG);
+  constructor(private readonly network: HelperNetwork | undefined) {}
+
+  /** Adopts orphans, and reaps them: a zombie would still answer `kill -0`. */
+  actAsInit(kernel: Kernel): void {
+    const WNOHANG = 1;
+    kernel.adoptOrphans();
+    setInterval(() => {
+      if (this.#running.size === 0 && !this.#hasDaemons) return;
+      const own = [...this.#running.values()].map(({ pid }) => pid);
+      for (const pid of childIds() ?? []) {
+        if (!own.includes(pid)) kernel.call('wait4', pid, 0, WNOHANG);
+      }
+      this.network?.checkServers();
+      if (own.length > 0 || childIds()?.length !== 0) return;
+      this.#hasDaemons = false;
+      emit({ type: 'idle' });
+    }, TICK_MS);
+  }
+
+  async handle(request: Extract<HelperRequest, { id: number }>): Promise<void> {
+    const { id } = request;
+    const child = this.#running.get(id);
+    if (request.type === 'start') return this.#run(request);
+    if (request.type === 'kill') {
+      await child?.kill();
+      this.network?.checkServers();
+      return emit({ type: 'killed', id });
     }
-  }, REAP_MS);
-}
-
-async function run(
-  id: number,
-  launch: Launch,
-  running: Running,
-): Promise<void> {
-  const output = (bytes: Uint8Array): void =>
-    emit({ type: 'output', id, base64: bytes.toBase64() });
-  try {
-    const child = startProcess(launch, output);
-    running.set(id, child);
-    const exit = await child.exited;
-    const idle = process.platform === 'linux' && !hasDescendants();
-    emit({ type: 'exited', id, exit, idle });
-    await child.gone;
-  } catch (error) {
-    output(Buffer.from((error as Error).message));
-    emit({ type: 'exited', id, exit: { code: 126 }, idle: false });
+    if (request.base64 === undefined) child?.endInput();
+    else child?.write(Buffer.from(request.base64, 'base64'));
   }
-  running.delete(id);
-  emit({ type: 'gone', id, idle: running.size === 0 && !hasDescendants() });
-}
 
-async function kill(id: number, running: Running): Promise<void> {
-  await running.get(id)?.kill();
-  emit({ type: 'killed', id });
+  killNow(): void {
+    for (const child of this.#running.values()) child.killNow();
+    killDescendants();
+  }
+
+  async #run({
+    id,
+    launch,
+    piped,
+  }: Extract<HelperRequest, { type: 'start' }>): Promise<void> {
+    const output = (bytes: Uint8Array, isError?: boolean): void => {
+      // Whoever reads that a server is up must be able to reach it.
+      this.network?.checkServers();
+      emit({ type: 'output', id, base64: bytes.toBase64(), isError });
+    };
+    try {
+      const child = piped
+        ? startPiped(launch, output, (bytes) => output(bytes, true))
+        : startProcess(launch, output);
+      this.#running.set(id, child);
+      const exit = await child.exited;
+      const idle = process.platform === 'linux' && !hasDescendants();
+      this.network?.checkServers();
+      if (this.network?.triedToLeave()) emit({ type: 'unreachable' });
+      emit({ type: 'exited', id, exit, idle });
+      await child.gone;
+    } catch (error) {
+      output(Buffer.from((error as Error).message), piped);
+      emit({ type: 'exited', id, exit: { code: 126 }, idle: false });
+    }
+    this.#running.delete(id);
+    this.#hasDaemons = hasDescendants();
+    emit({
+      type: 'gone',
+      id,
+      idle: this.#running.size === 0 && !this.#hasDaemons,
+    });
+  }
 }

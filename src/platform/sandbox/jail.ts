@@ -1,39 +1,55 @@
 import { ptr } from 'bun:ffi';
-import { isInside } from '../paths.ts';
+import { dirname } from 'node:path';
 import { killDescendants } from '../process-tree.ts';
 import { helperArgv } from './backends.ts';
 import { cString, Kernel } from './kernel.ts';
-import { ABI, landlockAbi, READ, READ_WRITE, Ruleset } from './landlock.ts';
-import { enterNamespaces, mountPrivate, mountReadOnly } from './namespaces.ts';
-import type { Plan } from './plan.ts';
-import { FAMILY, limitSockets } from './seccomp.ts';
+import { ABI, CONNECT_UNIX, READ, READ_WRITE, Ruleset } from './landlock.ts';
+import { enterNamespaces, mountPlan, mountPrivate } from './namespaces.ts';
+import { isWithin, type Plan, pathsWith } from './plan.ts';
+import { limitSockets } from './seccomp.ts';
 import { SyscallSupervisor } from './supervisor.ts';
 
-const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/tty'];
-const NETWORK = [FAMILY.inet, FAMILY.inet6, FAMILY.netlink];
+const DEVICES = [
+  '/dev/null',
+  '/dev/zero',
+  '/dev/full',
+  '/dev/tty',
+  '/dev/ptmx',
+];
 
-/** A plan, with what the namespaces came to. */
+/** A plan, with how the container was made. */
 export interface JailPlan extends Plan {
-  isolated: boolean;
-  devices: string[];
+  /** It has mounts and a network of its own. */
+  isolated?: boolean;
+  devices?: string[];
 }
 
 /** The Landlock backend. Stays outside, to end what a killed helper leaves. */
-export async function watch(plan: Plan): Promise<void> {
-  const exposed = plan.hidden.find((path) =>
-    plan.writable.some((folder) => isInside(folder, path)),
-  );
-  if (exposed) throw new Error(`it cannot hide ${exposed} in the project`);
+export async function watch(plan: JailPlan): Promise<void> {
   const kernel = new Kernel();
+  // Read-only mounts make up for a Landlock that cannot refuse truncation.
+  if (kernel.landlockAbi < (plan.isolated ? ABI.renames : ABI.truncate))
+    throw new Error(
+      `it needs Landlock in Linux ${plan.isolated ? '5.19' : '6.2'}`,
+    );
   kernel.adoptOrphans();
-  const isolated = enterNamespaces(kernel);
-  const mounted = isolated && mountReadOnly(kernel, plan);
-  const devices = mounted ? [...DEVICES, ...mountPrivate(kernel)] : DEVICES;
-  const supervisor = mounted
+  const devices = [...DEVICES];
+  if (plan.isolated) {
+    enterNamespaces(kernel);
+    mountPlan(kernel, plan);
+    devices.push(...mountPrivate(kernel));
+  } else {
+    const writable = pathsWith(plan, 'write');
+    const exposed = pathsWith(plan, 'hidden').find((path) =>
+      writable.some((folder) => isWithin(folder, path)),
+    );
+    if (exposed)
+      throw new Error(`it cannot hide ${exposed} in a writable folder`);
+  }
+  const supervisor = plan.isolated
     ? undefined
-    : new SyscallSupervisor(kernel, plan.writable);
-  const inner: JailPlan = { ...plan, isolated, devices };
-  const helper = Bun.spawn(helperArgv('jail', inner), {
+    : new SyscallSupervisor(kernel, plan);
+  const helper = Bun.spawn(helperArgv('jail', { ...plan, devices }), {
     stdio: ['inherit', 'inherit', 'inherit'],
     env: {},
   });
@@ -53,34 +69,35 @@ export function jail(plan: JailPlan): never {
 }
 
 function confine(kernel: Kernel, plan: JailPlan): void {
-  const { isolated, devices } = plan;
-  const rules = new Ruleset(kernel, { tcp: isolated });
-  rules.allowReadingExcept(plan.hidden);
-  for (const path of plan.readable) rules.allow(path, READ);
-  for (const path of [...plan.writable, ...devices]) {
-    rules.allow(path, READ_WRITE);
-  }
+  const { isolated = false, devices = [] } = plan;
+  const rules = allowWrites(kernel, plan, devices);
+  // Where there are mounts, they do the hiding.
+  const hidden = isolated ? [] : [...pathsWith(plan, 'hidden'), '/dev/pts'];
+  for (const path of ['/', ...pathsWith(plan, 'read')])
+    rules.allowReadingExcept(hidden, path);
   dropCapabilities(kernel);
   kernel.forbidNewPrivileges();
   rules.enforce({ allThreads: false });
-  const unix =
-    isolated && landlockAbi(kernel) >= ABI.unixSockets ? [FAMILY.unix] : [];
-  limitSockets(kernel, isolated ? [...NETWORK, ...unix] : []);
+  limitSockets(kernel, isolated);
 }
 
-/** Closes what bubblewrap leaves open: socket files in read-only folders. */
-export function seal(plan: Plan): void {
-  const kernel = new Kernel();
+/** Closes what bubblewrap leaves open: socket files that appear in read-only folders. */
+export function seal(kernel: Kernel, plan: Plan): void {
   kernel.forbidNewPrivileges();
-  const byPath = landlockAbi(kernel) >= ABI.unixSockets;
-  if (byPath) {
-    const rules = new Ruleset(kernel, { tcp: true });
+  if (kernel.landlockAbi >= ABI.unixSockets) {
+    const rules = allowWrites(kernel, plan, ['/dev']);
     rules.allow('/', READ);
-    for (const path of [...plan.writable, '/dev'])
-      rules.allow(path, READ_WRITE);
     rules.enforce({ allThreads: true });
   }
-  limitSockets(kernel, byPath ? [...NETWORK, FAMILY.unix] : NETWORK);
+  limitSockets(kernel, true);
+}
+
+function allowWrites(kernel: Kernel, plan: Plan, devices: string[]): Ruleset {
+  const rules = new Ruleset(kernel);
+  for (const path of [...pathsWith(plan, 'write', 'scratch'), ...devices])
+    rules.allow(path, READ_WRITE);
+  if (plan.bridge) rules.allow(dirname(plan.bridge), CONNECT_UNIX);
+  return rules;
 }
 
 /** Root keeps one, since it often works in somebody else's project. */

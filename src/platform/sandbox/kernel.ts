@@ -1,10 +1,21 @@
-import { dlopen, ptr } from 'bun:ffi';
+import { dlopen, type Pointer, ptr, read } from 'bun:ffi';
 
 /** Linux's numbers for each call, on x64 and on arm64; -1 where it has none. */
 const NUMBERS = {
   ioctl: [16, 29],
   socket: [41, 198],
   socketpair: [53, 199],
+  connect: [42, 203],
+  bind: [49, 200],
+  listen: [50, 201],
+  accept4: [288, 242],
+  setsockopt: [54, 208],
+  sendto: [44, 206],
+  sendmsg: [46, 211],
+  sendmmsg: [307, 269],
+  recvmsg: [47, 212],
+  fcntl: [72, 25],
+  pidfd_getfd: [438, 438],
   capset: [126, 91],
   wait4: [61, 260],
   prctl: [157, 167],
@@ -58,6 +69,11 @@ export function cString(text: string): Buffer {
   return Buffer.from(`${text}\0`);
 }
 
+/** A `struct sockaddr_un`. */
+export function unixAddress(path: string): Buffer {
+  return Buffer.concat([Buffer.of(1, 0), cString(path)]);
+}
+
 /** The system calls that Bun has no API for. */
 export class Kernel {
   readonly libc = dlopen('libc.so.6', {
@@ -66,14 +82,24 @@ export class Kernel {
       returns: 'int',
     },
     execv: { args: ['ptr', 'ptr'], returns: 'int' },
+    __errno_location: { returns: 'ptr' },
   }).symbols;
+  readonly #errno = this.libc.__errno_location() as Pointer;
+  #landlockAbi: number | undefined;
 
-  /** Negative if it failed. */
+  /** Negative where there is no Landlock. */
+  get landlockAbi(): number {
+    this.#landlockAbi ??= this.call('landlock_create_ruleset', 0, 0, 1);
+    return this.#landlockAbi;
+  }
+
+  /** If it failed, minus the error's number. */
   call(name: Call, ...args: Argument[]): number {
     const [a = 0, b = 0, c = 0, d = 0, e = 0] = args.map((arg) =>
       typeof arg === 'number' ? arg : ptr(arg),
     );
-    return this.libc.syscall(callNumber(name), a, b, c, d, e);
+    const result = this.libc.syscall(callNumber(name), a, b, c, d, e);
+    return result < 0 ? -read.i32(this.#errno) : result;
   }
 
   must(name: Call, ...args: Argument[]): number {

@@ -1,10 +1,10 @@
 import { closeSync, fstatSync, openSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isInside } from '../paths.ts';
 import { type Kernel, O_PATH_CLOEXEC } from './kernel.ts';
+import { isWithin } from './plan.ts';
 
 /** The first ABI that knows each thing. */
-export const ABI = { truncate: 3, tcp: 4, scopes: 6, unixSockets: 9 };
+export const ABI = { renames: 2, truncate: 3, scopes: 6, unixSockets: 9 };
 
 const WRITE_FILE = 1 << 1;
 export const READ = 1 << 2;
@@ -12,17 +12,11 @@ const REMOVE_AND_MAKE = 0b1_1111_1111_0000;
 const MAKE_DEVICES = (1 << 6) | (1 << 11);
 const REFER = 1 << 13;
 const TRUNCATE = 1 << 14;
-const CONNECT_UNIX = 1 << 16;
+export const CONNECT_UNIX = 1 << 16;
 const ON_FILES = READ | WRITE_FILE | TRUNCATE | CONNECT_UNIX;
 const ALL = ON_FILES | REMOVE_AND_MAKE | REFER;
 export const READ_WRITE = ALL & ~MAKE_DEVICES;
-const TCP_BIND_AND_CONNECT = 3;
 const SIGNALS_AND_ABSTRACT_SOCKETS = 3;
-
-/** Negative where there is no Landlock. */
-export function landlockAbi(kernel: Kernel): number {
-  return kernel.call('landlock_create_ruleset', 0, 0, 1);
-}
 
 /** An allow list of paths. Listing a folder is never restricted. */
 export class Ruleset {
@@ -30,17 +24,15 @@ export class Ruleset {
   readonly #handled: number;
   readonly #fd: number;
 
-  constructor(kernel: Kernel, { tcp }: { tcp: boolean }) {
-    const abi = landlockAbi(kernel);
-    if (abi < ABI.truncate) throw new Error('it needs Landlock in Linux 6.2');
+  constructor(kernel: Kernel) {
+    const abi = kernel.landlockAbi;
     this.#kernel = kernel;
-    this.#handled = abi >= ABI.unixSockets ? ALL : ALL & ~CONNECT_UNIX;
-    const network = !tcp && abi >= ABI.tcp ? TCP_BIND_AND_CONNECT : 0;
+    const unknown =
+      (abi < ABI.unixSockets ? CONNECT_UNIX : 0) |
+      (abi < ABI.truncate ? TRUNCATE : 0);
+    this.#handled = ALL & ~unknown;
     const scopes = abi >= ABI.scopes ? SIGNALS_AND_ABSTRACT_SOCKETS : 0;
-    const rights = BigUint64Array.from(
-      [this.#handled, network, scopes],
-      BigInt,
-    );
+    const rights = BigUint64Array.from([this.#handled, 0, scopes], BigInt);
     this.#fd = kernel.must('landlock_create_ruleset', rights, 24);
   }
 
@@ -59,7 +51,7 @@ export class Ruleset {
 
   /** There are no deny rules, so this allows everything beside the way down. */
   allowReadingExcept(hidden: string[], path = '/'): void {
-    const inside = hidden.filter((secret) => isInside(path, secret));
+    const inside = hidden.filter((secret) => isWithin(path, secret));
     if (inside.length === 0) this.allow(path, READ);
     if (inside.length === 0 || inside.includes(path)) return;
     for (const name of namesIn(path)) {

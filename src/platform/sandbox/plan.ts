@@ -1,124 +1,133 @@
-import { existsSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
-import type { Environment } from '../host.ts';
-import { isInside } from '../paths.ts';
-import { makeStoredFolder } from '../stored-folder.ts';
-import { gitFolders } from './git.ts';
-import type { SandboxOptions } from './index.ts';
+import { statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { realPath } from '../paths.ts';
 
-/** What a backend enforces. All paths are real; the rest is read-only. */
+/** What a command may do with a path and all below it, unless a deeper rule says otherwise. */
+export interface PathRule {
+  path: string;
+  /** `scratch` is a private folder in its place. `link` restores a hidden symlink. */
+  access: 'read' | 'write' | 'hidden' | 'scratch' | 'link';
+  /** The private folder, or where the link leads. */
+  source?: string;
+  isFile?: boolean;
+}
+
+/** What a backend enforces. All paths are real, and what no rule covers is read-only. */
 export interface Plan {
-  temp: string;
-  writable: string[];
-  hidden: string[];
-  /** Exceptions inside what is hidden. */
+  /** Outer paths come first. */
+  rules: PathRule[];
+  /** The socket by which the helper reaches minicode, if there is a network. */
+  bridge?: string;
+  proxyPort?: number;
+}
+
+/** The paths that a plan is made of. All exist, and all but `readable` are real. */
+export interface Wishes {
+  /** Hidden, but for what is wanted in them. */
+  closed: string[];
+  /** Each shared temp folder, with the private one that replaces it. */
+  scratch: [path: string, source: string][];
   readable: string[];
-  /** Read-only exceptions inside what is writable. They need a mount. */
+  credentials: string[];
+  /** Opened by the user, which lifts the hiding of a credential. */
+  opened: string[];
+  writable: string[];
+  /** Read-only, inside what is writable. */
   locked: string[];
+  secrets: string[];
 }
 
-const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .oci .netrc .npmrc
-  .pypirc .pgpass .my.cnf .git-credentials .vault-token .password-store
-  .minicode .claude .claude.json .codex .gemini .pi .mozilla .bash_history
-  .zsh_history .cargo/credentials .cargo/credentials.toml .gem/credentials
-  .terraform.d/credentials.tfrc.json .cache/huggingface/token
-  .local/share/keyrings .local/share/opencode Library/Keychains Library/Cookies`;
-const CONFIG_CREDENTIALS = `gh glab-cli gcloud hub op rclone sops github-copilot
-  git/credentials containers/auth.json google-chrome chromium`;
-const CREDENTIAL_VARIABLES = `GNUPGHOME KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR
-  AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS`;
-const SYSTEM_CREDENTIALS = '/etc/shadow /etc/gshadow /etc/ssh /run/secrets';
-
-const CACHE_VARIABLES = `npm_config_cache YARN_CACHE_FOLDER PIP_CACHE_DIR
-  BUN_INSTALL_CACHE_DIR UV_CACHE_DIR GOCACHE CCACHE_DIR CCACHE_TEMPDIR
-  ZIG_GLOBAL_CACHE_DIR CLANG_MODULE_CACHE_PATH MPLCONFIGDIR`;
-/** Folders of `~/.cache` that hold installed things, not rebuildable ones. */
-const INSTALLED = `ms-playwright puppeteer Cypress node node-gyp deno pypoetry
-  huggingface torch pre-commit prisma`;
-
-function words(text: string): string[] {
-  return text.split(/\s+/);
+/** The rule that decides about `path`. */
+export function ruleAt(
+  rules: readonly PathRule[],
+  path: string,
+): PathRule | undefined {
+  return rules.findLast((rule) => isWithin(rule.path, path));
 }
 
-function under(folder: string | undefined, names: string): string[] {
-  return folder ? words(names).map((name) => join(folder, name)) : [];
+/** Whether a command finds nothing of the real file at `path`. */
+export function isCovered(rules: readonly PathRule[], path: string): boolean {
+  const access = ruleAt(rules, path)?.access;
+  return access === 'hidden' || access === 'scratch';
 }
 
-function real(paths: (string | undefined)[]): string[] {
-  const present = paths.flatMap((path) =>
-    path && isAbsolute(path) && existsSync(path) ? realpathSync(path) : [],
-  );
-  return [...new Set(present)];
-}
-
-/** The credentials that exist by now. */
-export function findHidden({
-  home,
-  commandEnv: env,
-  dataDir,
-  installDir,
-  secretPaths,
-}: SandboxOptions): string[] {
-  const hidden = real([
-    dataDir,
-    join(installDir, 'config.json'),
-    ...secretPaths,
-    ...under(home, CREDENTIALS),
-    ...under(home && join(home, '.config'), CONFIG_CREDENTIALS),
-    ...under(env.XDG_CONFIG_HOME, CONFIG_CREDENTIALS),
-    ...words(CREDENTIAL_VARIABLES).map((name) => env[name]),
-    ...words(SYSTEM_CREDENTIALS),
-  ]);
-  return hidden.filter(
-    (path) => !hidden.some((other) => other !== path && isInside(other, path)),
+export function pathsWith(
+  { rules }: Plan,
+  ...accesses: PathRule['access'][]
+): string[] {
+  return rules.flatMap(({ path, access }) =>
+    accesses.includes(access) ? path : [],
   );
 }
 
-export function makePlan(
-  options: SandboxOptions,
-  project: string,
-  temp: string,
-  outputDir: string | undefined,
-): Plan {
-  const { home, dataDir } = options;
-  const git = gitFolders(project);
-  // Even `git diff` writes there, so it stays open in a locked repository.
-  const lfsIn = (folder: string): string => join(folder, 'lfs');
-  if (outputDir) makeStoredFolder(outputDir);
-  return {
-    temp,
-    writable: [...real([project, ...git, temp]), ...git.map(lfsIn)],
-    hidden: findHidden(options),
-    locked: [],
-    readable: real([
-      outputDir,
-      join(dataDir, 'skills'),
-      ...under(home, '.minicode/skills .claude/skills'),
-    ]),
+/** As `isInside`, for real POSIX paths. A plan makes thousands of these checks. */
+export function isWithin(folder: string, path: string): boolean {
+  return (
+    path.startsWith(folder) &&
+    (path.length === folder.length ||
+      path[folder.length] === '/' ||
+      folder === '/')
+  );
+}
+
+/** Of two wishes for one path, the later in `Wishes` wins. */
+export function makeRules(
+  wishes: Wishes,
+  home: string | undefined,
+): PathRule[] {
+  const wanted = new Map<string, PathRule & { onlyUncovers?: boolean }>();
+  const want = (
+    paths: string[],
+    access: PathRule['access'],
+    onlyUncovers = false,
+  ): void => {
+    for (const path of paths) wanted.set(path, { path, access, onlyUncovers });
   };
-}
-
-/** Makes a cache in `temp`, and returns the variables that lead there. */
-export function prepareTemp(
-  { home, commandEnv }: SandboxOptions,
-  temp: string,
-): Environment {
-  const cache = join(temp, 'cache');
-  mkdirSync(cache);
-  const usual = commandEnv.XDG_CACHE_HOME ?? (home && join(home, '.cache'));
-  for (const name of words(INSTALLED)) {
-    const path = usual && join(usual, name);
-    if (path && existsSync(path)) symlinkSync(path, join(cache, name));
+  const readable = wishes.readable.map((given) => ({
+    given,
+    real: realPath(given),
+  }));
+  want(
+    readable.map(({ real }) => real),
+    'read',
+    true,
+  );
+  // A variable that names the home folder or `/tmp` itself must not open it.
+  want(wishes.closed, 'hidden');
+  for (const [path, source] of wishes.scratch)
+    wanted.set(path, { path, access: 'scratch', source });
+  want(wishes.credentials, 'hidden');
+  want(wishes.opened, 'read', true);
+  want(wishes.writable, 'write');
+  want(wishes.locked, 'read');
+  want(wishes.secrets, 'hidden');
+  const realHome = home && realPath(home);
+  for (const { given, real } of readable) {
+    const path =
+      home && realHome && isWithin(home, given)
+        ? join(realHome, relative(home, given))
+        : join(given, '.');
+    if (path !== real && !wanted.has(path))
+      wanted.set(path, {
+        path,
+        access: 'link',
+        source: real,
+        onlyUncovers: true,
+      });
   }
-  const caches = words(CACHE_VARIABLES).map((name) => [
-    name,
-    join(cache, name.toLowerCase()),
-  ]);
-  return {
-    ...Object.fromEntries(caches),
-    TMPDIR: temp,
-    TMP: temp,
-    TEMP: temp,
-    XDG_CACHE_HOME: cache,
-  };
+
+  const rules: PathRule[] = [];
+  const ordered = [...wanted.values()].sort(
+    (a, b) => a.path.length - b.path.length,
+  );
+  for (const { onlyUncovers, ...rule } of ordered) {
+    const outer = ruleAt(rules, rule.path)?.access ?? 'read';
+    if (onlyUncovers && !isCovered(rules, rule.path)) continue;
+    // A writable folder inside another stays a mount, so that it cannot be moved away.
+    if (outer === rule.access && outer !== 'write') continue;
+    const stats = statSync(rule.path, { throwIfNoEntry: false });
+    if (stats)
+      rules.push({ ...rule, ...(!stats.isDirectory() && { isFile: true }) });
+  }
+  return rules;
 }

@@ -5,8 +5,9 @@ type Instruction = [code: number, ifTrue: number, ifFalse: number, k: number];
 
 export const FAMILY = { unix: 1, inet: 2, inet6: 10, netlink: 16 };
 const [LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN] = [32, 84, 21, 53, 6];
-const [NUMBER, ARCH, FIRST_ARGUMENT, SECOND_ARGUMENT] = [0, 4, 16, 24];
-const [SOCK_STREAM, SOCK_SEQPACKET] = [1, 5];
+const [NUMBER, ARCH, FIRST_ARGUMENT] = [0, 4, 16];
+const MSG_FASTOPEN = 0x2000_0000;
+export const [SOCK_STREAM, SOCK_SEQPACKET] = [1, 5];
 const X32_CALLS = 0x4000_0000;
 const ALLOW: Instruction = [RETURN, 0, 0, 0x7fff_0000];
 const EPERM: Instruction = [RETURN, 0, 0, 0x5_0001];
@@ -28,16 +29,33 @@ function only(values: number[]): Instruction[] {
   return [...values.flatMap((value) => when(value, [ALLOW])), EPERM];
 }
 
-/** Lets every thread, and all children, open sockets of these families only. */
-export function limitSockets(kernel: Kernel, families: number[]): void {
-  // One of a pair of datagram sockets can still send to any path.
-  const pairs: Instruction[] = families.includes(FAMILY.unix)
-    ? [ALLOW]
-    : [
-        [LOAD, 0, 0, SECOND_ARGUMENT],
-        [AND, 0, 0, 0xf],
-        ...only([SOCK_STREAM, SOCK_SEQPACKET]),
-      ];
+function argument(at: number): Instruction {
+  return [LOAD, 0, 0, FIRST_ARGUMENT + 8 * at];
+}
+
+/**
+ * Lets every thread, and all children, open only Unix, IP and netlink sockets.
+ * On a network that is not `isolated`, it also closes the ways to send that
+ * need no `connect`, which the supervisor would not see.
+ */
+export function limitSockets(kernel: Kernel, isolated: boolean): void {
+  const noFastOpen = (name: Call, flags: number): Instruction[] =>
+    when(callNumber(name), [
+      argument(flags),
+      [AND, 0, 0, MSG_FASTOPEN],
+      ...only([0]),
+    ]);
+  const unconnected: Instruction[] = [
+    // One of a pair of datagram sockets can still send to any path.
+    ...when(callNumber('socketpair'), [
+      argument(1),
+      [AND, 0, 0, 0xf],
+      ...only([SOCK_STREAM, SOCK_SEQPACKET]),
+    ]),
+    ...noFastOpen('sendto', 3),
+    ...noFastOpen('sendmsg', 2),
+    ...noFastOpen('sendmmsg', 3),
+  ];
   const stuckThread = install(kernel, ALL_THREADS, [
     [LOAD, 0, 0, ARCH],
     [IF_EQUAL, 1, 0, process.arch === 'arm64' ? 0xc000_00b7 : 0xc000_003e],
@@ -46,21 +64,36 @@ export function limitSockets(kernel: Kernel, families: number[]): void {
     [IF_AT_LEAST, 0, 1, X32_CALLS],
     EPERM,
     ...FORBIDDEN.flatMap((name) => when(callNumber(name), [EPERM])),
-    ...when(callNumber('socketpair'), pairs),
+    ...(isolated ? [] : unconnected),
     ...when(callNumber('socket'), [
-      [LOAD, 0, 0, FIRST_ARGUMENT],
-      ...only(families),
+      argument(0),
+      ...only(Object.values(FAMILY)),
     ]),
     ALLOW,
   ]);
   if (stuckThread) throw new Error('the kernel refused the seccomp filter');
 }
 
-/** Makes these calls wait for an answer on the descriptor that it returns. */
-export function notifyOnCalls(kernel: Kernel, calls: Call[]): number {
+/**
+ * Makes these calls, and one `ioctl`, wait for an answer on the descriptor that
+ * it returns. The caller is bound too, so a call whose fourth and fifth arguments
+ * are the secret `password` goes through.
+ */
+export function notifyOnCalls(
+  kernel: Kernel,
+  calls: Call[],
+  ioctl: number,
+  password: readonly [number, number],
+): number {
+  const refer: Instruction[] = [
+    argument(3),
+    ...when(password[0], [argument(4), ...when(password[1], [ALLOW])]),
+    REFER,
+  ];
   return install(kernel, NEW_LISTENER | UNINTERRUPTED, [
     [LOAD, 0, 0, NUMBER],
-    ...calls.flatMap((name) => when(callNumber(name), [REFER])),
+    ...calls.flatMap((name) => when(callNumber(name), refer)),
+    ...when(callNumber('ioctl'), [argument(1), ...when(ioctl, [REFER])]),
     ALLOW,
   ]);
 }

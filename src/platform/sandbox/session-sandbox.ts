@@ -1,85 +1,294 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import type { Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../errors.ts';
+import { freePort } from '../free-port.ts';
 import type { Environment } from '../host.ts';
+import { removeIfKilled } from '../if-killed.ts';
+import { findProgram } from '../program.ts';
+import { makeStoredFolder } from '../stored-folder.ts';
 import { makeTempDir } from '../temp.ts';
-import { Container, type SessionState } from './container.ts';
-import { gitFolders } from './git.ts';
-import type { SandboxKind, SandboxOptions, StartProcess } from './index.ts';
-import { makePlan, prepareTemp } from './plan.ts';
+import { type Backend, backends, helperArgv } from './backends.ts';
+import { type GitResult, writeGitScript } from './git-relay.ts';
+import { Helper, startHelper } from './helper.ts';
+import type {
+  Approver,
+  EntryOptions,
+  PathStatus,
+  SandboxOptions,
+  SandboxReport,
+  SandboxScope,
+  StartProcess,
+} from './index.ts';
+import type { Network } from './network.ts';
+import { valuesOf } from './openings.ts';
+import { isCovered, type PathRule, ruleAt } from './plan.ts';
+import { Planner, signatureOf } from './planner.ts';
+import { prepareTools } from './tool-settings.ts';
+import { Watcher } from './watcher.ts';
+
+/** A command line that the script called `git` does not catch, or that macOS, which has none, needs. */
+const NAMES_GIT =
+  process.platform === 'linux'
+    ? /\/bin\/git["']?\s/
+    : /(?<![\w.-])git(-[a-z-]+)?["']?\s/;
+
+interface Container {
+  helper: Helper;
+  /** Of the plan that it was started with. */
+  signature: string;
+}
 
 /**
- * One session's sandbox. Most commands run in a container where the repository is
- * read-only, so a change to it needs no undoing. Its config alone cannot be
- * locked: git saves that by a rename, which lifts a mount.
+ * One session's sandbox. A container's confinement cannot change, so when the
+ * plan does, later commands get a new container. The old one ends once it is
+ * empty, and until then its servers can be reached from the new one.
  */
 export class SessionSandbox {
-  readonly #state: SessionState;
-  readonly #env: Environment;
-  readonly #repository: string[];
-  readonly #usual: Container;
-  readonly #forGit: Container;
+  readonly #base = makeTempDir('sandbox');
+  readonly #callOffRemoval = removeIfKilled(this.#base);
+  readonly #planner: Planner;
+  readonly #watcher: Watcher;
+  readonly #git: string | undefined;
+  readonly #bridge: string;
+  readonly #proxyPort = freePort();
+  readonly #env: Promise<Environment>;
+  readonly #helpers = new Set<Helper>();
+  readonly #current = new Map<string, Promise<Container>>();
+  #network: Promise<Network> | undefined;
+  /** The first that started. No later container may be weaker. */
+  #backend: Backend | undefined;
+  #rules: readonly PathRule[] = [];
+  #isClosed = false;
 
-  /** Plans once: a command must not widen a later start by editing `.git`. */
-  constructor(options: SandboxOptions, project: string, outputDir?: string) {
-    if (process.platform === 'win32')
-      throw new Error('Windows has no sandbox.');
-    const temp = makeTempDir('sandbox');
-    const plan = makePlan(options, project, temp, outputDir);
-    const state = {
-      options,
-      project,
-      outputDir,
-      plan,
-      undone: new Set<string>(),
-    };
-    const git = [...new Set([join(project, '.git'), ...gitFolders(project)])];
-    const settings = [join(project, '.minicode'), join(project, '.claude')];
-    this.#state = state;
-    this.#env = prepareTemp(options, temp);
-    this.#repository = git;
-    this.#usual = new Container(state, [...git, ...settings]);
-    this.#forGit = new Container(
-      state,
-      git.map((folder) => join(folder, 'hooks')),
+  constructor(
+    private readonly options: SandboxOptions,
+    private readonly scope: SandboxScope,
+  ) {
+    const { cwd, outputDir, openings = [], scripts = [] } = scope;
+    if (outputDir) makeStoredFolder(outputDir);
+    const planner = new Planner(options, this.#base, cwd, openings, outputDir);
+    this.#planner = planner;
+    this.#git = findProgram('git', { env: options.commandEnv, cwd });
+    this.#watcher = new Watcher(planner, {
+      git: this.#git,
+      scripts,
+      keepIn: outputDir,
+    });
+    this.#bridge = join(planner.control, 'bridge');
+    if (this.#git && process.platform === 'linux')
+      writeGitScript(join(planner.control, 'bin'), this.#git, {
+        bridge: this.#bridge,
+        temp: planner.temp,
+      });
+    this.#env = prepareTools(options, planner.temp, this.#proxyPort).then(
+      ({ env, readable }) => {
+        planner.allowReading(readable);
+        return env;
+      },
     );
-    process.prependListener('exit', this.#onExit);
+    process.prependListener('exit', this.#killNow);
   }
 
-  async kind(): Promise<SandboxKind> {
-    return (await this.#usual.ready()).kind;
+  async backend(): Promise<Backend> {
+    return this.#backend ?? (await this.#helperFor('commands')).backend;
   }
 
-  async enter(runsGit: boolean): Promise<StartProcess> {
-    const { locked } = await this.#usual.ready();
-    const needsGit =
-      runsGit && this.#repository.some((folder) => locked.includes(folder));
-    // Each container has a loopback of its own, so commands follow a running server.
-    const follows = this.#forGit.busy && !this.#usual.busy;
-    const container = needsGit || follows ? this.#forGit : this.#usual;
-    if (container === this.#forGit) await container.ready();
-    return (launch, onOutput) =>
-      container.start(
-        { ...launch, env: { ...launch.env, ...this.#env } },
+  async enter({
+    command = '',
+    isBackground = false,
+  }: EntryOptions): Promise<StartProcess> {
+    const { means } = await this.backend();
+    const needsGit = means !== 'landlock' && NAMES_GIT.test(command);
+    const helper = await this.#helperFor(needsGit ? 'git' : 'commands');
+    const env = { ...(await this.#env), ...this.#fallbacks(helper) };
+    const relaysGit = means === 'mounts' && !needsGit;
+    const bin = join(this.#planner.control, 'bin');
+    return (launch, onOutput) => {
+      const PATH =
+        relaysGit && launch.env.PATH
+          ? `${bin}:${launch.env.PATH}`
+          : launch.env.PATH;
+      const running = helper.start(
+        { ...launch, env: { ...launch.env, ...env, PATH } },
         onOutput,
       );
+      void this.#watcher.watch(helper, running.exited, isBackground);
+      return running;
+    };
   }
 
-  undone(): string[] {
-    this.#usual.check();
-    this.#forGit.check();
-    const paths = [...this.#state.undone];
-    this.#state.undone.clear();
-    return paths;
+  async attend(approver: Approver): Promise<() => Promise<void>> {
+    return (await this.#openNetwork()).attend(approver);
+  }
+
+  async serves(port: number): Promise<boolean> {
+    return (await this.#network)?.serves(port) ?? false;
+  }
+
+  /** How the latest command saw this real path. */
+  statusOf(path: string): PathStatus {
+    const rule = ruleAt(this.#rules, path);
+    if (isCovered(this.#rules, path)) {
+      if (this.#planner.isSecret(path)) return { status: 'secret' };
+      return { status: rule?.access === 'scratch' ? 'private' : 'hidden' };
+    }
+    if (rule?.access === 'write') return { status: 'writable' };
+    return this.#watcher.guards(path)
+      ? { status: 'guarded' }
+      : { status: 'read-only', within: rule?.path };
+  }
+
+  async withholds(port: number): Promise<boolean> {
+    return (await this.#network)?.withholds(port) ?? false;
+  }
+
+  async report(): Promise<SandboxReport> {
+    const network = await (await this.#network)?.takeReport();
+    return {
+      blocked: [],
+      unforwarded: [],
+      triedToLeave: false,
+      ...network,
+      ...this.#watcher.takeFindings(),
+    };
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#usual.close(), this.#forGit.close()]);
-    process.off('exit', this.#onExit);
-    rmSync(this.#state.plan.temp, { recursive: true, force: true });
+    this.#isClosed = true;
+    await Promise.allSettled(this.#current.values());
+    const helpers = [...this.#helpers];
+    this.#killNow();
+    await Promise.all(helpers.map(({ ended }) => ended));
+    (await this.#network)?.close();
+    process.off('exit', this.#killNow);
+    removeTree(this.#base);
+    this.#callOffRemoval();
   }
 
-  readonly #onExit = (): void => {
-    this.#usual.killNow();
-    this.#forGit.killNow();
+  readonly #killNow = (): void => {
+    for (const helper of this.#helpers) helper.killNow();
+    this.#watcher.check();
   };
+
+  /** Java takes no notice of TMPDIR. */
+  #fallbacks({ plan }: Helper): Environment {
+    const access = ruleAt(plan.rules, '/tmp')?.access;
+    if (access === 'write' || access === 'scratch') return {};
+    const given = this.options.commandEnv.JAVA_TOOL_OPTIONS ?? '';
+    return {
+      JAVA_TOOL_OPTIONS:
+        `${given} -Djava.io.tmpdir="${this.#planner.temp}"`.trim(),
+    };
+  }
+
+  /** One at a time, so that commands that start together share a container. */
+  async #helperFor(purpose: 'commands' | 'git'): Promise<Helper> {
+    const earlier = this.#current.get(purpose)?.catch(() => undefined);
+    const next = Promise.resolve(earlier).then((container) =>
+      this.#refresh(purpose, container),
+    );
+    this.#current.set(purpose, next);
+    const { helper } = await next;
+    (await this.#openNetwork()).update();
+    if (purpose === 'commands') this.#rules = helper.plan.rules;
+    return helper;
+  }
+
+  async #refresh(
+    purpose: 'commands' | 'git',
+    earlier: Container | undefined,
+  ): Promise<Container> {
+    await this.#env;
+    if (this.#isClosed) throw new Error('The sandbox has ended.');
+    const guarded = this.#watcher.prepare();
+    const ports = valuesOf(this.scope.openings ?? [], 'port').map(Number);
+    const rulesFor = ({ means }: Backend): PathRule[] =>
+      this.#planner.rules(purpose, means, guarded);
+    // Only Seatbelt has the ports in its confinement.
+    const signature = (backend: Backend, rules: PathRule[]): string =>
+      signatureOf(rules) + (backend.means === 'seatbelt' ? ports : '');
+    if (earlier?.helper.alive) {
+      const { helper } = earlier;
+      if (
+        earlier.signature ===
+        signature(helper.backend, rulesFor(helper.backend))
+      )
+        return earlier;
+      helper.onIdle = () => helper.killNow();
+      if (helper.idle) helper.killNow();
+    }
+    const candidates = this.#backend
+      ? [this.#backend]
+      : backends(this.options, this.scope.cwd);
+    const starting = startHelper(candidates, (backend) => {
+      const plan = {
+        rules: rulesFor(backend),
+        bridge: this.#bridge,
+        proxyPort: this.#proxyPort,
+      };
+      return new Helper(backend, plan, this.#base, ports);
+    });
+    // The network's code loads while the helper starts.
+    const [helper, network] = await Promise.all([
+      starting,
+      this.#openNetwork(),
+    ]);
+    this.#backend = helper.backend;
+    this.#helpers.add(helper);
+    void helper.ended.then(() => this.#helpers.delete(helper));
+    this.#watcher.add(helper);
+    await network.add(helper);
+    return { helper, signature: signature(helper.backend, helper.plan.rules) };
+  }
+
+  #openNetwork(): Promise<Network> {
+    this.#network ??= import('./network.ts').then(async ({ Network }) => {
+      const network = new Network(this.options, this.scope, this.#proxyPort);
+      network.onGit = async (socket, client) => {
+        const result = await this.#runGit(socket, client).catch((error) => ({
+          code: 128,
+          message: messageOf(error),
+        }));
+        client.end(JSON.stringify(result));
+      };
+      await network.open(this.#bridge);
+      return network;
+    });
+    return this.#network;
+  }
+
+  /** Runs git for the script that waits at `socket`, and fails it if its change had to be undone. */
+  async #runGit(socket: string, client: Socket): Promise<GitResult> {
+    if (dirname(socket) !== this.#planner.temp)
+      throw new Error('That is no socket of git.');
+    const helper = await this.#helperFor('git');
+    const argv = helperArgv('run-git', { socket, git: this.#git });
+    const said: Uint8Array[] = [];
+    const running = helper.start(
+      { argv, cwd: '/', env: {} },
+      (chunk) => said.length < 10 && said.push(chunk),
+    );
+    const stop = (): void => void running.kill();
+    client.on('end', stop).on('close', stop).resume();
+    const undone = await this.#watcher.watch(helper, running.exited, false);
+    client.off('end', stop).off('close', stop);
+    const { code } = await running.exited;
+    if (undone.length === 0)
+      return { code, message: Buffer.concat(said).toString().trim() };
+    return {
+      code: code || 1,
+      message: `The sandbox undid the change to ${undone.join(', ')}, which could run code later.`,
+    };
+  }
+}
+
+/** Go leaves its modules in folders that are not writable. */
+export function removeTree(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    Bun.spawnSync(['/bin/chmod', '-R', 'u+rwx', folder], { env: {} });
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

@@ -1,18 +1,9 @@
-import {
-  closeSync,
-  constants,
-  openSync,
-  readlinkSync,
-  readSync,
-} from 'node:fs';
-import { isInside } from '../paths.ts';
-import {
-  type Call,
-  callNumber,
-  type Kernel,
-  O_PATH_CLOEXEC,
-} from './kernel.ts';
+import { constants, openSync } from 'node:fs';
+import { type Call, callNumber, type Kernel } from './kernel.ts';
+import { type Plan, ruleAt } from './plan.ts';
 import { notifyOnCalls } from './seccomp.ts';
+import { SocketSupervisor } from './socket-supervisor.ts';
+import { AT_CWD, type Outcome, Syscall } from './syscall.ts';
 
 /**
  * How a call names its file: by a path, a link's own path, a descriptor, or a
@@ -42,25 +33,28 @@ const CALLS: [Call, Naming][] = [
   ['fremovexattr', 'fd'],
   ['removexattrat', 2],
 ];
-const [AT_CWD, AT_NOFOLLOW, EPERM, PATH_MAX] = [-100, 0x100, 1, 4096];
+const SOCKET_CALLS = ['socket', 'bind', 'listen', 'connect'] as const;
+const [AT_NOFOLLOW, EPERM, TIOCGPTPEER] = [0x100, 1, 0x5441];
 
 /**
- * Landlock has no say over a file's mode, owner, dates or attributes. Where no
- * mount can refuse such a change, the kernel asks this process about each.
+ * Stands in for namespaces. Landlock has no say over a file's mode, owner, dates
+ * or attributes, cannot tell loopback from other hosts, and cannot tell a new
+ * terminal from the user's. So the kernel asks this process about such calls.
  */
 export class SyscallSupervisor {
   readonly #listener: number;
+  readonly #sockets: SocketSupervisor;
 
   /** Binds all that this thread starts from now on. */
   constructor(
     private readonly kernel: Kernel,
-    private readonly writable: string[],
+    private readonly plan: Plan,
   ) {
+    const [a = 0, b = 0] = crypto.getRandomValues(new Uint32Array(2));
     kernel.forbidNewPrivileges();
-    this.#listener = notifyOnCalls(
-      kernel,
-      CALLS.map(([name]) => name),
-    );
+    const calls = [...CALLS.map(([name]) => name), ...SOCKET_CALLS];
+    this.#sockets = new SocketSupervisor(kernel, plan, [a, b]);
+    this.#listener = notifyOnCalls(kernel, calls, TIOCGPTPEER, [a, b]);
   }
 
   /** Blocks until the process has ended. */
@@ -76,76 +70,49 @@ export class SyscallSupervisor {
   }
 
   #answer(): void {
-    const [RECEIVE, SEND, GO_ON] = [0xc050_2100, 0xc018_2101, 1];
-    const question = Buffer.alloc(80);
-    if (this.kernel.call('ioctl', this.#listener, RECEIVE, question) < 0)
-      return;
-    const answer = Buffer.concat([question.subarray(0, 8)], 24);
-    const error = this.#objection(question);
-    if (error) answer.writeInt32LE(-error, 16);
-    else answer.writeInt32LE(GO_ON, 20);
-    this.kernel.call('ioctl', this.#listener, SEND, answer);
-  }
-
-  /** The error number that the call fails with, or 0. */
-  #objection(question: Buffer): number {
+    const RECEIVE = 0xc050_2100;
+    const data = Buffer.alloc(80);
+    if (this.kernel.call('ioctl', this.#listener, RECEIVE, data) < 0) return;
+    const call = new Syscall(this.kernel, this.#listener, data);
     try {
-      const file = fileOf(question);
-      // A pipe or a socket has no path.
-      const allowed =
-        !file.startsWith('/') ||
-        this.writable.some((folder) => isInside(folder, file));
-      return allowed ? 0 : EPERM;
+      call.finish(this.#decide(call));
     } catch (error) {
-      return Math.abs((error as NodeJS.ErrnoException).errno || EPERM);
+      call.finish(-Math.abs((error as NodeJS.ErrnoException).errno || EPERM));
     }
   }
+
+  #decide(call: Syscall): Outcome {
+    const name = SOCKET_CALLS.find((one) => callNumber(one) === call.number);
+    if (name) return this.#sockets[name](call);
+    if (call.number === callNumber('ioctl')) return openTerminal(call);
+    const file = fileOf(call);
+    // A pipe or a socket has no path.
+    const allowed =
+      !file.startsWith('/') ||
+      ruleAt(this.plan.rules, file)?.access === 'write';
+    return allowed ? 'continue' : -EPERM;
+  }
 }
 
-/** The real path of what a `struct seccomp_notif` is about. */
-function fileOf(question: Buffer): string {
-  const proc = `/proc/${question.readUInt32LE(8)}`;
-  const number = question.readInt32LE(16);
-  const [, naming] = CALLS.find(([name]) => callNumber(name) === number) ?? [];
-  const int = (at: number): number => question.readInt32LE(32 + 8 * at);
-  const text = (at: number): string =>
-    readString(proc, question.readBigUInt64LE(32 + 8 * at));
+/** Opens the other end of a terminal whose master the caller holds. */
+function openTerminal(call: Syscall): Outcome {
+  const index = call.field(`fdinfo/${call.int(0)}`, 'tty-index');
+  if (!index) return -EPERM;
+  const fd = openSync(
+    `/dev/pts/${index}`,
+    constants.O_RDWR | constants.O_NOCTTY,
+  );
+  return call.give(fd, call.int(2));
+}
+
+/** The real path of the file that the call is about. */
+function fileOf(call: Syscall): string {
+  const [, naming] =
+    CALLS.find(([name]) => callNumber(name) === call.number) ?? [];
+  const real = (path: string): string => path;
   if (naming === 'path' || naming === 'link')
-    return resolveFor(proc, AT_CWD, text(0), naming === 'path');
-  const flags = typeof naming === 'number' ? int(naming) : 0;
-  const path = naming === 'fd' ? '' : text(1);
-  return resolveFor(proc, int(0), path, !(flags & AT_NOFOLLOW));
-}
-
-/** In Latin-1, so that a name in any encoding keeps its bytes. */
-function readString(proc: string, address: bigint): string {
-  if (!address) return '';
-  const bytes = Buffer.alloc(PATH_MAX + 1);
-  const memory = openSync(`${proc}/mem`, 'r');
-  try {
-    readSync(memory, bytes, 0, PATH_MAX, address);
-  } finally {
-    closeSync(memory);
-  }
-  return bytes.toString('latin1', 0, bytes.indexOf(0));
-}
-
-function resolveFor(
-  proc: string,
-  from: number,
-  path: string,
-  follow: boolean,
-): string {
-  const start = from === AT_CWD ? `${proc}/cwd` : `${proc}/fd/${from}`;
-  if (!path) return readlinkSync(start);
-  const whole = path.startsWith('/')
-    ? path.replace(/^\/(proc\/self|dev(?=\/fd))(?=\/)/, proc)
-    : `${start}/${path}`;
-  const flags = O_PATH_CLOEXEC | (follow ? 0 : constants.O_NOFOLLOW);
-  const fd = openSync(Buffer.from(whole, 'latin1'), flags);
-  try {
-    return readlinkSync(`/proc/self/fd/${fd}`);
-  } finally {
-    closeSync(fd);
-  }
+    return call.withFile(AT_CWD, call.text(0), naming === 'path', real);
+  const flags = typeof naming === 'number' ? call.int(naming) : 0;
+  const path = naming === 'fd' ? '' : call.text(1);
+  return call.withFile(call.int(0), path, !(flags & AT_NOFOLLOW), real);
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { messageOf } from '../../platform/errors.ts';
+import { HOST_HELP, isHostPattern } from '../../platform/sandbox/openings.ts';
 import type { Mode } from '../permission/modes.ts';
 import { isRule, RULE_HELP } from '../permission/rule.ts';
 import { hooksSchema } from './hooks-schema.ts';
@@ -22,6 +23,16 @@ const restrictions = z.object({
 const hooksOnly = z.object({
   hooks: hooksSchema().optional(),
   disableAllHooks: z.boolean().optional(),
+});
+
+const openingsOnly = z.object({
+  permissions: z.object({ additionalDirectories: texts }).optional(),
+  sandbox: z
+    .object({
+      network: z.object({ allowedDomains: texts }).optional(),
+      filesystem: z.object({ allowRead: texts, allowWrite: texts }).optional(),
+    })
+    .optional(),
 });
 
 const MODES: Readonly<Record<string, Mode>> = {
@@ -80,8 +91,37 @@ export async function readClaudeSettings(
     extending() {
       const { hooks, disableAllHooks } = read(hooksOnly, false) ?? {};
       const hasHooks = !disableAllHooks && Object.keys(hooks ?? {}).length > 0;
-      return { ...(hasHooks && { hooks }) };
+      const sandbox = sandboxOf(
+        read(openingsOnly, false) ?? {},
+        path,
+        problems,
+      );
+      return { ...(hasHooks && { hooks }), ...(sandbox && { sandbox }) };
     },
     allowing: () => ({ allow: rules(allow), mode: MODES[defaultMode] }),
   };
+}
+
+/** Only what opens the sandbox is taken. Nothing there can turn it off. */
+function sandboxOf(
+  { permissions, sandbox }: z.infer<typeof openingsOnly>,
+  path: string,
+  problems: string[],
+): Settings['sandbox'] {
+  const hosts = sandbox?.network?.allowedDomains ?? [];
+  for (const host of hosts.filter((one) => !isHostPattern(one)))
+    problems.push(
+      `Skipped the host ${JSON.stringify(host)} in ${path}: ${HOST_HELP}.`,
+    );
+  const folders = (list: string[] = []): string[] =>
+    list.map((one) => one.replace(/^\/\//, '/').replace(/\/\*\*?$/, '/'));
+  const found = {
+    allowHosts: hosts.filter(isHostPattern),
+    allowRead: folders(sandbox?.filesystem?.allowRead),
+    allowWrite: folders(sandbox?.filesystem?.allowWrite),
+    addDirs: folders(permissions?.additionalDirectories),
+  };
+  return Object.values(found).some((list) => list.length > 0)
+    ? found
+    : undefined;
 }

@@ -23,6 +23,7 @@ import { knownSecrets, withoutSecrets } from './credentials.ts';
 import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
 import { Keyring } from './keyring.ts';
 import { type LoadedLayer, loadLayers, strongest } from './layers.ts';
+import { sandboxSettings } from './openings.ts';
 import { loadPolicy, Policy } from './policy.ts';
 import { Project } from './project.ts';
 import type { Layer, Settings } from './schema.ts';
@@ -117,7 +118,8 @@ export class Config {
           (one) => one !== undefined,
         ),
       ),
-      setting: this.get((all) => all.sandbox),
+      caFile: this.get((all) => all.caFile),
+      setting: this.get((all) => sandboxSettings(all.sandbox).backend),
     };
   }
 

@@ -72,6 +72,9 @@ async function passedOverLayer(
 ): Promise<LoadedLayer[]> {
   const own = join(installDir, 'data');
   if (!green || env.MINICODE_HOME || own === dataDir) return [];
+  // On a share, what `data/` holds is somebody else's.
+  const manifest = await Bun.file(join(installDir, 'manifest.json')).text();
+  if (/"shared"\s*:\s*true/.test(manifest)) return [];
   const layers = await fileLayer('project', findUserFile(own, 'config'), false);
   return layers.map((layer) => ({
     ...layer,

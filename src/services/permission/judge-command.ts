@@ -10,10 +10,13 @@ import { analyzeCommand } from './command/index.ts';
 import { objectionTo, objectToRead } from './judge-path.ts';
 import type { PermissionContext } from './permissions.ts';
 import { exposes } from './places.ts';
+import { isReplaceable } from './replaceable.ts';
 import { literal, matchesCommand, type Rule } from './rule.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
 
 type Run = Extract<Access, { kind: 'run' }>;
+
+const SHELL = /\b(ba|z|da|fi|s)?sh\b/;
 
 export async function judgeCommand(
   run: Run,
@@ -22,15 +25,22 @@ export async function judgeCommand(
   const line = new Line(run, context);
   const objections = line.objections();
   const verdict = { ...(await line.byMode()), writes: line.analysis.writes };
-  return objections.length > 0 ? strictest([...objections, verdict]) : verdict;
+  if (objections.length === 0) return verdict;
+  // A plain reader needs no sandbox, but whatever a person is asked about gets one.
+  const sandboxed =
+    verdict.sandboxed ||
+    (verdict.source !== 'rule' &&
+      verdict.decision !== 'deny' &&
+      (await line.canConfine()));
+  return strictest([...objections, { ...verdict, sandboxed }]);
 }
 
 /** One command line, held against the rules and the mode. */
 class Line {
   private readonly text: string;
   readonly analysis: CommandAnalysis;
+  /** Those that allow it somewhere: outside the sandbox, or only in it. */
   private readonly allowRules: Rule[];
-  /** A rule gives this very line, and so names all that is in it. */
   private readonly spelledOut: boolean;
 
   constructor(
@@ -39,10 +49,11 @@ class Line {
   ) {
     this.text = run.command.trim();
     this.analysis = analyzeCommand(run.command, run.dialect, context.places);
-    this.allowRules = context.book.about('allow', 'Bash');
-    this.spelledOut = this.allowRules.some(
-      ({ specifier }) => specifier === literal(this.text),
-    );
+    this.allowRules = [
+      ...this.rules('allow'),
+      ...(run.unsandboxed ? [] : this.rules('sandboxed')),
+    ];
+    this.spelledOut = this.isSpelledOut(this.allowRules);
   }
 
   /** What holds whether or not there is a sandbox, or a general allow rule. */
@@ -78,6 +89,7 @@ class Line {
           this.exactRule(),
         ),
       restricted &&
+        (!this.run.typedInto || SHELL.test(this.run.typedInto)) &&
         analysis.hidesPrograms &&
         !this.spelledOut &&
         ask(
@@ -92,15 +104,21 @@ class Line {
   }
 
   async byMode(): Promise<Verdict> {
-    const { mode, places, hasSandbox } = this.context;
+    const { mode, places, granted } = this.context;
     const { parts, writes, unclear } = this.analysis;
     const readOnly =
-      !unclear && writes.length === 0 && parts.every((part) => part.readOnly);
+      !this.run.typedInto &&
+      !unclear &&
+      writes.length === 0 &&
+      parts.every((part) => part.readOnly);
     if (mode === 'full') return allow({ readOnly });
-    if ((readOnly || mode !== 'plan') && this.isAllowedByRules())
-      return allow({ readOnly, source: 'rule' });
+    if ((readOnly || mode !== 'plan') && this.isAllowedBy(this.rules('allow')))
+      return allow({
+        readOnly,
+        source: 'rule',
+        sandboxed: Boolean(this.run.typedInto) && !this.run.unsandboxed,
+      });
 
-    const exposed = exposes(places.cwd, places);
     const harmless = readOnly && this.readsOnlyProject();
     if (mode === 'plan' && !harmless) {
       return deny('plan mode runs only commands that read inside the project');
@@ -108,18 +126,59 @@ class Line {
     if (this.run.unsandboxed)
       return ask('it would run outside the sandbox', ...this.neededRules());
     // Even to read, git runs what the repository's configuration names.
-    const confine = harmless
-      ? parts.some(({ text }) => /^git\b/.test(text))
-      : mode === 'auto';
-    const sandboxed = confine && !exposed && (await hasSandbox());
-    if (harmless || sandboxed) return allow({ sandboxed, readOnly });
-    const lack = exposed
+    if (harmless && !parts.some(({ text }) => /^git\b/.test(text)))
+      return allow({ readOnly });
+    const sandboxed = await this.canConfine();
+    if (harmless || (sandboxed && mode === 'auto'))
+      return allow({ sandboxed, readOnly });
+    if (sandboxed && this.isAllowedBy(this.allowRules))
+      return allow({ sandboxed, readOnly, source: 'rule' });
+    if (sandboxed && granted.sandboxedCommands)
+      return allow({ sandboxed, readOnly, source: 'user' });
+    const lack = exposes(places.cwd, places)
       ? "the project holds the home folder or minicode's own, so no sandbox can guard them"
       : 'there is no sandbox to run it in';
     const reason = readOnly
       ? 'it reads outside the project'
       : 'it is not known to be read-only';
-    return ask(mode === 'auto' ? lack : reason, ...this.neededRules());
+    return {
+      ...ask(mode === 'auto' ? lack : reason, ...this.neededRules()),
+      sandboxed,
+    };
+  }
+
+  async canConfine(): Promise<boolean> {
+    const { mode, places, hasSandbox } = this.context;
+    if (mode === 'full' || this.run.unsandboxed || exposes(places.cwd, places))
+      return false;
+    return hasSandbox();
+  }
+
+  /** Typed text is no command line, so only a rule for a whole tool allows it. */
+  private rules(list: 'allow' | 'sandboxed'): Rule[] {
+    const { book } = this.context;
+    const rules = book.about(list, 'Bash');
+    if (!this.run.typedInto) return rules;
+    return [...rules, ...book.about(list, 'BashInput')].filter(
+      ({ specifier }) => !specifier,
+    );
+  }
+
+  /** Whether a rule gives this very line, and so names all that is in it. */
+  private isSpelledOut(rules: readonly Rule[]): boolean {
+    return rules.some(({ specifier }) => specifier === literal(this.text));
+  }
+
+  /** An earlier part of the line could put something else where the removal looks. */
+  private removesOnlyReplaceable({ removes }: CommandPart): boolean {
+    const { parts, unclear } = this.analysis;
+    const moves = parts.some(({ spellings }) =>
+      spellings.some((one) => /^(mv|ln|git mv) /.test(one)),
+    );
+    if (!removes || unclear || moves || this.run.typedInto) return false;
+    // A rule that runs the line outside the sandbox must name the removal itself.
+    if (this.isAllowedBy(this.rules('allow'))) return false;
+    return isReplaceable(removes, this.context.places);
   }
 
   private objectionToNaming(path: string): Verdict | undefined {
@@ -137,15 +196,18 @@ class Line {
     const hazard = part.hazards.find(
       (one) => one.kind === 'destructive' && !this.covers(part, [one]),
     );
-    if (!hazard || this.spelledOut) return undefined;
+    if (!hazard || this.spelledOut || this.removesOnlyReplaceable(part))
+      return undefined;
     return ask(`it ${hazard.reason}`, this.exactRule());
   }
 
-  private isAllowedByRules(): boolean {
-    if (this.spelledOut || this.allowRules.some(({ specifier }) => !specifier))
+  private isAllowedBy(rules: Rule[]): boolean {
+    if (this.isSpelledOut(rules) || rules.some(({ specifier }) => !specifier))
       return true;
     const { parts, writes, unclear } = this.analysis;
-    const rest = parts.filter((part) => !this.covers(part, part.hazards));
+    const rest = parts.filter(
+      (part) => !this.covers(part, part.hazards, rules),
+    );
     return (
       !unclear &&
       writes.length === 0 &&
@@ -155,9 +217,13 @@ class Line {
     );
   }
 
-  private covers(part: CommandPart, hazards: readonly Hazard[]): boolean {
+  private covers(
+    part: CommandPart,
+    hazards: readonly Hazard[],
+    rules = this.allowRules,
+  ): boolean {
     const wanted = hazards.flatMap(({ words }) => words);
-    return this.allowRules.some((rule) => {
+    return rules.some((rule) => {
       const words = rule.specifier?.replace(/:\*$/, '').split(/[\s*=]+/) ?? [];
       const exact = rule.specifier === literal(part.text);
       return (
@@ -170,7 +236,7 @@ class Line {
 
   private readsOnlyProject(): boolean {
     const { places } = this.context;
-    const open = [places.cwd, ...places.readable];
+    const open = [places.cwd, ...places.added, ...places.readable];
     return this.analysis.reads.every(
       (path) =>
         open.some((folder) => isInside(folder, path)) && !exposes(path, places),
@@ -178,6 +244,7 @@ class Line {
   }
 
   private neededRules(): string[] {
+    if (this.run.typedInto) return ['BashInput'];
     const { parts, writes, unclear } = this.analysis;
     const needed = parts.filter(
       (part) => !part.readOnly && !this.covers(part, part.hazards),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { specifierFor } from './path-rule.ts';
 import type { PermissionContext } from './permissions.ts';
-import { controlAt, holdsKeys, secretAt } from './places.ts';
+import { controlAt, holdsKeys, isInProject, secretAt } from './places.ts';
 import type { Family } from './rulebook.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
 
@@ -11,9 +11,9 @@ export function judgeRead(given: string, context: PermissionContext): Verdict {
   const path = realPath(given);
   const objection = objectToRead([given, path], context);
   if (objection) return objection;
-  const open = [places.cwd, ...places.readable].some((dir) =>
-    isInside(dir, path),
-  );
+  const open =
+    isInProject(path, places) ||
+    places.readable.some((dir) => isInside(dir, path));
   if (open || mode === 'full') return allow({ readOnly: true });
   if (toolAllowed || book.forPath('allow', 'Read', path))
     return allow({ readOnly: true, source: 'rule' });
@@ -64,7 +64,7 @@ function judgeEdit(
   }
   if (toolAllowed || book.forPath('allow', 'Edit', path))
     return allow({ source: 'rule' });
-  if (!isInside(places.cwd, path))
+  if (!isInProject(path, places))
     return ask('it writes outside the project', rule);
   if (mode === 'auto') return allow();
   if (granted.allEdits || granted.files.has(path))

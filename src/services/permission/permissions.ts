@@ -8,14 +8,19 @@
  * - judge-path.ts judges reads and writes, by the folders in places.ts.
  * - judge-command.ts judges a command line, which command/ takes apart into its
  *   programs, paths and hazards without running it.
+ * - judge-opening.ts judges what a sandboxed command asks to have opened.
  * - rulebook.ts holds the rules. rule.ts parses one, and path-rule.ts matches paths.
  */
+import { UsageError } from '../../platform/errors.ts';
+import { isFolder } from '../../platform/find-file.ts';
 import { realPath } from '../../platform/paths.ts';
-import type { Access } from '../../protocol/access.ts';
+import type { SandboxScope } from '../../platform/sandbox/index.ts';
+import type { Access, Opening } from '../../protocol/access.ts';
 import type { JsonObject } from '../../protocol/message.ts';
+import { deniesHost, judgeOpening } from './judge-opening.ts';
 import { judgeRead, judgeWrite, objectToRead } from './judge-path.ts';
 import { MODES, type Mode } from './modes.ts';
-import type { Places } from './places.ts';
+import { exposes, type Places } from './places.ts';
 import {
   matchesHost,
   matchesSubject,
@@ -25,10 +30,20 @@ import {
 import { Rulebook, type RuleTexts } from './rulebook.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
 
-/** What the user has approved until the turn ends. */
+/** What the user has approved: edits until the turn ends, the rest for the session. */
 interface Grants {
   allEdits: boolean;
   files: Set<string>;
+  sandboxedCommands: boolean;
+  openings: Opening[];
+}
+
+/** What the user has approved for a project's later sessions too. */
+export interface Approvals {
+  /** A command that one of these allows runs outside the sandbox. */
+  allow?: string[];
+  sandboxed?: string[];
+  openings?: Opening[];
 }
 
 /** All that a judgement of one access goes by. */
@@ -48,9 +63,11 @@ interface PermissionSetup {
   policy?: { modes: readonly Mode[]; checkMode(mode: Mode): void };
   places: Places;
   rules: RuleTexts;
-  hasSandbox(): Promise<boolean>;
-  /** Stores allow rules for the project's later sessions. */
-  saveRules(rules: readonly string[]): Promise<void>;
+  openings?: readonly Opening[];
+  sandbox: Pick<SandboxScope, 'outputDir' | 'reservedPorts'> & {
+    exists(scope: SandboxScope): Promise<boolean>;
+  };
+  save(approvals: Approvals): Promise<void>;
 }
 
 /** Decides what a session's tool calls may touch. */
@@ -59,6 +76,8 @@ export class Permissions {
   readonly places: Places;
   readonly book: Rulebook;
   readonly granted: Grants;
+  /** What the session's sandbox goes by. */
+  readonly sandboxScope: SandboxScope;
   /** While set, the mode is `plan`, here and for every child. */
   readOnly = false;
 
@@ -69,7 +88,26 @@ export class Permissions {
     this.mode = setup.mode;
     this.places = setup.places;
     this.book = parent?.book ?? new Rulebook(setup.rules, setup.places);
-    this.granted = parent?.granted ?? { allEdits: false, files: new Set() };
+    this.granted = parent?.granted ?? {
+      allEdits: false,
+      files: new Set(),
+      sandboxedCommands: false,
+      openings: [],
+    };
+    const { outputDir, reservedPorts } = setup.sandbox;
+    this.sandboxScope = parent?.sandboxScope ?? {
+      cwd: this.places.cwd,
+      scripts: this.places.scripts,
+      openings: this.granted.openings,
+      forbidsHost: (host) => deniesHost(this.book, host),
+      outputDir,
+      reservedPorts,
+    };
+    for (const opening of parent ? [] : (setup.openings ?? [])) {
+      // A configured folder may be absent on this computer, which is named at the start.
+      if (opening.type !== 'project' || isFolder(opening.value))
+        this.open(opening);
+    }
   }
 
   /** For a child: the same rules and approvals, and whatever mode is in force here. */
@@ -136,9 +174,36 @@ export class Permissions {
     return analyzeCommand(command, dialect, this.places).named;
   }
 
-  async allowFromNowOn(rules: readonly string[]): Promise<void> {
-    this.book.add('allow', rules);
-    await this.setup.saveRules(rules);
+  /** With `sandboxed`, the rules about commands hold only in the sandbox. */
+  async allowFromNowOn(
+    rules: readonly string[],
+    sandboxed = false,
+  ): Promise<void> {
+    const lists = Object.groupBy(rules, (rule) =>
+      sandboxed && /^Bash(Input)?\b/.test(rule) ? 'sandboxed' : 'allow',
+    );
+    this.book.add('allow', lists.allow ?? []);
+    this.book.add('sandboxed', lists.sandboxed ?? []);
+    await this.setup.save(lists);
+  }
+
+  /** Holds for the rest of the session. */
+  open(opening: Opening): void {
+    const { type, value } = opening;
+    if (type === 'project' && exposes(value, this.places)) {
+      throw new UsageError(
+        `${value} holds the home folder or minicode's own, so it cannot be added. Add a folder inside it.`,
+      );
+    }
+    if (this.granted.openings.some((one) => Bun.deepEquals(one, opening)))
+      return;
+    this.granted.openings.push(opening);
+    if (type === 'project') this.places.added.push(value);
+  }
+
+  async openFromNowOn(opening: Opening): Promise<void> {
+    this.open(opening);
+    await this.setup.save({ openings: [opening] });
   }
 
   endTurn(): void {
@@ -158,7 +223,7 @@ export class Permissions {
       book,
       granted,
       toolAllowed,
-      hasSandbox: this.setup.hasSandbox,
+      hasSandbox: () => this.setup.sandbox.exists(this.sandboxScope),
     };
   }
 }
@@ -176,7 +241,9 @@ async function judgeAccess(
     case 'run':
       return (await import('./judge-command.ts')).judgeCommand(access, context);
     case 'reach':
-      return judgeReach(access.url, context);
+      return judgeReach(access, context);
+    case 'open':
+      return judgeOpening(access.opening, access.via, context);
     case 'opaque':
       if (context.mode === 'plan')
         return deny('plan mode runs no tool that could change things');
@@ -188,7 +255,7 @@ async function judgeAccess(
 }
 
 function judgeReach(
-  url: string,
+  { url, isOwnServer }: Extract<Access, { kind: 'reach' }>,
   { mode, book, toolAllowed }: PermissionContext,
 ): Verdict {
   const find = (list: RuleList): Rule | undefined =>
@@ -199,6 +266,7 @@ function judgeReach(
   if (toolAllowed || find('allow'))
     return allow({ readOnly: true, source: 'rule' });
   if (mode === 'plan') return deny('plan mode connects to nothing');
+  if (isOwnServer) return allow({ readOnly: true });
   const host = URL.parse(url)?.hostname;
   return ask(`it connects to ${host}`, `WebFetch(domain:${host})`);
 }

@@ -10,6 +10,10 @@ export interface Places {
   root: string;
   /** The repository's other folders above `cwd` whose deny and ask rules hold. */
   outerRoots?: readonly string[];
+  /** More project folders, from `--add-dir`. It grows with `/add-dir`. */
+  added: string[];
+  /** Files that the user's hooks run. */
+  scripts?: readonly string[];
   home: string | undefined;
   dataDir: string;
   /** The green folder, if minicode runs from one. */
@@ -21,6 +25,11 @@ export interface Places {
 /** Trailing dots and spaces mean nothing to Windows, nor `GIT~1` more. */
 const CONTROL_FILE =
   /[\\/](\.git|git~1|\.minicode|\.claude|\.agents|\.mcp\.json)[. ]*$/i;
+
+/** Whether `path` is in the working folder, or in one that was added. */
+export function isInProject(path: string, { cwd, added }: Places): boolean {
+  return [cwd, ...added].some((folder) => isInside(folder, path));
+}
 
 /** Whether minicode may keep a key in this file. */
 export function holdsKeys(
@@ -45,7 +54,8 @@ export function secretAt(path: string, places: Places): string | undefined {
 
 /** The part of `path` that configures git or minicode, and so can run code. */
 export function controlAt(path: string, places: Places): string | undefined {
-  const { cwd, dataDir, greenDir } = places;
+  const { cwd, dataDir, greenDir, scripts } = places;
+  if (scripts?.includes(path)) return path;
   return (
     [dataDir, greenDir].find(
       (folder) => folder && isInOwn(folder, path, places),

@@ -8,7 +8,8 @@ export interface Rule {
   specifier?: string;
 }
 
-export type RuleList = 'allow' | 'ask' | 'deny';
+/** `sandboxed` rules allow a command only in the sandbox. They come from the user's approvals. */
+export type RuleList = 'allow' | 'sandboxed' | 'ask' | 'deny';
 export type Rules = Record<RuleList, Rule[]>;
 
 const FORM = /^([\w*.-]+)\s*(?:\((.+)\))?$/s;

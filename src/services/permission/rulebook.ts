@@ -14,14 +14,14 @@ export type Family = 'Read' | 'Edit';
 
 /** The rules in force for one project. */
 export class Rulebook {
-  readonly rules: Rules = { allow: [], ask: [], deny: [] };
+  readonly rules: Rules = { allow: [], sandboxed: [], ask: [], deny: [] };
   private readonly matchers = new Map<Rule, PathMatcher>();
 
   constructor(
     texts: RuleTexts,
     private readonly places: Places,
   ) {
-    for (const list of ['allow', 'ask', 'deny'] as const)
+    for (const list of ['allow', 'sandboxed', 'ask', 'deny'] as const)
       this.add(list, texts[list] ?? []);
   }
 

@@ -11,7 +11,7 @@ export interface Verdict {
   reason: string;
   /** Allow rules that would permit it; empty if none can. */
   rules: string[];
-  /** For an allowed command: it must run in the sandbox. */
+  /** For a command: it runs in the sandbox, if it is allowed or once it is approved. */
   sandboxed?: boolean;
   /** For an allowed command: it changes nothing. */
   readOnly?: boolean;
@@ -43,17 +43,20 @@ export function strictest(verdicts: readonly Verdict[]): Verdict {
   if (denied) return denied;
   const asks = verdicts.filter(({ decision }) => decision === 'ask');
   const [first] = asks;
+  const effects = {
+    writes: verdicts.flatMap(({ writes }) => writes ?? []),
+    sandboxed: verdicts.some(({ sandboxed }) => sandboxed),
+  };
   if (!first) {
     return allow({
+      ...effects,
       source:
         verdicts.find(({ source }) => source !== 'mode')?.source ?? 'mode',
-      writes: verdicts.flatMap(({ writes }) => writes ?? []),
-      sandboxed: verdicts.some(({ sandboxed }) => sandboxed),
       readOnly: verdicts.every(({ readOnly }) => readOnly),
     });
   }
-  if (asks.length === 1) return first;
+  if (asks.length === 1) return { ...first, ...effects };
   const curable = asks.every(({ rules }) => rules.length > 0);
   const rules = new Set(curable ? asks.flatMap((one) => one.rules) : []);
-  return from(first.source, ask(first.reason, ...rules));
+  return { ...from(first.source, ask(first.reason, ...rules)), ...effects };
 }

@@ -89,16 +89,16 @@ describe('running', () => {
 
   test('the model is told the shell, in few bytes', () => {
     const { extension, session } = setup({ shell: 'sh' });
-    expect(extension.promptSection(session)).toContain('runs sh;');
+    expect(extension.fixedPrompt(session)).toContain('runs sh;');
     const [{ name, description, input }] = extension.tools;
     const parameters = z.toJSONSchema(input);
     const json = JSON.stringify({ name, description, parameters });
-    expect(json.length).toBeLessThanOrEqual(550);
+    expect(json.length).toBeLessThanOrEqual(600);
   });
 
   test('a missing shell fails the call, not the session', async () => {
     const { extension, session, bash } = setup({ shell: 'absent' });
-    expect(extension.promptSection(session)).toContain('cannot run');
+    expect(extension.fixedPrompt(session)).toContain('cannot run');
     await expect(bash('true')).rejects.toThrow('"absent" was not found');
   });
 });
@@ -156,7 +156,8 @@ describe('ending', () => {
       const { createShellExtension } = await import(${JSON.stringify(index)});
       const { createSandbox } = await import(${JSON.stringify(sandbox)});
       const { tools } = createShellExtension({ commandEnv: process.env, sandbox: createSandbox({}) }, {});
-      const session = { cwd: process.cwd(), resultLimit: 100 };
+      const session = { cwd: process.cwd(), resultLimit: 100, permissions: { sandboxScope: {} }, setup: { host: { commandEnv: {} } } };
+      session.root = session;
       const { signal } = new AbortController();
       const command = 'sleep 600 & echo $! >pid';
       await tools[0].run({ command }, { session, cwd: session.cwd, signal });

@@ -24,9 +24,11 @@ export function setUpShell() {
       resultLimit: 2000,
       model: {},
       emit: (event) => events.push(event),
+      permissions: { mode: 'auto', sandboxScope: { cwd, outputDir } },
     };
     const commandEnv = { PATH: process.env.PATH, GIVEN: 'yes', PAGER: 'less' };
     const host = { commandEnv, home, dataDir, installDir: home };
+    Object.assign(session, { root: session, setup: { host } });
     const sandbox = createSandbox({ ...host, secretPaths: [], setting });
     const extension = createShellExtension({ ...host, sandbox }, { shell });
     made.push(extension, { dispose: sandbox.close });

@@ -48,6 +48,7 @@ function judge(
   const places = {
     cwd: project,
     root: project,
+    added: [],
     home,
     dataDir: join(home, 'data'),
     readable: [join(home, 'data/out')],
@@ -56,7 +57,7 @@ function judge(
     mode,
     places,
     rules,
-    hasSandbox: async () => sandbox,
+    sandbox: { exists: async () => sandbox },
   });
   const access = accessOf(line);
   return permissions.judge(TOOLS[access.kind], [access]);
@@ -64,7 +65,7 @@ function judge(
 
 async function outcome(line, options) {
   const { decision, sandboxed } = await judge(line, options);
-  return sandboxed ? 'sandbox' : decision;
+  return sandboxed && decision === 'allow' ? 'sandbox' : decision;
 }
 
 const MODES = ['ask', 'auto', 'plan', 'full'];

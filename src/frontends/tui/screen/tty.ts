@@ -55,6 +55,28 @@ export class Tty {
     }
   }
 
+  /** Lends the terminal to a program that has a pseudo-terminal of its own. */
+  passThrough(
+    onKeys: (bytes: Uint8Array) => void,
+    work: (print: (bytes: Uint8Array) => void) => Promise<void>,
+  ): Promise<void> {
+    const { stdin, stdout } = process;
+    const onData = (keys: Buffer | string): void => onKeys(Buffer.from(keys));
+    return this.lend(async () => {
+      let last: number | undefined;
+      stdin.setRawMode(true).on('data', onData).resume();
+      try {
+        await work((bytes) => {
+          last = bytes.at(-1) ?? last;
+          stdout.write(bytes);
+        });
+      } finally {
+        if (last !== undefined && last !== 0x0a) stdout.write('\r\n');
+        stdin.off('data', onData).setRawMode(false).pause();
+      }
+    });
+  }
+
   /** Stops the whole job, as Ctrl+Z would, until the shell continues it. */
   suspend(): void {
     if (process.platform !== 'win32')

@@ -23,6 +23,8 @@ export interface CommandPart {
   /** Changes nothing, runs nothing else, and reads only the named paths. */
   readOnly: boolean;
   hazards: Hazard[];
+  /** For a plain `rm` whose arguments are all known: the real paths that it removes. */
+  removes?: string[];
   /** A pattern that allows this and its like, such as `npm test *`. */
   pattern: string;
 }

@@ -4,7 +4,7 @@ import { isFolder } from '../../../platform/find-file.ts';
 import type { CommandPart } from './analysis.ts';
 import { destructiveHazards, findCatastrophe } from './destruction.ts';
 import type { Findings } from './findings.ts';
-import { possiblePaths, splitGit } from './options.ts';
+import { operands, possiblePaths, splitGit } from './options.ts';
 import { isInBareRepository } from './paths.ts';
 import { judgeReader } from './readers.ts';
 import type { Argument } from './words.ts';
@@ -16,6 +16,9 @@ const HAS_SUBCOMMANDS =
   /^(git|npm|pnpm|yarn|bun|deno|cargo|go|docker|kubectl|gh|pip3?|uv|poetry|dotnet|make|brew|apt(-get)?)$/;
 const RUNS_ANYTHING =
   /^(.*sh|eval|python[\d.]*|node|perl|ruby|php|g?awk|npx|bunx|rm|env|sudo|xargs)$/;
+/** Modules that do one job, whatever their arguments. */
+const PYTHON_TOOLS =
+  /^(pytest|unittest|mypy|pyright|ruff|black|isort|flake8|pylint|tox|nox|build|compileall|py_compile|doctest)$/;
 /** These take patterns or messages among their files, and read no git history. */
 const TAKES_TEXT = /^([ef]?grep|rg|jq|yq|git (commit|tag)) /;
 const LIKE_CODE = /\.key$|\w\.env$/i;
@@ -62,6 +65,11 @@ export function judgeSimple(
     readOnly,
     hazards,
     pattern,
+    ...(program === 'rm' &&
+      plain &&
+      known && {
+        removes: operands(values).flatMap((path) => found.locate(path)),
+      }),
   };
   found.parts.push(part);
   const takesText = plain && spellings.some((one) => TAKES_TEXT.test(one));
@@ -157,7 +165,19 @@ function peel(
 
 function suggestPattern(program: string, args: string[]): string {
   const whole = [program, ...args].join(' ');
-  if (RUNS_ANYTHING.test(program)) return whole;
+  if (
+    /(^|\/)python[\d.]*$/.test(program) &&
+    args[0] === '-m' &&
+    PYTHON_TOOLS.test(args[1] ?? '')
+  )
+    return `${program} -m ${args[1]} *`;
+  if (
+    /^(npx|bunx)$/.test(program) &&
+    /^\w[\w-]*$/.test(args[0] ?? '') &&
+    !RUNS_ANYTHING.test(args[0] ?? '')
+  )
+    return `${program} ${args[0]} *`;
+  if (RUNS_ANYTHING.test(program.replace(/.*\//, ''))) return whole;
   if (!HAS_SUBCOMMANDS.test(program)) return `${program} *`;
   const count =
     /^(run|exec|x|dlx|compose)$/.test(args[0] ?? '') || program === 'gh'

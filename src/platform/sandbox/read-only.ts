@@ -1,0 +1,53 @@
+import { removeIfKilled } from '../if-killed.ts';
+import { makeTempDir } from '../temp.ts';
+import { backends } from './backends.ts';
+import { Helper, startHelper } from './helper.ts';
+import type { ReadOnlyContainer, SandboxOptions } from './index.ts';
+import { Planner } from './planner.ts';
+import { removeTree } from './session-sandbox.ts';
+import { prepareTools } from './tool-settings.ts';
+
+/** Nothing in it can change the project or connect out, so it needs no guard and no bridge. */
+export async function openReadOnly(
+  options: SandboxOptions,
+  project: string,
+  readable: readonly string[],
+): Promise<ReadOnlyContainer> {
+  const base = makeTempDir('sandbox');
+  const callOffRemoval = removeIfKilled(base);
+  const remove = (): void => {
+    removeTree(base);
+    callOffRemoval();
+  };
+  try {
+    const planner = new Planner(options, base, project, []);
+    const tools = await prepareTools(options, planner.temp);
+    planner.allowReading([...readable, ...tools.readable]);
+    const helper = await startHelper(
+      backends(options, project),
+      (backend) =>
+        new Helper(
+          backend,
+          { rules: planner.rules('tools', backend.means) },
+          base,
+        ),
+    );
+    return {
+      temp: planner.temp,
+      start: (launch, onStdout, onStderr) =>
+        helper.start(
+          { ...launch, env: { ...launch.env, ...tools.env } },
+          onStdout,
+          onStderr,
+        ),
+      async close() {
+        helper.killNow();
+        await helper.ended;
+        remove();
+      },
+    };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}
