@@ -23,6 +23,25 @@ const SHARED_CACHES = [
   'src/frontends/web/language.ts translators',
 ];
 
+/** These write to the project, the temp folder, or a place that the user names. */
+const OTHER_WRITERS = [
+  'platform/',
+  'services/bundle/',
+  'services/llm/local/program.ts',
+  'features/files/change.ts',
+  'features/check/edits.ts',
+  'features/checkpoints/restore.ts',
+  'features/sessions/export/',
+  'app/demo/project.ts',
+  'frontends/cli/main.ts',
+  'frontends/cli/offer-home.ts',
+  'frontends/tui/input/external-editor.ts',
+  'frontends/server/workflows/files.ts',
+];
+
+const WRITE =
+  /import \{[^}]*\b(writeFile|appendFile|mkdir|mkdtemp|rm|rmdir|unlink|rename|cp|copyFile|symlink|link|utimes|chmod|createWriteStream)(Sync)?\b[^}]*\} from 'node:fs[^']*'|\bBun\.write\(|\b(writeFileSafely|updateFile|makeStoredFolder)\(|new Database\((?!\)|':memory:)/g;
+
 const IMPORT =
   /(?:^import |^(?:import|export|\}).* from |\b(?:import|require)\(\s*)['"]([^'"]+)['"]/gm;
 
@@ -136,6 +155,37 @@ const RULES = {
       ['src/agent/a.ts', 'class A {\n  static count = 0;\n}'],
     ],
   },
+  'only the storage service knows the names in the data folder': {
+    // The sandbox lies below it, and has to open the user's skills to commands.
+    within:
+      /^src\/(?!services\/storage\/|platform\/(folders|sandbox\/plan)\.ts)/,
+    find: ({ code }) =>
+      code.match(
+        /\b(join|resolve|findFile|placeFile)\(\s*[\w.]*(dataDir|stateDir|projectDir),\s*['`A-Z]/g,
+      ) ?? [],
+    offenders: [
+      ['src/app/a.ts', "join(folders.dataDir, 'a.json')"],
+      ['src/app/a.ts', 'findFile(\n  projectDir, NAME)'],
+    ],
+  },
+  'only the storage service, and what works outside the data folder, writes files':
+    {
+      within: /^src\/(?!services\/storage\/)/,
+      find: ({ file, code }) =>
+        OTHER_WRITERS.some((one) => file.startsWith(`src/${one}`))
+          ? []
+          : (code.match(WRITE) ?? []),
+      offenders: [
+        ['src/app/a.ts', "import { mkdirSync } from 'node:fs';"],
+        [
+          'src/app/a.ts',
+          "import {\n  rm,\n  stat,\n} from 'node:fs/promises';",
+        ],
+        ['src/app/a.ts', 'await Bun.write(path, text);'],
+        ['src/app/a.ts', 'await writeFileSafely(path, text);'],
+        ['src/app/a.ts', 'new Database(path);'],
+      ],
+    },
   'only the terminal UI imports pi-tui': {
     within: /^src\/(?!frontends\/tui\/)/,
     find: ({ imports }) => imports.filter((to) => to.includes('/pi-tui')),

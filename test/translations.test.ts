@@ -26,8 +26,6 @@ const COMPOSED = {
     'with an unencrypted key',
   ],
   'in progress': ["t(status.replace('_', ' '))"],
-  // This is zod's wording.
-  '{0}: Too small: expected array to have >=1 items': [],
 };
 
 const files = [...new Bun.Glob('**/*.{ts,tsx}').scanSync(SRC)];

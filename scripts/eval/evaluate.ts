@@ -1,4 +1,4 @@
-import { setPriority } from 'node:os';
+import { getPriority, setPriority } from 'node:os';
 import { join } from 'node:path';
 import type { Agent } from './agents/agent.ts';
 import type { Meter } from './meter.ts';
@@ -32,7 +32,7 @@ export async function attempt(
     stderr: 'ignore',
   });
   // Code that a model has made loop for ever must not starve the server.
-  setPriority(child.pid, 10);
+  setPriority(child.pid, Math.max(10, getPriority()));
   spent.onabort = () => setTimeout(() => child.kill(), GRACE_MS).unref();
   const output = await child.stdout.text();
   const exitCode = await child.exited;

@@ -23,6 +23,7 @@ async function createWorker(
   config: Config,
   options: Options,
   slot: number,
+  meters: AsyncDisposableStack,
 ): Promise<Worker> {
   const endpoint = config.endpoint();
   const upstream = {
@@ -30,7 +31,7 @@ async function createWorker(
     http: createHttpClient(config.httpOptions()),
     slot: options.gguf ? slot : undefined,
   };
-  const meter = new Meter(upstream, options);
+  const meter = meters.use(new Meter(upstream, options));
   const scratch = makeTempDir('eval');
   const terms: Terms = {
     ...options,
@@ -54,11 +55,8 @@ async function score(
   const { tasks, jobs, budget, maxReplies, maxOutputTokens, out } = options;
   await using meters = new AsyncDisposableStack();
   const workers: Worker[] = [];
-  for (let slot = 0; slot < jobs; slot++) {
-    const worker = await createWorker(executable, config, options, slot);
-    meters.use(worker.meter);
-    workers.push(worker);
-  }
+  for (let slot = 0; slot < jobs; slot++)
+    workers.push(await createWorker(executable, config, options, slot, meters));
   const agent = workers[0]?.agent.name ?? '';
   const model = options.gguf ? basename(options.gguf) : config.endpoint().model;
   const conditions = { agent, model, budget, maxReplies, maxOutputTokens };

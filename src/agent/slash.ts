@@ -15,6 +15,11 @@ export interface CommandResult {
   action?: 'exit' | 'setup';
 }
 
+export interface Sender {
+  /** A script sent it through the API, so nobody is there to confirm it. */
+  isProgram?: boolean;
+}
+
 /** Defined once for every front end. To fail, throw an `Error` for the user. */
 export interface SlashCommand {
   /** Without the slash. */
@@ -30,7 +35,11 @@ export interface SlashCommand {
   /** It bypasses permissions, so only a person at the terminal may use it. */
   personal?: boolean;
   /** It may ask the user through `session.requests`. */
-  run(args: string, session: Session): Eventually<string | CommandResult>;
+  run(
+    args: string,
+    session: Session,
+    sender?: Sender,
+  ): Eventually<string | CommandResult>;
 }
 
 export function slashCommands(session: Session): SlashCommand[] {
@@ -80,6 +89,7 @@ export async function commandIn(
 export async function runCommand(
   session: Session,
   { command, name, args }: CommandCall,
+  sender?: Sender,
 ): Promise<CommandResult> {
   if (command.personal && !session.setup.atTerminal) {
     throw new Error(`/${name} works only in the terminal UI.`);
@@ -89,7 +99,7 @@ export async function runCommand(
       `/${name} has to wait for the end of the turn. Interrupt it, or try again then.`,
     );
   }
-  const result = await command.run(args, session);
+  const result = await command.run(args, session, sender);
   return typeof result === 'string' ? { text: result } : result;
 }
 

@@ -3,14 +3,19 @@ import { UsageError } from '../platform/errors.ts';
 import type { TurnResult } from '../protocol/event.ts';
 import type { ContentPart } from '../protocol/message.ts';
 import type { Session } from './session.ts';
-import { type CommandResult, commandIn, runCommand } from './slash.ts';
+import {
+  type CommandResult,
+  commandIn,
+  runCommand,
+  type Sender,
+} from './slash.ts';
 import type { Eventually } from './tool.ts';
 
 /** The start of a line that is meant as a command, as `/src/a.ts` is not. */
 const COMMAND_NAME = /^\s*(\/[\p{L}\p{N}_:-]+)(?=\s|$)/u;
 
 /** What a person has sent. */
-export interface Submission {
+export interface Submission extends Sender {
   text: string;
   attached?: readonly ContentPart[];
   /** The part of `text` that was typed, if some of it was piped in. */
@@ -39,14 +44,14 @@ export interface Submitted {
  */
 export async function submit(
   session: Session,
-  { text, attached, typed }: Submission,
+  { text, attached, typed, isProgram }: Submission,
   listener: SubmitListener = {},
 ): Promise<Submitted> {
   const call = await commandIn(session, text);
   let command: CommandResult | undefined;
   if (call) {
     listener.beforeCommand?.();
-    command = await runCommand(session, call);
+    command = await runCommand(session, call, { isProgram });
     await listener.afterCommand?.(command);
   } else refuseUnknownCommand(text);
 

@@ -35,7 +35,7 @@ export function locateFolders(
   const installDir = findInstallDir(env);
   const manifest = readManifest(installDir);
   const green = manifest !== undefined;
-  const home = homeFolder();
+  const home = homeFolder(env);
   const inHome = home && join(home, '.minicode');
   const inFolder = join(installDir, 'data');
   const readOnly = (dataDir: string): Folders => {
@@ -108,9 +108,10 @@ function readManifest(folder: string): string | undefined {
   }
 }
 
-function homeFolder(): string | undefined {
+function homeFolder(env: Environment): string | undefined {
   try {
-    return homedir() || undefined;
+    const given = process.platform === 'win32' ? env.USERPROFILE : env.HOME;
+    return given || homedir() || undefined;
   } catch {
     // No HOME and no passwd entry.
     return undefined;

@@ -327,3 +327,58 @@ test.each(['prod.env', '.env-local', '.env_prod', '.dev.vars'])(
     expect(results(box).join()).not.toContain('hunter');
   },
 );
+
+const KEY = 'k7Qx9-deep-Zr42';
+const MASKED = '[secret value hidden]';
+
+test.each([0, 400])(
+  'a deep secret is masked in every result, among %d other folders',
+  async (folders) => {
+    const others = Array.from({ length: folders }, (_, n) => [`f${n}/a`, '']);
+    using box = machine({
+      files: {
+        ...Object.fromEntries(others),
+        'a/b/c/d/e/f/.env': `API_KEY=${KEY}\n`,
+        'build/config.js': `const key = '${KEY}';\n`,
+      },
+      script: [
+        call('Read', { file_path: 'build/config.js' }),
+        call('Grep', { pattern: 'const key' }),
+        call('Bash', { command: 'cat build/config.js' }),
+        call('Edit', {
+          file_path: 'build/config.js',
+          old_string: 'const keys = 1',
+          new_string: 'x',
+        }),
+        'Done.',
+      ],
+    });
+    await box.prompt('look at @build/config.js');
+    for (const result of results(box)) expect(result).toContain(MASKED);
+    expect(JSON.stringify(box.server.requests)).not.toContain(KEY);
+  },
+);
+
+test('a line with a masked secret can be edited, and keeps the secret', async () => {
+  const edit = (old_string, new_string) =>
+    call('Edit', { file_path: 'c.js', old_string, new_string });
+  using box = machine({
+    files: {
+      '.env': `API_KEY=${KEY}\nDB_PASSWORD=pw-93kd81\n`,
+      'c.js': `connect('${KEY}', 'pw-93kd81', 80);\nrun();\n`,
+    },
+    script: [
+      edit(`'${MASKED}', '${MASKED}', 80`, `'${MASKED}', '${MASKED}', 443`),
+      edit('run()', `run('${MASKED}')`),
+      edit(`'${MASKED}'`, `"${MASKED}"`),
+      call('Write', { file_path: 'd.js', content: MASKED }),
+      'Done.',
+    ],
+  });
+  await box.prompt('go');
+  expect(await box.read('c.js')).toBe(
+    `connect('${KEY}', 'pw-93kd81', 443);\nrun();\n`,
+  );
+  expect(await box.exists('d.js')).toBe(false);
+  expect(results(box).slice(1).join()).not.toContain('Edited');
+});

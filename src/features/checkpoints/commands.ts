@@ -1,14 +1,27 @@
 import type { Session } from '../../agent/session.ts';
-import type { CommandResult } from '../../agent/slash.ts';
+import type { CommandResult, Sender } from '../../agent/slash.ts';
 import { printable } from '../../platform/clip.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { textOf } from '../../protocol/message.ts';
-import { HAS_CHECKPOINTS, turnMark } from './marks.ts';
-import { leaveNotice } from './notices.ts';
-import { describe, namesOf, titleOf } from './report.ts';
-import { settle } from './settle.ts';
+import { turnMark } from './marks.ts';
+import {
+  type Action,
+  describe,
+  namesOf,
+  preview,
+  titleOf,
+  type UndoReport,
+} from './report.ts';
 import type { Store, TurnRecord } from './store.ts';
-import { type Decision, lastTurn, netChanges, undoTurns } from './undo.ts';
+import { closeIfKilled } from './turn-end.ts';
+import {
+  type Decide,
+  type Decision,
+  lastTurn,
+  netChanges,
+  redo as redoLast,
+  undoTurns,
+} from './undo.ts';
 
 interface TurnStart {
   index: number;
@@ -18,20 +31,52 @@ interface TurnStart {
 export async function undo(
   store: Store,
   session: Session,
+  _args: string,
+  sender?: Sender,
 ): Promise<CommandResult> {
-  const report = await undoTurns(store, lastTurn(store), (paths) =>
-    askToOverwrite(session, paths),
+  const turns = await lastTurn(store, session.id);
+  if (turns.length === 0 && !store.turns().next().done) {
+    return {
+      text: 'This session has nothing to undo. "minicode undo" takes back the last turn of any session.',
+    };
+  }
+  const report = await undoTurns(
+    store,
+    turns,
+    confirm(session, 'undo', sender),
   );
-  leaveNotice(store, session.id, [...report.restored, ...report.removed]);
-  session.log.setState(HAS_CHECKPOINTS, true);
-  if (!report.ok) throw new Error(describe(report));
-  return { text: describe(report) };
+  return turns.length > 0 && report.turns.length === 0
+    ? { text: 'Nothing was changed.' }
+    : reported(report, 'undo');
+}
+
+export async function redo(
+  store: Store,
+  session: Session,
+  _args: string,
+  sender?: Sender,
+): Promise<CommandResult> {
+  let isAsked = false;
+  const decide: Decide = (...args) => {
+    isAsked = true;
+    return confirm(session, 'redo', sender)(...args);
+  };
+  const report = await redoLast(store, decide, { session: session.id });
+  return isAsked && report.turns.length === 0
+    ? { text: 'Nothing was changed.' }
+    : reported(report, 'redo');
+}
+
+function reported(report: UndoReport, action: Action): CommandResult {
+  if (!report.ok) throw new Error(describe(report, action));
+  return { text: describe(report, action) };
 }
 
 export async function rewind(
   store: Store,
   session: Session,
   args: string,
+  sender?: Sender,
 ): Promise<CommandResult> {
   const starts = turnStarts(session);
   if (starts.length === 0) return { text: 'Nothing to rewind.' };
@@ -43,12 +88,16 @@ export async function rewind(
       `/rewind takes a number of turns, from 1 to ${starts.length}.`,
     );
 
-  const turns = turnsOf(store, session).filter(
+  const turns = (await turnsOf(store, session)).filter(
     ({ index }) => index >= start.index,
   );
-  const report = await undoTurns(store, turns, (paths) =>
-    askToOverwrite(session, paths),
+  const report = await undoTurns(
+    store,
+    turns,
+    confirm(session, 'undo', sender),
   );
+  if (report.turns.length < turns.length)
+    return { text: 'Nothing was rewound.' };
   session.log.append({ type: 'rewind', keep: start.index });
   const files = turns.length > 0 ? `${describe(report)}\n` : '';
   return {
@@ -62,17 +111,21 @@ export async function diff(
   session: Session,
 ): Promise<CommandResult> {
   const { diffViews } = await import('./diff.ts');
-  const views = await diffViews(store, netChanges(turnsOf(store, session)));
+  const views = await diffViews(
+    store,
+    netChanges(await turnsOf(store, session)),
+  );
   return views.length > 0
     ? { views }
     : { text: 'This session has changed no files.' };
 }
 
-function turnsOf(store: Store, session: Session): TurnRecord[] {
-  return store
-    .turns()
-    .filter((turn) => turn.session === session.id)
-    .map((turn) => settle(store, turn));
+async function turnsOf(store: Store, session: Session): Promise<TurnRecord[]> {
+  const turns: TurnRecord[] = [];
+  for (const turn of store.turns())
+    if (turn.session === session.id)
+      turns.push(await closeIfKilled(store, turn));
+  return turns;
 }
 
 /** Newest first. */
@@ -102,17 +155,36 @@ async function pickTurn(
   return session.requests.attended ? 'cancel' : '';
 }
 
-async function askToOverwrite(
-  session: Session,
-  paths: string[],
-): Promise<Decision> {
-  const answer = await session.requests.ask({
-    title: 'These files have changed since. Restore them anyway?',
-    detail: namesOf(paths),
-    choices: [
-      { id: 'keep', label: 'No, keep them as they are' },
-      { id: 'overwrite', label: 'Yes, and save a copy of them' },
-    ],
-  });
-  return answer === 'unanswered' ? 'later' : (answer.choice as Decision);
+/** Shows a person what will change. With nobody there, conflicts wait. */
+function confirm(
+  { requests }: Session,
+  action: Action,
+  sender?: Sender,
+): Decide {
+  return async (plan, what) => {
+    if (!requests.attended) return 'later';
+    const prompt = what.turns.at(-1)?.prompt || '…';
+    const detail = preview(plan, what);
+    if (!sender?.isProgram) {
+      const answer = await requests.ask({
+        title: action === 'undo' ? `Undo "${prompt}"?` : `Redo "${prompt}"?`,
+        detail,
+        choices: [
+          { id: 'yes', label: 'Yes' },
+          { id: 'cancel', label: 'Cancel' },
+        ],
+      });
+      if (answer === 'unanswered' || answer.choice !== 'yes') return 'cancel';
+    }
+    if (plan.conflicts.length === 0) return 'later';
+    const answer = await requests.ask({
+      title: 'These files have changed since. Restore them anyway?',
+      detail: namesOf(plan.conflicts),
+      choices: [
+        { id: 'keep', label: 'No, keep them as they are' },
+        { id: 'overwrite', label: 'Yes, and save a copy of them' },
+      ],
+    });
+    return answer === 'unanswered' ? 'later' : (answer.choice as Decision);
+  };
 }

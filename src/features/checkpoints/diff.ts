@@ -1,13 +1,15 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { structuredPatch } from 'diff';
 import { decodeText } from '../../platform/text.ts';
 import { hunkHeader } from '../../protocol/hunk.ts';
 import type { View } from '../../protocol/view.ts';
+import { Pace } from './pace.ts';
 import { namesOf } from './report.ts';
 import {
   type FileChange,
   type FileState,
+  gitFolderOf,
   isSame,
   type State,
   stateNow,
@@ -23,12 +25,14 @@ export async function diffViews(
   changes: FileChange[],
 ): Promise<View[]> {
   const views: View[] = [];
+  const pace = new Pace();
   for (const { path, before } of changes) {
-    const now = stateNow(store.root, path);
+    if (gitFolderOf(path)) continue;
+    const now = await stateNow(store.root, path, pace);
     if (isSame(before, now)) continue;
     const patch = patchOf(
-      await textIn(before, (state) => store.content(state)),
-      await textIn(now, () => readFileSync(join(store.root, path))),
+      await textIn(before, (state) => store.copies.readWhole(state)),
+      await textIn(now, () => readFile(resolve(store.root, path))),
     );
     views.push(
       patch
@@ -44,10 +48,11 @@ export async function diffViews(
 
 async function textIn(
   state: State,
-  read: (state: FileState) => Buffer | undefined,
+  read: (state: FileState) => Promise<Buffer | undefined>,
 ): Promise<string | undefined> {
   if (state.kind === 'absent') return '';
-  const bytes = state.kind === 'file' && state.size <= MAX_BYTES && read(state);
+  const bytes =
+    state.kind === 'file' && state.size <= MAX_BYTES && (await read(state));
   if (!bytes) return undefined;
   const text = (await decodeText(bytes).catch(() => undefined))?.text;
   return text?.includes('\0') ? undefined : text;

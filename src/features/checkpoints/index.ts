@@ -1,23 +1,24 @@
 /**
  * Checkpoints record what each turn changes, so that undo can take it back.
  *
- * Recording (recorder.ts): before a file tool writes, the file is copied into
- * store.ts. Before a turn's first command, scan.ts takes a snapshot.ts of the
- * whole project, leaving out what ignored.ts names and secret files. When the
- * turn ends, settle.ts compares again, and stores each path that differs with
- * its state.ts before and after.
+ * Recording (recorder.ts): before a file tool writes, the file is copied. Before
+ * a turn's first command, scan.ts takes a snapshot.ts that lists every entry of
+ * the project; zones.ts and capture.ts say which of them get a copy. When the
+ * turn ends (turn-end.ts), compare.ts finds each path whose state.ts differs, and
+ * repositories.ts turns what changed in `.git` into changes of refs.ts.
  *
- * How undo decides (undo.ts): it takes the newest turn that changed something.
- * A path that is still as the turn left it gets its earlier state back, from
- * restore.ts. One that is in neither state was changed by somebody else, so the
- * user is asked. The same goes for a change that may not be the turn's own,
- * which pauses.ts and settle.ts mark with an `after` that matches nothing.
- * Whatever is replaced is copied first.
+ * How undo decides (undo.ts, plan.ts): it takes the newest turn that changed
+ * something. A path that is still as the turn left it gets its earlier state
+ * back, by a move if the same file is found elsewhere, else from its copy. One
+ * that is in neither state was changed by somebody else, so the user is asked.
+ * The same goes for a change that may not be the turn's own, which pauses.ts
+ * marks with an `after` that matches nothing. One that has no copy is named.
+ * backup.ts saves what restore.ts then replaces, and redo is an undo of that.
  *
- * The rest saves time or tells people. signatures.ts skips unchanged folders.
- * git.ts, lent.ts and packs.ts avoid copying one by one what git already holds.
- * prune.ts removes old turns. commands.ts, diff.ts and report.ts speak to the
- * user, and notices.ts tells the model of an undo.
+ * - store.ts holds the records, version-1.ts reads older ones, prune.ts drops them.
+ * - copies.ts keeps contents in packs.ts, and git.ts spares those that git holds.
+ * - signatures.ts skips unchanged folders, and pace.ts keeps the screen alive.
+ * - commands.ts, diff.ts and report.ts speak to the user, notices.ts to the model.
  */
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
@@ -26,6 +27,7 @@ import { messageOf } from '../../platform/errors.ts';
 import type { Host } from '../../platform/host.ts';
 import { textOf } from '../../protocol/message.ts';
 import { nameFiles } from '../../protocol/report.ts';
+import type { TemporaryFolder } from './copies.ts';
 import { HAS_CHECKPOINTS, turnMark } from './marks.ts';
 import type { Recorder } from './recorder.ts';
 import type { Store } from './store.ts';
@@ -48,6 +50,11 @@ const COMMANDS = [
     chinese: '还原上一轮修改的文件',
   },
   {
+    name: 'redo',
+    description: 'take the last undo back',
+    chinese: '恢复上一次撤销的修改',
+  },
+  {
     name: 'rewind',
     usage: '[turns]',
     description: 'go back several turns, in files and conversation',
@@ -65,6 +72,30 @@ export function createCheckpointsExtension(host: Host): Extension {
   const trackingOf = perSession(
     (): Tracking => ({ index: 0, warned: new Set() }),
   );
+
+  let temp: TemporaryFolder | undefined;
+  /** Turns without a checkpoint, of which even that could not be stored yet. */
+  const missed = new Map<string, Session>();
+
+  async function openStore(session: Session): Promise<Store> {
+    const { Store } = await import('./store.ts');
+    const { TemporaryFolder } = await import('./copies.ts');
+    const { cwd: root, setup, permissions } = session;
+    const { added } = permissions.places as { added?: string[] };
+    temp ??= new TemporaryFolder();
+    const project = { root, projectDir: setup.projectDir, added };
+    const store = new Store(project, host, temp);
+    for (const [id, { id: owner, cwd }] of missed) {
+      try {
+        if (cwd !== root) continue;
+        store.markMissed(id, owner);
+        missed.delete(id);
+      } catch {
+        // It is tried again before the store is next used.
+      }
+    }
+    return store;
+  }
 
   function warnOnce(session: Session, topic: string, text: string): void {
     const { warned } = trackingOf(session);
@@ -91,9 +122,13 @@ export function createCheckpointsExtension(host: Host): Extension {
     if (!session.log.state(HAS_CHECKPOINTS))
       session.log.setState(HAS_CHECKPOINTS, true);
     return new Recorder(
-      await openStore(host, session),
+      await openStore(session),
       { session: session.id, index, prompt },
-      (text) => warnOnce(session, 'coverage', text),
+      {
+        warn: (text) => warnOnce(session, 'coverage', text),
+        progress: (text) => session.notify('info', text),
+        signal: session.turn?.signal,
+      },
     );
   }
 
@@ -102,12 +137,13 @@ export function createCheckpointsExtension(host: Host): Extension {
     commands: COMMANDS.map(
       (command): SlashCommand => ({
         ...command,
-        async run(args, session) {
+        async run(args, session, sender) {
           const commands = await import('./commands.ts');
           return commands[command.name](
-            await openStore(host, session),
+            await openStore(session),
             session,
             args,
+            sender,
           );
         },
       }),
@@ -120,7 +156,7 @@ export function createCheckpointsExtension(host: Host): Extension {
     async onPrompt(_prompt, session) {
       if (!session.log.state(HAS_CHECKPOINTS)) return undefined;
       const { takeNotice } = await import('./notices.ts');
-      return openStore(host, session)
+      return openStore(session)
         .then((store) => takeNotice(store, session.id))
         .catch((error) => warnOfFailure(session, error));
     },
@@ -128,10 +164,16 @@ export function createCheckpointsExtension(host: Host): Extension {
       if (changes.every(({ kind }) => kind === 'reach')) return;
       const tracking = trackingOf(session);
       tracking.recorder ??= startRecording(session);
-      await tracking.recorder
-        .then((recorder) => recorder.before(changes))
-        .catch((error) => warnOfFailure(session, error));
+      const recorder = await tracking.recorder;
+      await recorder.before(changes).catch((error) => {
+        // The pipeline does not start a call that was interrupted.
+        if (session.turn?.signal.aborted) return;
+        recorder.incomplete = true;
+        warnOfFailure(session, error);
+      });
     },
+    contentBeforeTurn: (path, session) =>
+      trackingOf(session).recorder?.then((one) => one.contentOf(path)),
     beforeTool({ input }, { root }) {
       const { run_in_background, command } = Object(input);
       if (run_in_background || AMPERSAND.test(command))
@@ -148,14 +190,14 @@ export function createCheckpointsExtension(host: Host): Extension {
         : undefined,
     async afterChange(changes, session) {
       const { recorder, lingers } = trackingOf(session);
-      const pauses = (await recorder?.catch(() => undefined))?.pauses;
+      const pauses = (await recorder)?.pauses;
       pauses?.end(session);
       if (!lingers) pauses?.end(changes);
     },
     async beforeStop(session) {
       // What a Stop hook changes is the turn's too.
       const { recorder } = trackingOf(session);
-      (await recorder?.catch(() => undefined))?.pauses.begin(session);
+      (await recorder)?.pauses.begin(session);
       return undefined;
     },
     async onTurnEnd(session) {
@@ -164,18 +206,19 @@ export function createCheckpointsExtension(host: Host): Extension {
       const quiet =
         !tracking.lingers &&
         !session.setup.extensions.some((one) => one.runsUserCode);
-      await tracking.recorder
-        ?.then((recorder) => {
-          const changed = recorder.finish(result?.changedFiles, quiet);
-          if (result) result.changedFiles = changed.sort();
-        })
-        .catch((error) => warnOfFailure(session, error));
+      const recorder = await tracking.recorder;
       tracking.recorder = tracking.lingers = undefined;
+      if (!recorder) return;
+      try {
+        const changed = await recorder.finish(result?.changedFiles, quiet);
+        if (result) result.changedFiles = changed.sort();
+      } catch (error) {
+        warnOfFailure(session, error);
+        // Undo must stop at this turn, or it would take back the one before.
+        if (!recorder.incomplete) return;
+        missed.set(recorder.id, session);
+        await openStore(session);
+      }
     },
   };
-}
-
-async function openStore(host: Host, session: Session): Promise<Store> {
-  const { Store } = await import('./store.ts');
-  return new Store(session.cwd, session.setup.projectDir, host);
 }

@@ -1,109 +1,83 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { listFolder } from '../../platform/find-file.ts';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
-import type { GitObjects } from './git.ts';
-import { type FileState, statOf } from './state.ts';
+import { readBlob } from '../../services/storage/blobs.ts';
+import { writeLargeBlob } from '../../services/storage/large-blobs.ts';
+import type { Chunk } from './state.ts';
 
-const MAX_BYTES = 512 << 20;
-const BATCH_BYTES = 32 << 20;
+const PACK_BYTES = 2 << 20;
+const CACHED_PACKS = 4;
+const QUICKLY = { level: 1 };
+
+type PathOf = (name: string) => string;
 
 /**
- * The store's copies of files that git holds, which outlive the project's
- * `.git`. One pack is far quicker to write than a copy of each file.
+ * Joins small pieces into compressed files, since a stick is far slower to take
+ * many files than one. A piece is found by its place, so there is no index.
  */
-export class Packs {
-  readonly folder: string;
-  private expected: FileState[] = [];
-  private batch = new Map<string, Buffer | undefined>();
+export class PackWriter {
+  private name: string | undefined;
+  private pieces: Uint8Array[] = [];
+  private bytes = 0;
+  private writing: Promise<void> | undefined;
 
   constructor(
-    /** A bare repository. */
-    private readonly dir: string,
-    private readonly git: GitObjects,
-  ) {
-    this.folder = join(dir, 'objects', 'pack');
+    private readonly folder: () => string,
+    private readonly pathOf: PathOf,
+  ) {}
+
+  /** The piece can be read once `flush` has resolved. */
+  add(piece: Uint8Array): Chunk {
+    this.name ??= `${this.folder()}/${crypto.randomUUID().slice(-12)}`;
+    const chunk: Chunk = [this.name, this.bytes, piece.length];
+    this.pieces.push(piece);
+    this.bytes += piece.length;
+    return chunk;
   }
 
-  /** Packs as many as fit, smallest first. False if git could not. */
-  keep(files: FileState[], limit = MAX_BYTES): boolean {
-    if (files.length === 0) return true;
-    const packed = new Set([...this.contents().values()].flat());
-    let room = limit - this.bytes();
-    const ids = new Set<string>();
-    for (const { id, size } of files.toSorted((a, b) => a.size - b.size)) {
-      if (packed.has(id) || ids.has(id) || size > room) continue;
-      room -= size;
-      ids.add(id);
-    }
-    if (ids.size === 0) return true;
-    const base = join(this.folder, 'pack');
-    const quick = ['-q', '--window=0', '--compression=1'];
-    const names = this.run(['pack-objects', ...quick, base], [...ids]);
-    for (const name of String(names ?? '').match(/\w+/g) ?? [])
-      writeFileSync(`${base}-${name}.ids`, [...ids].join('\n'));
-    return names !== undefined;
+  get full(): boolean {
+    return this.bytes >= PACK_BYTES;
   }
 
-  /** The ids in each pack, by its name without an extension. */
-  contents(): Map<string, string[]> {
-    return new Map(
-      listFolder(this.folder)
-        .filter((name) => name.endsWith('.ids'))
-        .map((name) => [
-          name.replace('.ids', ''),
-          readFileSync(join(this.folder, name), 'latin1').split('\n'),
-        ]),
+  /** Starts the next pack. The last is written on another thread meanwhile. */
+  async next(): Promise<void> {
+    const { name, pieces, writing } = this;
+    this.name = this.writing = undefined;
+    this.pieces = [];
+    this.bytes = 0;
+    await writing;
+    if (!name) return;
+    this.writing = Bun.zstdCompress(Buffer.concat(pieces), QUICKLY).then(
+      (packed) => writeLargeBlob(this.pathOf(name), [packed]),
     );
+    // A failure is thrown by the next call.
+    this.writing.catch(() => {});
   }
 
-  /** Names what is about to be read, in order, so that git starts less often. */
-  expect(files: FileState[]): void {
-    this.expected = files;
+  async flush(): Promise<void> {
+    await this.next();
+    await this.next();
   }
+}
 
-  /** From a pack, or else from the project's repository. */
-  read(id: string): Buffer | undefined {
-    if (!this.batch.has(id)) this.batch = this.fetch([id, ...this.after(id)]);
-    return this.batch.get(id);
+export class PackReader {
+  private readonly cache = new Map<string, Buffer>();
+
+  constructor(private readonly pathOf: PathOf) {}
+
+  /** Nothing if the pack is gone, or a power cut has torn it. */
+  read([name, at, length]: Chunk): Buffer | undefined {
+    const pack = this.cache.get(name) ?? unpack(readBlob(this.pathOf(name)));
+    if (!pack) return undefined;
+    this.cache.delete(name);
+    this.cache.set(name, pack);
+    const [oldest = ''] = this.cache.keys();
+    if (this.cache.size > CACHED_PACKS) this.cache.delete(oldest);
+    return pack.subarray(at, at + length);
   }
+}
 
-  private after(id: string): string[] {
-    const at = this.expected.findIndex((file) => file.id === id);
-    const ids: string[] = [];
-    let room = BATCH_BYTES;
-    for (const file of at < 0 ? [] : this.expected.slice(at + 1)) {
-      room -= file.size;
-      if (room < 0) break;
-      ids.push(file.id);
-    }
-    return ids;
-  }
-
-  private fetch(ids: string[]): Map<string, Buffer | undefined> {
-    const blobs: Packs['batch'] = new Map(ids.map((id) => [id, undefined]));
-    const all = this.run(['cat-file', '--batch'], ids);
-    // Each is `<id> blob <size>\n<bytes>\n`, or `<id> missing\n`.
-    for (let at = 0; all && at < all.length; ) {
-      const start = all.indexOf('\n', at) + 1;
-      const [id = '', , size] = all.toString('latin1', at, start).split(' ');
-      if (size) blobs.set(id, all.subarray(start, start + Number(size)));
-      at = size ? start + Number(size) + 1 : start;
-    }
-    return blobs;
-  }
-
-  private bytes(): number {
-    return listFolder(this.folder)
-      .map((name) => statOf(join(this.folder, name))?.size ?? 0)
-      .reduce((sum, size) => sum + size, 0);
-  }
-
-  private run(args: string[], ids: string[]): Buffer | undefined {
-    const head = join(this.dir, 'HEAD');
-    makeStoredFolder(this.folder);
-    makeStoredFolder(join(this.dir, 'refs'));
-    if (!statOf(head)?.size) writeFileSync(head, 'ref: refs/heads/none\n');
-    return this.git.runIn(this.dir, args, ids);
+function unpack(packed: Buffer | undefined): Buffer | undefined {
+  try {
+    return packed?.length ? Bun.zstdDecompressSync(packed) : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -1,120 +1,196 @@
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { isInside, realPath, withSlashes } from '../../platform/paths.ts';
+import { Queue } from '../../platform/queue.ts';
 import type { Access } from '../../protocol/access.ts';
-import { lentFiles, mayRemoveGit } from './lent.ts';
+import { touchBlob } from '../../services/storage/large-blobs.ts';
+import { isFileChange, pathsToCompare } from './compare.ts';
+import { Pace } from './pace.ts';
 import { Pauses } from './pauses.ts';
 import { pruneIfDue } from './prune.ts';
 import { namesOf } from './report.ts';
-import { Scan, scanNow } from './scan.ts';
-import { closeTurn, HEARTBEAT_MS, markOverlaps } from './settle.ts';
+import {
+  nestedRepositories,
+  outerRepositories,
+  type Repositories,
+  readRepositories,
+} from './repositories.ts';
+import { Scan } from './scan.ts';
 import type { Snapshot } from './snapshot.ts';
 import {
-  isCovered,
-  isFileChange,
-  isGitName,
+  type Chunk,
+  hasCopy,
+  isKnown,
+  isSame,
   parentsOf,
   type State,
   stateNow,
   statOf,
 } from './state.ts';
-import { type Store, type TurnRecord, touch } from './store.ts';
+import type { Store, TurnRecord } from './store.ts';
+import { closeTurn, HEARTBEAT_MS, markOverlaps } from './turn-end.ts';
+import { Privacy } from './zones.ts';
+
+const FIRST_PROGRESS_MS = 1500;
+const PROGRESS_MS = 10_000;
+
+export interface Observer {
+  warn(text: string): void;
+  progress?(text: string): void;
+  signal?: AbortSignal;
+}
+
+interface Start {
+  chunk: Chunk;
+  snapshot: Snapshot;
+  repositories: Repositories;
+}
 
 /** Saves what one turn is about to change, on disk before it happens. */
 export class Recorder {
-  private readonly id = Bun.randomUUIDv7();
-  private readonly started = Date.now();
-  private readonly edits = new Map<string, State>();
+  readonly id = Bun.randomUUIDv7();
   readonly pauses = new Pauses();
+  /** A call has run of whose changes nothing could be saved. */
+  incomplete = false;
+  private readonly started = Date.now();
+  /** Children's calls run at the same time. */
+  private readonly queue = new Queue();
+  private readonly edits = new Map<string, State>();
   /** Files that somebody else changed before a tool edited them. */
   private readonly shared = new Set<string>();
-  private scanned = false;
-  private snapshot?: { id: string; content: Snapshot };
-  /** What the last command left, while nothing else of the turn has run since. */
-  private current?: Snapshot;
-  private latest?: Snapshot;
   /** What file tools have left since the latest snapshot. */
   private readonly written = new Map<string, State>();
-  private readonly heartbeat: Timer;
+  private start?: Start;
+  private latest?: Snapshot;
+  /** Whether nothing of the turn has run since `latest` was taken. */
+  private isCurrent = false;
+  private heartbeat?: Timer;
 
   constructor(
     private readonly store: Store,
     private readonly turn: Pick<TurnRecord, 'session' | 'index' | 'prompt'>,
-    private readonly warn: (text: string) => void,
-  ) {
-    this.heartbeat = setInterval(
-      () => touch(store.turnFile(this.id)),
-      HEARTBEAT_MS,
-    ).unref();
-  }
+    private readonly observer: Observer,
+  ) {}
 
-  before(accesses: readonly Access[]): void {
-    const {
-      snapshot,
-      edits: { size },
-    } = this;
+  before(accesses: readonly Access[]): Promise<void> {
     this.pauses.begin(accesses);
-    this.current = undefined;
-    for (const access of accesses) {
-      if (access.kind === 'write') this.coverFile(access.path);
-      else if (access.kind !== 'reach') this.coverProject();
-      if (this.snapshot && mayRemoveGit(access))
-        this.store.packs.keep(lentFiles(this.snapshot.content), Infinity);
-    }
-    if (this.snapshot !== snapshot || this.edits.size > size)
-      this.store.saveTurn(this.record());
+    return this.queue.add(async () => {
+      const { store, start, edits, incomplete } = this;
+      const { size } = edits;
+      this.isCurrent = false;
+      // The record comes first, since it keeps other processes from pruning.
+      if (!this.heartbeat) this.open();
+      for (const access of accesses) {
+        if (access.kind === 'write') await this.coverFile(access.path);
+        else if (access.kind !== 'reach') await this.coverProject();
+      }
+      await store.copies.flush();
+      const isNew = this.start !== start || this.incomplete !== incomplete;
+      if (isNew || edits.size > size) store.saveTurn(this.record());
+    });
   }
 
   /** The files that the call with these accesses has just changed, if it ran something. */
-  changedBy(accesses: readonly Access[]): string[] {
-    const { store, written } = this;
-    const previous = this.latest ?? this.snapshot?.content;
-    if (!previous) return [];
-    if (accesses.every(({ kind }) => kind === 'write')) {
-      for (const path of accesses.flatMap((one) =>
-        'path' in one ? one.path : [],
-      )) {
-        const name = withSlashes(relative(store.root, path));
-        written.set(name, stateNow(store.root, name));
-      }
-      return [];
-    }
-    const now = scanNow(store);
-    this.latest = this.current = now;
-    const paths = new Set([
-      ...written.keys(),
-      ...previous.pathsThatMayDiffer(now),
-      ...now.pathsThatMayDiffer(previous),
-    ]);
-    const changed = [...paths].filter((path) => {
-      const before = written.get(path) ?? previous.entry(path).state;
-      const after = now.entry(path).state;
-      return (
-        isFileChange({ path, before, after }) && !this.changedInPause(path)
+  changedBy(accesses: readonly Access[]): Promise<string[]> {
+    return this.queue.add(async () => {
+      const { store, written, latest } = this;
+      if (!latest) return [];
+      const pace = new Pace();
+      const files = accesses.flatMap((one) =>
+        one.kind === 'write' ? one.path : [],
       );
+      if (files.length === accesses.length) {
+        for (const path of files.map((file) => this.pathOf(file)))
+          written.set(path, await stateNow(store.root, path, pace));
+        return [];
+      }
+      const now = await new Scan(store, latest, 'glance', pace).run(
+        store.roots,
+      );
+      this.latest = now;
+      this.isCurrent = true;
+      const paths = await pathsToCompare(latest, now, written.keys(), pace);
+      const changed = [...paths].filter((path) => {
+        const [first, last] = [latest.entry(path), now.entry(path)];
+        const before = written.get(path) ?? first.state;
+        return (
+          !first.generated &&
+          !last.generated &&
+          isFileChange({ path, before, after: last.state }) &&
+          !this.changedInPause(path)
+        );
+      });
+      written.clear();
+      return changed.sort().map((path) => this.shown(path));
     });
-    written.clear();
-    return changed.sort();
+  }
+
+  /** A file's bytes when the turn began: null if there was none. */
+  async contentOf(file: string): Promise<Uint8Array | null | undefined> {
+    const path = this.pathOf(file);
+    const state =
+      this.edits.get(path) ?? this.start?.snapshot.entry(path).state;
+    if (state?.kind === 'absent') return null;
+    return state?.kind === 'file'
+      ? this.store.copies.readWhole(state)
+      : undefined;
   }
 
   /**
    * Returns those of `changed` that are not back as they were. If `quiet`, only
    * the turn's calls can have changed files, so their last scan still holds.
    */
-  finish(changed: readonly string[] = [], quiet = false): string[] {
-    clearInterval(this.heartbeat);
-    if (!this.snapshot && this.edits.size === 0) return [...changed];
-    const turn = closeTurn(
-      this.store,
-      this.record(),
-      quiet ? this.current : undefined,
-    );
-    const differing = new Set([
-      ...turn.changes.map(({ path }) => path),
-      ...turn.uncovered,
-    ]);
-    const lasting = changed.filter(
-      (path) => differing.has(path) || !this.covers(path),
-    );
+  finish(changed: readonly string[] = [], quiet = false): Promise<string[]> {
+    return this.queue.add(async () => {
+      const { store } = this;
+      let turn: TurnRecord;
+      try {
+        turn = await this.close(quiet);
+        markOverlaps(store, turn, this.started);
+        store.saveTurn(turn);
+      } finally {
+        clearInterval(this.heartbeat);
+        store.turnLock(this.id).release();
+      }
+      await pruneIfDue(store);
+      const differing = new Set([
+        ...turn.changes.map(({ path }) => path),
+        ...turn.uncovered,
+      ]);
+      const lasting = changed.filter(
+        (path) => differing.has(path) || !this.covers(path),
+      );
+      // Background commands and hooks change files between the calls.
+      const others = turn.changes
+        .filter(isFileChange)
+        .map(({ path }) => this.shown(path));
+      return [...new Set([...lasting, ...others])];
+    });
+  }
+
+  private open(): void {
+    const { store, id } = this;
+    store.saveTurn(this.record());
+    store.turnLock(id).take();
+    const beat = (): void => touchBlob(store.turnFile(id));
+    this.heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+  }
+
+  private async close(quiet: boolean): Promise<TurnRecord> {
+    const { store, latest } = this;
+    const start = this.start?.snapshot ?? store.loadSnapshot(undefined);
+    const isComplete =
+      quiet &&
+      this.isCurrent &&
+      !latest?.folders
+        .values()
+        .some(({ subfolders }) =>
+          subfolders.some(([, zone]) => zone === 'generated'),
+        );
+    const end =
+      latest && !isComplete
+        ? await new Scan(store, latest, 'look', new Pace()).run(store.roots)
+        : (latest ?? start);
+    const turn = await closeTurn(store, this.record(), [start, end]);
     for (const change of turn.changes) {
       const { path, after } = change;
       const isOthers =
@@ -123,84 +199,117 @@ export class Recorder {
       // Nothing matches this, so an undo asks first.
       if (isOthers) change.after = { kind: 'unknown' };
     }
-    markOverlaps(this.store, turn, this.started);
-    this.store.saveTurn(turn);
-    pruneIfDue(this.store);
-    // Background commands and hooks change files between the calls.
-    const others = turn.changes.filter(isFileChange).map(({ path }) => path);
-    return [...new Set([...lasting, ...others])];
+    return turn;
   }
 
   private covers(path: string): boolean {
     if (isAbsolute(path)) return false;
-    const entry =
-      this.latest?.entry(path) ?? this.snapshot?.content.entry(path);
+    const entry = this.latest?.entry(path);
     return (
-      this.edits.has(path) || (entry !== undefined && isCovered(entry.state))
+      this.edits.has(path) || (entry !== undefined && isKnown(entry.state))
     );
   }
 
   private record(): TurnRecord {
+    const { id, start } = this;
     const open = {
-      pid: process.pid,
-      snapshot: this.snapshot?.id,
+      snapshot: start?.chunk,
+      roots: this.store.roots,
+      repositories: start?.repositories,
       edits: [...this.edits],
     };
-    return { ...this.turn, id: this.id, open, changes: [], uncovered: [] };
+    const incomplete = this.incomplete || undefined;
+    return { ...this.turn, id, open, changes: [], uncovered: [], incomplete };
+  }
+
+  private pathOf(file: string): string {
+    return withSlashes(relative(this.store.root, file));
+  }
+
+  /** Results name a file of another project folder by its absolute path. */
+  private shown(path: string): string {
+    return path.startsWith('../')
+      ? withSlashes(resolve(this.store.root, path))
+      : path;
   }
 
   private changedInPause(path: string): boolean {
     try {
-      return this.pauses.hold(statOf(join(this.store.root, path)));
+      return this.pauses.hold(statOf(resolve(this.store.root, path)));
     } catch {
       return false;
     }
   }
 
-  private coverFile(file: string): void {
-    const { root } = this.store;
-    const path = withSlashes(relative(root, file));
-    if (!path || !isInside(root, file) || path.split('/').some(isGitName))
-      return;
+  private async coverFile(file: string): Promise<void> {
+    const { root, roots } = this.store;
+    const path = this.pathOf(file);
+    const within = roots.find((one) => isInside(resolve(root, one), file));
+    if (within === undefined || path === within) return;
     // Without a snapshot, the first edit saves the file with that change in it.
-    const isSaved = this.snapshot || this.edits.has(path);
+    const isSaved = this.start || this.edits.has(path);
     if (isSaved && this.changedInPause(path)) this.shared.add(path);
     for (const one of [...parentsOf(path), path]) {
-      if (!this.edits.has(one)) this.edits.set(one, this.stateAtStart(one));
+      if (one.length > within.length && !this.edits.has(one))
+        this.edits.set(one, await this.stateAtStart(one));
     }
   }
 
   /** A command may have changed the file already; the snapshot knows. */
-  private stateAtStart(path: string): State {
-    const { store } = this;
-    const known = this.snapshot?.content.entry(path).state;
-    if (known && isCovered(known)) return known;
-    const state = stateNow(store.root, path);
-    return state.kind === 'file'
-      ? store.keep(join(store.root, path), state)
-      : state;
+  private async stateAtStart(path: string): Promise<State> {
+    const { root, copies } = this.store;
+    const known = this.start?.snapshot.entry(path).state;
+    if (known && (known.kind === 'file' ? hasCopy(known) : isKnown(known)))
+      return known;
+    const pace = new Pace(this.observer.signal);
+    const state = await stateNow(root, path, pace);
+    if (known?.kind === 'file' && !isSame(known, state)) return known;
+    if (state.kind !== 'file' || !state.id) return state;
+    if (new Privacy(root).covers(path)) state.private = true;
+    return copies.keep(resolve(root, path), state, pace);
   }
 
-  private coverProject(): void {
-    if (this.scanned) return;
-    this.scanned = true;
-    const { root, host } = this.store;
+  private async coverProject(): Promise<void> {
+    if (this.start || this.incomplete) return;
+    const { store, observer } = this;
+    const { root, host } = store;
     if (
       dirname(root) === root ||
       (host.home && isInside(root, realPath(host.home)))
     ) {
-      this.warn(
+      this.incomplete = true;
+      observer.warn(
         'Undo does not cover what commands change in a home or root folder. Edits by file tools are covered.',
       );
       return;
     }
-    const scan = new Scan(this.store);
-    this.snapshot = { id: scan.run(), content: scan.snapshot };
-    if (!scan.packed)
-      this.warn('Git could not copy its files, so undo needs .git for them.');
+    const outer = readRepositories(store, outerRepositories(store));
+    let chunk = store.latestSnapshot();
+    let previous = store.loadSnapshot(chunk);
+    if (!(await store.blobs.hasCommits(previous.commits)))
+      previous = store.loadSnapshot(undefined);
+    let nextProgress = Date.now() + FIRST_PROGRESS_MS;
+    const pace = new Pace(observer.signal, () => {
+      if (Date.now() < nextProgress) return;
+      nextProgress = Date.now() + PROGRESS_MS;
+      observer.progress?.(`Saving a checkpoint: ${scan.entries} files so far.`);
+    });
+    const scan: Scan = new Scan(store, previous, 'keep', pace);
+    const snapshot = await scan.run(store.roots);
+    const isUnchanged =
+      snapshot.folders.size === previous.folders.size &&
+      snapshot.pathsThatMayDiffer(previous).next().done;
+    if (!chunk || !isUnchanged) chunk = await store.saveSnapshot(snapshot);
+    const nested = await readRepositories(store, nestedRepositories(snapshot));
+    this.start = {
+      chunk,
+      snapshot,
+      repositories: { ...nested, ...(await outer) },
+    };
+    this.latest = snapshot;
     if (scan.missed.length > 0) {
-      this.warn(
-        `Undo does not cover what commands do to these (too much to copy, or unreadable): ${namesOf(scan.missed)}.`,
+      observer.warn(
+        `Undo cannot bring these back if a command changes them (too much to copy, or unreadable): ${namesOf(scan.missed)}.`,
       );
     }
   }

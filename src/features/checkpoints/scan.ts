@@ -1,213 +1,281 @@
 import { readdirSync, type Stats } from 'node:fs';
-import { join, sep } from 'node:path';
-import { isIgnored } from '../../platform/ignore-file.ts';
+import { tmpdir } from 'node:os';
+import { join, resolve, sep } from 'node:path';
 import { realPath } from '../../platform/paths.ts';
-import { isSecretFile } from '../../services/secrets/file-names.ts';
+import { Capture } from './capture.ts';
+import { copiesOf, PACKS } from './copies.ts';
+import { idOfFile } from './file-bytes.ts';
 import { outerRules, type Rules, withRules } from './ignored.ts';
-import { lentFiles } from './lent.ts';
-import { Signatures } from './signatures.ts';
-import { type Entry, type FolderRow, Snapshot } from './snapshot.ts';
+import type { Pace } from './pace.ts';
+import type { PackWriter } from './packs.ts';
+import { Signatures, signatureOf } from './signatures.ts';
+import {
+  type Entry,
+  type FolderRow,
+  type Listing,
+  Snapshot,
+} from './snapshot.ts';
 import {
   childPath,
   clockStep,
-  type FileState,
-  isGitName,
-  type State,
+  gitObjectId,
+  hasCopy,
+  identityOf,
+  MAX_FILE_BYTES,
   stateOf,
   statOf,
 } from './state.ts';
-import { readJson, type Store } from './store.ts';
+import type { Store } from './store.ts';
+import { isPrivate, type Zone, zoneOf } from './zones.ts';
 
-const MIB = 1 << 20;
-const MAX_BYTES = 256 * MIB;
-/** Extra room for small files, so that data cannot crowd out the source. */
-const SMALL_FILE_RESERVE = 64 * MIB;
-const MAX_ENTRIES = 300_000;
-const TIME_LIMIT_MS = 10_000;
-/** Up to here, copying is quicker than asking git what it holds. */
-const COPIES_BEFORE_GIT = 100;
+const MAX_ENTRIES = 1_000_000;
+/** Git only ever adds and removes files there, which the folder's date shows. */
+const LOOSE_OBJECTS = /\/objects\/[0-9a-f]{2}$/;
 
-type Found = [name: string, stats: Stats | undefined];
+/**
+ * `keep` copies what has no copy yet, and stores the snapshot. `look` only sees
+ * what is there now. `glance` does the same, but for generated folders.
+ */
+type Purpose = 'keep' | 'look' | 'glance';
 
-export function latestSnapshotId(store: Store): string | undefined {
-  return readJson(join(store.dir, 'latest.json'));
+interface Folder {
+  path: string;
+  dir: string;
+  zone: Zone;
+  rules: Rules;
 }
 
-export function scanNow(store: Store): Snapshot {
-  const scan = new Scan(store);
-  scan.run();
-  return scan.snapshot;
-}
-
-/** One walk of the project, which reads only what changed since the last. */
+/** One walk of the project, which reads only what changed since `previous`. */
 export class Scan {
-  readonly snapshot: Snapshot;
   /** Files and folders that did not fit the limits, or could not be read. */
   readonly missed: string[] = [];
-  /** False if git failed to copy the files that it holds. */
-  packed = true;
-  private readonly lent: FileState[] = [];
-  private readonly previous: Snapshot;
-  private readonly previousId: string | undefined;
-  private readonly dataDir: string;
+  entries = 0;
+  private readonly snapshot: Snapshot;
+  private readonly capture: Capture | undefined;
+  private readonly listings: PackWriter;
   private readonly started = Date.now();
-  private bytes = 0;
-  private entries = 0;
-  private copies = 0;
+  /** The data folder and the other project folders, which are not entered. */
+  private readonly apart: Set<string>;
+  private readonly ownTemp = join(realPath(tmpdir()), 'minicode-');
 
-  constructor(private readonly store: Store) {
-    this.snapshot = new Snapshot(store);
-    this.previousId = latestSnapshotId(store);
-    this.previous = Snapshot.load(store, this.previousId);
-    this.dataDir = realPath(store.host.dataDir);
+  constructor(
+    private readonly store: Store,
+    private readonly previous: Snapshot,
+    private readonly purpose: Purpose,
+    private readonly pace: Pace,
+  ) {
+    this.snapshot = new Snapshot(store.copies.packs);
+    this.capture = purpose === 'keep' ? new Capture(store, pace) : undefined;
+    this.listings = store.copies.writer(() => PACKS);
+    this.apart = new Set([realPath(store.host.dataDir), store.root]);
   }
 
-  /** Breadth first, so that a limit cuts off the depths. Returns the id. */
-  run(): string {
-    const { store } = this;
-    const queue: [string, Rules][] = [['', outerRules(store.root)]];
-    using signatures = new Signatures(store.root, this.previous, this.started);
-    for (const [folder, outer] of queue) {
-      const rules = withRules(outer, join(store.root, folder));
-      const row =
-        !this.exhausted && this.rowOf(folder, signatures.of(folder), rules);
-      if (!row) {
-        this.missed.push(`${folder || '.'}/`);
-        continue;
+  /** Breadth first and generated folders last, so that a limit cuts off the least. */
+  async run(roots: readonly string[]): Promise<Snapshot> {
+    const { snapshot, previous, store, pace } = this;
+    const queue = roots.map((path): Folder => {
+      const dir = resolve(store.root, path);
+      this.apart.add(dir);
+      return { path, dir, zone: 'source', rules: outerRules(dir) };
+    });
+    const generated: Folder[] = [];
+    using signatures = this.startSignatures();
+    for (const list of [queue, generated]) {
+      for (const folder of list) {
+        if (pace.due) await pace.pause();
+        const { path, dir, zone } = folder;
+        if (zone === 'source') folder.rules = withRules(folder.rules, dir);
+        const row = await this.rowOf(folder, signatures);
+        if (!row) continue;
+        this.entries += row.count;
+        snapshot.folders.set(path, row);
+        for (const name of row.missed) this.missed.push(childPath(path, name));
+        for (const [name, zone] of row.subfolders) {
+          (zone === 'generated' ? generated : list).push({
+            path: childPath(path, name),
+            dir: dir + sep + name,
+            zone,
+            rules: folder.rules,
+          });
+        }
       }
-      this.entries += row.entries;
-      this.snapshot.folders.set(folder, row);
-      for (const name of row.missed) this.missed.push(childPath(folder, name));
-      for (const name of row.subfolders)
-        queue.push([childPath(folder, name), rules]);
     }
-    this.pack();
-    const id = this.snapshot.save();
-    if (id !== this.previousId)
-      store.write(join(store.dir, 'latest.json'), JSON.stringify(id));
-    return id;
+    await Promise.all([this.listings.flush(), store.copies.flush()]);
+    const commit = store.blobs.commit ?? [];
+    snapshot.commits = [...new Set(previous.commits.concat(commit))];
+    return snapshot;
   }
 
-  private get exhausted(): boolean {
-    return (
-      this.entries > MAX_ENTRIES || Date.now() - this.started > TIME_LIMIT_MS
+  private startSignatures(): Signatures {
+    const rows = [...this.previous.folders].filter(
+      ([path, { zone }]) =>
+        !this.passesOver(zone) && !(zone === 'git' && LOOSE_OBJECTS.test(path)),
+    );
+    return new Signatures(
+      rows.map(([path]) => resolve(this.store.root, path)),
+      rows.reduce((sum, [, { count }]) => sum + count, 0),
+      this.started,
     );
   }
 
-  private rowOf(
-    folder: string,
-    stamps: bigint,
-    rules: Rules,
-  ): FolderRow | undefined {
-    const signature = stamps ? `${stamps}-${rules.signature}` : '';
-    const known = this.previous.folders.get(folder);
-    if (
-      signature &&
-      known?.signature === signature &&
-      known.missed.length === 0
-    ) {
-      this.bytes += known.bytes;
+  private passesOver(zone: Zone): boolean {
+    return zone === 'generated' && this.purpose === 'glance';
+  }
+
+  private async rowOf(
+    folder: Folder,
+    signatures: Signatures,
+  ): Promise<FolderRow | undefined> {
+    const { path, dir, zone, rules } = folder;
+    const known = this.previous.folders.get(path);
+    if (this.passesOver(zone)) return known;
+    const sign = (hash: bigint): string =>
+      hash ? `${hash.toString(36)}-${zone}-${rules.signature}` : '';
+    const byDate = zone === 'git' && LOOSE_OBJECTS.test(path);
+    const quick = byDate ? this.dateOf(dir) : known && signatures.of(dir);
+    if (quick && known?.signature === sign(quick) && this.mayReuse(known)) {
+      if (this.capture) {
+        this.capture.bytes[0] += known.bytes[0];
+        this.capture.bytes[1] += known.bytes[1];
+      }
       return known;
     }
-    const found = list(join(this.store.root, folder));
-    if (!found) return undefined;
-    const bytesBefore = this.bytes;
-    const entries = found.map(([name, stats]): [string, Entry] => [
-      name,
-      this.entryOf(childPath(folder, name), stats, rules),
-    ]);
-    const named = (kind: State['kind']): string[] =>
-      entries
-        .filter(([, { state }]) => state.kind === kind)
-        .map(([name]) => name);
-    return {
-      listing: this.store.putJson(entries),
-      signature,
-      entries: found.length,
-      subfolders: named('folder'),
-      bytes: this.bytes - bytesBefore,
-      missed: named('unknown'),
-    };
-  }
-
-  /** A store without the marker has yet to copy what earlier walks left to git. */
-  private pack(): void {
-    const { store } = this;
-    const marker = join(store.dir, 'packed');
-    const isFirst = !statOf(marker);
-    this.packed = store.packs.keep(
-      isFirst ? lentFiles(this.snapshot) : this.lent,
-    );
-    if (isFirst) store.write(marker, '');
-  }
-
-  private isFresh(stats: Stats): boolean {
-    return (
-      !stats.isDirectory() &&
-      Math.max(stats.mtimeMs, stats.ctimeMs) > this.started - clockStep(stats)
-    );
-  }
-
-  private entryOf(path: string, stats: Stats | undefined, rules: Rules): Entry {
-    if (!stats) return { state: { kind: 'unknown' }, stamp: '' };
-    const file = join(this.store.root, path);
-    if (
-      file === this.dataDir ||
-      isSecretFile(file) ||
-      isIgnored(rules.levels, file, stats.isDirectory())
-    ) {
-      return { state: { kind: 'skipped' }, stamp: '' };
+    const names = this.entries < MAX_ENTRIES ? namesIn(dir) : undefined;
+    if (!names) {
+      if (zone !== 'generated') this.missed.push(`${path || '.'}/`);
+      return undefined;
     }
-    const stamp = stampOf(stats).join();
-    const known = this.previous.entry(path);
-    const unchanged =
-      known.stamp === stamp && !known.fresh && known.state.kind === 'file';
-    const state = unchanged
-      ? known.state
-      : this.capture(file, stats, known.state);
-    if (state.kind === 'file' && !state.inGit) this.bytes += state.size;
-    return { state, stamp, ...(this.isFresh(stats) && { fresh: true }) };
+    const [row, stats] = await this.list(folder, names);
+    const hash = byDate ? quick : signatureOf(names, stats, this.started);
+    return { ...row, signature: sign(hash ?? 0n) };
   }
 
-  private capture(file: string, stats: Stats, known: State): State {
-    const { store } = this;
-    const room = MAX_BYTES + (stats.size < MIB ? SMALL_FILE_RESERVE : 0);
-    const fits = this.bytes + stats.size <= room;
-    const hopeless =
-      stats.size > MAX_BYTES ||
-      this.exhausted ||
-      (!fits && known.kind === 'unknown');
-    if (stats.isFile() && hopeless) return { kind: 'unknown' };
-    const state = stateOf(file, stats);
-    if (state.kind !== 'file') return state;
-    if (known.kind === 'file' && known.id === state.id)
-      return { ...known, mode: state.mode };
-    const askGit = ++this.copies > COPIES_BEFORE_GIT || state.size > MIB;
-    if (askGit && store.git.holds(state.id)) {
-      this.lent.push(state);
-      return { ...state, inGit: true };
+  private dateOf(dir: string): bigint {
+    const stats = tryStat(dir);
+    return stats && !this.isFresh(stats)
+      ? Bun.hash.wyhash(`${stats.ino}:${stats.ctimeMs}:${stats.mtimeMs}`)
+      : 0n;
+  }
+
+  private mayReuse({ missed, copies }: FolderRow): boolean {
+    if (!this.capture) return true;
+    return missed.length === 0 && this.store.copies.isReusable(copies);
+  }
+
+  private async list(
+    folder: Folder,
+    names: string[],
+  ): Promise<[Omit<FolderRow, 'signature'>, (Stats | undefined)[]]> {
+    const { capture, pace } = this;
+    const { zone } = folder;
+    const known = this.previous.read(folder.path);
+    const [open = 0, hidden = 0] = capture?.bytes ?? [];
+    const entries: Listing = [];
+    const allStats: (Stats | undefined)[] = [];
+    const subfolders: FolderRow['subfolders'] = [];
+    const missed: string[] = [];
+    const copies = new Set<string>();
+    for (const name of names) {
+      if (pace.due) await pace.pause();
+      const file = folder.dir + sep + name;
+      const stats = tryStat(file);
+      allStats.push(stats);
+      const entry = stats?.isDirectory()
+        ? this.folderEntry(folder, name, stats, subfolders)
+        : await this.fileEntry(folder, name, stats, known?.get(name));
+      entries.push([name, entry]);
+      const { state } = entry;
+      const lacksCopy =
+        state.kind === 'unknown' || (state.kind === 'file' && !hasCopy(state));
+      if (lacksCopy && capture && zone !== 'generated') missed.push(name);
+      // One of a folder's many links stands for all, since they go together.
+      for (const one of copiesOf(state))
+        if (zone !== 'git' || copies.size < 8 || !one.includes('/git-'))
+          copies.add(one);
     }
-    if (!fits) return { kind: 'unknown' };
+    const listing = capture ? { chunk: await this.save(entries) } : { entries };
+    if (listing.chunk) copies.add(listing.chunk[0]);
+    const [openNow = 0, hiddenNow = 0] = capture?.bytes ?? [];
+    const bytes: FolderRow['bytes'] = [openNow - open, hiddenNow - hidden];
+    const count = names.length;
+    return [
+      { listing, zone, count, subfolders, bytes, copies: [...copies], missed },
+      allStats,
+    ];
+  }
+
+  private async save(entries: Listing): Promise<ReturnType<PackWriter['add']>> {
+    if (this.listings.full) await this.listings.next();
+    return this.listings.add(Buffer.from(JSON.stringify(entries)));
+  }
+
+  private folderEntry(
+    { dir, zone: outer, rules }: Folder,
+    name: string,
+    stats: Stats,
+    subfolders: FolderRow['subfolders'],
+  ): Entry {
+    const file = dir + sep + name;
+    const isOwn =
+      this.apart.has(file) ||
+      (file.startsWith(this.ownTemp) && !dir.startsWith(this.ownTemp));
+    const zone = isOwn ? undefined : zoneOf(name, file, outer, rules);
+    if (!zone) return { state: { kind: 'skipped' } };
+    subfolders.push([name, zone]);
+    const generated = zone === 'generated' || undefined;
+    return { state: stateOf(file, stats), generated };
+  }
+
+  private async fileEntry(
+    { path: parent, dir, zone, rules }: Folder,
+    name: string,
+    stats: Stats | undefined,
+    known: Entry | undefined,
+  ): Promise<Entry> {
+    if (!stats) return { state: { kind: 'unknown' } };
+    const [path, file] = [childPath(parent, name), dir + sep + name];
+    const changed = this.isFresh(stats) ? undefined : stats.ctimeMs;
     try {
-      return store.keep(file, state);
+      let state = stateOf(file, stats);
+      if (zone === 'generated') return { state, generated: true };
+      if (state.kind !== 'file') return { state };
+      const was = known?.state ?? { kind: 'absent' };
+      const isUnchanged =
+        was.kind === 'file' &&
+        known?.changed === stats.ctimeMs &&
+        identityOf(was) === identityOf(state);
+      if (isUnchanged) state.id = was.id;
+      else if (zone === 'git') state.id = gitObjectId(path, state.size);
+      if (isPrivate(path, file, zone, rules)) state.private = true;
+      if (this.capture) state = await this.capture.keep(file, state, was, zone);
+      else if (state.size <= MAX_FILE_BYTES)
+        state.id ??= await idOfFile(file, this.pace);
+      return { state, changed };
     } catch (error) {
-      if (statOf(file)) throw error;
-      return { kind: 'absent' };
+      // Any other failure is the store's, or an interrupt.
+      if ((error as NodeJS.ErrnoException).path !== file) throw error;
+      return { state: { kind: tryStat(file) ? 'unknown' : 'absent' }, changed };
     }
+  }
+
+  /** Changed so lately that a second change might leave its dates as they are. */
+  private isFresh(stats: Stats): boolean {
+    const latest = Math.max(stats.mtimeMs, stats.ctimeMs);
+    return latest > this.started - clockStep(stats);
   }
 }
 
-/** A folder's dates follow its entries, which have stamps of their own. */
-function stampOf(stats: Stats): number[] {
-  const { mode, size, mtimeMs, ctimeMs, ino } = stats;
-  return stats.isDirectory() ? [mode] : [mode, size, mtimeMs, ctimeMs, ino];
+function namesIn(dir: string): string[] | undefined {
+  try {
+    return readdirSync(dir);
+  } catch {
+    return undefined;
+  }
 }
 
-function list(dir: string): Found[] | undefined {
+function tryStat(file: string): Stats | undefined {
   try {
-    return readdirSync(dir)
-      .filter((name) => !isGitName(name))
-      .map((name) => [name, statOf(dir + sep + name)]);
+    return statOf(file);
   } catch {
     return undefined;
   }

@@ -1,84 +1,90 @@
-import { childPath, isCovered, type State } from './state.ts';
-import type { Store } from './store.ts';
+import { parseJson } from '../../protocol/json.ts';
+import type { PackReader } from './packs.ts';
+import { type Chunk, childPath, isKnown, type State } from './state.ts';
+import type { Zone } from './zones.ts';
 
 export interface Entry {
   state: State;
-  /** Size, dates and inode. */
-  stamp: string;
-  /** Changed so lately that a second change might leave the stamp as it is. */
-  fresh?: true;
+  /** When its inode last changed. Absent if it might change again unseen. */
+  changed?: number;
+  /** It is, or lies in, a folder of dependencies or build output. */
+  generated?: true;
 }
 
+export type Listing = [name: string, entry: Entry][];
+
 export interface FolderRow {
-  /** The object that lists its entries. */
-  listing: string;
-  /** Of every name and stamp in it; empty if those cannot be relied on. */
+  /** Where its entries are stored, or the entries themselves. */
+  listing: { chunk: Chunk } | { entries: Listing };
+  /** Of every name and date in it; empty if those cannot be relied on. */
   signature: string;
-  entries: number;
-  subfolders: string[];
-  /** Of its files that the store holds. */
-  bytes: number;
-  /** Its entries that are too large or unreadable. */
+  zone: Zone;
+  count: number;
+  subfolders: [name: string, zone: Zone][];
+  /** What its copies take of the two budgets. */
+  bytes: [open: number, isPrivate: number];
+  /** The stored files that its listing and its copies are in. */
+  copies: string[];
+  /** Its files that should have a copy, and have none. */
   missed: string[];
 }
+
+export interface StoredSnapshot {
+  folders: [string, FolderRow][];
+  /** The commits that hold the files marked `inGit`. */
+  commits: string[];
+}
+
+const UNKNOWN: Entry = { state: { kind: 'unknown' } };
+const ABSENT: Entry = { state: { kind: 'absent' } };
 
 /** A project at one moment. Listings are read only where they are needed. */
 export class Snapshot {
   readonly folders: Map<string, FolderRow>;
+  commits: string[];
   private readonly listings = new Map<string, Map<string, Entry> | undefined>();
 
   constructor(
-    private readonly store: Store,
-    rows: [string, FolderRow][] = [],
+    private readonly packs: PackReader,
+    stored?: StoredSnapshot,
   ) {
-    this.folders = new Map(rows);
+    this.folders = new Map(stored?.folders);
+    this.commits = stored?.commits ?? [];
   }
 
-  static load(store: Store, id: string | undefined): Snapshot {
-    return new Snapshot(store, id ? store.getJson(id) : []);
-  }
-
-  save(): string {
-    return this.store.putJson([...this.folders]);
-  }
-
-  entries(folder: string): Map<string, Entry> | undefined {
-    if (!this.listings.has(folder)) {
-      const row = this.folders.get(folder);
-      const entries = row && this.store.getJson<[string, Entry][]>(row.listing);
-      this.listings.set(folder, entries && new Map(entries));
-    }
-    return this.listings.get(folder);
+  /** Reads it anew each time, so that a walk does not gather them all. */
+  read(folder: string): Map<string, Entry> | undefined {
+    const { listing } = this.folders.get(folder) ?? {};
+    if (!listing) return undefined;
+    if ('entries' in listing) return new Map(listing.entries);
+    const text = this.packs.read(listing.chunk)?.toString() ?? '';
+    const entries = parseJson(text) as Listing | undefined;
+    return entries && new Map(entries);
   }
 
   entry(path: string): Entry {
     const cut = path.lastIndexOf('/');
     const folder = path.slice(0, Math.max(cut, 0));
+    const name = path.slice(cut + 1);
+    // The way to another project folder is no part of the snapshot.
+    if (name === '..' || (!folder && /^\w:$/.test(name))) return UNKNOWN;
     const entries = this.entries(folder);
-    if (entries) {
-      return (
-        entries.get(path.slice(cut + 1)) ?? {
-          state: { kind: 'absent' },
-          stamp: '',
-        }
-      );
-    }
+    if (entries) return entries.get(name) ?? ABSENT;
     const above = folder ? this.entry(folder).state : undefined;
-    if (!above || above.kind === 'folder')
-      return { state: { kind: 'unknown' }, stamp: '' };
-    return { state: isCovered(above) ? { kind: 'absent' } : above, stamp: '' };
+    if (!above || above.kind === 'folder') return UNKNOWN;
+    return isKnown(above) ? ABSENT : { state: above };
   }
 
-  /** The paths in every folder whose listing is not the same in `other`. */
-  pathsThatMayDiffer(other: Snapshot): string[] {
-    return [...this.folders]
-      .filter(
-        ([folder, row]) => other.folders.get(folder)?.listing !== row.listing,
-      )
-      .flatMap(([folder]) =>
-        [...(this.entries(folder)?.keys() ?? [])].map((name) =>
-          childPath(folder, name),
-        ),
-      );
+  /** The paths in every folder whose row is not the same in `other`. */
+  *pathsThatMayDiffer(other: Snapshot): Generator<string> {
+    for (const [folder, row] of this.folders) {
+      if (other.folders.get(folder) === row) continue;
+      for (const name of this.entries(folder)?.keys() ?? [])
+        yield childPath(folder, name);
+    }
+  }
+
+  private entries(folder: string): Map<string, Entry> | undefined {
+    return this.listings.getOrInsertComputed(folder, () => this.read(folder));
   }
 }

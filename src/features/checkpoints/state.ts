@@ -1,22 +1,37 @@
-import {
-  closeSync,
-  fstatSync,
-  lstatSync,
-  openSync,
-  readlinkSync,
-  readSync,
-  type Stats,
-} from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, readlinkSync, type Stats } from 'node:fs';
+import { resolve } from 'node:path';
+import { idOfFile } from './file-bytes.ts';
+import type { Pace } from './pace.ts';
 
-const CHUNK_BYTES = 1 << 20;
+/** A larger file is neither read nor copied. */
+export const MAX_FILE_BYTES = 256 << 20;
 
-export interface FileState {
+/** Git names these by their content, and never changes them. */
+const GIT_OBJECT =
+  /(?:^|\/)\.git\/(?:.+\/)?objects\/((?:\w\w\/)+[0-9a-f]{38,}|pack\/pack-[0-9a-f]{40,}\.\w+)$/;
+
+/** A stretch of a pack. `hash` is there if the file has several. */
+export type Chunk = [pack: string, at: number, length: number, hash?: string];
+
+/** User and group, where they are not minicode's own. */
+type Owner = { owner?: [uid: number, gid: number] };
+
+export interface FileState extends Owner {
   kind: 'file';
-  id: string;
   mode: number;
   size: number;
-  /** The repository holds these very bytes, so the store has them in a pack. */
+  /** With the size, these two tell a file that was not read, or has moved. */
+  inode?: number;
+  modified?: number;
+  /** A hash of the content, if it was read. */
+  id?: string;
+  /** It has other hard links. */
+  linked?: true;
+  /** It is ignored or secret, so no copy of it may travel unsealed. */
+  private?: true;
+  /** Where its content is kept: in packs, in a stored file, or by git. */
+  chunks?: Chunk[];
+  copy?: string;
   inGit?: true;
 }
 
@@ -24,28 +39,32 @@ export interface FileState {
 export type State =
   | FileState
   | { kind: 'absent' }
-  | { kind: 'folder'; mode: number }
-  | { kind: 'link'; target: string }
-  /** Left out on purpose: ignored, secret, or no regular file. */
+  | ({ kind: 'folder'; mode: number } & Owner)
+  | ({ kind: 'link'; target: string } & Owner)
+  /** Not looked into: a cache, minicode's own data, a pipe or a socket. */
   | { kind: 'skipped' }
-  /** Wanted, but too large or unreadable. */
+  /** Unreadable, or past a limit. */
   | { kind: 'unknown' };
 
 export interface FileChange {
-  /** Relative to the project, with slashes. */
+  /** From the project, with slashes. */
   path: string;
   before: State;
   after: State;
+  /** Git's own bookkeeping, which is restored if it can be, and never listed. */
+  quiet?: true;
+  /** History that was put back into a living repository, which redo leaves. */
+  oneWay?: true;
 }
 
-export function isCovered({ kind }: State): boolean {
+export function isKnown({ kind }: State): boolean {
   return kind !== 'skipped' && kind !== 'unknown';
 }
 
 export function isSame(a: State, b: State): boolean {
   switch (a.kind) {
     case 'file':
-      return b.kind === 'file' && a.id === b.id && a.mode === b.mode;
+      return b.kind === 'file' && a.mode === b.mode && hasSameContent(a, b);
     case 'folder':
       return b.kind === 'folder' && a.mode === b.mode;
     case 'link':
@@ -55,21 +74,33 @@ export function isSame(a: State, b: State): boolean {
   }
 }
 
-/** What tools fill as they run. Nobody would call that a change to the project. */
-const CACHE = /(^|\/)(__pycache__|node_modules|\.(pytest|mypy|ruff)_cache)\//;
-
-/** Whether a person would list it among the files that changed. */
-export function isFileChange({ path, before, after }: FileChange): boolean {
-  const states = [before, after];
-  return (
-    states.every(isCovered) &&
-    states.some(({ kind }) => kind === 'file' || kind === 'link') &&
-    !isSame(before, after) &&
-    !CACHE.test(path)
-  );
+export function hasSameContent(a: State, b: State): boolean {
+  if (a.kind !== 'file' || b.kind !== 'file') return false;
+  return a.id && b.id ? a.id === b.id : identityOf(a) === identityOf(b);
 }
 
-/** The folders above a project-relative path, outermost first. */
+/** What a file keeps when it is renamed. */
+export function identityOf({ inode, size, modified }: FileState): string {
+  return `${inode}:${size}:${modified}`;
+}
+
+export function hasCopy({ chunks, copy, inGit }: FileState): boolean {
+  return Boolean(chunks ?? copy ?? inGit);
+}
+
+/** `state`, with the content and the copy of `known`. */
+export function withCopyOf(known: FileState, state: FileState): FileState {
+  const { id, chunks, copy, inGit } = known;
+  return { ...state, id, chunks, copy, inGit };
+}
+
+/** The id of one of git's object files, which need not be read to get it. */
+export function gitObjectId(path: string, size: number): string | undefined {
+  const name = GIT_OBJECT.exec(path)?.[1];
+  return name && `git-${name.replaceAll('/', '')}-${size}`;
+}
+
+/** The folders above a path, outermost first. */
 export function parentsOf(path: string): string[] {
   const names = path.split('/');
   return names.slice(1).map((_, at) => names.slice(0, at + 1).join('/'));
@@ -79,8 +110,9 @@ export function childPath(folder: string, name: string): string {
   return folder ? `${folder}/${name}` : name;
 }
 
-export function isGitName(name: string): boolean {
-  return name.toLowerCase() === '.git';
+/** The `.git` folder that holds `path`, or is it. */
+export function gitFolderOf(path: string): string | undefined {
+  return /^(.*?\/)??\.git(?=\/|$)/i.exec(path)?.[0];
 }
 
 export function statOf(file: string): Stats | undefined {
@@ -93,43 +125,42 @@ export function clockStep({ mtimeMs }: Stats): number {
 }
 
 /** What is at `path` now. Nothing counts as being behind a symlink. */
-export function stateNow(root: string, path: string): State {
+export async function stateNow(
+  root: string,
+  path: string,
+  pace: Pace,
+): Promise<State> {
+  if (pace.due) await pace.pause();
+  const file = resolve(root, path);
   try {
     const reachable = parentsOf(path).every((parent) =>
-      statOf(join(root, parent))?.isDirectory(),
+      statOf(resolve(root, parent))?.isDirectory(),
     );
-    const stats = reachable && statOf(join(root, path));
-    return stats ? stateOf(join(root, path), stats) : { kind: 'absent' };
-  } catch {
+    const stats = reachable && statOf(file);
+    if (!stats) return { kind: 'absent' };
+    const state = stateOf(file, stats);
+    if (state.kind !== 'file') return state;
+    state.id = gitObjectId(path, state.size);
+    if (state.size <= MAX_FILE_BYTES) state.id ??= await idOfFile(file, pace);
+    return state;
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).syscall) throw error;
     return { kind: 'unknown' };
   }
 }
 
+/** Reads no content. */
 export function stateOf(file: string, stats: Stats): State {
   const mode = stats.mode & 0o7777;
-  if (stats.isDirectory()) return { kind: 'folder', mode };
-  try {
-    if (stats.isSymbolicLink())
-      return { kind: 'link', target: readlinkSync(file) };
-    if (!stats.isFile()) return { kind: 'skipped' };
-    return { kind: 'file', id: idOfFile(file), mode, size: stats.size };
-  } catch {
-    return { kind: 'unknown' };
-  }
-}
-
-/** Git's name for the raw bytes: it matches only a blob that is identical. */
-export function idOfFile(file: string): string {
-  const fd = openSync(file, 'r');
-  try {
-    const { size } = fstatSync(fd);
-    const hash = new Bun.SHA1().update(`blob ${size}\0`);
-    const chunk = Buffer.allocUnsafe(Math.min(size + 1, CHUNK_BYTES));
-    for (let n = readSync(fd, chunk); n > 0; n = readSync(fd, chunk)) {
-      hash.update(chunk.subarray(0, n));
-    }
-    return hash.digest('hex');
-  } finally {
-    closeSync(fd);
-  }
+  const { uid, gid } = stats;
+  const isOwn =
+    uid === (process.getuid?.() ?? uid) && gid === (process.getgid?.() ?? gid);
+  const owner: Owner['owner'] = isOwn ? undefined : [uid, gid];
+  if (stats.isDirectory()) return { kind: 'folder', mode, owner };
+  if (stats.isSymbolicLink())
+    return { kind: 'link', target: readlinkSync(file), owner };
+  if (!stats.isFile()) return { kind: 'skipped' };
+  const { size, ino: inode, mtimeMs: modified, nlink } = stats;
+  const linked = nlink > 1 || undefined;
+  return { kind: 'file', mode, size, inode, modified, owner, linked };
 }

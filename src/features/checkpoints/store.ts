@@ -1,30 +1,29 @@
-import {
-  chmodSync,
-  copyFileSync,
-  existsSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
-import { codeOf } from '../../platform/errors.ts';
-import { listFolder } from '../../platform/find-file.ts';
+import { join, relative } from 'node:path';
 import type { Host } from '../../platform/host.ts';
-import { makeStoredFolder } from '../../platform/stored-folder.ts';
-import { GitObjects } from './git.ts';
-import { Packs } from './packs.ts';
+import type { Lock } from '../../platform/lock.ts';
+import { isInside, withSlashes } from '../../platform/paths.ts';
 import {
-  type FileChange,
-  type FileState,
-  idOfFile,
-  type State,
-  statOf,
-} from './state.ts';
+  blobInfo,
+  listStored,
+  removeStored,
+  writeBlob,
+} from '../../services/storage/blobs.ts';
+import { lockOn } from '../../services/storage/journal.ts';
+import { projectPath } from '../../services/storage/layout.ts';
+import { tryReadRecord } from '../../services/storage/records.ts';
+import { Copies, PACKS, TemporaryFolder } from './copies.ts';
+import { GitBlobs } from './git.ts';
+import type { RefChange } from './refs.ts';
+import type { Repositories } from './repositories.ts';
+import { Snapshot, type StoredSnapshot } from './snapshot.ts';
+import type { Chunk, FileChange, State } from './state.ts';
+import { fromVersion1, type Version1Turn } from './version-1.ts';
 
-/** Another format gets another folder. */
-const FORMAT = 'v1';
+/** Each format has a folder of its own. New records go into the last. */
+const TURN_FOLDERS = ['v1/turns', 'v2/turns'] as const;
+const LATEST = 'v2/latest.json';
+/** An empty file, which even a full disk takes, stands for a turn with no record. */
+const MISSED = /^([\w-]+)\.(\w+)\.missed$/;
 
 export interface TurnRecord {
   /** Sorts by time. */
@@ -34,136 +33,151 @@ export interface TurnRecord {
   index: number;
   prompt: string;
   /** Until the turn has ended: what its changes will be worked out from. */
-  open?: { pid: number; snapshot?: string; edits: [string, State][] };
+  open?: {
+    /** In the first format, the id of an object. */
+    snapshot?: Chunk | string;
+    roots?: string[];
+    repositories?: Repositories;
+    edits: [string, State][];
+  };
   changes: FileChange[];
-  /** Paths that changed, and of which there is no copy. */
+  refs?: RefChange[];
+  /** Paths that changed, and whose earlier state is not known. */
   uncovered: string[];
+  /** Changed folders of dependencies or build output, and new repositories. */
+  stays?: string[];
+  /** Some of its changes could not be recorded at all. */
+  incomplete?: true;
 }
 
-/** One project's checkpoints. Every file appears whole, by a rename. */
+export interface Project {
+  root: string;
+  projectDir: string;
+  /** More folders that the user has added to the project. */
+  added?: readonly string[];
+}
+
+/** One project's checkpoints. */
 export class Store {
+  readonly root: string;
+  /** The project's folders, from `root`. */
+  readonly roots: string[];
   readonly dir: string;
-  readonly git: GitObjects;
-  readonly packs: Packs;
-  /** Bytes that this instance has added. */
-  added = 0;
+  readonly blobs: GitBlobs;
+  readonly copies: Copies;
 
   constructor(
-    readonly root: string,
-    projectDir: string,
+    { root, projectDir, added = [] }: Project,
     readonly host: Host,
+    temp = new TemporaryFolder(),
   ) {
-    this.dir = join(projectDir, 'checkpoints', FORMAT);
-    this.git = new GitObjects(root, host);
-    this.packs = new Packs(join(this.dir, 'git'), this.git);
+    this.root = root;
+    const others = added.filter((one) => !isInside(root, one));
+    this.roots = ['', ...others.map((one) => withSlashes(relative(root, one)))];
+    this.dir = projectPath(projectDir, 'checkpoints');
+    this.blobs = new GitBlobs(root, host, join(this.dir, 'v1/git'));
+    this.copies = new Copies(this.dir, temp, this.blobs);
   }
 
-  objectFile(id: string): string {
-    return join(this.dir, 'objects', id);
-  }
-
-  turnFile(id: string): string {
-    return join(this.dir, 'turns', `${id}.json`);
-  }
-
-  /** Copies a project file in, and returns its state as it was copied. */
-  keep(file: string, state: FileState): FileState {
-    if (this.renew(state.id)) return state;
-    const temp = this.tempFile();
-    try {
-      copyFileSync(file, temp);
-      setMode(temp, 0o600);
-      touch(temp);
-      const id = idOfFile(temp);
-      renameSync(temp, this.objectFile(id));
-      this.added += state.size;
-      return { ...state, id };
-    } finally {
-      rmSync(temp, { force: true });
+  /** Newest first, each read when it is reached. `since` leaves out older saves. */
+  *turns(since = 0): Generator<TurnRecord> {
+    const files = TURN_FOLDERS.flatMap((folder) =>
+      listStored(join(this.dir, folder)).map((name) => ({ folder, name })),
+    ).sort((a, b) => (a.name < b.name ? 1 : -1));
+    const missed = new Set<string>();
+    for (const { folder, name } of files) {
+      const file = join(this.dir, folder, name);
+      if (since && (blobInfo(file)?.modified ?? 0) < since) continue;
+      const [, id, session] = MISSED.exec(name) ?? [];
+      if (id && session) {
+        missed.add(id);
+        if (!blobInfo(this.turnFile(id))) yield missedTurn(id, session);
+      }
+      const record = name.endsWith('.json') && tryReadRecord<TurnRecord>(file);
+      if (!record) continue;
+      if (folder === 'v1/turns') yield fromVersion1(record as Version1Turn);
+      else
+        yield missed.has(record.id) ? { ...record, incomplete: true } : record;
     }
   }
 
-  /** The bytes of a kept file, if they are still to be had. */
-  content({ id }: FileState): Buffer | undefined {
-    const file = this.objectFile(id);
-    return existsSync(file) && idOfFile(file) === id
-      ? readFileSync(file)
-      : this.packs.read(id);
+  turnFile(id: string, folder: string = TURN_FOLDERS[1]): string {
+    return join(this.dir, folder, `${id}.json`);
   }
 
-  putJson(value: unknown): string {
-    const text = JSON.stringify(value);
-    const id = Bun.SHA1.hash(text, 'hex');
-    if (!this.renew(id)) this.write(this.objectFile(id), text);
-    return id;
+  /** A running turn holds it. */
+  turnLock(id: string): Lock {
+    return lockOn(this.turnFile(id));
   }
 
-  getJson<T>(id: string): T | undefined {
-    return readJson(this.objectFile(id));
-  }
-
-  /** Newest first; with `since`, only those that were saved after then. */
-  turns(since = 0): TurnRecord[] {
-    const folder = join(this.dir, 'turns');
-    return listFolder(folder)
-      .sort()
-      .reverse()
-      .filter((name) => (statOf(join(folder, name))?.mtimeMs ?? 0) >= since)
-      .flatMap((name) => readJson<TurnRecord>(join(folder, name)) ?? []);
+  /** When a turn's record was last saved, or touched as a sign of life. */
+  savedAt({ id, session }: TurnRecord): number {
+    const files = TURN_FOLDERS.map((folder) => this.turnFile(id, folder));
+    files.push(this.missedFile(id, session));
+    return Math.max(...files.map((file) => blobInfo(file)?.modified ?? 0));
   }
 
   /** A finished turn that has nothing to tell is removed. */
   saveTurn(turn: TurnRecord): void {
-    const file = this.turnFile(turn.id);
-    if (turn.open || turn.changes.length + turn.uncovered.length > 0) {
-      this.write(file, JSON.stringify(turn));
-    } else rmSync(file, { force: true });
+    const { id, session } = turn;
+    if (turn.open || hasEffects(turn))
+      writeBlob(this.turnFile(id), JSON.stringify(turn));
+    else removeStored(this.turnFile(id));
+    removeStored(this.turnFile(id, 'v1/turns'));
+    removeStored(this.missedFile(id, session));
   }
 
-  write(file: string, text: string): void {
-    const temp = this.tempFile();
-    makeStoredFolder(dirname(file));
-    writeFileSync(temp, text);
-    renameSync(temp, file);
+  removeTurn({ id, session, index, prompt }: TurnRecord): void {
+    this.saveTurn({ id, session, index, prompt, changes: [], uncovered: [] });
   }
 
-  /** Among the objects, so that pruning clears what a crash leaves. */
-  private tempFile(): string {
-    makeStoredFolder(join(this.dir, 'objects'));
-    return this.objectFile(`${Bun.randomUUIDv7()}.tmp`);
+  /** Notes that a turn changed files which no record holds. */
+  markMissed(id: string, session: string): void {
+    writeBlob(this.missedFile(id, session), '');
   }
 
-  /** A fresh date keeps another process from pruning an object just reused. */
-  private renew(id: string): boolean {
-    const file = this.objectFile(id);
-    return existsSync(file) && touch(file);
+  latestSnapshot(): Chunk | undefined {
+    return tryReadRecord<Chunk>(join(this.dir, LATEST));
+  }
+
+  /** An empty one if it is gone. */
+  loadSnapshot(chunk: Chunk | undefined): Snapshot {
+    const { packs } = this.copies;
+    const text = chunk && packs.read(chunk)?.toString();
+    return new Snapshot(packs, text ? JSON.parse(text) : undefined);
+  }
+
+  /** Stores it as the latest. */
+  async saveSnapshot({ folders, commits }: Snapshot): Promise<Chunk> {
+    const stored: StoredSnapshot = { folders: [...folders], commits };
+    const writer = this.copies.writer(() => PACKS);
+    const chunk = writer.add(Buffer.from(JSON.stringify(stored)));
+    await writer.flush();
+    writeBlob(join(this.dir, LATEST), JSON.stringify(chunk));
+    return chunk;
+  }
+
+  forgetLatest(): void {
+    removeStored(join(this.dir, LATEST));
+  }
+
+  private missedFile(id: string, session: string): string {
+    const name = `${id}.${session.replace(/\W/g, '_')}.missed`;
+    return join(this.dir, TURN_FOLDERS[1], name);
   }
 }
 
-/** Nothing for a file that is gone, or that a power cut has torn. */
-export function readJson<T>(file: string): T | undefined {
-  try {
-    return JSON.parse(readFileSync(file, 'utf8'));
-  } catch (error) {
-    if (error instanceof SyntaxError || codeOf(error) === 'ENOENT')
-      return undefined;
-    throw error;
-  }
+/** Whether undo has to stop at this turn. */
+export function hasEffects(turn: TurnRecord): boolean {
+  const { changes, refs = [], uncovered, stays = [], incomplete } = turn;
+  return (
+    incomplete === true ||
+    changes.some(({ quiet }) => !quiet) ||
+    refs.length + uncovered.length + stays.length > 0
+  );
 }
 
-export function touch(file: string): boolean {
-  try {
-    utimesSync(file, new Date(), new Date());
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-export function setMode(file: string, mode: number): void {
-  try {
-    chmodSync(file, mode);
-  } catch {
-    // FAT has no modes.
-  }
+function missedTurn(id: string, session: string): TurnRecord {
+  const nothing = { index: -1, prompt: '', changes: [], uncovered: [] };
+  return { id, session, ...nothing, incomplete: true };
 }

@@ -34,6 +34,11 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import('./commands/undo.ts'),
   },
   {
+    name: 'redo',
+    summary: 'take the last undo back',
+    load: () => import('./commands/undo.ts'),
+  },
+  {
     name: 'mcp',
     summary: 'list, add and log in to MCP servers',
     load: () => import('./commands/mcp.ts'),

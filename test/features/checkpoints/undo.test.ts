@@ -1,11 +1,9 @@
 import { expect, test } from 'bun:test';
+import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import * as fc from 'fast-check';
-import { Recorder } from '../../../src/features/checkpoints/recorder.ts';
-import { Store } from '../../../src/features/checkpoints/store.ts';
-import { lastTurn, undoTurns } from '../../../src/features/checkpoints/undo.ts';
+import { join } from 'node:path';
 import { agent } from '../../support/agent.ts';
+import { project, tree } from '../../support/checkpoints.ts';
 import { call, until } from '../../support/minicode.ts';
 import { runSlash } from '../../support/slash.ts';
 import { tempDir, writeFiles } from '../../support/temp.ts';
@@ -13,187 +11,189 @@ import { tempDir, writeFiles } from '../../support/temp.ts';
 const flags = { permissions: { mode: 'full' } };
 const write = (file_path, content) => call('Write', { file_path, content });
 
-function project(files) {
-  const [root, dataDir] = [tempDir(files), tempDir()];
-  const store = () =>
-    new Store(root, dataDir, { dataDir, commandEnv: process.env });
-  const warnings = [];
-  const turn = (work, access = { kind: 'opaque' }) => {
-    const recorder = new Recorder(
-      store(),
-      { session: 's', index: 0, prompt: 'p' },
-      (text) => warnings.push(text),
-    );
-    recorder.before([access]);
-    work();
-    recorder.finish();
-  };
-  const undo = () => undoTurns(store(), lastTurn(store()), async () => 'later');
-  return { root, store, turn, undo, warnings };
-}
+const withGit = test.skipIf(process.platform === 'win32' || !Bun.which('git'));
+const COMMIT = 'git add -A && git commit -qm';
+const BIG = 300 << 20;
+const bytesIn = (dir) =>
+  fs
+    .readdirSync(dir, { recursive: true })
+    .map((name) => fs.statSync(join(dir, name)))
+    .filter((stats) => stats.isFile() && stats.nlink === 1)
+    .reduce((sum, { size }) => sum + size, 0);
+const age = (dir) => {
+  for (const name of fs.readdirSync(dir, { recursive: true }))
+    fs.utimesSync(join(dir, name), 9, 9);
+};
 
-function tree(dir) {
-  return fs
-    .readdirSync(dir)
-    .sort()
-    .map((name) => {
-      const file = join(dir, name);
-      const stats = fs.lstatSync(file);
-      if (stats.isSymbolicLink()) return [name, fs.readlinkSync(file)];
-      return [
-        name,
-        stats.mode,
-        stats.isDirectory() ? tree(file) : fs.readFileSync(file, 'hex'),
-      ];
-    });
-}
-
-function apply(root, { kind, names, bytes, mode }) {
-  let file = root;
-  for (const name of names) {
-    if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) {
-      fs.rmSync(file, { force: true });
-      fs.mkdirSync(file);
-    }
-    file = join(file, name);
-  }
-  const isFile = fs.lstatSync(file, { throwIfNoEntry: false })?.isFile();
-  if (kind !== 'file' || !isFile)
-    fs.rmSync(file, { recursive: true, force: true });
-  if (kind === 'file') fs.writeFileSync(file, bytes);
-  if (kind === 'folder') fs.mkdirSync(file);
-  if (kind === 'link') fs.symlinkSync(dirname(file), file);
-  if (kind === 'file' || kind === 'folder') fs.chmodSync(file, mode);
-}
-
-test.skipIf(process.platform === 'win32')(
-  'undo restores any sequence of changes byte for byte (POSIX names)',
-  async () => {
-    const steps = fc.array(
-      fc.record({
-        kind: fc.constantFrom('file', 'file', 'folder', 'link', 'remove'),
-        names: fc.array(fc.constantFrom('a', 'a b:\n', '__proto__', '-文\\'), {
-          minLength: 1,
-          maxLength: 3,
-        }),
-        bytes: fc.uint8Array({ maxLength: 3 }),
-        mode: fc.constantFrom(0o700, 0o755),
-      }),
-    );
-    await fc.assert(
-      fc.asyncProperty(
-        steps,
-        fc.array(steps, { maxLength: 3 }),
-        async (start, turns) => {
-          const { root, turn, undo } = project();
-          for (const step of start) apply(root, step);
-          const history = [];
-          for (const changes of turns) {
-            const before = tree(root);
-            turn(() => {
-              for (const step of changes) apply(root, step);
-            });
-            if (!Bun.deepEquals(before, tree(root))) history.unshift(before);
-          }
-          for (const before of history) {
-            expect((await undo()).ok).toBe(true);
-            expect(tree(root)).toEqual(before);
-          }
-          expect((await undo()).turns).toEqual([]);
-        },
-      ),
-      { seed: 3, numRuns: 60 },
-    );
-  },
-);
-
-test('a change of ignore rules loses nothing, and secrets are not copied', async () => {
+test('ignored and secret files come back, and their copies are private', async () => {
   const { root, turn, undo, store } = project({
-    '.gitignore': 'out/\n',
-    'out/x': 'mine',
-    'src/a': 'a',
+    '.gitignore': 'data/\n*.db\n',
+    'data/x': 'mine',
+    'dev.db': 'rows',
     '.env': 'KEY=hush',
   });
   const before = tree(root);
-  turn(() => writeFiles(root, { '.gitignore': 'src/\n', 'src/a': 'b' }));
-  await undo();
+  await turn('mv data datasets; rm dev.db; : > .env');
+  expect((await undo()).ok).toBe(true);
   expect(tree(root)).toEqual(before);
-  expect(JSON.stringify(tree(store().dir))).not.toContain(
-    Buffer.from('hush').toString('hex'),
-  );
+  for (const entry of tree(store().dir).values())
+    expect(entry).toMatch(/^(600 |700\/|644 .*\n\d+\n)/);
 });
 
-test('a file past the limit is named', async () => {
-  const { root, turn, undo, warnings } = project({ big: '' });
-  fs.truncateSync(join(root, 'big'), 300 << 20);
-  turn(() => fs.rmSync(join(root, 'big')));
+test('a file past the limit is moved back, or named', async () => {
+  const { root, turn, undo, redo, warnings } = project({ big: '' });
+  fs.truncateSync(join(root, 'big'), BIG);
+  await turn('mkdir d; mv big d/moved');
   expect(warnings[0]).toContain('big');
-  expect((await undo()).uncovered).toEqual(['big']);
+  expect((await undo()).ok).toBe(true);
+  expect(fs.readdirSync(root)).toEqual(['big']);
+  await redo();
+  await undo();
+
+  await turn('mv big changed; echo >> changed; echo > small');
+  expect(await undo()).toMatchObject({
+    ok: false,
+    uncovered: ['big'],
+    spared: ['changed'],
+    removed: ['small'],
+  });
 });
 
-test.skipIf(!Bun.which('git'))(
-  'git lends only identical bytes, and runs nothing (needs git)',
+test('dependencies are named but not copied, and caches are passed over', async () => {
+  const { turn, undo, run } = project({ 'node_modules/m/i.js': 'x', a: '1' });
+  await turn('echo 2 > a');
+  await turn('mkdir __pycache__; echo > __pycache__/a.pyc');
+  await turn('echo y > node_modules/m/i.js');
+  expect(await undo()).toMatchObject({
+    restored: [],
+    stays: ['node_modules/'],
+  });
+  expect((await undo()).restored).toEqual(['a']);
+  expect(run('cat node_modules/m/i.js')).toBe('y\n');
+});
+
+test.skipIf(process.platform === 'win32')(
+  'hard links and owners are kept (POSIX)',
+  async () => {
+    const { root, turn, undo, run } = project({ a: 'old', b: 'old' });
+    run('ln a link; chown 123:456 b');
+    const { uid } = fs.statSync(join(root, 'b'));
+    await turn('echo new > a; rm b');
+    await undo();
+    expect(fs.statSync(join(root, 'a')).nlink).toBe(2);
+    expect(run('cat link')).toBe('old');
+    expect(fs.statSync(join(root, 'b')).uid).toBe(uid);
+  },
+);
+
+test('a large file that changes a little adds little', async () => {
+  const data = randomBytes(8 << 20);
+  const { root, turn, undo, store } = project({ db: data });
+  await turn('echo 1 >> db');
+  const first = bytesIn(store().dir);
+  await turn('echo 2 >> db');
+  expect(bytesIn(store().dir) - first).toBeLessThan(1 << 20);
+  await undo();
+  await undo();
+  expect(fs.readFileSync(join(root, 'db')).equals(data)).toBe(true);
+});
+
+test('an added folder is covered, and what lies beside it is not', async () => {
+  const other = tempDir({ 'lib/a': 'old', beside: 'old' });
+  const { turn, undo } = project({}, { added: [join(other, 'lib')] });
+  await turn(() => writeFiles(other, { 'lib/a': 'new', beside: 'new' }));
+  expect((await undo()).ok).toBe(true);
+  expect([...tree(other).values()].join()).toMatch(/new,.*old$/);
+});
+
+withGit(
+  'what git holds takes no room, and runs nothing (needs git)',
   async () => {
     const files = Array.from({ length: 300 }, (_, n) => [
       `src/${n}`,
       n % 2 ? `${n}\r\n` : `${n}\n`,
     ]);
-    const { root, turn, undo, store } = project({
+    const { root, turn, undo, store, run } = project({
       ...Object.fromEntries(files),
-      '.gitattributes': '* text filter=x\n',
+      binary: randomBytes(4 << 20),
+      '.gitattributes': 'src/* text filter=x\n',
     });
-    const git = (...args) => Bun.spawnSync(['git', ...args], { cwd: root });
-    git('init');
-    git('add', '.');
-    git('-c', 'user.name=t', '-c', 'user.email=t@t', 'commit', '-m', 'x');
+    run(`git init -q; ${COMMIT} 1`);
+    const log = run('git log');
     for (const key of ['filter.x.clean', 'filter.x.smudge', 'core.fsmonitor'])
-      git('config', key, 'touch ran');
+      run(`git config ${key} 'touch ran'`);
     const before = tree(root);
-    turn(() => fs.rmSync(join(root, 'src'), { recursive: true }));
-    expect(
-      store()
-        .turns()[0]
-        .changes.some((change) => change.before.inGit),
-    ).toBe(true);
+    await turn('true');
+    expect(bytesIn(store().dir)).toBeLessThan(1 << 20);
+    for (const command of ['rm -r src', 'rm -rf .git src binary']) {
+      age(store().dir);
+      await turn('true');
+      await turn(command);
+      age(store().dir);
+      await turn('true');
+      expect(await undo()).toMatchObject({ ok: true });
+      expect(tree(root)).toEqual(before);
+      expect(run('git log')).toBe(log);
+    }
+  },
+);
+
+withGit('a nested clone comes back with its commits (needs git)', async () => {
+  const { turn, undo, run } = project({ 'lib/a': 'a' });
+  run(`cd lib; git init -q; ${COMMIT} unpushed`);
+  await turn('rm -rf lib');
+  await undo();
+  expect(run('cd lib; git fsck && git status -s && git log --format=%s')).toBe(
+    'unpushed\n',
+  );
+});
+
+withGit(
+  'undo goes back to the branch, and drops no commit (needs git)',
+  async () => {
+    const { turn, undo, redo, run } = project({ a: '1' });
+    run(
+      `git init -qb main; ${COMMIT} one; git switch -qc work; echo 2 > a; ${COMMIT} two`,
+    );
+    const status = () => run('git status -sb');
+    await turn('git switch -q main');
+    run('git status');
+    expect((await undo()).git).toEqual(['HEAD is back on work.']);
+    expect(status()).toBe('## work\n');
+    await redo();
+    expect(status()).toBe('## main\n');
     await undo();
-    expect(tree(root)).toEqual(before);
 
-    // A store from before packs gets them, even after an undo has read from
-    // git, and pruning spares them.
-    for (const name of ['git', 'packed'])
-      fs.rmSync(join(store().dir, name), { recursive: true });
-    expect(store().packs.read('0'.repeat(40))).toBeUndefined();
-    turn(() => {});
-    for (const name of fs.readdirSync(store().dir, { recursive: true }))
-      fs.utimesSync(join(store().dir, name), 9, 9);
-    turn(() => {});
+    await turn(`git reset -q --hard main; echo 3 > b; ${COMMIT} three`);
+    expect((await undo()).git.join()).toContain(
+      'kept as refs/minicode/undone/',
+    );
+    expect(status()).toBe('## work\n');
+    expect(run('git log --all --format=%s')).toContain('three');
 
-    const sources = tree(join(root, 'src'));
-    turn(() => Bun.spawnSync(['rm', '-rf', '.git', 'src'], { cwd: root }));
-    expect((await undo()).failed).toEqual([]);
-    expect(tree(join(root, 'src'))).toEqual(sources);
+    await turn(`echo 4 > a; ${COMMIT} four`);
+    expect((await undo()).git.join()).toContain('stay on work');
+    expect(status()).toBe('## work\n M a\n');
+    expect(run('git log -1 --format=%s')).toBe('four\n');
   },
 );
 
 test('of two turns at once, neither undoes what the other may have made', async () => {
   const { root, turn, undo } = project({});
-  turn(() => {
-    Bun.sleepSync(20);
-    turn(() => writeFiles(root, { a: 'by either' }));
+  await turn(async () => {
+    await turn(() => writeFiles(root, { a: 'by either' }));
     writeFiles(root, { b: 'by the first' });
   });
   expect(await undo()).toMatchObject({ kept: ['a'], removed: [] });
 });
 
 test('only force passes over a file that cannot be restored', async () => {
-  const { root, turn, undo, store } = project({ a: '1', b: 'old' });
-  turn(() => writeFiles(root, { a: '2' }));
-  turn(() => fs.rmSync(join(root, 'b')));
+  const { root, turn, undo } = project({ a: '1', b: 'old' });
+  await turn(() => writeFiles(root, { a: '2' }));
+  await turn(() => fs.rmSync(join(root, 'b')));
   writeFiles(root, { 'b/mine': 'in the way' });
-  const attempt = (force) =>
-    undoTurns(store(), lastTurn(store()), async () => 'overwrite', force);
-  expect((await attempt(false)).failed).toMatchObject([{ path: 'b' }]);
-  const { gaveUp, backup } = await attempt(true);
+  expect((await undo('overwrite')).failed).toMatchObject([{ path: 'b' }]);
+  const { gaveUp, backup } = await undo('overwrite', true);
   expect(gaveUp).toBe(true);
   expect(fs.readFileSync(join(backup, 'unrestored-0-b'), 'utf8')).toBe('old');
   expect((await undo()).restored).toEqual(['a']);
@@ -201,15 +201,53 @@ test('only force passes over a file that cannot be restored', async () => {
 
 test('pruning drops old turns and their copies only', async () => {
   const { root, turn, undo, store } = project({ a: '1' });
-  turn(() => writeFiles(root, { a: '2' }));
-  const { id } = store().turns()[0].changes[0].before;
-  for (const name of fs.readdirSync(store().dir, { recursive: true }))
-    fs.utimesSync(join(store().dir, name), 9, 9);
-  turn(() => writeFiles(root, { a: '3' }));
-  expect(fs.existsSync(store().objectFile(id))).toBe(false);
+  await turn(() => writeFiles(root, { a: '2' }));
+  const [[pack]] = store().turns().next().value.changes[0].before.chunks;
+  age(store().dir);
+  await turn(() => writeFiles(root, { a: '3' }));
+  expect(fs.existsSync(join(store().dir, pack))).toBe(false);
   await undo();
   expect(fs.readFileSync(join(root, 'a'), 'utf8')).toBe('2');
   expect((await undo()).turns).toEqual([]);
+});
+
+test('/undo shows its own last turn first, and /redo takes it back', async () => {
+  const asked = [];
+  const answers = ['cancel', 'yes', 'yes'];
+  await using box = await agent({
+    flags,
+    script: [write('a', 'a'), 'ok', write('b', 'b'), 'ok'],
+    answer: ({ title, detail }) =>
+      asked.push([title, detail]) && answers.shift(),
+  });
+  await box.session.run('make a');
+  const other = await box.app.openSession({ cwd: box.cwd, attended: false });
+  await other.run('make b');
+  const after = async (command) => {
+    await runSlash(box.session, command);
+    return fs.readdirSync(box.cwd).sort().join();
+  };
+  expect(await after('/undo')).toBe('a,b');
+  expect(asked).toEqual([['Undo "make a"?', 'Will remove: a']]);
+  expect(await after('/undo')).toBe('b');
+  expect(await after('/undo')).toBe('b');
+  expect(await after('/redo')).toBe('a,b');
+});
+
+test('a call does not start if its checkpoint is interrupted', async () => {
+  const names = Array.from({ length: 3000 }, (_, n) => [`${n % 30}/${n}`, '.']);
+  await using box = await agent({
+    flags,
+    files: { ...Object.fromEntries(names), 'dev.db': 'rows' },
+    script: [call('Bash', { command: 'rm dev.db' }), 'ok'],
+  });
+  const done = box.session.run('go');
+  const turns = join(box.session.setup.projectDir, 'checkpoints/v2/turns');
+  while (!fs.existsSync(turns)) await new Promise(setImmediate);
+  box.session.interrupt();
+  expect((await done).stopReason).toBe('interrupted');
+  expect(await box.exists('dev.db')).toBe(true);
+  expect(box.events.filter(({ level }) => level === 'warning')).toEqual([]);
 });
 
 test('/diff, /undo and /rewind, with an ignored file and an edit by the user', async () => {
@@ -217,7 +255,7 @@ test('/diff, /undo and /rewind, with an ignored file and an edit by the user', a
     flags,
     files: { '.gitignore': 'out/\n' },
     script: [write('out/a', 'a\n'), 'ok', write('b', 'b\n'), 'ok', 'ok'],
-    answer: ({ choices }) => (choices[0].id === 'keep' ? 'keep' : '3'),
+    answer: ({ choices }) => (choices[0].id === '1' ? '3' : choices[0].id),
   });
   const { session } = box;
   await session.run('first');
@@ -257,7 +295,8 @@ test("what the user saves between a turn's calls is not undone unasked", async (
       await Bun.sleep(60);
       return steps[index];
     },
-    answer: (request) => asked.push(JSON.stringify(request)) && 'keep',
+    answer: (request) =>
+      asked.push(JSON.stringify(request)) && request.choices[0].id,
   });
   await box.session.run('go');
   await runSlash(box.session, '/undo');
@@ -284,15 +323,26 @@ test("what a turn's background command writes is the turn's", async () => {
   expect(await box.exists('a')).toBe(false);
 });
 
-test('a broken store warns once, and the work goes on', async () => {
+test('a broken store warns once, the work goes on, and undo stops at that turn', async () => {
   await using box = await agent({
     flags,
-    script: [write('a', 'a'), write('b', 'b'), 'ok'],
+    script: [write('first', '1'), 'ok', write('a', 'a'), write('b', 'b'), 'ok'],
   });
-  writeFiles(box.session.setup.projectDir, { checkpoints: '' });
+  await box.session.run('first');
+  const dir = join(box.session.setup.projectDir, 'checkpoints');
+  fs.renameSync(dir, `${dir}-away`);
+  fs.writeFileSync(dir, '');
   await box.session.run('go');
   expect(await box.read('b')).toBe('b');
   expect(box.events.filter(({ level }) => level === 'warning')).toHaveLength(1);
+  fs.rmSync(dir);
+  fs.renameSync(`${dir}-away`, dir);
+  await expect(runSlash(box.session, '/undo')).rejects.toThrow(
+    'No full checkpoint',
+  );
+  expect(await box.exists('first')).toBe(true);
+  await runSlash(box.session, '/undo');
+  expect(await box.exists('first')).toBe(false);
 });
 
 test('a project large enough for two threads misses no change', async () => {
@@ -301,10 +351,11 @@ test('a project large enough for two threads misses no change', async () => {
     Object.fromEntries(list.map((name) => [name, text]));
   const { root, turn, undo } = project(files(names, 'a'));
   const changed = names.slice(0, 100).filter((_, n) => n % 3 === 0);
+  // Dates have to be older than one tick of the clock to be relied on.
   await Bun.sleep(50);
-  turn(() => {
+  await turn(async () => {
     writeFiles(root, files(changed, 'b'));
-    Bun.sleepSync(50);
+    await Bun.sleep(50);
   });
   expect((await undo()).restored).toEqual(changed.sort());
 });

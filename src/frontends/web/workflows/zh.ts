@@ -150,7 +150,6 @@ export const PHRASES: Phrases = {
   'Go on': '继续',
   'Go on with an answer': '回答并继续',
   'Stop here, and resume later': '先停在这里，稍后继续',
-  '{0}: Too small: expected array to have >=1 items': '{0}：至少需要一项',
   'A step that had begun runs again from its start.':
     '已开始过的步骤将从头再次运行。',
 };

@@ -1,0 +1,182 @@
+import { Pace } from './pace.ts';
+import {
+  type FileChange,
+  type FileState,
+  hasSameContent,
+  identityOf,
+  isSame,
+  parentsOf,
+  type State,
+  stateNow,
+} from './state.ts';
+import type { Store } from './store.ts';
+import { Privacy } from './zones.ts';
+
+/** An archive of a smaller file is not worth a guess. */
+const ARCHIVED_BYTES = 1 << 20;
+const BEST_COMPRESSION = 100;
+
+/** One path that is to get its earlier state, `before`. */
+export interface Step extends FileChange {
+  now: State;
+  /** Where the earlier file is now, so that it can be moved back. */
+  from?: string;
+  /** What is there now moves back to another path, and needs no backup. */
+  leaves?: true;
+}
+
+export interface Plan {
+  steps: Step[];
+  /** Changed since, and left alone. */
+  conflicts: string[];
+  /** Files of which there is no copy. */
+  lost: string[];
+  /** Left alone, because no other copy of them could be kept. */
+  spared: string[];
+}
+
+/** Where a file waits between leaving one path and reaching another. */
+export function stagingName(path: string): string {
+  return `.minicode-${Bun.hash(path)}`;
+}
+
+/** Works out what taking back `changes` would do. It changes nothing. */
+export async function planUndo(
+  store: Store,
+  changes: FileChange[],
+  overwrites: (path: string) => boolean,
+): Promise<Plan> {
+  const pace = new Pace();
+  const privacy = new Privacy(store.root);
+  const all: Step[] = [];
+  for (const change of changes) {
+    const now = await stateNow(store.root, change.path, pace);
+    if (isSame(now, change.before)) continue;
+    if (now.kind === 'file') {
+      const wasPrivate = [change.before, change.after].some(
+        (state) => state.kind === 'file' && state.private,
+      );
+      if (wasPrivate || privacy.covers(change.path)) now.private = true;
+    }
+    if (!change.quiet || isSame(now, change.after))
+      all.push({ ...change, now });
+  }
+  await findMoves(store, all, pace);
+
+  const isConflict = ({ path, now, after, leaves }: Step): boolean =>
+    !isSame(now, after) &&
+    !overwrites(path) &&
+    !(leaves && after.kind === 'unknown');
+  const lost = all.filter((step) => !isAvailable(store, step));
+  const dropped = new Set(lost);
+  const conflicts = all.filter(
+    (step) => !dropped.has(step) && isConflict(step),
+  );
+  for (const step of conflicts) dropped.add(step);
+  const spared = all.filter(
+    (step) => !dropped.has(step) && isOnlyCopy(store, step, lost),
+  );
+  for (const step of spared) dropped.add(step);
+
+  const byPath = new Map(all.map((step) => [step.path, step]));
+  // A file that stays is in the way of what lay below its path.
+  const isBlocked = ({ path, before }: Step): boolean =>
+    before.kind !== 'absent' &&
+    parentsOf(path).some((parent) => {
+      const above = byPath.get(parent);
+      return above && dropped.has(above) && /file|link/.test(above.now.kind);
+    });
+  // A move needs both of its ends, and a dropped one may undo another in turn.
+  for (let isSettled = false; !isSettled; ) {
+    isSettled = true;
+    for (const step of all) {
+      if (!dropped.has(step) && isBlocked(step)) {
+        isSettled = false;
+        dropped.add(step);
+        conflicts.push(step);
+      }
+      const source =
+        step.from === undefined ? undefined : byPath.get(step.from);
+      if (!source || dropped.has(step) === dropped.has(source)) continue;
+      isSettled = false;
+      step.from = source.leaves = undefined;
+      const other = dropped.has(step) ? source : step;
+      const canGoOn =
+        isAvailable(store, step) &&
+        !isOnlyCopy(store, source, lost) &&
+        !isConflict(other);
+      if (canGoOn) continue;
+      dropped.add(other);
+      conflicts.push(other);
+    }
+  }
+  const pathsOf = (steps: Step[]): string[] =>
+    steps.filter(({ quiet }) => !quiet).map(({ path }) => path);
+  return {
+    steps: all.filter((step) => !dropped.has(step)),
+    conflicts: pathsOf(conflicts).sort(),
+    lost: pathsOf(lost),
+    spared: pathsOf(spared),
+  };
+}
+
+/** Finds the earlier files that are still there, under another name. */
+async function findMoves(
+  { root }: Store,
+  steps: Step[],
+  pace: Pace,
+): Promise<void> {
+  const sources = Map.groupBy(
+    steps.filter(
+      ({ now, before }) => now.kind === 'file' && !hasSameContent(now, before),
+    ),
+    ({ now }) => identityOf(now as FileState),
+  );
+  for (const step of steps) {
+    const { path, before, now } = step;
+    if (before.kind !== 'file' || hasSameContent(now, before)) continue;
+    const source = sources
+      .get(identityOf(before))
+      ?.find((one) => !one.leaves && hasSameContent(one.now, before));
+    if (source) {
+      source.leaves = true;
+      step.from = source.path;
+    } else if (now.kind === 'absent') {
+      // An undo that was killed may have left it on its way.
+      const staged = await stateNow(root, stagingName(path), pace);
+      if (hasSameContent(staged, before)) step.from = stagingName(path);
+    }
+  }
+}
+
+function isAvailable({ copies }: Store, { before, now, from }: Step): boolean {
+  return (
+    before.kind !== 'file' ||
+    from !== undefined ||
+    hasSameContent(now, before) ||
+    copies.has(before)
+  );
+}
+
+/** Whether replacing what is there now could destroy something for good. */
+function isOnlyCopy(
+  { copies }: Store,
+  { now, before, after, leaves }: Step,
+  lost: Step[],
+): boolean {
+  if (now.kind !== 'file' || leaves || hasSameContent(now, before))
+    return false;
+  // It is too large for a backup.
+  if (!now.id) return true;
+  // Its backup would last only until exit, so only a turn's own change may go.
+  if (copies.mustStay(now) && (before.kind === 'absent' || !isSame(now, after)))
+    return true;
+  return lost.some(
+    ({ before: was }) =>
+      was.kind === 'file' &&
+      (was.inode === now.inode ||
+        was.id === now.id ||
+        (was.size >= ARCHIVED_BYTES &&
+          now.size * BEST_COMPRESSION >= was.size)),
+  );
+}
