@@ -191,3 +191,22 @@ test('in a green folder the policy holds, and a key is sealed and unlocked', asy
   expect((await web.api('POST', `${ALL}/a/test`)).ok).toBe(true);
   expect(seenBy(llm)).toContain(KEY);
 });
+
+test('Import drops a model that the server lacks, Test shows the window that is set, and faults are in plain words', async () => {
+  using llm = model();
+  using box = machine();
+  await using web = await serve(box);
+  await web.api('POST', ALL, {
+    name: 'a',
+    address: llm.url,
+    model: 'gone',
+    contextWindow: 40_000,
+  });
+  await web.api('POST', `${ALL}/a/models`);
+  expect(parse(saved(box.data)).providers.a.model).toBe('qwen');
+  const { notes } = await web.api('POST', `${ALL}/a/test`);
+  expect(notes[1].text).toBe('Context window: 40000 tokens');
+  await expect(
+    web.api('PATCH', `${ALL}/a`, { contextWindow: 0 }),
+  ).rejects.toThrow('contextWindow: it must be more than 0');
+});

@@ -356,3 +356,23 @@ test('a draft overwrites no outside edit, and outlasts a rename', async () => {
   await page.getByRole('heading', { name: 'c', exact: true }).waitFor();
   expect(await box.read('.minicode/workflows/c.yaml')).toContain('mine');
 });
+
+test('a plan is changed from the message box and approved, and its check is shown', async () => {
+  using box = machine({
+    config: { strategy: 'plan-act', check: 'test -e a.txt' },
+    script: (_, at) =>
+      ['1. Write b.txt', '1. Write a.txt', write('a.txt')][at] ?? 'Done.',
+  });
+  await using ui = await webUi(box, 'zh-CN', {
+    args: ['--permission-mode', 'full'],
+  });
+  const { page, t } = ui;
+  await startChat(ui);
+  await page.say('make the file');
+  await page.see(t('Carry out this plan?'));
+  await page.say('name it a');
+  await page.see('Write a.txt', page.locator('.request'));
+  await page.button('Yes').click();
+  await page.see(t('Check passed: test -e a.txt'));
+  expect(box.server.requests[1].raw).toContain('name it a');
+});

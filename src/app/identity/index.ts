@@ -60,7 +60,11 @@ export class Identity {
     /** A limit of the process, which is not stored. */
     private readonly toolLimit?: readonly string[],
   ) {
-    this.seen = { model: session.model };
+    // The session was made with the process's tools, and with no bot.
+    this.seen = {
+      model: session.model,
+      rights: JSON.stringify([toolLimit, undefined]),
+    };
     this.openedWith = services.config;
   }
 

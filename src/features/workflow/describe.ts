@@ -5,7 +5,7 @@ import type { RunResult } from './run.ts';
 
 const MARKS = { running: '▸', succeeded: '✓', failed: '✗', skipped: '-' };
 
-/** One line of progress; none for a step of an earlier sitting. */
+/** One line of progress; none for a step that finished before a resume. */
 export function describeStep({
   path,
   status,

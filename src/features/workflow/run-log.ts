@@ -29,8 +29,8 @@ export interface RunStart {
   file?: { name: string; hash: string };
 }
 
-/** One `run` or `resume`. */
-interface Sitting {
+/** The session of one `run` or `resume`. */
+interface InSession {
   session?: string;
 }
 
@@ -47,8 +47,8 @@ interface Progress extends Pick<StepEvent, 'path' | 'status' | 'error'> {
 }
 
 type Entry =
-  | ({ type: 'start'; version: number } & RunStart & Sitting)
-  | ({ type: 'resume' } & Sitting)
+  | ({ type: 'start'; version: number } & RunStart & InSession)
+  | ({ type: 'resume' } & InSession)
   | ({ type: 'progress' } & Progress)
   | ({ type: 'step'; path: string } & Attempt)
   | ({ type: 'end' } & RunEnding);

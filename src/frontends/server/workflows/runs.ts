@@ -111,12 +111,7 @@ export class Runs {
       if (blocker && needsModel(workflow)) throw new Error(blocker.message);
       return runWorkflow(workflow, inputs, { ...options, file, onStart });
     }).then((error) => started.reject(new HttpError(400, error ?? '')));
-    try {
-      return { id: session.id, runId: await started.promise };
-    } catch (error) {
-      await this.hub.closeSession(session);
-      throw error;
-    }
+    return { id: session.id, runId: await started.promise };
   }
 
   /** Goes on in a new session, with the bot, tools, mode and provider that the run began with. */
@@ -185,6 +180,7 @@ export class Runs {
       return undefined;
     } catch (error) {
       feed.publish({ type: 'end', status: 'failed', error: messageOf(error) });
+      await this.hub.closeSession(session);
       return messageOf(error);
     } finally {
       unsubscribe();

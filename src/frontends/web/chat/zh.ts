@@ -84,4 +84,14 @@ export const PHRASES: Phrases = {
   'Not run: the user did not approve it.': '未运行：用户没有批准。',
   'This bot\'s provider, "{0}", has been removed. Choose another on the Bots page.':
     '此机器人的模型服务“{0}”已被删除。请在“机器人”页面另选一个。',
+  '/{0} has to wait for the end of the turn. Interrupt it, or try again then.':
+    '/{0} 需等本轮结束。请先中断，或稍后再试。',
+  'There is no command {0}. /help lists them. For a prompt, put a word first.':
+    '没有命令 {0}，可用 /help 查看。若是消息，请在前面加个词。',
+  'Resumed: {0}': '已继续：{0}',
+  'Started a new session.{0}': '已开始新会话。{0}',
+  ' To go back: /restore {0}': '要返回，请用 /restore {0}',
+  'Now in a copy. To go back: /resume {0}':
+    '现在位于副本中。要返回，请用 /resume {0}',
+  'That request waits for no answer.': '该请求已不再等待回答。',
 };

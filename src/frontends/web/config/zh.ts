@@ -63,8 +63,6 @@ export const PHRASES: Phrases = {
     '此文件夹可能被随身携带，因此密钥将用口令加密。',
   'A passphrase has at least {0} characters.': '口令至少需要 {0} 个字符。',
   'That passphrase does not open the API key.': '口令无法解开密钥。',
-  'The API key is sealed. Set MINICODE_PASSPHRASE, start minicode in a terminal to type it, or press Unlock on the Providers page.':
-    'API 密钥已加密。',
   'Unlock the keys with your passphrase.': '请用口令解锁密钥。',
   'The name "{0}" is taken. Choose another.': '名称“{0}”已被使用，请换一个。',
   'Give an address such as http://localhost:8080/v1.':

@@ -19,7 +19,7 @@ import {
 import type { StepProgress } from '../../../protocol/workflow.ts';
 import { useT } from '../language.ts';
 import { type Place, startsWith } from './model/edit.ts';
-import { type Box, gapAt, layOut, type Point } from './model/layout.ts';
+import { gapAt, layOut, type Point, type Rect } from './model/layout.ts';
 import type { ListOutline } from './model/outline.ts';
 import { type FlowNode, StepNode } from './step-node.tsx';
 import { bringIntoView } from './viewport.ts';
@@ -53,7 +53,7 @@ export function Canvas({
   const flow = useReactFlow();
   const layout = useMemo(() => layOut(root), [root]);
   const [held, setHeld] = useState<{ id: string; position: Point }>();
-  const [bar, setBar] = useState<Box>();
+  const [bar, setBar] = useState<Rect>();
   const [startsEmpty] = useState(root.steps.length === 0);
 
   const frame = useRef<HTMLDivElement>(null);

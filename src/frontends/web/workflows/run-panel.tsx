@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { toText } from '../../../services/workflow/expression.ts';
 import type { Input } from '../../../services/workflow/schema.ts';
-import { api } from '../api.ts';
+import { api, randomKey } from '../api.ts';
 import { useAction } from '../hooks.ts';
 import { translateFaults, useT } from '../language.ts';
 import { modeLabel } from '../modes.ts';
@@ -92,9 +92,10 @@ function ResumeDialog({
 }): ReactNode {
   const t = useT(PHRASES);
   const { error, run: act } = useAction();
-  const { runId, sessionId, repeats, mode } = run;
+  const { runId, repeats, mode } = run;
+  const [once] = useState(randomKey);
   const resume = (): Promise<void> =>
-    api.post(`${RUNS}/${runId}/resume`, {}, sessionId).then(onClose);
+    api.post(`${RUNS}/${runId}/resume`, {}, once).then(onClose);
   return (
     <Modal title={t('Resume')} onClose={onClose}>
       <div className="wf-fields">

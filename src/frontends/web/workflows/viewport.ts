@@ -1,5 +1,5 @@
 import type { ReactFlowInstance } from '@xyflow/react';
-import type { Box, PlacedStep } from './model/layout.ts';
+import type { PlacedStep, Rect } from './model/layout.ts';
 
 const MARGIN = 24;
 const SMALLEST_READABLE_ZOOM = 0.6;
@@ -13,7 +13,7 @@ export function bringIntoView(
   view: DOMRect,
   placed: PlacedStep,
 ): void {
-  const zoomFor = ({ width }: Box): number =>
+  const zoomFor = ({ width }: Rect): number =>
     Math.min(flow.getZoom(), view.width / (width + 2 * MARGIN));
   if (isShown(flow, view, placed)) return;
   let around = placed;
@@ -27,7 +27,7 @@ export function bringIntoView(
 function isShown(
   flow: ReactFlowInstance,
   view: DOMRect,
-  { x, y, width, height }: Box,
+  { x, y, width, height }: Rect,
 ): boolean {
   const near = flow.flowToScreenPosition({ x, y });
   const far = flow.flowToScreenPosition({ x: x + width, y: y + height });

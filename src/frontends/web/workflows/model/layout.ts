@@ -9,9 +9,9 @@ interface Size {
   width: number;
   height: number;
 }
-export type Box = Point & Size;
+export type Rect = Point & Size;
 
-export interface PlacedStep extends Box {
+export interface PlacedStep extends Rect {
   step: StepOutline;
   parent?: PlacedStep;
   /** The step that runs just before it. */
@@ -20,10 +20,10 @@ export interface PlacedStep extends Box {
 }
 
 /** The area of one list of steps. */
-interface Zone extends Box {
+interface Zone extends Rect {
   list: ListOutline;
   sideways: boolean;
-  boxes: Box[];
+  boxes: Rect[];
 }
 
 /** Outer things come before what they hold. All positions are absolute. */
@@ -50,7 +50,7 @@ export function gapAt(
   { zones }: Layout,
   point: Point,
   allowed: (list: ListOutline) => boolean,
-): { place: Place; bar: Box } {
+): { place: Place; bar: Rect } {
   const zone =
     zones.findLast((one) => holds(one, point) && allowed(one.list)) ??
     (zones[0] as Zone);
@@ -78,7 +78,7 @@ export function gapAt(
   return { place: { list: list.path, index }, bar };
 }
 
-function holds({ x, y, width, height }: Box, point: Point): boolean {
+function holds({ x, y, width, height }: Rect, point: Point): boolean {
   return (
     point.x >= x &&
     point.x <= x + width &&
@@ -90,7 +90,7 @@ function holds({ x, y, width, height }: Box, point: Point): boolean {
 function placeList(
   layout: Layout,
   list: ListOutline,
-  area: Box,
+  area: Rect,
   sideways: boolean,
   parent?: PlacedStep,
 ): Zone {
