@@ -43,7 +43,13 @@ export interface ChatStatus {
 /** What people see of a session, and the model does not. It is stored with the session. */
 export type ChatMark =
   | Extract<SessionEvent, { type: 'notice' | 'turn_end' }>
-  | { type: 'command'; command: string; text?: string; views?: View[] }
+  | {
+      type: 'command';
+      command: string;
+      text?: string;
+      views?: View[];
+      failed?: true;
+    }
   /** A call failed because it was refused. `view` is what was not approved. */
   | { type: 'refused'; callId: string; view?: View };
 

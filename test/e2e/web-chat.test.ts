@@ -94,6 +94,7 @@ test('approves an edit after a reload, then undoes it', async () => {
   await see(page, 'a private thought');
   await page.getByRole('link', { name: 'change it' }).waitFor();
   await button(page, 'Undo').click();
+  await button(page, 'Yes').click();
   await page.locator('.command-outcome').waitFor();
   expect(await box.read('a.txt')).toBe('old\n');
 });

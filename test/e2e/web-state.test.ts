@@ -178,11 +178,17 @@ for (const locale of LOCALES) {
     await other.button('Changes').click();
     await other.see(t('Files changed: 2'));
     await page.button('Undo').dblclick();
+    await other.see(t('Will remove: b.txt'));
+    await other.button('Yes').click();
     await other.see(t('Files changed: 1'));
     expect([await box.exists('a.txt'), await box.exists('b.txt')]).toEqual([
       true,
       false,
     ]);
+    await page.see(t('Undid "two".'));
+    await other.button('Redo').click();
+    await page.button('Yes').click();
+    await other.see(t('Files changed: 2'));
 
     await page.locator('[type=file]').setInputFiles({
       name: 'n.txt',

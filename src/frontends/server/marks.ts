@@ -51,5 +51,5 @@ function shortened(mark: ChatMark): ChatMark {
   );
   if (whole.length <= MAX_STORED_CHARS) return mark;
   const text = `${head(whole, MAX_STORED_CHARS)}\nRun the command again for the rest.`;
-  return { type: 'command', command: mark.command, text };
+  return { ...mark, views: undefined, text };
 }

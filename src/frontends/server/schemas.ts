@@ -107,6 +107,7 @@ export const sessionEvent = z.discriminatedUnion('type', [
     command: z.string(),
     text: z.string().optional(),
     views: views.optional(),
+    failed: z.literal(true).optional(),
   }),
   z.object({
     type: z.literal('refused'),

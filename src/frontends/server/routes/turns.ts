@@ -9,6 +9,12 @@ const promptSchema = z
   .strictObject({
     text: z.string().max(2 ** 20),
     attachments: z.array(attachmentSchema).max(20).default([]),
+    confirm: z
+      .boolean()
+      .optional()
+      .describe(
+        '/undo, /redo and /rewind first ask, in a request, whether to go on',
+      ),
   })
   .refine(
     ({ text, attachments }) => text.trim() || attachments.length > 0,
@@ -39,12 +45,12 @@ export const turnRoutes: Route[] = [
       const open = await hub.find(params.id);
       open.calls++;
       try {
-        return await takeInput(
-          hub,
-          open,
-          body.text,
-          await partsOf(body.attachments),
-        );
+        const attached = await partsOf(body.attachments);
+        return await takeInput(hub, open, {
+          text: body.text,
+          attached,
+          isProgram: !body.confirm,
+        });
       } finally {
         open.calls--;
       }

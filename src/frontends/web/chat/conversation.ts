@@ -80,7 +80,7 @@ export class Conversation {
     this.sent++;
     const { outcome } = await api.post<{ outcome?: Outcome }>(
       `${this.path}/prompts`,
-      { text, attachments },
+      { text, attachments, confirm: true },
       once,
     );
     if (!outcome) this.isEmpty = false;

@@ -46,7 +46,10 @@ export const RowView = memo(({ row, phrases }: Props): ReactNode => {
       );
     case 'command':
       return (
-        <div className="command-outcome">
+        <div
+          className={row.failed ? 'command-outcome error' : 'command-outcome'}
+          role={row.failed && 'alert'}
+        >
           <code>{row.command}</code>
           {row.views?.map((view, at) => (
             <ViewBlock key={at} view={view} />

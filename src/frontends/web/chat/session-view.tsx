@@ -26,6 +26,8 @@ export function SessionView({ id }: { id: string }): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
   const [reviewing, setReviewing] = useState(false);
   const title = status?.title || t('Untitled');
+  const last = feed.rows.at(-1);
+  const isErrorShown = last?.kind === 'command' && last.text === chat.error;
   const isOpen = status !== undefined && chat.cursor > 0;
 
   // Words that were typed for a request that has gone are kept in the message box.
@@ -84,7 +86,7 @@ export function SessionView({ id }: { id: string }): ReactNode {
           <Timeline chat={chat} onAnswer={backToDraft} />
         ))}
       <footer className="chat-column">
-        {chat.error && (
+        {chat.error && !isErrorShown && (
           <div className="chat-notice error" role="alert">
             {t(chat.error)}
             <Button
