@@ -2,7 +2,7 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import { type Agent, minicode } from './agent.ts';
 import { type Benchmark, measureAll, type Target } from './benchmark.ts';
-import { checkpoint } from './benchmarks/checkpoint.ts';
+import { checkpoint, checkpointCosts } from './benchmarks/checkpoint.ts';
 import { longRunMemory, longRunTime } from './benchmarks/long-run.ts';
 import { memory } from './benchmarks/memory.ts';
 import { oneShot, oneShotWithFiles } from './benchmarks/one-shot.ts';
@@ -38,6 +38,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   memory,
   request,
   checkpoint,
+  ...checkpointCosts,
   resume,
   longRunTime,
   longRunMemory,

@@ -1,4 +1,3 @@
-import type { Extension } from './extension.ts';
 import type { Session } from './session.ts';
 
 export const DEFAULT_IDENTITY = `You are minicode, a coding agent. Do the user's task with the tools, then answer briefly in their language.
@@ -40,12 +39,10 @@ export async function buildSystemPrompt(
     if (text) sections.push({ name, text, fixed });
   };
   add('system prompt', opening.filter(Boolean).join('\n\n'), true);
-  const all: readonly (Extension & {
-    fixedPrompt?: Extension['promptSection'];
-  })[] = extensions;
-  for (const one of all) add(one.name, await one.fixedPrompt?.(session), true);
+  for (const one of extensions)
+    add(one.name, await one.fixedPrompt?.(session), true);
   if (!small) add('working folder', folder, false);
-  for (const one of all)
+  for (const one of extensions)
     add(one.name, await one.promptSection?.(session), false);
   return sections;
 }

@@ -54,6 +54,8 @@ const REFUSALS: Phrases = {
   'The reply from {0} stopped for {1} s.': '来自 {0} 的回复停顿了 {1} 秒。',
   'This model cannot stop thinking; using a low effort.':
     '该模型无法关闭思考，改用较低的思考强度。',
+  'Ollama lacks the memory for a window of {0} tokens; trying {1}.':
+    'Ollama 的内存不足以容纳 {0} token 的窗口，改用 {1}。',
   "Cannot read {0}'s reply: {1}": '无法读取 {0} 的回复：{1}',
   'The API key or a configured header holds a character that HTTP does not allow, such as a line break.':
     'API 密钥或配置的请求头含有 HTTP 不允许的字符，例如换行。',
@@ -83,12 +85,14 @@ const PROOF: Phrases = {
   'The model replies, but called no tool, natively or in text. Choose a model that is trained for tool use.':
     '模型能回复，但原生和文本方式都未调用工具。请选择支持工具调用的模型。',
   'The model sent an empty reply.': '模型的回复为空。',
+  'It reads {0} tokens a second and writes {1}, so a small fix takes about {2} s.':
+    '每秒读取 {0} token、生成 {1} token，一次小修复约需 {2} 秒。',
   'Context window: {0} tokens': '上下文窗口：{0} token',
   'The context window is only {0} tokens.': '上下文窗口只有 {0} token。',
   'The server does not state its context window, so {0} tokens are assumed. If it is smaller, set "contextWindow".':
     '服务未提供上下文窗口大小，按 {0} token 处理。若实际更小，请设置 "contextWindow"。',
-  'Ollama often defaults to 4k and drops the rest silently. Restart it with OLLAMA_CONTEXT_LENGTH=64000.':
-    'Ollama 常默认为 4k，并静默丢弃超出部分。请用 OLLAMA_CONTEXT_LENGTH=64000 重启。',
+  'Through /v1, Ollama often defaults to 4k and drops the rest silently. Restart it with OLLAMA_CONTEXT_LENGTH=64000.':
+    '通过 /v1 访问时，Ollama 常默认为 4k，并静默丢弃超出部分。请用 OLLAMA_CONTEXT_LENGTH=64000 重启。',
   'Restart llama-server with -c 65536.': '请用 -c 65536 重启 llama-server。',
   'Load the model again with a greater context length.':
     '请用更大的上下文长度重新加载模型。',
@@ -103,6 +107,10 @@ const ON_THE_STICK: Phrases = {
   'Loading {0} ({1} GB)…': '正在加载 {0}（{1} GB）…',
   'Still loading {0}: {1} s': '仍在加载 {0}：{1} 秒',
   'Loaded {0} in {1} s.': '已加载 {0}，用时 {1} 秒。',
+  'The GPU failed, so the model runs on the CPU.':
+    'GPU 出错，模型改用 CPU 运行。',
+  "This llama-server runs without {0}, so it is several times slower. If the CPU has {1}, use a build from llama.cpp's own releases.":
+    '此 llama-server 未使用 {0}，速度会慢数倍。如果 CPU 支持 {1}，请改用 llama.cpp 官方发布的版本。',
   'llama-server did not start: {0}': 'llama-server 未能启动：{0}',
   'llama-server ended ({0}). Its last output:':
     'llama-server 已退出（{0}）。最后的输出：',

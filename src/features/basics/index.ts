@@ -6,13 +6,21 @@ import type { Config } from '../../services/config/index.ts';
 export interface Services {
   config: Config;
   http: HttpClient;
+  /** The data folder, or a temp folder in its place. */
+  stateDir: string;
 }
 
 const facts = (): Promise<typeof import('./facts.ts')> => import('./facts.ts');
 const models = (): Promise<typeof import('./models.ts')> =>
   import('./models.ts');
 
-/** The commands that tell of minicode itself, and change its model. */
+const promptCache = (): Promise<typeof import('./prompt-cache.ts')> =>
+  import('./prompt-cache.ts');
+
+/**
+ * The commands that tell of minicode itself and change its model, and the hooks
+ * that let a local server reuse what it has read.
+ */
 export function createBasicsExtension(services: Services): Extension {
   const commands: SlashCommand[] = [
     {
@@ -69,5 +77,27 @@ export function createBasicsExtension(services: Services): Extension {
       run: () => ({ action: 'exit' }),
     },
   ];
-  return { name: 'basics', commands };
+  return {
+    name: 'basics',
+    commands,
+    async aroundModel(request, next, session) {
+      const projectPrompt = (await session.promptSections())
+        .filter(({ fixed }) => !fixed)
+        .map(({ text }) => text)
+        .join('\n\n');
+      const stateFolders =
+        session.model.local &&
+        (await promptCache()).stateFolders(session, services.stateDir);
+      return next({ ...request, projectPrompt, stateFolders });
+    },
+    async onSessionEnd(session) {
+      if (!session.model.local) return;
+      const { stateDir, config } = services;
+      const { releaseState } = await promptCache();
+      // A stick that was pulled out must not keep other features from ending.
+      await releaseState(session, stateDir, config.folders.writable).catch(
+        () => {},
+      );
+    },
+  };
 }

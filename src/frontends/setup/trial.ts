@@ -24,7 +24,7 @@ import { askKey } from './key.ts';
 import { askAddress } from './servers.ts';
 
 const LIST_LIMIT_MS = 10_000;
-const CURES = {
+const ACTIONS = {
   retry: 'Try again',
   key: 'Enter a key',
   ca: 'Name a CA file',
@@ -33,7 +33,7 @@ const CURES = {
   back: 'Choose another server',
   keep: 'Save it anyway',
 };
-type Cure = keyof typeof CURES;
+type Action = keyof typeof ACTIONS;
 
 /** Completes one choice, and lets the user correct it until it works. */
 export class Trial {
@@ -53,21 +53,27 @@ export class Trial {
     if (keyIsMissing || (isVendor && !apiKey && !headers))
       await this.apply('key');
     for (;;) {
-      const cure = await this.attempt().catch((error) => this.askCure(error));
-      if (cure === 'keep') return this.choice;
-      if (cure === 'back') return undefined;
-      this.wantsAnother = cure === 'model';
-      await this.apply(cure);
+      const action = await this.attempt().catch((error) =>
+        this.askAction(error),
+      );
+      if (action === 'keep') return this.choice;
+      if (action === 'back') return undefined;
+      this.wantsAnother = action === 'model';
+      await this.apply(action);
     }
   }
 
-  private async attempt(): Promise<Cure> {
+  private async attempt(): Promise<Action> {
     if (!this.hasModel) {
       this.set({ model: await this.askModel() });
       this.hasModel = true;
     }
     const { endpoint, http } = this.connection();
-    const { toolCalls, window: stated } = await this.dialog.during(
+    const {
+      toolCalls,
+      window: stated,
+      speed,
+    } = await this.dialog.during(
       `Asking ${endpoint.model} for a reply and a tool call`,
       (signal) =>
         prove(endpoint, http, {
@@ -83,6 +89,7 @@ export class Trial {
         ? 'It replies, and calls tools in text.'
         : 'It replies, and calls tools.',
     );
+    if (speed) this.dialog.say('info', speed);
     const window = stated ?? endpoint.contextWindow;
     const warning = windowWarning(window, endpoint.preset);
     if (warning) this.dialog.say('warn', warning);
@@ -133,7 +140,7 @@ export class Trial {
     return names;
   }
 
-  private askCure(error: unknown): Promise<Cure> {
+  private askAction(error: unknown): Promise<Action> {
     if (error instanceof Cancelled) throw error;
     const message = messageOf(error);
     const refused = error instanceof ModelError && error.kind === 'auth';
@@ -148,8 +155,8 @@ export class Trial {
         apiKey ? 'The server refused the key.' : 'The server needs a key.',
       );
     }
-    const likely: Cure[] = refused ? ['key'] : untrusted ? ['ca'] : [];
-    const withModel: Cure[] = this.hasModel ? ['keep'] : [];
+    const likely: Action[] = refused ? ['key'] : untrusted ? ['ca'] : [];
+    const withModel: Action[] = this.hasModel ? ['keep'] : [];
     return this.offer([
       ...likely,
       'retry',
@@ -160,20 +167,20 @@ export class Trial {
     ]);
   }
 
-  private offer(cures: Cure[]): Promise<Cure> {
-    const options = cures.map((value) => ({ value, label: CURES[value] }));
+  private offer(actions: Action[]): Promise<Action> {
+    const options = actions.map((value) => ({ value, label: ACTIONS[value] }));
     return this.dialog.pick('What now?', options);
   }
 
-  private async apply(cure: Cure): Promise<void> {
+  private async apply(action: Action): Promise<void> {
     const { config, dialog, choice } = this;
-    if (cure === 'key') this.choice = await askKey(config, dialog, choice);
-    if (cure === 'ca')
+    if (action === 'key') this.choice = await askKey(config, dialog, choice);
+    if (action === 'ca')
       this.choice = { ...choice, caFile: await this.askCaFile() };
-    if (cure === 'address') {
+    if (action === 'address') {
       this.choice = { ...(await askAddress(dialog)), caFile: choice.caFile };
     }
-    if (cure === 'model' || cure === 'address') this.hasModel = false;
+    if (action === 'model' || action === 'address') this.hasModel = false;
   }
 
   private async askCaFile(): Promise<string> {

@@ -22,6 +22,7 @@ export class Chat {
   readonly activity: Activity;
   readonly status: Status;
   private unsubscribe?: () => void;
+  private warming?: { model: Session['model']; stop: AbortController };
 
   constructor(
     public session: Session,
@@ -52,11 +53,14 @@ export class Chat {
       await session.context.learnWindow(new AbortController().signal);
       if (session.model.windowSource === 'server') display.refresh();
     }, ASK_WINDOW_AFTER_MS).unref();
+    this.warmUp();
   }
 
   close(): void {
     this.unsubscribe?.();
     this.activity.stop();
+    this.warming?.stop.abort();
+    this.warming = undefined;
   }
 
   /** Takes a line as it was typed: a command, `!` and a shell line, or a prompt. */
@@ -100,6 +104,22 @@ export class Chat {
     this.display.append(...views.map((view) => this.look.view(view)));
     if (text) this.display.append(this.look.text(text));
     if (action) this.end(action);
+    else this.warmUp();
+  }
+
+  /** The model on the stick loads, and reads the prompt, while the user types. */
+  private warmUp(): void {
+    const { session } = this;
+    const { model } = session;
+    if (this.warming?.model === model) return;
+    this.warming?.stop.abort();
+    const stop = new AbortController();
+    this.warming = { model, stop };
+    if (!model.local) return;
+    import('../../agent/warm-up.ts')
+      .then(({ warmUp }) => warmUp(session, stop.signal))
+      // The first real request meets the same failure, and reports it.
+      .catch(() => {});
   }
 
   private apply(event: SessionEvent): void {

@@ -19,6 +19,7 @@ import { compose } from './layout.ts';
 import { Look } from './look.ts';
 import { Display } from './screen/display.ts';
 import { Tty } from './screen/tty.ts';
+import { offerTerminal } from './user-terminal.ts';
 
 interface TuiOptions {
   app: App;
@@ -53,7 +54,10 @@ export async function runTui(options: TuiOptions): Promise<TuiResult> {
   const composer = new Composer({ chat, look, host, tty, display });
   const keyboard = new Keyboard({ chat, composer, dialogs, display, tty });
 
-  tty.open(display, (key) => keyboard.press(key));
+  tty.open(display, (key) => {
+    offerTerminal(chat.session, tty, config);
+    keyboard.press(key);
+  });
   try {
     chat.open(notices);
     display.paint();

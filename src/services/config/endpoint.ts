@@ -6,9 +6,7 @@ import { credentialsFor } from './credentials.ts';
 import type { Layer } from './schema.ts';
 import { chooseServer, unknownProvider } from './server.ts';
 
-export interface ChosenEndpoint extends Endpoint {
-  contextWindow?: number;
-}
+export type ChosenEndpoint = Endpoint;
 
 /** Nothing names a server yet. */
 export class NotConfigured extends UsageError {}

@@ -4,7 +4,6 @@ import { baseOf } from './address.ts';
 import { headersOf } from './exchange.ts';
 import { presets } from './presets.ts';
 import { type Endpoint, ModelError } from './provider.ts';
-import { isSmall } from './size.ts';
 import { WIRES } from './wire.ts';
 
 const ASK_TIMEOUT_MS = 3000;
@@ -30,6 +29,11 @@ interface Loaded {
 
 /** The fields of all the servers' answers that matter here. */
 interface Answer {
+  version?: string;
+  /** Ollama: the lines of a Modelfile. */
+  parameters?: string;
+  model_info?: Record<string, unknown>;
+  remote_host?: string;
   data?: Listed[];
   models?: Loaded[];
   default_generation_settings?: { n_ctx?: number };
@@ -37,6 +41,12 @@ interface Answer {
     supports_tools?: boolean;
     supports_tool_calls?: boolean;
   };
+}
+
+interface Question {
+  body?: object;
+  query?: Record<string, string>;
+  limitMs?: number;
 }
 
 interface Source {
@@ -56,9 +66,7 @@ const SOURCES: readonly Source[] = [
   {
     only: 'ollama',
     url: (endpoint) => besideApi(endpoint, 'api/ps'),
-    window: ({ models }, model) =>
-      models?.find(({ name }) => name === model || name === `${model}:latest`)
-        ?.context_length,
+    window: loadedWindow,
   },
   {
     only: 'lmstudio',
@@ -88,11 +96,12 @@ export async function askWindow(
   http: HttpClient,
   signal?: AbortSignal,
 ): Promise<number | undefined> {
-  const known = endpoint.preset && !presets[endpoint.preset]?.local;
+  const isVendor = endpoint.preset && !presets[endpoint.preset]?.local;
+  const listOnly = isVendor || endpoint.confined;
   const limit = withinMs(ASK_TIMEOUT_MS, signal);
-  const answers = SOURCES.filter(({ only }) => !(only && known)).map(
+  const answers = SOURCES.filter(({ only }) => !(only && listOnly)).map(
     async (source) => {
-      const response = await get(source.url(endpoint), endpoint, http, limit);
+      const response = await send(source.url(endpoint), endpoint, http, limit);
       return source.window((await response.json()) as Answer, endpoint.model);
     },
   );
@@ -103,42 +112,47 @@ export async function askWindow(
   return undefined;
 }
 
-/**
- * What the server's list of models says of this one. A server that is down or
- * still loading says nothing, so that it is asked again at the next turn.
- */
-export async function askSize(
-  endpoint: Endpoint,
-  http: HttpClient,
-  signal: AbortSignal,
-): Promise<{ small?: boolean; preset?: string }> {
-  const limit = withinMs(ASK_TIMEOUT_MS, signal);
-  const response = await get(modelsUrl(endpoint), endpoint, http, limit).catch(
-    () => undefined,
-  );
-  if (!response || response.status === 503) return {};
-  const { data }: Answer = Object(await response.json().catch(() => ({})));
-  const all = Array.isArray(data) ? data : [];
-  // llama.cpp serves its one model under any name.
-  const one =
-    all.length === 1
-      ? all[0]
-      : all.find((model) => model?.id === endpoint.model);
-  if (one?.owned_by !== 'llamacpp') return { small: false };
-  return {
-    preset: 'llamacpp',
-    small: isSmall(endpoint, one.meta?.n_params) ?? false,
-  };
+/** The window that Ollama has loaded a model with. */
+export function loadedWindow(
+  { models }: Answer,
+  model: string,
+): number | undefined {
+  const names = [model, `${model}:latest`].map((one) => one.toLowerCase());
+  return models?.find(({ name = '' }) => names.includes(name.toLowerCase()))
+    ?.context_length;
 }
 
-/** A server that does not answer in time has said nothing. */
-function ask(
-  url: URL,
+/** Empty if the server has no list, and undefined if it is down or still loading. */
+export async function askList(
   endpoint: Endpoint,
   http: HttpClient,
   signal: AbortSignal,
+): Promise<Listed[] | undefined> {
+  const limit = withinMs(ASK_TIMEOUT_MS, signal);
+  const response = await send(modelsUrl(endpoint), endpoint, http, limit).catch(
+    () => undefined,
+  );
+  if (!response || response.status === 503) return undefined;
+  const { data }: Answer = Object(await response.json().catch(() => ({})));
+  return Array.isArray(data) ? data.filter(Boolean) : [];
+}
+
+/**
+ * Asks one of a local server's own routes. The answer is empty if it fails,
+ * comes too late, or the policy allows only the API itself.
+ */
+export async function askServer(
+  route: string,
+  endpoint: Endpoint,
+  http: HttpClient,
+  signal: AbortSignal,
+  { body, query, limitMs = ASK_TIMEOUT_MS }: Question = {},
 ): Promise<Answer> {
-  return get(url, endpoint, http, withinMs(ASK_TIMEOUT_MS, signal))
+  if (endpoint.confined) return {};
+  const url = besideApi(endpoint, route);
+  for (const [name, value] of Object.entries(query ?? {}))
+    url.searchParams.set(name, value);
+  return send(url, endpoint, http, withinMs(limitMs, signal), body)
     .then(async (response) => Object(await response.json()))
     .catch(() => ({}));
 }
@@ -149,9 +163,13 @@ export async function templateDropsTools(
   http: HttpClient,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const url = besideApi(endpoint, 'props');
-  url.searchParams.set('model', endpoint.model);
-  const { chat_template_caps: caps } = await ask(url, endpoint, http, signal);
+  const { chat_template_caps: caps } = await askServer(
+    'props',
+    endpoint,
+    http,
+    signal,
+    { query: { model: endpoint.model } },
+  );
   return caps?.supports_tools === false || caps?.supports_tool_calls === false;
 }
 
@@ -162,7 +180,7 @@ export async function listModels(
   signal: AbortSignal = AbortSignal.timeout(LIST_TIMEOUT_MS),
 ): Promise<string[]> {
   const url = modelsUrl(endpoint);
-  const response = await get(url, endpoint, http, signal);
+  const response = await send(url, endpoint, http, signal);
   const answer = (await response.json().catch(() => undefined)) as
     | Answer
     | undefined;
@@ -180,14 +198,19 @@ export async function listModels(
   );
 }
 
-async function get(
+async function send(
   url: URL,
   endpoint: Endpoint,
   http: HttpClient,
   signal: AbortSignal,
+  body?: object,
 ): Promise<Response> {
   const { wire } = await WIRES[endpoint.api]();
-  return http.fetch(url, { headers: headersOf(wire, endpoint), signal });
+  return http.fetch(url, {
+    headers: headersOf(wire, endpoint),
+    signal,
+    ...(body && { method: 'POST', body: JSON.stringify(body) }),
+  });
 }
 
 function modelsUrl(endpoint: Endpoint): URL {
@@ -200,6 +223,9 @@ function modelsUrl(endpoint: Endpoint): URL {
 /** Local servers keep their own routes beside `/v1`, not under it. */
 function besideApi({ baseUrl }: Endpoint, route: string): URL {
   const url = new URL(baseUrl);
-  url.pathname = url.pathname.replace(/(\/v1)?\/*$/, `/${route}`);
+  url.pathname = url.pathname.replace(
+    /(\/v1(\/chat\/completions)?)?\/*$/,
+    `/${route}`,
+  );
   return url;
 }

@@ -3,6 +3,7 @@ import type { HttpClient } from '../../platform/http.ts';
 import {
   type AssistantMessage,
   callsOf,
+  note,
   type Origin,
 } from '../../protocol/message.ts';
 import {
@@ -28,6 +29,8 @@ export interface Connection {
   http: HttpClient;
   wire: Wire;
   concessions: Concessions;
+  /** Sees the body of each attempt, just before it is sent. */
+  beforeSend?(body: object): Promise<void>;
 }
 
 /** What the attempts at one request have come to so far. */
@@ -51,18 +54,19 @@ export async function complete(
   connection: Connection,
   request: ModelRequest,
 ): Promise<AssistantMessage> {
-  const { http, wire, endpoint } = connection;
+  const { endpoint } = connection;
   const attempts: Attempts = { retries: 0, unfinished: 0, stalls: 0 };
   for (;;) {
     const outgoing = prepare(connection, request, attempts);
     const draft = new Draft(request);
     let failure: unknown;
     try {
-      await exchange(http, wire, outgoing, draft);
+      await exchange(connection, outgoing, draft);
     } catch (error) {
       failure = error;
     }
     const message = await finish(draft, request, originOf(endpoint));
+    if (draft.timing) request.onTiming?.(draft.timing);
     if (request.signal.aborted) return { ...message, stop: 'cut' };
     if (!failure && draft.ending) return message;
 
@@ -80,16 +84,17 @@ export async function complete(
   }
 }
 
-function originOf({ api, baseUrl, model }: Endpoint): Origin {
-  return { api, host: new URL(baseUrl).host, model };
+function originOf({ api, baseUrl, model, origin }: Endpoint): Origin {
+  return { api, host: origin ?? new URL(baseUrl).host, model };
 }
 
 function prepare(
   { endpoint, wire, concessions }: Connection,
-  request: ModelRequest,
+  given: ModelRequest,
   { room, stalls }: Attempts,
 ): Outgoing {
   const quirks = quirksOf(endpoint);
+  const request = quirks.local ? withProjectAfterTools(given) : given;
   const usual =
     endpoint.maxOutputTokens ?? quirks.defaultCap ?? wire.defaultCap;
   const caps = [usual, request.maxOutputTokens, concessions.cap, room].filter(
@@ -97,8 +102,8 @@ function prepare(
   );
   const { temperature, reasoningEffort } = request.defaults ?? {};
   // Other servers may refuse an effort for a model that cannot think.
-  const effort =
-    quirks.effortStyle === 'template' ? reasoningEffort : undefined;
+  const takesEffort = quirks.effortStyle === 'template' || request.ollama;
+  const effort = takesEffort ? reasoningEffort : undefined;
   const wanted = endpoint.reasoningEffort ?? effort;
   const idleSeconds = endpoint.streamIdleSeconds ?? DEFAULT_IDLE_SECONDS;
   const outgoing = {
@@ -123,6 +128,21 @@ function prepare(
     parameters: portableSchema(tool.parameters),
   }));
   return { ...outgoing, request: { ...request, tools } };
+}
+
+/**
+ * A chat template puts the tools after the system prompt. Were the project's
+ * part left there, a local server would read the tools anew in each project.
+ */
+function withProjectAfterTools(request: ModelRequest): ModelRequest {
+  const { system, projectPrompt, messages } = request;
+  const ending = `\n\n${projectPrompt}`;
+  if (!projectPrompt || !system.includes(ending)) return request;
+  return {
+    ...request,
+    system: system.replace(ending, ''),
+    messages: [{ role: 'user', parts: [note(projectPrompt)] }, ...messages],
+  };
 }
 
 /** With no `failure`, the reply just stopped short. */

@@ -60,6 +60,7 @@ const OPTIONAL_FIELDS: Record<string, RegExp> = {
   prompt_cache_key: /prompt_cache_key/,
   stop: /['"`]stop['"`]|stop sequence/i,
   include: /encrypted content is not supported|['"`]include['"`]/i,
+  think: /does not support thinking/,
   temperature: refusedSampling('temperature'),
   top_p: refusedSampling('top_p'),
 };

@@ -120,7 +120,8 @@ function kindOf(
   if (status === undefined) {
     return /invalid_(request|prompt)/.test(text) ? 'fatal' : 'retry';
   }
-  const lasting = status === 501 || /--jinja/.test(text);
+  const lasting =
+    status === 501 || /--jinja|requires more system memory/.test(text);
   const passing = status === 408 || status === 409 || status >= 500;
   return passing && !lasting ? 'retry' : 'fatal';
 }

@@ -3,6 +3,7 @@ import type { HttpClient } from '../../platform/http.ts';
 import { isObject, parseJson } from '../../protocol/json.ts';
 import type { JsonObject } from '../../protocol/message.ts';
 import { baseOf } from './address.ts';
+import type { Connection } from './complete.ts';
 import { addressAdvice } from './errors.ts';
 import { toJson } from './json.ts';
 import { quirksOf } from './presets.ts';
@@ -26,24 +27,26 @@ export function urlOf(endpoint: Endpoint, wire: Wire): URL {
 
 /** Sends one request, and reads as much of the reply as comes into `draft`. */
 export async function exchange(
-  http: HttpClient,
-  wire: Wire,
+  { http, wire, beforeSend }: Connection,
   outgoing: Outgoing,
   draft: Draft,
 ): Promise<void> {
   const { endpoint, request, concessions } = outgoing;
   const url = urlOf(endpoint, wire);
-  const fields = Object.entries(wire.body(outgoing)).filter(
-    ([name]) => !concessions.omittedFields.has(name),
+  const body = Object.fromEntries(
+    Object.entries(wire.body(outgoing)).filter(
+      ([name]) => !concessions.omittedFields.has(name),
+    ),
   );
   request.onDelta?.({ kind: 'waiting' });
   if (endpoint.preset === 'llamacpp') await checkTemplate(http, outgoing);
+  await beforeSend?.(body);
   using stall = new StallWatch(draft, outgoing.idleMs);
   const signal = AbortSignal.any([request.signal, stall.signal]);
   const response = await http.fetch(url, {
     method: 'POST',
     headers: headersOf(wire, endpoint),
-    body: toJson(Object.fromEntries(fields)),
+    body: toJson(body),
     signal,
   });
   if (!response.ok) {

@@ -11,16 +11,22 @@
  * - presets.ts has each vendor's address and quirks.
  * - text-tools.ts describes tools in the prompt, for a server that takes none.
  * - catalog.ts asks a server for its models and window; size.ts says which are small.
+ * - identify.ts recognises llama.cpp and Ollama; ollama/ speaks the latter's own API.
+ * - stall.ts notices a stream that stops; schema.ts makes tool schemas portable.
  * - discover.ts finds local servers and proof.ts tries one, for the wizard.
  * - local/ runs a GGUF file from the green folder with llama-server.
  */
 import type { HttpClient } from '../../platform/http.ts';
 import { complete } from './complete.ts';
 import { noConcessions } from './concessions.ts';
+import type { ServerFacts } from './identify.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model } from './model.ts';
 import type { Endpoint, Provider } from './provider.ts';
-import { isSmall, mayTellSize, sizeInName } from './size.ts';
+import { isSmall, sizeInName } from './size.ts';
 import { WIRES } from './wire.ts';
+
+/** A server that was silent is not asked again for the request that follows at once. */
+const ASK_AGAIN_MS = 1000;
 
 /** Keep one for each endpoint: it remembers what that server cannot do. */
 export function createProvider(endpoint: Endpoint, http: HttpClient): Provider {
@@ -33,32 +39,48 @@ export function createProvider(endpoint: Endpoint, http: HttpClient): Provider {
   };
 }
 
-export function createModel(
-  endpoint: Endpoint & { contextWindow?: number },
-  http: HttpClient,
-): Model {
+export function createModel(endpoint: Endpoint, http: HttpClient): Model {
   // The server may turn out to be one whose quirks are known.
   const spoken = { ...endpoint };
-  const model = {
+  const usual = createProvider(spoken, http);
+  let facts: ServerFacts | undefined = isOwnServer(endpoint) ? undefined : {};
+  let askedAt = -Infinity;
+
+  async function learn(signal: AbortSignal): Promise<ServerFacts | undefined> {
+    if (facts || performance.now() - askedAt < ASK_AGAIN_MS) return facts;
+    const { identify } = await import('./identify.ts');
+    const found = await identify(endpoint, http, signal);
+    if (!signal.aborted) askedAt = performance.now();
+    facts ??= found;
+    spoken.preset ??= facts?.preset;
+    return facts;
+  }
+
+  return {
     name: endpoint.model,
     endpoint,
-    provider: createProvider(spoken, http),
-    small: isSmall(endpoint, sizeInName(endpoint.model)),
-    async askIfSmall(signal: AbortSignal): Promise<boolean | undefined> {
-      if (!mayTellSize(endpoint)) return false;
-      const { askSize } = await import('./catalog.ts');
-      const { preset, small } = await askSize(endpoint, http, signal);
-      spoken.preset ??= preset;
-      return small;
+    provider: {
+      async complete(request) {
+        const provider = (await learn(request.signal))?.provider ?? usual;
+        return provider.complete(request);
+      },
     },
-  };
-  if (endpoint.contextWindow)
-    return { ...model, contextWindow: endpoint.contextWindow };
-  return {
-    ...model,
-    contextWindow: DEFAULT_CONTEXT_WINDOW,
-    windowSource: 'default',
+    small: isSmall(endpoint, sizeInName(endpoint.model)),
+    async askIfSmall(signal) {
+      const known = await learn(signal);
+      return known && (isSmall(endpoint, known.parameters) ?? false);
+    },
+    contextWindow: endpoint.contextWindow ?? DEFAULT_CONTEXT_WINDOW,
+    ...(!endpoint.contextWindow && { windowSource: 'default' }),
     askWindow: async (signal) =>
-      (await import('./catalog.ts')).askWindow(endpoint, http, signal),
+      (await learn(signal))?.window ??
+      (await import('./catalog.ts')).askWindow(spoken, http, signal),
   };
+}
+
+/** A vendor is not asked what it is. A tag in the model's name hints at Ollama. */
+function isOwnServer({ api, preset, baseUrl, model }: Endpoint): boolean {
+  if (api !== 'chat') return false;
+  if (preset) return preset === 'llamacpp' || preset === 'ollama';
+  return baseUrl.startsWith('http:') || model.includes(':');
 }

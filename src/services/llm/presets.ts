@@ -3,6 +3,8 @@ import type { Api, Endpoint } from './provider.ts';
 
 /** How a vendor departs from the plainest form of its wire format. */
 export interface Quirks {
+  /** Runs on the user's own hardware, and needs no key. */
+  local?: boolean;
   /** The header that carries the key, if not the format's own. */
   keyHeader?: string;
   /** Chat: the output cap's name, if not `max_tokens`. */
@@ -34,8 +36,6 @@ export interface Preset extends Quirks {
   baseUrl?: string;
   /** Where the vendor's key is usually kept, most usual first. */
   keyVariables: string[];
-  /** Runs on the user's own hardware, and needs no key. */
-  local?: boolean;
   aliases?: string[];
   /** The vendor's hosts beside that of `baseUrl`. `.a.com` means subdomains. */
   hosts?: string[];

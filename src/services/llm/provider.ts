@@ -15,6 +15,8 @@ export interface Endpoint {
   api: Api;
   baseUrl: string;
   model: string;
+  /** Names the server in replies, where its address changes with each start. */
+  origin?: string;
   /** The policy allows no route outside `baseUrl`. */
   confined?: boolean;
   apiKey?: string;
@@ -28,6 +30,8 @@ export interface Endpoint {
   toolCalls?: 'native' | 'text';
   /** Overrides what the model's size suggests. */
   smallModel?: boolean;
+  /** In tokens, where the user has set it. */
+  contextWindow?: number;
   temperature?: number;
   topP?: number;
   maxOutputTokens?: number;
@@ -43,6 +47,8 @@ export interface ToolSpec {
 
 export interface ModelRequest {
   system: string;
+  /** The part of `system` that differs between projects. */
+  projectPrompt?: string;
   messages: readonly Message[];
   /** Declared in the request. */
   tools: readonly ToolSpec[];
@@ -57,17 +63,42 @@ export interface ModelRequest {
   maxOutputTokens?: number;
   /** The same for requests that share a prefix. */
   cacheKey?: string;
+  /** Where the green folder's model may store what it has computed. */
+  stateFolders?: StateFolders;
+  /** The green folder's model only gets ready for this request, and writes no reply. */
+  warmUp?: boolean;
+  /** Added by Ollama's provider: the window to load, and the model's stop sequences. */
+  ollama?: { window?: number; stops: readonly string[] };
   signal: AbortSignal;
   onDelta?(delta: Delta): void;
+  /** Called if the server says how long it took. */
+  onTiming?(timing: Timing): void;
   /** Tells the user of a retry or a fall-back. */
   onNotice?(text: string): void;
+}
+
+export interface StateFolders {
+  /** For the start of the prompt that all projects share. */
+  shared: string;
+  /** For the prompt up to the end of the project's instructions. */
+  project?: string;
+  /** For the whole conversation. */
+  session?: string;
+}
+
+/** A local server's own account of one reply. */
+export interface Timing {
+  readTokens: number;
+  readMs: number;
+  writtenTokens: number;
+  writtenMs: number;
 }
 
 export interface Provider {
   /**
    * Streams deltas and resolves to exactly one whole message. An abort resolves
    * too, with what had arrived and `stop: 'cut'`. Otherwise it throws a
-   * `ModelError`, having already retried whatever waiting can cure.
+   * `ModelError`, having already retried whatever waiting can fix.
    */
   complete(request: ModelRequest): Promise<AssistantMessage>;
 }

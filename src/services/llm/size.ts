@@ -22,9 +22,3 @@ export function sizeInName(name: string): number | undefined {
   const [, billions, millions] = SIZE.exec(name) ?? [];
   return Number(billions) * 1e9 || Number(millions) * 1e6 || undefined;
 }
-
-/** Only a server of the user's own is asked, as a vendor's list has no sizes. */
-export function mayTellSize({ api, preset, baseUrl }: Endpoint): boolean {
-  if (api !== 'chat') return false;
-  return preset ? preset === 'llamacpp' : baseUrl.startsWith('http:');
-}

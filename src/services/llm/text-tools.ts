@@ -12,7 +12,12 @@ export const MADE_UP_RESULTS = [
 /** The same request for a server that knows nothing of tools, on any wire. */
 export function withToolsAsText(outgoing: Outgoing): Outgoing {
   const { request, turns } = outgoing;
-  const system = [request.system, ...describeTools(request)].join('\n\n');
+  const { projectPrompt } = request;
+  // What is the same in every project comes first, for the server's cache.
+  const ending = `\n\n${projectPrompt}`;
+  const last = projectPrompt && request.system.endsWith(ending) ? ending : '';
+  const first = request.system.slice(0, request.system.length - last.length);
+  const system = [first, ...describeTools(request)].join('\n\n') + last;
   return {
     ...outgoing,
     request: { ...request, system, tools: [], toolChoice: undefined },

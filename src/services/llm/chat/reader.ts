@@ -15,7 +15,13 @@ interface Chunk {
   usage?: ChatUsage | null;
   prompt_progress?: { processed: number; total: number };
   /** llama.cpp's running count, which is all there is of a reply that is cut. */
-  timings?: { cache_n?: number; prompt_n?: number; predicted_n?: number };
+  timings?: {
+    cache_n?: number;
+    prompt_n?: number;
+    prompt_ms?: number;
+    predicted_n?: number;
+    predicted_ms?: number;
+  };
 }
 
 interface Choice {
@@ -75,6 +81,14 @@ export class ChatReader implements Reader {
       const { processed: done, total } = progress;
       this.draft.isReadingPrompt = true;
       this.draft.emit({ kind: 'waiting', done, total });
+    }
+    if (timings) {
+      this.draft.timing = {
+        readTokens: timings.prompt_n ?? 0,
+        readMs: timings.prompt_ms ?? 0,
+        writtenTokens: timings.predicted_n ?? 0,
+        writtenMs: timings.predicted_ms ?? 0,
+      };
     }
     const counts = usage ?? choice?.usage;
     if (counts) this.draft.usage = toUsage(counts);

@@ -11,6 +11,9 @@ export interface ModelFile {
   bytes: number;
 }
 
+/** Where `pack` puts the computed start of the prompt, with slashes. */
+export const SHIPPED_STATES = 'models/state';
+
 const ENDING = /(?:-(\d{5})-of-\d{5})?\.gguf$/i;
 /** macOS leaves `._*` on a stick, and a projector is only part of a model. */
 const NOT_A_MODEL = /^\.|mmproj/i;

@@ -6,6 +6,10 @@ const FIRST_ENTRY = 24;
 /** The bytes of each type of value, by its number in the format. */
 const WIDTHS = [1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8];
 const INTEGERS = [4, 5, 10, 11];
+/** The chat template follows the vocabulary. */
+const METADATA_BYTES = 32 << 20;
+const TEMPLATE_KEY = 'tokenizer.chat_template\x08\0\0\0';
+const TODAY = /strftime_now\(\s*(["'])[^"']*\1\s*\)/g;
 const STRING = 8;
 const ARRAY = 9;
 
@@ -27,6 +31,28 @@ export async function readShape(path: string): Promise<Map<string, number>> {
     if (!(error instanceof RangeError)) throw error;
   }
   return shape;
+}
+
+/**
+ * The model's chat template, if it begins each prompt with the date, as those
+ * of SmolLM3 and Llama 3 do. That would void every stored state overnight, so
+ * the date is taken out; minicode tells it in the conversation.
+ */
+export async function templateWithoutDate(
+  path: string,
+): Promise<string | undefined> {
+  const head = Buffer.from(
+    await Bun.file(path).slice(0, METADATA_BYTES).arrayBuffer(),
+  );
+  const key = head.indexOf(TEMPLATE_KEY);
+  const start = key + TEMPLATE_KEY.length + 8;
+  if (key < 0 || start > head.length) return undefined;
+  const end = start + head.readUInt32LE(start - 8);
+  const template = head.toString('utf8', start, end);
+  // A template that asks for the date more than once calculates with it.
+  if (end > head.length || template.match(TODAY)?.length !== 1)
+    return undefined;
+  return template.replace(TODAY, '"see the conversation"');
 }
 
 /** Roughly, from the layers alone. Undefined if the header does not give their sizes. */

@@ -1,14 +1,16 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { chmod, cp } from 'node:fs/promises';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { UsageError } from '../../../platform/errors.ts';
 import type { Environment } from '../../../platform/host.ts';
+import { removeIfKilled } from '../../../platform/if-killed.ts';
 import {
   findProgram,
   isProgram,
   type ProgramSearch,
 } from '../../../platform/program.ts';
 import { runningTarget } from '../../../platform/target.ts';
+import { makeTempDir } from '../../../platform/temp.ts';
 
 export interface ServerProgram {
   path: string;
@@ -17,7 +19,8 @@ export interface ServerProgram {
 }
 
 /** The other LLAMA_ variables could turn on downloads, logs or server tools. */
-const TUNING = /^LLAMA_ARG_(N_GPU_LAYERS|THREADS|DEVICE|FLASH_ATTN)$/;
+const TUNING =
+  /^LLAMA_ARG_(N_GPU_LAYERS|THREADS|DEVICE|FLASH_ATTN|CACHE_TYPE_[KV])$/;
 
 export const SERVER_NAME = `llama-server${process.platform === 'win32' ? '.exe' : ''}`;
 
@@ -75,4 +78,27 @@ export function serverEnvironment(
     XDG_CACHE_HOME: scratch,
     CUDA_CACHE_PATH: scratch,
   };
+}
+
+/** A private temp folder, through which files pass to and from the server. */
+export class ExchangeFolder {
+  readonly path = makeTempDir('state');
+
+  constructor() {
+    removeIfKilled(this.path);
+  }
+
+  pathOf(name: string): string {
+    return join(this.path, name);
+  }
+
+  /** Resolves to the file's path. */
+  async write(name: string, text: string): Promise<string> {
+    await Bun.write(this.pathOf(name), text);
+    return this.pathOf(name);
+  }
+
+  remove(name: string): void {
+    rmSync(this.pathOf(name), { force: true });
+  }
 }

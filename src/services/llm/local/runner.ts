@@ -1,34 +1,66 @@
+/**
+ * Runs the green folder's models, one at a time, for all sessions.
+ *
+ * files.ts finds a model, gguf.ts reads its header and window.ts sizes its
+ * window. server.ts runs llama-server, which program.ts finds, spawn.ts starts
+ * and tuning.ts tunes. Before each request, prompt-cache.ts puts as much of the
+ * prompt as it can into the server's slot (slot.ts), from state-files.ts.
+ */
+import { join } from 'node:path';
 import type { HttpClient } from '../../../platform/http.ts';
 import type { ProgramSearch } from '../../../platform/program.ts';
 import type { AssistantMessage } from '../../../protocol/message.ts';
-import { createProvider } from '../index.ts';
+import { wire } from '../chat/wire.ts';
+import { complete } from '../complete.ts';
+import { type Concessions, noConcessions } from '../concessions.ts';
+import { grownTo, hasFilled, tokensNeeded } from '../growing-window.ts';
 import type { Model } from '../model.ts';
-import {
-  type Endpoint,
-  ModelError,
-  type ModelRequest,
-  type Provider,
-} from '../provider.ts';
+import { type Endpoint, ModelError, type ModelRequest } from '../provider.ts';
 import { isSmall, sizeInName } from '../size.ts';
-import { type ModelFile, pickModelFile } from './files.ts';
-import { estimateParameters, readShape } from './gguf.ts';
-import { findServer } from './program.ts';
-import { LlamaServer, type ServerPlan } from './server.ts';
+import { type ModelFile, pickModelFile, SHIPPED_STATES } from './files.ts';
+import { estimateParameters, readShape, templateWithoutDate } from './gguf.ts';
+import { AbortableLock } from './lock.ts';
+import { ExchangeFolder, findServer, type ServerProgram } from './program.ts';
+import { PromptCache } from './prompt-cache.ts';
+import { LlamaServer } from './server.ts';
+import { Slot } from './slot.ts';
+import { CPU_ONLY, namesGpu, TUNED_OPTIONS, vectorWarning } from './tuning.ts';
 import { machineMemory, windowFor } from './window.ts';
 
-/** The settings that apply to a model in the green folder. */
-type LocalSettings = Partial<Endpoint> & { contextWindow?: number };
+/** A model in the green folder, with the settings that apply to it. */
+interface Choice {
+  program: ServerProgram;
+  file: ModelFile;
+  settings: Partial<Endpoint>;
+  /** The largest window, in tokens. */
+  limit: number;
+}
+
+/** What outlasts the runs of a model's server. */
+interface Started {
+  slot: Slot;
+  cache: PromptCache;
+  concessions: Concessions;
+}
 
 /** How long after a failed request a crash may take to show. */
 const CRASH_MS = 200;
+const FIRST_WINDOW = 4096;
+const REPLY_ROOM = 1536;
+/** The server's port changes, and a resumed session must still know its replies. */
+const ORIGIN = 'models';
+const BAD_OPTION = /invalid argument|error while handling argument/;
 
-/** Runs the green folder's models, one at a time, for all sessions. */
 export class LocalRunner {
   private server: LlamaServer | undefined;
-  private readonly providers = new WeakMap<
-    LlamaServer,
-    Map<LocalSettings, Provider>
-  >();
+  private readonly started = new Map<ModelFile, Started>();
+  private readonly lock = new AbortableLock();
+  private folder?: ExchangeFolder;
+  private isTuned = true;
+  private isCpuOnly = false;
+  private isClosed = false;
+  private readonly warnings = new Set<string>();
+  private readonly untold: string[] = [];
 
   constructor(
     readonly files: readonly ModelFile[],
@@ -37,77 +69,174 @@ export class LocalRunner {
   ) {}
 
   /** Starts nothing: the first request does. */
-  async model(settings: LocalSettings): Promise<Model> {
+  async model(settings: Partial<Endpoint>): Promise<Model> {
     const memory = machineMemory();
     const file = pickModelFile(this.files, settings.model, memory);
     const program = findServer(this.place.installDir, this.place);
     const shape = await readShape(file.path);
-    const window =
+    const limit =
       settings.contextWindow ?? windowFor(shape, memory - file.bytes);
-    const plan = { program, file, window, env: this.place.env };
+    const choice = { program, file, settings, limit };
     return {
       name: file.name,
-      contextWindow: window,
+      contextWindow: limit,
       small: isSmall(
         settings,
         sizeInName(file.name) ?? estimateParameters(shape),
       ),
-      provider: {
-        complete: (request) => this.complete(plan, settings, request),
-      },
+      provider: { complete: (request) => this.complete(choice, request) },
       local: {
         names: this.files.map(({ name }) => name),
         stream: settings.stream ?? true,
+        warnings: () => [...this.warnings],
+        release: async (cacheKey, folder) => {
+          for (const [its, { cache }] of this.started)
+            await cache.release(cacheKey, its === file ? folder : undefined);
+        },
         with: (change) => this.model({ ...settings, ...change }),
       },
     };
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     await this.server?.stop();
   }
 
   private async complete(
-    plan: ServerPlan,
-    settings: LocalSettings,
+    choice: Choice,
     request: ModelRequest,
   ): Promise<AssistantMessage> {
-    const server = this.serverFor(plan, request);
-    await server.load(request.signal, request.onNotice);
-    try {
-      if (server.failure) throw new Error(server.failure);
-      return await this.providerFor(server, settings).complete(request);
-    } catch (error) {
-      await Promise.race([server.ended, Bun.sleep(CRASH_MS)]);
-      if (!server.failure) throw error;
-      if (this.server === server) this.server = undefined;
-      throw new ModelError('fatal', server.failure);
+    const { file, settings, limit } = choice;
+    using _ = await this.lock.acquire(request.signal);
+    let window = settings.contextWindow
+      ? limit
+      : grownTo(tokensNeeded(request, REPLY_ROOM), FIRST_WINDOW, limit);
+    while (!request.signal.aborted && !this.isClosed) {
+      const server = await this.serverFor(choice, window, request);
+      window = server.plan.window;
+      try {
+        const reply = await this.send(server, choice, request);
+        if (window >= limit || !hasFilled(reply, window)) return reply;
+        request.onDelta?.({ kind: 'restart' });
+        window = Math.min(window * 2, limit);
+      } catch (error) {
+        const isOverflow =
+          error instanceof ModelError && error.kind === 'overflow';
+        if (isOverflow && window < limit) window = Math.min(window * 2, limit);
+        else await this.recover(server, error, request);
+      }
     }
+    const origin = { api: 'chat', host: ORIGIN, model: file.name };
+    return { role: 'assistant', parts: [], stop: 'cut', origin };
   }
 
-  private serverFor(plan: ServerPlan, request: ModelRequest): LlamaServer {
-    const last = this.server;
-    if (last?.failure) request.onNotice?.(last.failure);
-    else if (last?.plan.file === plan.file) return last;
-    void last?.stop();
-    this.server = new LlamaServer(plan, this.http);
-    return this.server;
-  }
-
-  /** A provider remembers what its server cannot do, so it is kept. */
-  private providerFor(server: LlamaServer, settings: LocalSettings): Provider {
-    const known = this.providers.get(server) ?? new Map();
+  private async send(
+    server: LlamaServer,
+    { file, settings }: Choice,
+    request: ModelRequest,
+  ): Promise<AssistantMessage> {
+    await server.load(request.signal, request.onNotice);
+    if (server.failure) throw new Error(server.failure);
+    this.warn(vectorWarning(server.startLog));
+    if (!request.warmUp)
+      for (const text of this.untold.splice(0)) request.onNotice?.(text);
+    const { cache, concessions } = this.started.get(file) as Started;
     const endpoint: Endpoint = {
       ...settings,
       preset: 'llamacpp',
       api: 'chat',
       baseUrl: `${server.origin}/v1`,
+      origin: ORIGIN,
       apiKey: server.key,
-      model: server.plan.file.name,
+      model: file.name,
       stream: settings.stream ?? true,
     };
-    const provider = known.get(settings) ?? createProvider(endpoint, this.http);
-    this.providers.set(server, known.set(settings, provider));
-    return provider;
+    const ready = new AbortController();
+    const beforeSend = async (body: object): Promise<void> => {
+      const hasHistory = await cache.prepare(body, request);
+      const isNew = request.messages.every(({ role }) => role === 'user');
+      if (request.warmUp && (hasHistory || isNew)) ready.abort();
+    };
+    const began = performance.now();
+    try {
+      return await complete(
+        { endpoint, http: this.http, wire, concessions, beforeSend },
+        { ...request, signal: AbortSignal.any([request.signal, ready.signal]) },
+      );
+    } finally {
+      cache.spent(request.cacheKey, performance.now() - began);
+    }
   }
+
+  /** Throws, unless the server has ended and a plainer start may work. */
+  private async recover(
+    server: LlamaServer,
+    error: unknown,
+    { onDelta }: ModelRequest,
+  ): Promise<void> {
+    await Promise.race([server.ended, Bun.sleep(CRASH_MS)]);
+    const { failure, startLog } = server;
+    if (!failure) throw error;
+    this.server = undefined;
+    if (this.isTuned && BAD_OPTION.test(failure)) this.isTuned = false;
+    else if (!this.isCpuOnly && namesGpu(startLog)) {
+      this.isCpuOnly = true;
+      this.warn(`The GPU failed, so the model runs on the CPU.\n${failure}`);
+    } else throw new ModelError('fatal', failure);
+    onDelta?.({ kind: 'restart' });
+  }
+
+  private async serverFor(
+    { program, file }: Choice,
+    window: number,
+    { onNotice }: ModelRequest,
+  ): Promise<LlamaServer> {
+    const last = this.server;
+    if (last?.failure) onNotice?.(last.failure);
+    else if (last?.plan.file === file && last.plan.window >= window)
+      return last;
+    // Only one cache has a conversation in the slot, and it moves to the new server.
+    for (const { cache } of this.started.values()) await cache.park();
+    await last?.stop();
+    this.folder ??= new ExchangeFolder();
+    const { folder } = this;
+    const options = [
+      ...(this.isTuned ? TUNED_OPTIONS : []),
+      ...(this.isCpuOnly ? CPU_ONLY : []),
+      ...(await templateOptions(file, folder)),
+    ];
+    const plan = { program, file, window, stateDir: folder.path, options };
+    const server = new LlamaServer({ ...plan, env: this.place.env }, this.http);
+    this.server = server;
+    if (this.isClosed) await server.stop();
+    const known = this.started.get(file);
+    if (known) known.slot.server = server;
+    else {
+      const slot = new Slot(server, folder);
+      const shipped = join(this.place.installDir, SHIPPED_STATES);
+      const cache = new PromptCache(slot, this.lock, shipped);
+      this.started.set(file, { slot, cache, concessions: noConcessions() });
+    }
+    return server;
+  }
+
+  /** Each is told once, with a request that someone is watching. */
+  private warn(text: string | undefined): void {
+    if (!text || this.warnings.has(text)) return;
+    this.warnings.add(text);
+    this.untold.push(text);
+  }
+}
+
+async function templateOptions(
+  file: ModelFile,
+  folder: ExchangeFolder,
+): Promise<string[]> {
+  const template = await templateWithoutDate(file.path);
+  if (!template) return [];
+  return [
+    '--chat-template-file',
+    await folder.write('template.jinja', template),
+  ];
 }

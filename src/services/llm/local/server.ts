@@ -4,9 +4,11 @@ import type { Environment } from '../../../platform/host.ts';
 import type { HttpClient } from '../../../platform/http.ts';
 import { withinMs } from '../../../platform/signals.ts';
 import { makeTempDir } from '../../../platform/temp.ts';
+import { toJson } from '../json.ts';
 import type { ModelFile } from './files.ts';
 import { runnable, type ServerProgram, serverEnvironment } from './program.ts';
-import { spawnTethered, type Tethered } from './tether.ts';
+import { type ServerProcess, spawnServer } from './spawn.ts';
+import { tunedEnvironment } from './tuning.ts';
 
 export interface ServerPlan {
   program: ServerProgram;
@@ -15,13 +17,19 @@ export interface ServerPlan {
   window: number;
   /** How many requests it works on at once, each with the whole window. */
   slots?: number;
+  /** A private folder in which it saves and restores its slot. */
+  stateDir?: string;
   /** More options for the server. */
   options?: readonly string[];
   /** Gets all that the server logs. */
   onOutput?(text: string): void;
 }
 
-const POLL_MS = 50;
+const POLL_MS = 20;
+const DRAIN_MS = 50;
+const START_LOG_CHARACTERS = 100_000;
+/** A line that the server logs as information, and not as a warning or an error. */
+const ROUTINE_LINE = /^[\d.]+ [ID] /;
 const HEALTH_LIMIT_MS = 2000;
 const KEPT_CHARACTERS = 4000;
 const SHOWN_LINES = 12;
@@ -34,7 +42,9 @@ export class LlamaServer {
   readonly ended: Promise<void>;
   /** Why it no longer runs, for the user. */
   failure: string | undefined;
-  private child: Tethered | undefined;
+  /** The beginning of its log, which names its devices and instructions. */
+  startLog = '';
+  private child: ServerProcess | undefined;
   private stopped = false;
   private ready = false;
 
@@ -72,7 +82,29 @@ export class LlamaServer {
     tell?.(`Loaded ${name} in ${seconds()} s.`);
   }
 
-  /** It holds nothing worth saving, so it gets no time to. */
+  /** Calls one of the server's own routes, with a POST if there is a `body`. */
+  async send(
+    route: string,
+    body?: object,
+    signal?: AbortSignal,
+  ): Promise<Response> {
+    const response = await this.http.fetch(`${this.origin}/${route}`, {
+      headers: {
+        authorization: `Bearer ${this.key}`,
+        'content-type': 'application/json',
+      },
+      ...(body && { method: 'POST', body: toJson(body) }),
+      signal,
+    });
+    if (!response.ok) throw new Error(await response.text());
+    return response;
+  }
+
+  async ask<T>(route: string, body?: object, signal?: AbortSignal): Promise<T> {
+    return (await this.send(route, body, signal)).json() as Promise<T>;
+  }
+
+  /** What is worth saving has been saved, so it gets no time to. */
   async stop(): Promise<void> {
     this.stopped = true;
     this.child?.kill('SIGKILL');
@@ -85,9 +117,9 @@ export class LlamaServer {
     const program = await runnable(this.plan.program, scratch);
     if (this.stopped) return 'llama-server was stopped.';
     const env = serverEnvironment(program, this.plan.env, scratch);
-    const child = spawnTethered(
+    const child = spawnServer(
       [program.path, ...this.options()],
-      { ...env, LLAMA_API_KEY: this.key },
+      { ...tunedEnvironment(), ...env, LLAMA_API_KEY: this.key },
       scratch,
     );
     this.child = child;
@@ -97,25 +129,33 @@ export class LlamaServer {
         new TextDecoderStream(),
       )) {
         this.plan.onOutput?.(text);
+        if (!this.ready && this.startLog.length < START_LOG_CHARACTERS)
+          this.startLog += text;
         output = (output + text).slice(-KEPT_CHARACTERS);
       }
     };
     const drained = read();
     const code = await child.exited;
     // A child of the server's may hold the pipe open.
-    await Promise.race([drained, Bun.sleep(POLL_MS)]);
-    const lines = Bun.stripANSI(output).trim().split('\n').slice(-SHOWN_LINES);
+    await Promise.race([drained, Bun.sleep(DRAIN_MS)]);
+    const all = Bun.stripANSI(output).trim().split('\n');
+    // The first may have lost its beginning.
+    const telling = all
+      .slice(output.length < KEPT_CHARACTERS ? 0 : 1)
+      .filter((line) => !ROUTINE_LINE.test(line));
+    const lines = (telling.length > 0 ? telling : all).slice(-SHOWN_LINES);
     return `llama-server ended (${child.signalCode ?? `exit code ${code}`}). Its last output:\n${lines.join('\n')}`;
   }
 
   private options(): string[] {
-    const { file, window, slots = 1, options = [] } = this.plan;
+    const { file, window, slots = 1, stateDir, options = [] } = this.plan;
     return [
       ['--model', file.path, '--ctx-size', String(window * slots)],
       ['--host', '127.0.0.1', '--port', new URL(this.origin).port],
       // No second cache eats the memory.
       ['--parallel', String(slots), '--cache-ram', '0'],
       ['--jinja', '--no-webui', '--no-slots', '--offline'],
+      stateDir ? ['--slot-save-path', stateDir] : [],
       options,
     ].flat();
   }

@@ -5,7 +5,7 @@ import type {
   TextPart,
   Usage,
 } from '../../../protocol/message.ts';
-import type { ModelRequest } from '../provider.ts';
+import type { ModelRequest, Timing } from '../provider.ts';
 import { TextFeed } from './feed.ts';
 
 /** A call as it stands on the wire: nothing in it can be relied on yet. */
@@ -32,6 +32,7 @@ export class Draft {
   /** Unset until the server says that the reply is over. */
   ending?: 'end' | 'length';
   usage?: Usage;
+  timing?: Timing;
   /** Whether the model has written anything yet. */
   hasTokens = false;
   /** The server has reported its progress through the prompt. */

@@ -9,17 +9,17 @@ const WATCHED = `scratch=$1; shift; exec 3<&0
 { read -r _ <&3; kill -9 $$; rm -rf "$scratch"; } >/dev/null 2>&1 &
 exec "$@" </dev/null 3<&- >&2`;
 
-export type Tethered = Bun.Subprocess<'pipe', 'ignore', 'pipe'>;
+export type ServerProcess = Bun.Subprocess<'pipe', 'ignore', 'pipe'>;
 
 /**
  * Starts a program in `scratch` that cannot outlive minicode. On Windows the
  * runtime's job object sees to that.
  */
-export function spawnTethered(
+export function spawnServer(
   argv: string[],
   env: Environment,
   scratch: string,
-): Tethered {
+): ServerProcess {
   const posix = process.platform !== 'win32';
   const watcher =
     posix && isProgram('/bin/sh')
