@@ -1,6 +1,7 @@
 import { expect, test } from 'bun:test';
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sealKey } from '../../src/services/config/seal.ts';
 import { editor } from '../support/editor.ts';
 import { call, machine, until } from '../support/minicode.ts';
 import { startModelServer } from '../support/model-server.ts';
@@ -244,3 +245,19 @@ test.skipIf(process.platform === 'win32')(
     });
   },
 );
+
+test('Unlock starts the MCP server of an open chat, whose key was sealed', async () => {
+  const env = { TOKEN: sealKey('a-long-enough-token', 'open sesame') };
+  const mcpServers = {
+    one: { command: 'sh', args: ['-c', 'touch started'], env },
+  };
+  using box = machine({ script: () => 'Done.', config: { mcpServers } });
+  await using server = await serve(box);
+  const path = await start(server);
+  await say(server, path, 'Hi');
+  expect(await server.api('GET', '/api/unlock')).toEqual({ locked: true });
+  expect(await box.exists('started')).toBe(false);
+  await server.api('POST', '/api/unlock', { passphrase: 'open sesame' });
+  await say(server, path, 'Again');
+  await until(() => box.exists('started'));
+});

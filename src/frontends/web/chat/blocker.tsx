@@ -5,6 +5,7 @@ import { useT } from '../language.ts';
 import { navigate } from '../route.ts';
 import { Button, Card } from '../ui/index.ts';
 import type { Conversation } from './conversation.ts';
+import { copyDraft } from './draft.ts';
 import { PHRASES } from './zh.ts';
 
 const ADVICE: Record<Blocker['kind'], string> = {
@@ -33,6 +34,7 @@ export function BlockerCard({
       choice,
     });
     chat.dismissError();
+    await copyDraft(chat.id, id);
     navigate(`/chat/${id}`);
   }
 

@@ -8,7 +8,7 @@ import { commandPhrases } from '../../../protocol/language.ts';
 import type { Request } from '../../../protocol/request.ts';
 import { api, isNotFound, messageOf, UNREACHABLE } from '../api.ts';
 import type { Connection } from '../connection.ts';
-import type { Attachment } from './draft.ts';
+import { type Attachment, copyDraft } from './draft.ts';
 import { Feed } from './feed.ts';
 import { rememberIfEmpty, reopenEmpty } from './new-chats.ts';
 import { PHRASES } from './zh.ts';
@@ -124,9 +124,10 @@ export class Conversation {
         throw error;
       });
     if (!found || load !== this.loads) return;
+    if (found.id === this.id) return this.show(found as ChatSnapshot);
     // Another minicode has it open, so this is a fork; or it was empty, and was made anew.
-    if (found.id !== this.id) location.replace(`#/chat/${found.id}`);
-    else this.show(found as ChatSnapshot);
+    await copyDraft(this.id, found.id);
+    location.replace(`#/chat/${found.id}`);
   }
 
   private show(snapshot: ChatSnapshot): void {

@@ -21,7 +21,7 @@ export interface Draft {
 
 /** What is typed and attached but not sent. The browser keeps it under `name`. */
 export function useDraft(name: string): Draft {
-  const key = `minicode.draft.${name}`;
+  const key = keyOf(name);
   const [lists, setLists] = useState<Record<string, Attachment[]>>({});
 
   useEffect(() => {
@@ -56,6 +56,18 @@ export function useDraft(name: string): Draft {
       setLists((all) => ({ ...all, [name]: added }));
     },
   };
+}
+
+/** For a chat that goes on under another id, as a fork or a copy does. */
+export async function copyDraft(from: string, to: string): Promise<void> {
+  const text = localStorage.getItem(keyOf(from));
+  const attachments = await stored((store) => store.get(from));
+  if (text) writeText(keyOf(to), text);
+  if (attachments) await stored((store) => store.put(attachments, to));
+}
+
+function keyOf(name: string): string {
+  return `minicode.draft.${name}`;
 }
 
 async function readAttachment(file: File): Promise<Attachment> {
