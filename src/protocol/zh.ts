@@ -1,4 +1,5 @@
 import type { Phrases } from './language.ts';
+import { IDENTITY_PHRASES } from './zh-identity.ts';
 import { MODEL_PHRASES } from './zh-models.ts';
 
 const APPROVALS: Phrases = {
@@ -130,5 +131,6 @@ export const SESSION_PHRASES: Phrases = {
   ...APPROVALS,
   ...REPORTS,
   ...OUTCOMES,
+  ...IDENTITY_PHRASES,
   ...MODEL_PHRASES,
 };

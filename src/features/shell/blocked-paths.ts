@@ -73,6 +73,7 @@ export async function explainPaths(evidence: Evidence): Promise<string[]> {
       .slice(0, MAX_PATHS)
       .map((path) => ({ path })),
   ];
+  const { means } = await evidence.sandbox.backend();
   const notes: string[] = [];
   const explained: string[] = [];
   for (const mention of mentions) {
@@ -82,9 +83,11 @@ export async function explainPaths(evidence: Evidence): Promise<string[]> {
       explained.some((one) => isInside(one, path) || isInside(path, one))
     )
       continue;
+    // Without mounts, a refused read is worded like a refused write.
     const isWrite =
       line !== undefined &&
-      (READ_ONLY.test(line) || (local !== '' && line.includes(local)));
+      (READ_ONLY.test(line) ||
+        (means === 'mounts' && local !== '' && line.includes(local)));
     const note = await explain(
       mention,
       { isRefused: line !== undefined && isRefusal(line), isWrite },

@@ -80,7 +80,7 @@ export class SandboxNotes {
       if (await sandbox.withholds(Number(port)))
         notes.push(await this.#explain({ opening, state: 'forbidden' }));
     }
-    if (failed || MAY_NAME_PATH.test(text)) {
+    if (report.blocked.length === 0 && (failed || MAY_NAME_PATH.test(text))) {
       const { explainPaths } = await import('./blocked-paths.ts');
       const offer = (opening: Opening): Promise<string> => this.#offer(opening);
       notes.push(

@@ -220,5 +220,7 @@ export async function startHelper(
     }
   }
   const why = failures.join('; ') || 'none is enabled or installed';
-  throw new Error(`The command did not run: no sandbox started (${why}).`);
+  throw new Error(`The command did not run: no sandbox started (${why}).`, {
+    cause: why,
+  });
 }

@@ -27,7 +27,8 @@ const TOOLCHAIN_VARIABLES = `JAVA_HOME MAVEN_HOME GRADLE_HOME GOROOT GOMODCACHE
   VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT NVM_DIR VOLTA_HOME PNPM_HOME RUSTUP_HOME
   ASDF_DATA_DIR DOTNET_ROOT ANDROID_HOME ANDROID_SDK_ROOT GEM_HOME
   PLAYWRIGHT_BROWSERS_PATH UV_PYTHON_INSTALL_DIR PYTHONPATH NODE_PATH
-  LD_LIBRARY_PATH PKG_CONFIG_PATH LOCPATH SSL_CERT_DIR NODE_EXTRA_CA_CERTS`;
+  LD_LIBRARY_PATH PKG_CONFIG_PATH LOCPATH SSL_CERT_DIR NODE_EXTRA_CA_CERTS
+  MINICODE_SKILLS_DIR`;
 export const CERTIFICATE_VARIABLES = `SSL_CERT_FILE REQUESTS_CA_BUNDLE PIP_CERT
   CURL_CA_BUNDLE GIT_SSL_CAINFO CARGO_HTTP_CAINFO`;
 
@@ -135,8 +136,22 @@ function installationsBehind(folder: string, home?: string): string[] {
     return own ? [own] : [];
   return linksIn(folder).map((link) => {
     const target = realPath(link);
-    return installationOf(dirname(target), home) ?? target;
+    return (
+      packageOf(target, home) ?? installationOf(dirname(target), home) ?? target
+    );
   });
+}
+
+/** The npm package that a program is in, with the packages installed beside it. */
+function packageOf(program: string, home?: string): string | undefined {
+  const modules = /^.*?\/node_modules(?=\/)/.exec(program)?.[0];
+  const folder = [dirname(program), dirname(dirname(program))].find(
+    (one) =>
+      existsSync(join(one, 'package.json')) && !existsSync(join(one, '.git')),
+  );
+  return (
+    modules ?? (folder && home && isInside(folder, home) ? undefined : folder)
+  );
 }
 
 /** The folder above a `bin`, if that is a toolchain and not somebody's work. */

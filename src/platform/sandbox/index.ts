@@ -52,6 +52,8 @@ export interface SandboxScope {
   outputDir: string;
   /** Read before each command and connection, so it may grow. Its paths are real. */
   openings?: readonly Opening[];
+  /** More folders to read, such as those of loaded skills. It may grow too. */
+  readable?: readonly string[];
   /** Scripts in the project that the user's hooks run. */
   scripts?: readonly string[];
   /** The ports of minicode's own servers and services, which no command may take. */
@@ -108,6 +110,14 @@ export interface ReadOnlyContainer {
   close(): Promise<void>;
 }
 
+export interface SandboxFacts {
+  kind: SandboxKind;
+  /** It has mounts and a network of its own. */
+  isolated: boolean;
+  /** Negative where there is no Landlock. */
+  landlockAbi: number;
+}
+
 export interface Sandbox {
   /** False if it is turned off, or this system has none. It tries nothing. */
   readonly isPossible: boolean;
@@ -116,6 +126,8 @@ export interface Sandbox {
    * kept for its commands, which saves starting twice.
    */
   kind(where: string | SandboxScope): Promise<SandboxKind | undefined>;
+  /** Starts one in `project` to see what holds. Rejects with each backend's complaint. */
+  examine(project: string): Promise<SandboxFacts>;
   /** How to start a command inside, at once. Throws if there is no way. */
   enter(scope: SandboxScope, options?: EntryOptions): Promise<StartProcess>;
   /** The session's sandbox, if it has been used. */
@@ -183,6 +195,18 @@ export function createSandbox(options: SandboxOptions): Sandbox {
       const kind = kinds.get(project) ?? tryOut(where);
       kinds.set(project, kind);
       return kind;
+    },
+    async examine(project) {
+      const sandbox = await openSandbox({ cwd: project, outputDir: '' });
+      try {
+        const { kind, means } = await sandbox.backend();
+        const { Kernel } = await import('./kernel.ts');
+        const landlockAbi =
+          process.platform === 'linux' ? new Kernel().landlockAbi : -1;
+        return { kind, isolated: means === 'mounts', landlockAbi };
+      } finally {
+        await sandbox.close();
+      }
     },
     enter: async (scope, entry = {}) => (await sandboxOf(scope)).enter(entry),
     of: ({ outputDir }) => open.get(outputDir),

@@ -44,7 +44,7 @@ export class Planner {
   readonly control: string;
   readonly #home: string | undefined;
   readonly #projects = new Map<string, ProjectFolder>();
-  readonly #readable: string[] = [];
+  readonly #readable = new Set<string>();
   /** A command must not uncover one of these by moving its folder. */
   readonly #seenSecrets = new Set<string>();
   #last: { key: string; rules: PathRule[] } | undefined;
@@ -73,7 +73,8 @@ export class Planner {
   allowReading(paths: readonly string[]): void {
     const outside = (path: string): boolean =>
       !this.projects().some((project) => isWithin(project.path, path));
-    this.#readable.push(...existing(paths).filter(outside));
+    for (const path of existing(paths).filter(outside))
+      this.#readable.add(path);
   }
 
   /** Each is looked at once: a command must not widen a later plan by editing `.git`. */

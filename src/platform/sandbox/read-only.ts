@@ -21,7 +21,7 @@ export async function openReadOnly(
   };
   try {
     const planner = new Planner(options, base, project, []);
-    const tools = await prepareTools(options, planner.temp);
+    const tools = await prepareTools(options, { project, temp: planner.temp });
     planner.allowReading([...readable, ...tools.readable]);
     const helper = await startHelper(
       backends(options, project),

@@ -81,12 +81,15 @@ export class SessionSandbox {
         bridge: this.#bridge,
         temp: planner.temp,
       });
-    this.#env = prepareTools(options, planner.temp, this.#proxyPort).then(
-      ({ env, readable }) => {
-        planner.allowReading(readable);
-        return env;
-      },
-    );
+    this.#env = prepareTools(options, {
+      project: cwd,
+      temp: planner.temp,
+      proxyPort: this.#proxyPort,
+      writable: valuesOf(openings, 'write'),
+    }).then(({ env, readable }) => {
+      planner.allowReading(readable);
+      return env;
+    });
     process.prependListener('exit', this.#killNow);
   }
 
@@ -201,6 +204,7 @@ export class SessionSandbox {
   ): Promise<Container> {
     await this.#env;
     if (this.#isClosed) throw new Error('The sandbox has ended.');
+    this.#planner.allowReading(this.scope.readable ?? []);
     const guarded = this.#watcher.prepare();
     const ports = valuesOf(this.scope.openings ?? [], 'port').map(Number);
     const rulesFor = ({ means }: Backend): PathRule[] =>

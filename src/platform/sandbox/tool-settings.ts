@@ -5,19 +5,29 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '../host.ts';
-import { resolvePath } from '../paths.ts';
+import { isInside, realPath, resolvePath } from '../paths.ts';
 import { configValues, textOf } from './git.ts';
 import { CERTIFICATE_VARIABLES, findInstalled, words } from './home.ts';
 import type { SandboxOptions } from './index.ts';
 
-const CACHE_VARIABLES = `npm_config_cache YARN_CACHE_FOLDER PIP_CACHE_DIR
-  BUN_INSTALL_CACHE_DIR UV_CACHE_DIR GOCACHE CCACHE_DIR CCACHE_TEMPDIR
-  ZIG_GLOBAL_CACHE_DIR CLANG_MODULE_CACHE_PATH MPLCONFIGDIR`;
+/** Each cache's variable, with its usual place in the home folder on Linux. */
+const CACHES = {
+  npm_config_cache: '.npm',
+  YARN_CACHE_FOLDER: '.cache/yarn',
+  PIP_CACHE_DIR: '.cache/pip',
+  BUN_INSTALL_CACHE_DIR: '.bun/install/cache',
+  UV_CACHE_DIR: '.cache/uv',
+  GOCACHE: '.cache/go-build',
+  CCACHE_DIR: '.cache/ccache',
+  CCACHE_TEMPDIR: '.cache/ccache/tmp',
+  ZIG_GLOBAL_CACHE_DIR: '.cache/zig',
+  CLANG_MODULE_CACHE_PATH: '.cache/clang/ModuleCache',
+  MPLCONFIGDIR: '.config/matplotlib',
+};
 const PROXY_VARIABLES = `http_proxy https_proxy HTTP_PROXY HTTPS_PROXY
   npm_config_proxy npm_config_https_proxy YARN_HTTP_PROXY YARN_HTTPS_PROXY`;
 /** In `~/.config`. */
-const COPIED =
-  'pip/pip.conf uv/uv.toml pnpm/rc go/env git/ignore git/attributes';
+const COPIED = 'pip/pip.conf uv/uv.toml go/env git/ignore git/attributes';
 
 /** A setting that may hold a credential, or would go round the sandbox's proxy. */
 const PRIVATE_SETTING =
@@ -42,35 +52,53 @@ export function withoutCredentials(text: string): string {
     .replace(USER_INFO, '');
 }
 
-/** Fills `temp`. Without a `proxyPort`, commands are told of no proxy. */
+export interface ToolPlaces {
+  project: string;
+  temp: string;
+  /** Without it, commands are told of no proxy. */
+  proxyPort?: number;
+  /** The folders that the user has opened for writing. */
+  writable?: readonly string[];
+}
+
+/** Fills the temp folder. */
 export async function prepareTools(
   options: SandboxOptions,
-  temp: string,
-  proxyPort?: number,
+  { project, temp, proxyPort, writable = [] }: ToolPlaces,
 ): Promise<ToolSettings> {
   const copies = new Copies(options, join(temp, '.config'));
   const env = {
-    ...caches(options, temp),
+    ...caches(options, temp, writable),
     ...copies.packageManagers(),
     ...copies.git(),
     ...copies.maven(proxyPort),
     ...(await copies.certificates()),
     ...(proxyPort && proxyVariables(proxyPort)),
   };
+  copies.pnpm(project, writable);
   return { env, readable: copies.readable };
 }
 
-function caches(options: SandboxOptions, temp: string): Environment {
+/** A cache is private, unless the user has made their own `writable`. */
+function caches(
+  options: SandboxOptions,
+  temp: string,
+  writable: readonly string[],
+): Environment {
   const cache = join(temp, '.cache');
   mkdirSync(cache);
   for (const [name, path] of findInstalled(options)) {
     mkdirSync(dirname(join(cache, name)), { recursive: true });
     symlinkSync(path, join(cache, name));
   }
-  const own = words(CACHE_VARIABLES).map((name) => [
-    name,
-    join(cache, name.toLowerCase()),
-  ]);
+  const { home = temp, commandEnv } = options;
+  const own = Object.entries(CACHES).map(([name, usual]) => {
+    const shared = commandEnv[name] || join(home, usual);
+    const isOpen = writable.some((folder) =>
+      isInside(folder, realPath(shared)),
+    );
+    return [name, isOpen ? shared : join(cache, name.toLowerCase())];
+  });
   return {
     ...Object.fromEntries(own),
     TMPDIR: temp,
@@ -150,6 +178,25 @@ class Copies {
       }),
       ...(pip && { PIP_CONFIG_FILE: pip }),
     };
+  }
+
+  /** pnpm refuses to go on with another store than the one that `node_modules` came from. */
+  pnpm(project: string, writable: readonly string[]): void {
+    const modules = join(project, 'node_modules');
+    const recorded = /storeDir"?: "?(.+)\/v\d+"?,?$/m.exec(
+      textOf(join(modules, '.modules.yaml')),
+    )?.[1];
+    const usual = join(
+      this.#env.PNPM_HOME || join(this.#home, '.local/share/pnpm'),
+      'store',
+    );
+    const isOpen = writable.some((folder) => isInside(folder, realPath(usual)));
+    const store = recorded ?? (isOpen ? usual : join(modules, '.pnpm-store'));
+    const own = this.#cleaned(join(this.#configHome, 'pnpm/rc'));
+    this.#write(
+      'pnpm/rc',
+      `store-dir=${store}\nstate-dir=${join(this.folder, 'pnpm')}\n${own}`,
+    );
   }
 
   git(): Environment {

@@ -41,7 +41,10 @@ export class Config {
     /** False where a program wants nothing configured from disk. */
     readonly readsFiles = true,
   ) {
-    keyring.secrets.push(...knownSecrets(layers, env));
+    const { secrets } = keyring;
+    secrets.push(
+      ...knownSecrets(layers, env).filter((one) => !secrets.includes(one)),
+    );
   }
 
   get<T>(pick: (settings: Settings) => T | undefined): T | undefined {

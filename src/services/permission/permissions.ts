@@ -98,6 +98,7 @@ export class Permissions {
     this.sandboxScope = parent?.sandboxScope ?? {
       cwd: this.places.cwd,
       scripts: this.places.scripts,
+      readable: this.places.readable,
       openings: this.granted.openings,
       forbidsHost: (host) => deniesHost(this.book, host),
       outputDir,
