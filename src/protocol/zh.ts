@@ -1,6 +1,7 @@
 import type { Phrases } from './language.ts';
 import { IDENTITY_PHRASES } from './zh-identity.ts';
 import { MODEL_PHRASES } from './zh-models.ts';
+import { UNDO_PHRASES } from './zh-undo.ts';
 
 const APPROVALS: Phrases = {
   'Yes, once': '允许一次',
@@ -133,4 +134,5 @@ export const SESSION_PHRASES: Phrases = {
   ...OUTCOMES,
   ...IDENTITY_PHRASES,
   ...MODEL_PHRASES,
+  ...UNDO_PHRASES,
 };

@@ -1,4 +1,5 @@
 import type { Opening } from '../../protocol/access.ts';
+import { bareHost, isLoopback, portOf } from '../http/address.ts';
 
 export const HOST_HELP =
   'expected a host such as pypi.org, *.example.com, example.com:8443 or 10.0.0.0/8';
@@ -31,6 +32,36 @@ export function matchesHostPattern(
   if (name === '*') return true;
   const domain = canonicalHost(name.replace(/^\*\./, ''));
   return name.startsWith('*.') ? host.endsWith(`.${domain}`) : host === domain;
+}
+
+/** Whether a pattern or a block covers the host of `url`. `localhost` stands for all of loopback's names. */
+export function coversUrl(patterns: readonly string[], url: URL): boolean {
+  const names = isLoopback(url)
+    ? ['localhost', '127.0.0.1', '[::1]']
+    : [canonicalHost(url.hostname)];
+  return (
+    patterns.some((one) =>
+      names.some((name) => matchesHostPattern(one, name, portOf(url))),
+    ) ||
+    inBlocks(
+      patterns.filter((one) => BLOCK.test(one)),
+      bareHost(url),
+    )
+  );
+}
+
+export function inBlocks(blocks: readonly string[], address: string): boolean {
+  if (blocks.length === 0) return false;
+  const { BlockList, isIP }: typeof import('node:net') = require('node:net');
+  const family = (one: string): 'ipv4' | 'ipv6' =>
+    isIP(one) === 4 ? 'ipv4' : 'ipv6';
+  const list = new BlockList();
+  for (const block of blocks) {
+    const [base = '', bits] = block.split('/');
+    if (isIP(base) && Number(bits) <= (isIP(base) === 4 ? 32 : 128))
+      list.addSubnet(base, Number(bits), family(base));
+  }
+  return isIP(address) !== 0 && list.check(address, family(address));
 }
 
 export function canonicalHost(name: string): string {

@@ -1,5 +1,5 @@
 /** The HTTP proxy through which sandboxed commands reach allowed hosts. */
-import { BlockList, isIP, type Socket } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import type { Opening } from '../../protocol/access.ts';
 import { messageOf } from '../errors.ts';
@@ -7,7 +7,7 @@ import { bareHost, isLoopback, portOf } from '../http/address.ts';
 import { loadAuthorities } from '../http/certificates.ts';
 import { proxyFor } from '../http/proxy.ts';
 import type { SandboxOptions } from './index.ts';
-import { canonicalHost, matchesHostPattern } from './openings.ts';
+import { canonicalHost, inBlocks, matchesHostPattern } from './openings.ts';
 import { dial, dialAny, readHead, splice } from './sockets.ts';
 
 const PRIVATE_BLOCKS = `0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8
@@ -186,18 +186,6 @@ export function allowsAddress(
         matchesHostPattern(one, host, port),
     )
   );
-}
-
-function inBlocks(blocks: readonly string[], address: string): boolean {
-  const family = (one: string): 'ipv4' | 'ipv6' =>
-    isIP(one) === 4 ? 'ipv4' : 'ipv6';
-  const list = new BlockList();
-  for (const block of blocks) {
-    const [base = '', bits] = block.split('/');
-    if (isIP(base) && Number(bits) <= (isIP(base) === 4 ? 32 : 128))
-      list.addSubnet(base, Number(bits), family(base));
-  }
-  return list.check(address, family(address));
 }
 
 async function dialProxy(

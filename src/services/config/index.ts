@@ -111,6 +111,7 @@ export class Config {
 
   sandboxOptions(): SandboxOptions {
     const { home, installDir, dataDir } = this.folders;
+    const setting = this.get((all) => sandboxSettings(all.sandbox).backend);
     return {
       home,
       installDir,
@@ -122,7 +123,8 @@ export class Config {
         ),
       ),
       caFile: this.get((all) => all.caFile),
-      setting: this.get((all) => sandboxSettings(all.sandbox).backend),
+      setting:
+        setting === 'off' && this.policy.requireSandbox ? 'auto' : setting,
     };
   }
 
