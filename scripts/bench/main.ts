@@ -28,6 +28,7 @@ import { uiReady } from './benchmarks/ui-ready.ts';
 import { workflow } from './benchmarks/workflow.ts';
 import { pickByName, runScript, withCompiledOffline } from './launch.ts';
 import { findPeers } from './peers.ts';
+import { benchRealModel } from './real-model/main.ts';
 import { formatFigure, formatTable } from './table.ts';
 
 const BENCHMARKS: readonly Benchmark[] = [
@@ -137,6 +138,9 @@ function choose(names: readonly string[]): readonly Benchmark[] {
 }
 
 await runScript(() => {
-  const benchmarks = choose(process.argv.slice(2));
+  const names = process.argv.slice(2);
+  if (names[0] === 'model')
+    return benchRealModel(names.slice(1), describeMachine);
+  const benchmarks = choose(names);
   return withCompiledOffline((executable) => bench(executable, benchmarks));
 });

@@ -16,7 +16,7 @@ export interface LlamaFiles {
   model: string;
 }
 
-export interface Served {
+export interface RunningServer {
   origin: string;
   key: string;
 }
@@ -41,7 +41,8 @@ export async function startLlamaServer(
   { program, model }: LlamaFiles,
   logPath: string,
   slots = 1,
-): Promise<Served & AsyncDisposable> {
+  options: readonly string[] = [],
+): Promise<RunningServer & AsyncDisposable> {
   writeFileSync(logPath, '');
   const server = new LlamaServer(
     {
@@ -55,7 +56,7 @@ export async function startLlamaServer(
       window: WINDOW,
       slots,
       // Thinking would use up a task's budget before any agent could act.
-      options: ['--reasoning', 'off'],
+      options: ['--reasoning', 'off', ...options],
       onOutput: (text) => appendFileSync(logPath, text),
     },
     createHttpClient({ env: {} }),

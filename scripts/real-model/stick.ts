@@ -9,11 +9,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { makeTempDir } from '../../src/platform/temp.ts';
 import type { LlamaFiles } from './llama-server.ts';
 
-/** A green folder with its own model and server answers, with no server configured. */
-export async function testStick(
+/** A copy of the green folder, with the model and its server. Returns its executable. */
+export function makeStick(
   executable: string,
   { program, model }: LlamaFiles,
-): Promise<number> {
+): string {
   const stick = makeTempDir('stick');
   cpSync(dirname(executable), stick, {
     recursive: true,
@@ -28,24 +28,24 @@ export async function testStick(
     symlinkSync(library, join(vendor, basename(library)));
   mkdirSync(join(stick, 'models'), { recursive: true });
   symlinkSync(resolve(model), join(stick, 'models', basename(model)));
+  return join(stick, basename(executable));
+}
 
-  // A small machine takes minutes over the usual system prompt.
-  const brevity = { systemPrompt: 'Be brief.', maxOutputTokens: 24 };
-  await Bun.write(join(stick, 'config.json'), JSON.stringify(brevity));
-
+/** A green folder with its own model and server answers, with no server configured. */
+export async function testStick(
+  executable: string,
+  files: LlamaFiles,
+): Promise<number> {
   const prompt = 'What is the capital of France? Answer in one word.';
-  const child = Bun.spawn(
-    [join(stick, basename(executable)), '--tools', 'Read', '-p', prompt],
-    {
-      cwd: makeTempDir('project'),
-      env: {
-        PATH: '/usr/bin:/bin',
-        HOME: makeTempDir('home'),
-        LLAMA_ARG_THREADS: process.env.LLAMA_ARG_THREADS,
-      },
-      stderr: 'inherit',
+  const child = Bun.spawn([makeStick(executable, files), '-p', prompt], {
+    cwd: makeTempDir('project'),
+    env: {
+      PATH: '/usr/bin:/bin',
+      HOME: makeTempDir('home'),
+      LLAMA_ARG_THREADS: process.env.LLAMA_ARG_THREADS,
     },
-  );
+    stderr: 'inherit',
+  });
   const answer = (await child.stdout.text()).trim();
   // The stick is on trial here, not what a small model knows.
   const passed = (await child.exited) === 0 && answer !== '';
