@@ -15,7 +15,7 @@ const MACHINE_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 export interface PolicyFile extends Limits {
-  path: string;
+  path?: string;
 }
 
 /**
@@ -31,7 +31,10 @@ export class Policy {
   /** The files, for a message. */
   readonly path: string | undefined;
 
-  constructor(private readonly files: readonly PolicyFile[] = []) {
+  private readonly files: readonly PolicyFile[];
+
+  constructor(...files: PolicyFile[]) {
+    this.files = files;
     this.modes = MODES.filter((mode) =>
       files.every(({ modes }) => modes?.includes(mode) ?? true),
     );
@@ -139,7 +142,7 @@ export async function loadPolicy(folders: Folders): Promise<Policy> {
   const paths = [greenPolicy(folders), machinePolicy()].filter(
     (path) => path !== undefined,
   );
-  return new Policy(await Promise.all(paths.map(readPolicy)));
+  return new Policy(...(await Promise.all(paths.map(readPolicy))));
 }
 
 function greenPolicy({ installDir, green }: Folders): string | undefined {
