@@ -1,7 +1,7 @@
 import { TextReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 
 /** A page for each text. Chinese is set in a font that is not embedded. */
-export function pdf(pages, trailer = '') {
+export function pdf(pages, trailer = '', annotations = '') {
   const draw = (line) =>
     /[一-鿿]/.test(line)
       ? `/C 9 Tf <${Buffer.from(line, 'utf16le').swap16().toString('hex')}> Tj T*`
@@ -14,7 +14,7 @@ export function pdf(pages, trailer = '') {
     ...pages.flatMap((text, at) => {
       const body = `BT 12 TL 50 780 Td ${text.split('\n').map(draw).join(' ')} ET`;
       return [
-        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</L 3 0 R/C 4 0 R>>>>/Contents ${6 + 2 * at} 0 R>>`,
+        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</L 3 0 R/C 4 0 R>>>>/Annots[${annotations}]/Contents ${6 + 2 * at} 0 R>>`,
         `<</Length ${body.length}>>\nstream\n${body}\nendstream`,
       ];
     }),

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { embeddedPath } from '../../platform/embedded.ts';
 import { MIB, type PageRange, Refusal, type Section } from './formats.ts';
+import { annotationLines } from './pdf-form.ts';
 
 type PdfJs = typeof import('unpdf/pdfjs');
 type Pdf = Awaited<ReturnType<PdfJs['getDocument']>['promise']>;
@@ -46,11 +47,21 @@ export async function* pdfPages(
 async function textOf(pdf: Pdf, number: number): Promise<string> {
   const page = await pdf.getPage(number);
   const { items } = await page.getTextContent();
+  const annotations = await page.getAnnotations();
   page.cleanup();
-  return items
+  const text = items
     .map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : ''))
     .join('')
     .trim();
+  if (annotations.length === 0) return text;
+  const placed = items.flatMap((item) =>
+    'str' in item
+      ? { text: item.str, x: item.transform[4], y: item.transform[5] }
+      : [],
+  );
+  const lines = annotationLines(annotations, placed);
+  if (lines.length === 0) return text;
+  return `${text}\n\nForm fields and notes:\n${lines.join('\n')}`.trim();
 }
 
 /** The executable holds pdf.js as source: its bytecode would take megabytes. */

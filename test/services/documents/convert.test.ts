@@ -3,6 +3,7 @@ import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadImage } from '../../../src/services/documents/image.ts';
 import { sectionsOf } from '../../../src/services/documents/index.ts';
+import { parseNotebook } from '../../../src/services/documents/notebook.ts';
 import { docx, image, paragraph, pdf, xlsx } from '../../support/documents.ts';
 import { tempDir } from '../../support/temp.ts';
 
@@ -117,4 +118,48 @@ test('a large WebP is sent as a smaller PNG, and a damaged image is refused', as
   await expect(loadImage(await saved('a.png', 'no'))).rejects.toThrow(
     'is damaged',
   );
+});
+
+test('a filled PDF form shows its values, beside their labels', async () => {
+  const field = (y, rest) =>
+    `<</Subtype/Widget/Rect[150 ${y} 300 ${y + 10}]${rest}>>`;
+  const box = (value) =>
+    `/FT/Btn/V/${value}/AS/${value}/AP<</N<</Yes 3 0 R/Off 3 0 R>>>>`;
+  const fields = [
+    field(778, '/FT/Tx/T(f1_01)/V(Ada)'),
+    field(700, '/FT/Ch/T(land)/TU(Country)/V(de)/Opt[[(de)(Germany)]]'),
+    field(600, `/T(agree)${box('Yes')}`),
+    field(500, `/T(news)${box('Off')}`),
+    field(400, '/FT/Tx/T(blank)'),
+    '<</Subtype/FreeText/Rect[0 0 9 9]/DA(/L 9 Tf)/Contents(typed on)>>',
+  ];
+  const [{ markdown }] = await convert(
+    'a.pdf',
+    pdf(['Name:'], '', fields.join('')),
+  );
+  expect(markdown.split('\n')).toEqual([
+    'Name:',
+    '',
+    'Form fields and notes:',
+    '- f1_01 (Name): Ada',
+    '- land (Country): Germany',
+    '- agree: [x]',
+    '- news: [ ]',
+    '- blank: (empty)',
+    '- Note: typed on',
+  ]);
+});
+
+test('a version 3 notebook is read, and an edit is told how to convert it', async () => {
+  const outputs = [{ output_type: 'pyout', text: ['2'], png: 'AA==' }];
+  const cells = [
+    { cell_type: 'heading', level: 2, source: ['Sums'] },
+    { cell_type: 'code', input: ['1 +\n', '1'], outputs },
+  ];
+  const text = JSON.stringify({ nbformat: 3, worksheets: [{ cells }] });
+  expect((await convert('a.ipynb', text)).map((one) => one.markdown)).toEqual([
+    '## Sums',
+    '```\n1 +\n1\n```\n```output\n2\n[image/png not shown]\n```',
+  ]);
+  expect(() => parseNotebook(text)).toThrow('nbconvert');
 });
