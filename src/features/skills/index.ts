@@ -3,7 +3,8 @@
  *
  * sources.ts says where skills may be, library.ts reads them, and skill.ts parses
  * one. briefing.ts tells the model which there are, in the lines of prompt.ts,
- * and use.ts gives it the one that it asks for. install.ts adds and removes them.
+ * and use.ts gives it the one that it asks for, with placeholders.ts filled in.
+ * install.ts adds and removes them, and listing.ts shows them to a person.
  */
 
 import * as z from 'zod';
@@ -12,12 +13,13 @@ import type { Session } from '../../agent/session.ts';
 import type { SlashCommand } from '../../agent/slash.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { note, type TextPart } from '../../protocol/message.ts';
+import { entryAgainst } from '../../services/permission/tool-list.ts';
 import { Briefing } from './briefing.ts';
 import { Library } from './library.ts';
 import type { Skill } from './skill.ts';
-import type { Setting } from './sources.ts';
+import type { SkillSettings } from './sources.ts';
 
-export function createSkillsExtension(setting: Setting): Extension {
+export function createSkillsExtension(setting: SkillSettings): Extension {
   const library = new Library(setting);
   const briefing = perSession((session) => new Briefing(library, session));
   /** Bodies by the line that was typed: they join it as a hidden note. */
@@ -58,6 +60,20 @@ export function createSkillsExtension(setting: Setting): Extension {
       for (const { problem } of (await library.load(named)).broken)
         session.notify('warning', problem);
     },
+    async beforeTool(call, session) {
+      for (const { name, disallowed } of library
+        .restricting(session.root)
+        .union(library.restricting(session))) {
+        const rule = await entryAgainst(
+          disallowed,
+          call,
+          session.permissions.places,
+        );
+        if (rule) return { deny: `/${name} disallows ${rule.text}` };
+      }
+      return undefined;
+    },
+    onTurnEnd: (session) => library.restricting(session).clear(),
     fixedPrompt: (session) =>
       offersSkills(session) ? briefing(session).shipped() : undefined,
     promptSection: (session) =>

@@ -10,7 +10,7 @@ import { removeStored } from '../../services/storage/blobs.ts';
 import { userPath } from '../../services/storage/layout.ts';
 import { installFolder } from '../../services/storage/user-files.ts';
 import { parseSkill } from './skill.ts';
-import { entriesOf, type Setting, type Source } from './sources.ts';
+import { entriesOf, type SkillSettings, type Source } from './sources.ts';
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;
 const MAX_FILES = 5000;
@@ -22,7 +22,7 @@ export interface Placed {
 
 /** The folder that `add` and `remove` work on. */
 export function destination(
-  { folders, project }: Setting,
+  { folders, project }: SkillSettings,
   inProject: boolean,
 ): Source {
   if (!inProject) {

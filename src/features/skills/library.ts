@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
+import { perSession } from '../../agent/extension.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
@@ -9,14 +10,14 @@ import {
   type Entry,
   entriesOf,
   ownSources,
-  type Setting,
+  type SkillSettings,
   shippedSource,
 } from './sources.ts';
 
 export interface LoadedSkills {
   /** The nearest sound one of each name. */
   skills: Skill[];
-  broken: { name: string; problem: string }[];
+  broken: { file: string; reason: string; problem: string }[];
 }
 
 /** The skills on disk. Every call looks again, so edits need no restart. */
@@ -24,7 +25,10 @@ export class Library {
   /** The text of files that are not UTF-8, or why `load` last refused it. */
   private readonly decoded = new Map<string, string | Error>();
 
-  constructor(readonly setting: Setting) {}
+  /** The skills of a session's present turn that bar some tools. */
+  readonly restricting = perSession(() => new Set<Skill>());
+
+  constructor(readonly setting: SkillSettings) {}
 
   /** All but the shipped ones. */
   own(): Entry[] {
@@ -41,8 +45,8 @@ export class Library {
 
   async load(entries = this.all()): Promise<LoadedSkills> {
     const undecoded = new Map<string, Uint8Array>();
-    const shelf = this.read(entries, undecoded);
-    if (undecoded.size === 0) return shelf;
+    const loaded = this.read(entries, undecoded);
+    if (undecoded.size === 0) return loaded;
     for (const [file, bytes] of undecoded)
       this.decoded.set(
         file,
@@ -82,7 +86,8 @@ export class Library {
         if (source.origin === 'project') this.checkLink(file);
         skills.set(name, parseSkill(entry, file, this.text(file, undecoded)));
       } catch (error) {
-        broken.push({ name, problem: `Skipped ${file}: ${messageOf(error)}.` });
+        const reason = messageOf(error);
+        broken.push({ file, reason, problem: `Skipped ${file}: ${reason}.` });
       }
     }
     return { skills: [...skills.values()], broken };

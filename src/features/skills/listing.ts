@@ -1,5 +1,12 @@
 import { head } from '../../platform/clip.ts';
+import { findFile } from '../../platform/find-file.ts';
+import {
+  type Finding,
+  findingsOf,
+  UNTRUSTED,
+} from '../../services/config/finding.ts';
 import type { Library } from './library.ts';
+import { type Entry, projectSources } from './sources.ts';
 
 const DESCRIPTION_WIDTH = 100;
 
@@ -20,4 +27,40 @@ export async function listSkills(library: Library): Promise<string> {
       '\n',
     ) || 'There are no skills.'
   );
+}
+
+/** For `minicode doctor`. `builtIn` are the names of the fixed slash commands. */
+export async function skillFindings(
+  library: Library,
+  builtIn: readonly string[],
+): Promise<Finding[]> {
+  const entries = library.own();
+  const { skills, broken } = await library.load(entries);
+  const { setting } = library;
+  const waiting = setting.project.trusted ? [] : projectSources(setting, true);
+  const ofEntry = ({ name, path, source: { kind } }: Entry): Finding[] => {
+    const skill = skills.find((one) => one.name === name);
+    if (skill?.path === path) {
+      const hidden = builtIn.includes(name) && {
+        [`/${name}`]:
+          'a built-in command has that name, so only the model can start it',
+      };
+      return findingsOf(kind, skill.file, name, { ...skill.unused, ...hidden });
+    }
+    const file = kind === 'skill' ? findFile(path, 'SKILL.md') : path;
+    const detail = file
+      ? (broken.find((one) => one.file === file)?.reason ??
+        `${skill?.file} has the same name`)
+      : 'it is not a folder with a SKILL.md';
+    return [{ kind, path: file ?? path, taken: false, detail }];
+  };
+  return [
+    ...entries.flatMap(ofEntry),
+    ...waiting.map(({ kind, folder }) => ({
+      kind,
+      path: folder,
+      taken: false,
+      detail: UNTRUSTED,
+    })),
+  ];
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import { personalClaudeFolder } from '../../platform/claude-folders.ts';
 import { embeddedSource } from '../../platform/embedded.ts';
 import { findFile, listFolder } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
@@ -7,7 +8,7 @@ import type { Environment } from '../../platform/host.ts';
 import type { Project } from '../../services/config/project.ts';
 
 /** What decides where skills are looked for. */
-export interface Setting {
+export interface SkillSettings {
   folders: Folders;
   project: Project;
   env: Environment;
@@ -36,17 +37,23 @@ export interface Entry {
 const AGENT_FOLDERS = ['.minicode', '.agents', '.claude'];
 const MAX_COMMAND_DEPTH = 4;
 
-export function projectSources({ project }: Setting): Source[] {
-  if (!project.trusted) return [];
+export function projectSources(
+  { project }: SkillSettings,
+  trusted = project.trusted,
+): Source[] {
+  if (!trusted) return [];
   return AGENT_FOLDERS.flatMap((name) =>
     sourcesIn(project.find(name), 'project'),
   );
 }
 
 /** Nearest first. */
-export function ownSources(setting: Setting): Source[] {
+export function ownSources(setting: SkillSettings): Source[] {
   const { dataDir, home } = setting.folders;
-  const inHome = home ? AGENT_FOLDERS.map((name) => join(home, name)) : [];
+  const inHome = [
+    ...(home ? [join(home, '.minicode'), join(home, '.agents')] : []),
+    personalClaudeFolder(home, setting.env),
+  ];
   const named = (setting.env.MINICODE_SKILLS_DIR ?? '').split(delimiter);
   return [
     ...projectSources(setting),
@@ -59,7 +66,7 @@ export function ownSources(setting: Setting): Source[] {
   ];
 }
 
-export function shippedSource({ folders }: Setting): Source {
+export function shippedSource({ folders }: SkillSettings): Source {
   const embedded = folders.green ? undefined : embeddedSource('skills');
   return {
     folder: embedded ?? join(folders.installDir, 'skills'),

@@ -4,13 +4,11 @@ import type { ToolResult } from '../../agent/tool.ts';
 import { embeddedFolder } from '../../platform/embedded.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import type { Library } from './library.ts';
+import { fillPlaceholders } from './placeholders.ts';
 import type { Skill } from './skill.ts';
 import { projectSources } from './sources.ts';
 
-const PLACEHOLDER =
-  /\$ARGUMENTS(?:\[(\d+)\]|\b)|\$([1-9])(?!\d)|\$\{CLAUDE_SKILL_DIR\}/g;
 const INLINE_COMMAND = /(?:^|\s)!`[^`\n]+`/;
-const WORD = /"([^"]*)"|'([^']*)'|\S+/g;
 
 /** What the Skill tool answers. */
 export async function answerCall(
@@ -44,12 +42,22 @@ export function openSkill(
   const { readable } = session.permissions.places;
   if (folder && !readable.includes(folder) && mayOpen(library, skill, folder))
     readable.push(folder);
+  if (skill.unused.hooks)
+    session.notify(
+      'warning',
+      `The hooks of /${skill.name} do not run: ${skill.unused.hooks}.`,
+    );
+  if (skill.disallowed.length > 0) library.restricting(session).add(skill);
   return [
     `Follow these instructions for /${skill.name}.`,
     folder && `Paths to the skill's own files start at ${folder}`,
     INLINE_COMMAND.test(skill.body) &&
       'Each !`command` below has not been run: run it with Bash first, and use its output.',
-    `\n${fill(skill, args, folder)}`,
+    `\n${fillPlaceholders(skill, args, {
+      CLAUDE_SKILL_DIR: folder,
+      CLAUDE_PROJECT_DIR: library.setting.project.root,
+      CLAUDE_SESSION_ID: session.id,
+    })}`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -67,25 +75,4 @@ function mayOpen(library: Library, skill: Skill, folder: string): boolean {
     skill.source.origin !== 'project' ||
     projectSources(library.setting).some((one) => isInside(one.folder, folder))
   );
-}
-
-/** In one pass, so that an argument is never taken for a placeholder. */
-function fill(skill: Skill, args: string, folder: string | undefined): string {
-  const words = [...args.matchAll(WORD)].map(
-    ([word, double, single]) => double ?? single ?? word,
-  );
-  // In most skills `$1` belongs to a shell example.
-  const numbered = skill.source.kind === 'command' || skill.hint !== '';
-  let placed = false;
-  const body = skill.body.replace(
-    PLACEHOLDER,
-    (found, index?: string, position?: string) => {
-      if (found.startsWith('${')) return folder ?? found;
-      if (position && !numbered) return found;
-      placed = true;
-      if (position) return words[Number(position) - 1] ?? '';
-      return index ? (words[Number(index)] ?? '') : args;
-    },
-  );
-  return args && !placed ? `${body}\n\nArguments: ${args}` : body;
 }

@@ -1,10 +1,16 @@
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import type { Session } from '../../agent/session.ts';
 import { messageOf } from '../../platform/errors.ts';
-import { listFolder } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
+import { walkFiles } from '../../platform/walk-files.ts';
+import {
+  type Finding,
+  findingsOf,
+  UNTRUSTED,
+} from '../../services/config/finding.ts';
 import type { Config } from '../../services/config/index.ts';
+import { entriesFor } from '../../services/permission/tool-list.ts';
 import {
   type Definition,
   parseDefinition,
@@ -13,6 +19,7 @@ import {
 import { agentFolders } from './folders.ts';
 
 const MARKDOWN = /\.md$/i;
+const NOT_AN_AGENT = /^(readme|claude|agents)\.md$/i;
 const CLAUDE_NAMES = [
   ['explore', 'explorer'],
   ['general-purpose', 'general'],
@@ -49,25 +56,70 @@ export async function findAgent(
   throw new Error([unknown, ...problems].join('\n'));
 }
 
-async function loadOwn(
+/** For `minicode doctor`. `tools` are the names of those that a session has. */
+export async function agentFindings(
   config: Config,
-): Promise<{ agents: Definition[]; problems: string[] }> {
-  const agents = new Map<string, Definition>();
-  const problems: string[] = [];
-  for (const { path, inProject } of agentFolders(config)) {
-    for (const name of listFolder(path).sort()) {
-      if (name.startsWith('.') || !MARKDOWN.test(name)) continue;
-      const file = join(path, name);
+  tools: readonly string[],
+): Promise<Finding[]> {
+  const { agents, skipped } = await loadOwn(config);
+  const waiting = config.project.trusted
+    ? []
+    : agentFolders(config, true).filter(({ inProject }) => inProject);
+  const absent = ({ tools: named = [] }: Definition): [string, string][] =>
+    named
+      .filter((rule) => !rule.tool.startsWith('mcp__'))
+      .filter((rule) => !tools.some((name) => entriesFor([rule], name)[0]))
+      .map(({ text }) => [`tool ${text}`, 'minicode has no such tool']);
+  return [
+    ...agents.flatMap((one) =>
+      findingsOf('agent', one.file ?? '', one.name, {
+        ...one.unused,
+        ...Object.fromEntries(absent(one)),
+      }),
+    ),
+    ...[
+      ...skipped,
+      ...waiting.map(({ path }) => ({ path, detail: UNTRUSTED })),
+    ].map(
+      ({ path, detail }): Finding => ({
+        kind: 'agent',
+        path,
+        taken: false,
+        detail,
+      }),
+    ),
+  ];
+}
+
+interface OwnAgents {
+  agents: Definition[];
+  skipped: { path: string; detail: string }[];
+  /** Those of `skipped` that are broken, for a person. */
+  problems: string[];
+}
+
+async function loadOwn(config: Config): Promise<OwnAgents> {
+  const own: OwnAgents = { agents: [], skipped: [], problems: [] };
+  for (const { path: folder, inProject } of agentFolders(config)) {
+    for (const path of walkFiles(folder, MARKDOWN)) {
+      if (NOT_AN_AGENT.test(basename(path))) {
+        own.skipped.push({ path, detail: 'it describes the folder' });
+        continue;
+      }
       try {
-        if (inProject) checkLink(file, config.project.root);
-        const agent = await readDefinition(file);
-        if (!agents.has(agent.name)) agents.set(agent.name, agent);
+        if (inProject) checkLink(path, config.project.root);
+        const agent = { ...(await readDefinition(path)), file: path };
+        const first = own.agents.find(({ name }) => name === agent.name);
+        if (!first) own.agents.push(agent);
+        else
+          own.skipped.push({ path, detail: `${first.file} has the same name` });
       } catch (error) {
-        problems.push(`Skipped ${file}: ${messageOf(error)}.`);
+        own.skipped.push({ path, detail: messageOf(error) });
+        own.problems.push(`Skipped ${path}: ${messageOf(error)}.`);
       }
     }
   }
-  return { agents: [...agents.values()], problems };
+  return own;
 }
 
 async function readDefinition(file: string): Promise<Definition> {
@@ -78,6 +130,8 @@ async function readDefinition(file: string): Promise<Definition> {
 
 /** A cloned link could otherwise send a file of the user's to the model. */
 function checkLink(file: string, root: string): void {
-  if (!isInside(root, realPath(file)))
-    throw new Error('it links out of the project');
+  const target = realPath(file);
+  if (!isInside(root, target)) throw new Error('it links out of the project');
+  if (!MARKDOWN.test(target))
+    throw new Error('it links to a file that is not Markdown');
 }

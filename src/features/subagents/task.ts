@@ -12,7 +12,7 @@ import type { HttpClient } from '../../platform/http.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import { textOf } from '../../protocol/message.ts';
 import type { Config } from '../../services/config/index.ts';
-import { hasTool } from './definition.ts';
+import { type Definition, hasTool } from './definition.ts';
 import { findAgent } from './library.ts';
 import { modelFor } from './model.ts';
 
@@ -22,6 +22,13 @@ interface TaskInput {
   subagent_type?: string;
 }
 
+interface TaskServices {
+  config: Config;
+  http: HttpClient;
+  /** The definition that each child is held to. */
+  running: WeakMap<Session, Definition>;
+}
+
 const ROLE =
   'Another agent gave you this job and sees only your last reply, so make that complete.';
 const READ_ONLY = 'You can read, but change nothing.';
@@ -29,8 +36,7 @@ const READ_ONLY = 'You can read, but change nothing.';
 export async function runTask(
   { description, prompt, subagent_type = '' }: TaskInput,
   context: ToolContext,
-  config: Config,
-  http: HttpClient,
+  { config, http, running }: TaskServices,
 ): Promise<ToolResult> {
   const { session, signal } = context;
   const agent = await findAgent(config, subagent_type);
@@ -46,8 +52,12 @@ export async function runTask(
     addTools: [taskOutput((result) => (early = result))],
     readOnly,
     model,
+    maxReplies: agent.maxReplies,
   };
   return withChild(session, options, signal, async (child) => {
+    running.set(child, agent);
+    if (agent.unused?.hooks)
+      child.notify('warning', `Its hooks do not run: ${agent.unused.hooks}.`);
     showProgress(child, agent.name, context);
     const result = await child.run(prompt);
     return early === undefined ? outcome(child, result) : { content: early };

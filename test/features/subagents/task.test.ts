@@ -51,7 +51,7 @@ test("a user's agent has its prompt and tools; broken and untrusted ones are lef
     files: { '.claude/agents/cloned.md': define('') },
     env: home({
       '.claude/agents/Rev.MD': `\uFEFF${define('tools: read, Grep').replaceAll('\n', '\r\n')}`,
-      '.claude/agents/wide.md': define('tools: Bash(git *)'),
+      '.claude/agents/wide.md': define('tools: Bash(git *'),
     }),
     script: [task('rev'), 'fine', task('cloned'), 'done'],
   });
@@ -81,4 +81,37 @@ test.each([
   const models = (requests) => requests.map(({ body }) => body.model);
   expect(models(box.server.requests.slice(1, -1))).toEqual(here);
   expect(models(other.requests)).toEqual(there);
+});
+
+test('an agent in a subfolder is held to the part of a tool that it names', async () => {
+  const bash = (command) => call('Bash', { command });
+  const write = (file_path) => call('Write', { file_path, content: '' });
+  await using box = await agent({
+    flags: { permissions: { mode: 'full' } },
+    env: home({
+      '.claude/agents/checks/spelling.md': define(
+        'tools: Bash(echo *), Bash(ls:*), Write(docs/**)\ndisallowedTools: Bash(echo no *)',
+      ),
+    }),
+    script: [
+      task('spelling'),
+      bash('echo fine && ls'),
+      bash('echo a; touch a'),
+      bash('echo $(touch b)'),
+      bash('echo a > c'),
+      bash('echo no more'),
+      write('d'),
+      write('docs/e'),
+      'checked',
+      'done',
+    ],
+  });
+  await box.session.run('go');
+  const { requests } = box.server;
+  expect(requests[1].tools.toSorted()).toEqual(['Bash', 'TaskOutput', 'Write']);
+  expect(requests[2].lastResult).toContain('fine');
+  expect(requests[3].lastResult).toContain('only Bash(echo *), Bash(ls:*)');
+  expect(requests[6].lastResult).toContain('may not use Bash(echo no *)');
+  for (const name of 'abcd') expect(await box.exists(name)).toBe(false);
+  expect(await box.exists('docs/e')).toBe(true);
 });

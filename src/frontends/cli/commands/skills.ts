@@ -6,7 +6,7 @@ import {
 } from '../../../features/skills/install.ts';
 import { Library } from '../../../features/skills/library.ts';
 import { listSkills } from '../../../features/skills/listing.ts';
-import type { Setting } from '../../../features/skills/sources.ts';
+import type { SkillSettings } from '../../../features/skills/sources.ts';
 import { locateFolders } from '../../../platform/folders.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
@@ -40,7 +40,7 @@ export function define(command: Command): void {
     .action(remove);
 }
 
-function locate(): Setting {
+function locate(): SkillSettings {
   const folders = locateFolders(process.env);
   const project = new Project(realPath(process.cwd()), folders);
   return { folders, project, env: process.env, readsFiles: true };
