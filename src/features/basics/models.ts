@@ -59,13 +59,13 @@ async function pick(
   services: Services,
 ): Promise<string | undefined> {
   if (!session.requests.attended) return undefined;
-  const served =
+  const offered =
     session.model.local?.names ??
     (await listModels(endpointOf(session), services.http).catch(() => []));
   const names = new Set([
     session.model.name,
     ...providerNames(services),
-    ...served,
+    ...offered,
   ]);
   const answer = await session.requests.ask({
     title: 'Which model?',

@@ -1,3 +1,13 @@
+/**
+ * The wizard and the doctor.
+ *
+ * This file runs the wizard: servers.ts offers the servers, trial.ts proves one
+ * and lets the user correct it, and the choice is saved once, at the end.
+ * dialog.ts asks the questions; key.ts, seal.ts and unlock.ts deal with keys.
+ *
+ * doctor.ts runs the same proof with no terminal. sources.ts lists where each
+ * setting comes from, and report.ts lays the result out.
+ */
 import { UsageError } from '../../platform/errors.ts';
 import { whyUnwritable } from '../../platform/folders.ts';
 import {

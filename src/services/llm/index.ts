@@ -14,7 +14,7 @@
  * - identify.ts recognises llama.cpp and Ollama; ollama/ speaks the latter's own API.
  * - stall.ts notices a stream that stops; schema.ts makes tool schemas portable.
  * - discover.ts finds local servers and proof.ts tries one, for the wizard.
- * - local/ runs a GGUF file from the green folder with llama-server.
+ * - local/ runs a GGUF file from the green folder; its runner.ts has the map.
  */
 import type { HttpClient } from '../../platform/http.ts';
 import { complete } from './complete.ts';

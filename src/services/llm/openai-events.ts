@@ -25,10 +25,15 @@ async function* withoutKeepAlives(
 ): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let rest = '';
+  let tail = '';
   for await (const bytes of body) {
-    const events = (rest + decoder.decode(bytes, { stream: true })).split(
-      EVENT_END,
-    );
+    const text = decoder.decode(bytes, { stream: true });
+    rest += text;
+    // Searching all of a long event at each of its chunks would be quadratic.
+    const hasEnd = EVENT_END.test(tail + text);
+    tail = (tail + text).slice(-3);
+    if (!hasEnd) continue;
+    const events = rest.split(EVENT_END);
     rest = events.pop() ?? '';
     const kept = events.map(forDecoder).join('');
     if (kept) yield kept;

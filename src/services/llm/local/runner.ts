@@ -25,7 +25,7 @@ import { PromptCache } from './prompt-cache.ts';
 import { LlamaServer } from './server.ts';
 import { Slot } from './slot.ts';
 import { CPU_ONLY, namesGpu, TUNED_OPTIONS, vectorWarning } from './tuning.ts';
-import { machineMemory, windowFor } from './window.ts';
+import { firstWindow, machineMemory, windowFor } from './window.ts';
 
 /** A model in the green folder, with the settings that apply to it. */
 interface Choice {
@@ -45,7 +45,6 @@ interface Started {
 
 /** How long after a failed request a crash may take to show. */
 const CRASH_MS = 200;
-const FIRST_WINDOW = 4096;
 const REPLY_ROOM = 1536;
 /** The server's port changes, and a resumed session must still know its replies. */
 const ORIGIN = 'models';
@@ -111,7 +110,11 @@ export class LocalRunner {
     using _ = await this.lock.acquire(request.signal);
     let window = settings.contextWindow
       ? limit
-      : grownTo(tokensNeeded(request, REPLY_ROOM), FIRST_WINDOW, limit);
+      : grownTo(
+          tokensNeeded(request, REPLY_ROOM),
+          firstWindow(file.bytes),
+          limit,
+        );
     while (!request.signal.aborted && !this.isClosed) {
       const server = await this.serverFor(choice, window, request);
       window = server.plan.window;

@@ -5,8 +5,8 @@ import type { Endpoint } from '../provider.ts';
 
 /** What Ollama advises for agents. More is used only if the user has asked for it. */
 const USUAL_LIMIT = 65_536;
-/** Ollama reads the model's file to answer, perhaps from a slow disk. */
-const SHOW_LIMIT_MS = 30_000;
+/** A busy Ollama, or a slow disk, must not be taken for an API that is absent. */
+const ANSWER_LIMIT_MS = 30_000;
 
 /** What Ollama's own API says of a model. */
 export interface OllamaModel {
@@ -27,12 +27,14 @@ export async function describeModel(
   http: HttpClient,
   signal: AbortSignal,
 ): Promise<OllamaModel | undefined> {
-  const { version } = await askServer('api/version', endpoint, http, signal);
+  const { version } = await askServer('api/version', endpoint, http, signal, {
+    limitMs: ANSWER_LIMIT_MS,
+  });
   if (!version) return undefined;
   const [shown, loaded] = await Promise.all([
     askServer('api/show', endpoint, http, signal, {
       body: { model: endpoint.model },
-      limitMs: SHOW_LIMIT_MS,
+      limitMs: ANSWER_LIMIT_MS,
     }),
     askLoadedWindow(endpoint, http, signal),
   ]);
