@@ -5,9 +5,10 @@ import { defineTool } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
 import { resolvePath } from '../../platform/paths.ts';
 import type { ProjectIndex } from '../../services/code/project-index.ts';
+import type { Config } from '../../services/config/index.ts';
 import { outlineInput } from './inputs.ts';
 
-export function createCodeExtension(host: Host): Extension {
+export function createCodeExtension(host: Host, _config?: Config): Extension {
   const indexes = new WeakMap<Session, ProjectIndex>();
 
   const outline = defineTool({

@@ -18,7 +18,7 @@ const HIDDEN =
 export const smallModels: Extension = {
   name: 'small models',
   hidesTool: (name, { model }) => model.small === true && HIDDEN.test(name),
-  promptSection: async (session) =>
+  fixedPrompt: async (session) =>
     isActive(session)
       ? (await import('./format.ts')).describeFormat(session)
       : undefined,

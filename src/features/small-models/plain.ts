@@ -70,8 +70,13 @@ function resultAsText({
 }: ToolMessage): ContentPart[] {
   return parts.map((part) => {
     if (part.type !== 'text' || part.note) return part;
-    if (name === 'Read' && !isError)
-      return note(showFile(title, unnumbered(part.text)));
+    if (name === 'Read' && !isError) {
+      // A long file's outline is no part of its text, and must not be copied as such.
+      const [page = '', ...outline] = part.text.split(
+        /^(?=Outline of the rest)/m,
+      );
+      return note([showFile(title, unnumbered(page)), ...outline].join('\n'));
+    }
     const isOutput = name === 'Bash' || (name === 'Grep' && !isError);
     return note(isOutput ? `Output:\n${codeBlock(part.text)}` : part.text);
   });
