@@ -15,10 +15,11 @@ import { shownAddress } from '../../services/llm/address.ts';
 import {
   NO_TOOL_CALL,
   prove,
+  proveLocal,
   windowWarning,
 } from '../../services/llm/proof.ts';
 import { createRedactor } from '../../services/secrets/redact.ts';
-import { sandboxKind } from './sandbox.ts';
+import { describeSandbox } from './sandbox.ts';
 import { listSettings, type Setting } from './sources.ts';
 
 export interface Check {
@@ -88,12 +89,7 @@ async function machineChecks(config: Config, cwd: string): Promise<Check[]> {
       'Missing. Unpack the whole minicode folder again.',
     ),
     ...(await orFail('sandbox', async () => [
-      found(
-        'sandbox',
-        await sandboxKind(config),
-        'warn',
-        'None, so commands ask first.',
-      ),
+      { name: 'sandbox', ...(await describeSandbox(config, cwd)) },
     ])),
     found(
       'browser',
@@ -120,19 +116,15 @@ function trustCheck(project: Project): Check {
 async function localChecks(config: Config, cwd: string): Promise<Check[]> {
   const models = new Models(config, createHttpClient({ env: config.env }));
   try {
-    const { name, provider, contextWindow } = await models.choose(cwd);
+    const model = await models.choose(cwd);
+    const { name, contextWindow } = model;
     const signal = AbortSignal.timeout(PROOF_LIMIT_MS);
-    await provider.complete({
-      system: 'Answer in one word.',
-      messages: [{ role: 'user', parts: [{ type: 'text', text: 'Ready?' }] }],
-      tools: [],
-      maxOutputTokens: 16,
-      signal,
-    });
-    if (signal.aborted) throw new Error(`${name} did not reply in time.`);
+    const { speed, warnings } = await proveLocal(model, signal);
     const warning = windowWarning(contextWindow, undefined);
     return [
       check('model', 'ok', `${name} in models/ replies`),
+      ...(speed ? [check('speed', 'ok', speed)] : []),
+      ...warnings.map((text) => check('speed', 'warn', text)),
       check(
         'window',
         warning ? 'warn' : 'ok',
@@ -151,7 +143,11 @@ async function modelChecks(config: Config): Promise<Check[]> {
     throw new Error(`No key for ${where}. Run "minicode setup".`);
   const http = createHttpClient(config.httpOptions());
   const signal = AbortSignal.timeout(PROOF_LIMIT_MS);
-  const { toolCalls, window: stated } = await prove(endpoint, http, { signal });
+  const {
+    toolCalls,
+    window: stated,
+    speed,
+  } = await prove(endpoint, http, { signal });
   const window = stated ?? endpoint.contextWindow;
   const warning = windowWarning(window, endpoint.preset);
   const switched = toolCalls === 'text' && endpoint.toolCalls !== 'text';
@@ -161,6 +157,7 @@ async function modelChecks(config: Config): Promise<Check[]> {
       ? check('tool calls', 'warn', 'Only in text. Set "toolCalls" to "text".')
       : found('tool calls', toolCalls, 'fail', NO_TOOL_CALL),
     check('window', warning ? 'warn' : 'ok', warning ?? `${window} tokens`),
+    ...(speed ? [check('speed', 'ok', speed)] : []),
   ];
 }
 

@@ -75,6 +75,17 @@ export const DOCTOR_PHRASES: Phrases = {
   model: '模型',
   'tool calls': '工具调用',
   window: '上下文窗口',
+  speed: '速度',
+  '{0}: writes only in the project, a closed home folder, and only allowed hosts and ports.':
+    '{0}：只能写入项目，主目录不可见，只能连接已允许的主机和端口。',
+  'Opened: {0}': '已开放：{0}',
+  'Commands cannot start servers.': '命令无法启动服务器。',
+  'No namespaces: /tmp is shared, file names in the home folder can be listed, and scripts can change .git.':
+    '没有命名空间：/tmp 是共享的，主目录中的文件名可被列出，脚本可以修改 .git。',
+  'Commands can send signals to your other processes.':
+    '命令可以向你的其他进程发送信号。',
+  'A socket file that appears outside /run, /tmp and the home folder is hidden only from later commands.':
+    '在 /run、/tmp 和主目录之外新出现的套接字文件，只对之后的命令隐藏。',
   '{0} cannot be written, so nothing is kept. Set MINICODE_HOME.':
     '无法写入 {0}，因此不会保存任何内容。请设置 MINICODE_HOME。',
   '{0} (trusted)': '{0}（已信任）',

@@ -11,7 +11,7 @@
 import type { KeyObject } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { UsageError } from '../../platform/errors.ts';
+import { messageOf, UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
@@ -52,6 +52,8 @@ export interface PackOptions {
   sign?: string;
   /** Given if keys are to be sealed. */
   askPassphrase?: () => Promise<string>;
+  /** Makes more files by running the new folder. */
+  computeStates?: (folder: string) => Promise<Addition[]>;
 }
 
 /** Makes a new green folder, and resolves to what its maker should know. */
@@ -81,9 +83,21 @@ export async function pack(
       'The new folder is not signed, though this one is. --sign KEY signs it.',
     );
   await leavingNothingOnFailure(destination, async () => {
-    await write(destination, files, origin, options.shared, key);
+    const hashes = await writeFiles(destination, files);
+    await writeManifest(destination, hashes, origin, options.shared, key);
     if (options.llama !== undefined)
       notes.push(...(await tryLlama(destination, files)));
+    const states = await options.computeStates?.(destination).catch((error) => {
+      notes.push(
+        `The model's first start will be slower, since it did not run here: ${messageOf(error)}`,
+      );
+      return [];
+    });
+    if (!states?.length) return;
+    Object.assign(hashes, await writeFiles(destination, states));
+    for (const name of [MANIFEST, PUBLIC_KEY, SIGNATURE])
+      rmSync(join(destination, name), { force: true });
+    await writeManifest(destination, hashes, origin, options.shared, key);
   });
   return notes;
 }
@@ -189,19 +203,23 @@ function checkFiles(
   }
 }
 
-async function write(
-  folder: string,
-  files: Addition[],
-  origin: Origin,
-  shared?: boolean,
-  key?: KeyObject,
-): Promise<void> {
+async function writeFiles(folder: string, files: Addition[]): Promise<Hashes> {
   const hashes: Hashes = {};
   for (const file of files) {
     hashes[file.path] = await ('text' in file
       ? createFile(join(folder, file.path), file.text)
       : copyInto(folder, file.path, file.source));
   }
+  return hashes;
+}
+
+async function writeManifest(
+  folder: string,
+  hashes: Hashes,
+  origin: Origin,
+  shared?: boolean,
+  key?: KeyObject,
+): Promise<void> {
   const manifest = formatManifest({
     ...origin.release,
     shared: shared || undefined,

@@ -48,6 +48,12 @@ async function run(
     {
       ...options,
       askPassphrase: seal ? askPassphrase : undefined,
+      async computeStates(folder) {
+        const { computeShippedStates } = await import(
+          '../../../app/shipped-state.ts'
+        );
+        return computeShippedStates(folder, process.env, writeErr);
+      },
     },
   );
   for (const note of notes) writeErr(note);
