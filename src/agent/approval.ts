@@ -138,6 +138,6 @@ function sandboxChoices(
     ...fromNowOn(verdict),
     ...(isAsking ? [forSession] : []),
     REFUSE,
-    ...(mayLeave ? [outside] : []),
+    ...(mayLeave && !permissions.requiresSandbox ? [outside] : []),
   ];
 }

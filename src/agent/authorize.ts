@@ -63,8 +63,10 @@ async function verdictOn(
   accesses: readonly Access[],
   { byUser, named }: AuthorizeOptions,
 ): Promise<Verdict> {
-  if (byUser) return allow({ source: 'user' });
-  const judged = await prepared.context.session.permissions.judge(
+  const { permissions } = prepared.context.session;
+  if (byUser)
+    return permissions.underPolicy(accesses, allow({ source: 'user' }));
+  const judged = await permissions.judge(
     prepared.call.name,
     accesses,
     prepared.call.input,
@@ -84,7 +86,18 @@ export async function permit(
   turn: Turn,
 ): Promise<void> {
   if (access.kind === 'open') return permitOpening(prepared, access);
-  if (prepared.permitted.some((one) => covers(one, access))) return;
+  // A policy may allow one port of a host, and not another.
+  const { permissions } = prepared.context.session;
+  const same = prepared.permitted.find((one) => covers(one, access));
+  const again = same?.kind === 'reach' && {
+    ...access,
+    isOwnServer: same.isOwnServer,
+  };
+  if (
+    again &&
+    (await permissions.judge(prepared.call.name, [again])).decision !== 'deny'
+  )
+    return;
   const title = access.kind === 'reach' ? access.url : prepared.title;
   await authorize({ ...prepared, title }, [access], turn);
   prepared.permitted.push(access);

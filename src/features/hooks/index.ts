@@ -18,15 +18,30 @@ export interface HookServices {
 
 /** Claude Code's command hooks. Without any, none of their code is loaded. */
 export function createHooksExtension(services: HookServices): Extension {
-  const { layers, project } = services.config;
-  const all = layers.flatMap(({ settings: { hooks }, root = project.root }) =>
-    hooks ? [{ settings: hooks, root }] : [],
+  const { layers, project, policy } = services.config;
+  const given = layers.filter(({ settings }) => settings.hooks);
+  // A hook runs outside the sandbox, so where that is required only the team's may.
+  const barred = given.filter(
+    ({ kind }) => policy.requireSandbox && kind !== 'baked',
   );
+  const all = given.flatMap((layer) => {
+    const { settings, root = project.root } = layer;
+    return settings.hooks && !barred.includes(layer)
+      ? [{ settings: settings.hooks, root }]
+      : [];
+  });
   return {
     name: 'hooks',
     load: async () =>
       all.length > 0
         ? [(await import('./events.ts')).bindHooks(all, services)]
         : [],
+    onSessionStart(session) {
+      for (const { path = 'the options' } of barred)
+        session.notify(
+          'warning',
+          `The policy requires the sandbox, so the hooks in ${path} do not run.`,
+        );
+    },
   };
 }

@@ -49,7 +49,9 @@ export function createShellExtension(
       try {
         const shell = `The Bash tool runs ${shellOf(session).name}; use its syntax.`;
         const isConfined =
-          host.sandbox.isPossible && session.permissions.mode !== 'full';
+          host.sandbox.isPossible &&
+          (session.permissions.mode !== 'full' ||
+            session.permissions.requiresSandbox);
         return isConfined ? `${shell} ${SANDBOX_LINE}` : shell;
       } catch (error) {
         // The other tools are still of use on a machine with no shell.

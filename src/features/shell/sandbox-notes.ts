@@ -78,7 +78,7 @@ export class SandboxNotes {
       : []) {
       const opening: Opening = { type: 'port', value: String(port) };
       if (await sandbox.withholds(Number(port)))
-        notes.push(await this.#explain({ opening, state: 'forbidden' }));
+        notes.push(await this.#explain({ opening, state: 'reserved' }));
     }
     if (report.blocked.length === 0 && (failed || MAY_NAME_PATH.test(text))) {
       const { explainPaths } = await import('./blocked-paths.ts');
@@ -103,11 +103,11 @@ export class SandboxNotes {
     const target = type === 'port' ? `port ${value} of this computer` : value;
     const start = `The sandbox blocked a connection to ${via ? `${via}, which leads to ${target}` : target}.`;
     if (state === 'opened') return `${start} ${REOPENED}`;
-    if (state !== 'forbidden')
+    if (state === 'unasked' || state === 'refused')
       return `${start} ${await this.#offer(opening, via)}`;
-    return type === 'port'
+    return state === 'reserved'
       ? `${start} minicode uses that port itself, so it opens only with ${flagFor(opening)}.`
-      : `${start} A deny rule names that host.`;
+      : `${start} A deny rule or the policy forbids it.`;
   }
 
   /** Resolves to what the model is told of the answer. */

@@ -111,7 +111,9 @@ function searchTools(config: Config, http: HttpClient): Tool[] {
       title: ({ query }) => query,
       // Choosing a back end is consent to reach it, short of a rule.
       accesses: (_, { session }) =>
-        ruleAgainst(session, url) ? [{ kind: 'reach', url }] : [],
+        ruleAgainst(session, url) || !config.policy.allowsHost(url)
+          ? [{ kind: 'reach', url }]
+          : [],
       run: async (input, { signal }) =>
         (await import('./search/search.ts')).search(
           input,

@@ -58,7 +58,8 @@ export interface SandboxScope {
   scripts?: readonly string[];
   /** The ports of minicode's own servers and services, which no command may take. */
   reservedPorts?(): Promise<number[]>;
-  forbidsHost?(host: string): boolean;
+  /** Whether a deny rule or the policy keeps commands from there, whatever is opened. */
+  forbids?(host: string, port: number): boolean;
 }
 
 export interface EntryOptions {
@@ -76,8 +77,8 @@ export type Approver = (opening: Opening, via?: string) => Promise<boolean>;
 export interface Blocked {
   opening: Opening;
   via?: string;
-  /** `opened`: it was allowed, but too late. `forbidden`: it is never offered. */
-  state: 'unasked' | 'refused' | 'opened' | 'forbidden';
+  /** `opened`: it was allowed, but too late. `reserved`: minicode uses the port. `forbidden`: by a rule or the policy. */
+  state: 'unasked' | 'refused' | 'opened' | 'reserved' | 'forbidden';
 }
 
 export type SandboxReport = GuardFindings & NetworkReport;

@@ -7,7 +7,7 @@
  * and hands each connection to the bridge, a Unix socket of minicode's. A port
  * that a command listens on is opened on the host's loopback, and connections go
  * the other way. Without a namespace, commands use the host's loopback directly,
- * and socket-supervisor.ts decides by `portPolicy`.
+ * and socket-supervisor.ts decides by the `PortPolicy`.
  */
 import type { Socket } from 'node:net';
 import type { Opening } from '../../protocol/access.ts';
@@ -171,7 +171,9 @@ export class Network {
   }
 
   #allowedPorts(): number[] {
-    return valuesOf(this.scope.openings ?? [], 'port').map(Number);
+    return valuesOf(this.scope.openings ?? [], 'port')
+      .map(Number)
+      .filter((port) => !this.scope.forbids?.('localhost', port));
   }
 
   #track(socket: Socket): Socket {
@@ -241,8 +243,8 @@ export class Network {
     return serveProxy(socket, {
       options: this.options,
       allowedHosts: () => valuesOf(this.scope.openings ?? [], 'host'),
-      forbids: (host) => {
-        const isDenied = this.scope.forbidsHost?.(host) ?? false;
+      forbids: (host, port) => {
+        const isDenied = this.scope.forbids?.(host, port) ?? false;
         if (isDenied)
           this.#note({
             opening: { type: 'host', value: host },
@@ -275,9 +277,10 @@ export class Network {
   ): Promise<boolean> {
     if (this.#allowedPorts().includes(port)) return true;
     const opening: Opening = { type: 'port', value: String(port) };
-    if (!this.#reserved.includes(port))
+    const isForbidden = this.scope.forbids?.('localhost', port);
+    if (!isForbidden && !this.#reserved.includes(port))
       return this.#request(opening, via, isHeld);
-    this.#note({ opening, via, state: 'forbidden' });
+    this.#note({ opening, via, state: isForbidden ? 'forbidden' : 'reserved' });
     return false;
   }
 

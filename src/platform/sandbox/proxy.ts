@@ -19,8 +19,8 @@ const HOP_HEADER = /^(host|connection|keep-alive|proxy-[\w-]+):/i;
 export interface ProxyRules {
   options: Pick<SandboxOptions, 'commandEnv' | 'caFile'>;
   allowedHosts(): string[];
-  /** Whether a deny rule names the host, which no opening lifts. */
-  forbids(host: string): boolean;
+  /** Whether a deny rule or the policy is against it, which no opening lifts. */
+  forbids(host: string, port: number): boolean;
   /** Asks for an opening that is missing. `via` is the name that led to it. */
   request(opening: Opening, via?: string): Promise<boolean>;
   /** Rejects with `Refused` unless the port is allowed, or a command's own. */
@@ -108,7 +108,7 @@ async function connectTo(
   const host = canonicalHost(url.hostname);
   const port = portOf(url);
   if (isLoopback(url)) return { socket: await rules.dialPort(port) };
-  if (rules.forbids(host)) throw new Refused(`${host}, which a rule denies`);
+  if (rules.forbids(host, port)) throw new Refused(host);
   const name = bareHost(url);
   // Even a look-up carries data out, so the name is judged first.
   const named = isIP(name)

@@ -206,7 +206,9 @@ export class SessionSandbox {
     if (this.#isClosed) throw new Error('The sandbox has ended.');
     this.#planner.allowReading(this.scope.readable ?? []);
     const guarded = this.#watcher.prepare();
-    const ports = valuesOf(this.scope.openings ?? [], 'port').map(Number);
+    const ports = valuesOf(this.scope.openings ?? [], 'port')
+      .map(Number)
+      .filter((port) => !this.scope.forbids?.('localhost', port));
     const rulesFor = ({ means }: Backend): PathRule[] =>
       this.#planner.rules(purpose, means, guarded);
     // Only Seatbelt has the ports in its confinement.

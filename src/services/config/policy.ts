@@ -38,8 +38,11 @@ export class Policy {
     this.modes = MODES.filter((mode) =>
       files.every(({ modes }) => modes?.includes(mode) ?? true),
     );
-    this.deny = files.flatMap(({ deny }) => deny ?? []);
     this.requireSandbox = files.some((file) => file.requireSandbox);
+    this.deny = [
+      ...files.flatMap(({ deny }) => deny ?? []),
+      ...(this.limitsCode ? ['CreateTool'] : []),
+    ];
     this.requireVault = files.some((file) => file.requireVault);
     const days = files.flatMap(({ keepDays }) => keepDays ?? []);
     this.keepDays = days.length > 0 ? Math.min(...days) : undefined;

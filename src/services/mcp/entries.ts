@@ -50,6 +50,7 @@ export async function readEntries(config: Config): Promise<Entries> {
       // A project must not be able to name minicode's keys.
       const env = place.kind === 'project' ? config.commandEnv() : config.env;
       const { config: expanded, unset } = expandVariables(written, env);
+      if (enabled) checkPolicy(config, name, place, expanded);
       if (enabled && unset.length > 0)
         problems.push(
           `MCP server "${name}": no value for ${unset.join(', ')}; left as written.`,
@@ -67,6 +68,25 @@ export async function readEntries(config: Config): Promise<Entries> {
     }
   });
   return { entries, problems };
+}
+
+function checkPolicy(
+  { policy, layers }: Config,
+  name: string,
+  place: Place,
+  { url, command, args = [] }: McpServerConfig,
+): void {
+  // Anyone can give a server any name, so one that the team has baked in means only theirs.
+  const isTaken =
+    place.kind !== 'baked' &&
+    layers.some(
+      ({ kind, settings }) =>
+        kind === 'baked' && Object.hasOwn(settings.mcpServers ?? {}, name),
+    );
+  const line = command && [command, ...args].join(' ');
+  if (!policy.allowsMcpServer(isTaken ? undefined : name, { url, line }))
+    throw new UsageError(`The policy in ${policy.path} does not allow it.`);
+  if (url) policy.checkHost(url);
 }
 
 /** The entry's settings, with its sealed keys opened. */

@@ -46,6 +46,15 @@ export interface Approvals {
   openings?: Opening[];
 }
 
+/** What permissions enforce of a team's policy. */
+interface PermissionPolicy {
+  modes: readonly Mode[];
+  requireSandbox: boolean;
+  /** Throws for a mode that is not among `modes`. */
+  checkMode(mode: Mode): void;
+  allowsHost(address: string): boolean;
+}
+
 /** All that a judgement of one access goes by. */
 export interface PermissionContext {
   mode: Mode;
@@ -54,13 +63,13 @@ export interface PermissionContext {
   granted: Grants;
   /** An allow rule gives the bare name of the tool that is being called. */
   toolAllowed: boolean;
+  policy?: PermissionPolicy;
   hasSandbox(): Promise<boolean>;
 }
 
 interface PermissionSetup {
   mode: Mode;
-  /** Limits the modes. `checkMode` throws for any other. */
-  policy?: { modes: readonly Mode[]; checkMode(mode: Mode): void };
+  policy?: PermissionPolicy;
   places: Places;
   rules: RuleTexts;
   openings?: readonly Opening[];
@@ -100,7 +109,9 @@ export class Permissions {
       scripts: this.places.scripts,
       readable: this.places.readable,
       openings: this.granted.openings,
-      forbidsHost: (host) => deniesHost(this.book, host),
+      forbids: (host, port) =>
+        deniesHost(this.book, host) ||
+        setup.policy?.allowsHost(`http://${host}:${port}`) === false,
       outputDir,
       reservedPorts,
     };
@@ -149,7 +160,34 @@ export class Permissions {
         .about(list, tool)
         .find((rule) => !rule.specifier || matchesSubject(rule, tool, input)),
     );
-    return strictest(objection ? [objection, ...verdicts] : verdicts);
+    return this.underPolicy(
+      accesses,
+      strictest(objection ? [objection, ...verdicts] : verdicts),
+    );
+  }
+
+  get requiresSandbox(): boolean {
+    return this.setup.policy?.requireSandbox ?? false;
+  }
+
+  /** Where the policy requires the sandbox, a command runs there or not at all, whoever allowed it. */
+  async underPolicy(
+    accesses: readonly Access[],
+    verdict: Verdict,
+  ): Promise<Verdict> {
+    const runs = accesses.filter((access) => access.kind === 'run');
+    if (
+      !this.requiresSandbox ||
+      runs.length === 0 ||
+      verdict.decision === 'deny'
+    )
+      return verdict;
+    if (runs.some(({ unsandboxed }) => unsandboxed))
+      return deny('the policy lets no command leave the sandbox');
+    const { places, hasSandbox } = this.context(false);
+    if (exposes(places.cwd, places) || !(await hasSandbox()))
+      return deny('the policy requires a sandbox, and there is none here');
+    return { ...verdict, sandboxed: true };
   }
 
   /** A tool that is denied outright is not offered to the model. */
@@ -191,7 +229,9 @@ export class Permissions {
   /** Holds for the rest of the session. */
   open(opening: Opening): void {
     const { type, value } = opening;
-    if (type === 'project' && exposes(value, this.places)) {
+    const isGuarded =
+      type === 'project' || (type === 'write' && this.requiresSandbox);
+    if (isGuarded && exposes(value, this.places)) {
       throw new UsageError(
         `${value} holds the home folder or minicode's own, so it cannot be added. Add a folder inside it.`,
       );
@@ -224,6 +264,7 @@ export class Permissions {
       book,
       granted,
       toolAllowed,
+      policy: this.setup.policy,
       hasSandbox: () => this.setup.sandbox.exists(this.sandboxScope),
     };
   }
@@ -257,8 +298,10 @@ async function judgeAccess(
 
 function judgeReach(
   { url, isOwnServer }: Extract<Access, { kind: 'reach' }>,
-  { mode, book, toolAllowed }: PermissionContext,
+  { mode, book, toolAllowed, policy }: PermissionContext,
 ): Verdict {
+  if (!isOwnServer && policy?.allowsHost(url) === false)
+    return deny(`the policy does not allow the host ${URL.parse(url)?.host}`);
   const find = (list: RuleList): Rule | undefined =>
     book.about(list, 'WebFetch').find((rule) => matchesHost(rule, url));
   const objection = book.objection(find);

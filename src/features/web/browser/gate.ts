@@ -37,12 +37,12 @@ export class Gate {
     const rule = ruleAgainst(this.session, url.href);
     if (rule && (rule.decision === 'deny' || !visited))
       throw new Error(rule.reason);
-    if (visited) return;
     const { decision, reason } = await this.session.permissions.judge(
       'WebBrowser',
       [{ kind: 'reach', url: url.href }],
     );
     if (decision === 'deny') throw new Error(reason);
+    if (visited) return;
     if (decision === 'ask' && (await this.leadsInside(url)))
       throw new Error('it is a local address that was not approved');
   }
