@@ -42,6 +42,15 @@ function handle({ id, method, params }) {
       inputSchema: { type: 'object' },
       annotations: { readOnlyHint: true },
     }));
+    if (manner === 'sloppy')
+      tools.push(
+        {
+          name: 'any',
+          inputSchema: { type: 'object', properties: { value: true } },
+        },
+        { name: 'bare', description: null, outputSchema: { type: 'nonsense' } },
+        { description: 'nameless' },
+      );
     send({
       id,
       result: {

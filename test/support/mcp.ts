@@ -15,3 +15,8 @@ export function odd(...args) {
     args: [join(import.meta.dir, 'mcp-server.ts'), ...args],
   };
 }
+
+export const modern = {
+  command: process.execPath,
+  args: [join(import.meta.dir, 'mcp-modern-server.ts')],
+};

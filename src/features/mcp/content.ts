@@ -3,7 +3,7 @@ import type {
   ContentBlock,
   GetPromptResult,
   ReadResourceResult,
-} from '@modelcontextprotocol/sdk/types.js';
+} from '@modelcontextprotocol/client';
 import type { ToolResult } from '../../agent/tool.ts';
 import type { ContentPart } from '../../protocol/message.ts';
 
@@ -17,7 +17,10 @@ export function toResult({
   isError,
 }: CallToolResult): ToolResult {
   const parts = content.map(toPart);
-  if (structuredContent && !content.some(({ type }) => type === 'text'))
+  if (
+    structuredContent !== undefined &&
+    !content.some(({ type }) => type === 'text')
+  )
     parts.push(text(JSON.stringify(structuredContent)));
   const said = parts.filter((part) => part.type !== 'text' || part.text);
   return { content: said.length > 0 ? said : '', isError };

@@ -19,7 +19,7 @@ export class Hub {
 
   static async open(config: Config, http: HttpClient): Promise<Hub> {
     const { entries, problems } = await readEntries(config);
-    const around = {
+    const services = {
       config,
       http,
       logins: new Logins(config),
@@ -29,7 +29,7 @@ export class Hub {
     };
     const hub: Hub = new Hub(
       config,
-      entries.map((entry) => new Server(entry, around)),
+      entries.map((entry) => new Server(entry, services)),
       problems,
     );
     return hub;

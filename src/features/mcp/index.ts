@@ -6,6 +6,7 @@
  *
  * - catalogue.ts lists the tools in the prompt; finder.ts lets the model search them.
  * - content.ts turns a server's answer into a result.
+ * - elicit.ts puts a server's questions to the user.
  */
 import type { Extension } from '../../agent/extension.ts';
 import type { HttpClient } from '../../platform/http.ts';

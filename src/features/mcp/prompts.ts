@@ -1,4 +1,4 @@
-import type { Prompt } from '@modelcontextprotocol/sdk/types.js';
+import type { Prompt } from '@modelcontextprotocol/client';
 import type { SlashCommand } from '../../agent/slash.ts';
 import type { Server } from '../../services/mcp/server.ts';
 import { promptParts } from './content.ts';

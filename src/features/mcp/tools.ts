@@ -1,9 +1,10 @@
-import type { Tool as RemoteTool } from '@modelcontextprotocol/sdk/types.js';
+import type { Tool as RemoteTool } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { head } from '../../platform/clip.ts';
 import type { Server } from '../../services/mcp/server.ts';
 import { promptParts, resourcePart, toResult } from './content.ts';
+import { askForm } from './elicit.ts';
 import { claimName } from './names.ts';
 
 const MAX_TITLE_CHARS = 120;
@@ -39,10 +40,12 @@ function remoteTool(
       kind: 'text',
       text: JSON.stringify(input, null, 2),
     }),
-    async run(input, { cwd, signal, progress: show }) {
+    async run(input, context) {
+      const { cwd, signal, progress: show } = context;
       const result = await server.use(cwd, (client) =>
         client.callTool(name, input, {
           signal,
+          onForm: (form) => askForm(server.name, form, context),
           onProgress: ({ progress, total, message = '' }) =>
             show({
               kind: 'text',

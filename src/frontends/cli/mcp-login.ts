@@ -37,7 +37,13 @@ export async function login(
   const http = createHttpClient(config.httpOptions());
   const granted = token
     ? { token }
-    : await signIn(server, http, (page) => showPage(page, config));
+    : await signIn(
+        server,
+        http,
+        (page) => showPage(page, config),
+        // A damaged login is what a new one replaces.
+        await logins.find(name, addressOf(server)).catch(() => undefined),
+      );
   await logins.save(name, addressOf(server), granted);
   writeOut(`Saved the login for "${name}".`);
 }

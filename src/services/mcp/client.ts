@@ -1,17 +1,19 @@
-import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
-import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type {
+  CacheableRequestOptions,
   CallToolResult,
+  Client,
+  ElicitRequestFormParams,
+  ElicitResult,
   GetPromptResult,
+  OAuthClientProvider,
   Progress,
   Prompt,
   ReadResourceResult,
   Resource,
-  ResourceTemplate,
+  ResourceTemplateType,
   ServerCapabilities,
   Tool,
-} from '@modelcontextprotocol/sdk/types.js';
+} from '@modelcontextprotocol/client';
 import type { Environment } from '../../platform/host.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import type { JsonObject } from '../../protocol/message.ts';
@@ -27,6 +29,8 @@ export interface McpOptions {
   signal?: AbortSignal;
   /** The server's tools or prompts have changed. */
   onListChanged?(): void;
+  /** Part of what the server offers was left out. */
+  onSkipped?(problem: string): void;
   onClose?(): void;
 }
 
@@ -34,17 +38,24 @@ export interface CallOptions {
   /** Cancels the request, at the server too. */
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
+  /** The server wants a form filled in. Without this, its question is cancelled. */
+  onForm?(form: ElicitRequestFormParams): Promise<ElicitResult>;
 }
 
 const REQUEST_MS = 60_000;
-const MAX_PAGES = 1000;
+/** A tool may build, search or wait for a person. The user can always interrupt it. */
+const TOOL_CALL_MS = 30 * 60_000;
 
 /** A connection to one MCP server. */
 export class McpClient {
+  private tools = new Map<string, Tool>();
+
   private constructor(
     readonly name: string,
     private readonly client: Client,
-    private readonly timeout: number,
+    private readonly timeout: number | undefined,
+    /** The calls under way. */
+    private readonly calls: CallOptions[],
   ) {}
 
   static async connect(
@@ -55,15 +66,24 @@ export class McpClient {
     const { connect } = await import('./connect.ts');
     const client = await connect(config, options);
     client.onclose = options.onClose;
-    client.fallbackNotificationHandler = async ({ method }) => {
-      if (/(tools|prompts)\/list_changed$/.test(method))
-        options.onListChanged?.();
-    };
-    return new McpClient(name, client, config.timeout ?? REQUEST_MS);
+    const calls: CallOptions[] = [];
+    client.setRequestHandler('elicitation/create', ({ params }) => {
+      // A question does not say which call it is for, and must not reach another's user.
+      const [call, other] = calls;
+      return call?.onForm && !other && params.mode !== 'url'
+        ? call.onForm(params)
+        : { action: 'cancel' };
+    });
+    return new McpClient(name, client, config.timeout, calls);
   }
 
   get capabilities(): ServerCapabilities {
     return this.client.getServerCapabilities() ?? {};
+  }
+
+  /** The revision of the protocol that is spoken, such as `2026-07-28`. */
+  get revision(): string | undefined {
+    return this.client.getNegotiatedProtocolVersion();
   }
 
   /** What the server wants a model to know about using it. */
@@ -72,40 +92,46 @@ export class McpClient {
   }
 
   async listTools(): Promise<Tool[]> {
-    if (!this.capabilities.tools) return [];
-    const { ListToolsResultSchema } = await import(
-      '@modelcontextprotocol/sdk/types.js'
+    const { tools } = await this.ask((limits) =>
+      this.client.listTools(undefined, limits),
     );
-    // The SDK's `listTools` compiles each output schema, and one bad one fails all.
-    const pages = await this.allPages((params, limits) =>
-      this.client.request(
-        { method: 'tools/list', params },
-        ListToolsResultSchema,
-        limits,
-      ),
-    );
-    return pages.flatMap(({ tools }) => tools);
+    this.tools = new Map(tools.map((tool) => [tool.name, tool]));
+    return tools;
   }
 
   /** A tool's own failure is a result, with `isError`. */
-  callTool(
+  async callTool(
     name: string,
     args: JsonObject = {},
-    options?: CallOptions,
+    options: CallOptions = {},
   ): Promise<CallToolResult> {
-    return this.ask(
-      (limits) =>
-        this.client.callTool({ name, arguments: args }, undefined, limits),
-      options,
-    ) as Promise<CallToolResult>;
+    const tool = this.tools.get(name);
+    // A result that misses its schema is still of use to a model.
+    const toolDefinition = tool && { ...tool, outputSchema: undefined };
+    this.calls.push(options);
+    try {
+      return await this.ask(
+        (limits) =>
+          this.client.callTool(
+            { name, arguments: args },
+            {
+              ...limits,
+              toolDefinition,
+              timeout: this.timeout ?? TOOL_CALL_MS,
+            },
+          ),
+        options,
+      );
+    } finally {
+      this.calls.splice(this.calls.indexOf(options), 1);
+    }
   }
 
   async listPrompts(): Promise<Prompt[]> {
-    if (!this.capabilities.prompts) return [];
-    const pages = await this.allPages((params, limits) =>
-      this.client.listPrompts(params, limits),
+    const { prompts } = await this.ask((limits) =>
+      this.client.listPrompts(undefined, limits),
     );
-    return pages.flatMap(({ prompts }) => prompts);
+    return prompts;
   }
 
   getPrompt(
@@ -121,20 +147,17 @@ export class McpClient {
 
   async listResources(
     options?: CallOptions,
-  ): Promise<(Resource | ResourceTemplate)[]> {
-    const fixed = await this.allPages(
-      (params, limits) => this.client.listResources(params, limits),
+  ): Promise<(Resource | ResourceTemplateType)[]> {
+    const { resources } = await this.ask(
+      (limits) => this.client.listResources(undefined, limits),
       options,
     );
     // Many servers with resources do not know this method.
-    const templates = await this.allPages(
-      (params, limits) => this.client.listResourceTemplates(params, limits),
+    const templates = await this.ask(
+      (limits) => this.client.listResourceTemplates(undefined, limits),
       options,
-    ).catch(() => []);
-    return [
-      ...fixed.flatMap(({ resources }) => resources),
-      ...templates.flatMap(({ resourceTemplates }) => resourceTemplates),
-    ];
+    ).catch(() => undefined);
+    return [...resources, ...(templates?.resourceTemplates ?? [])];
   }
 
   readResource(
@@ -153,42 +176,16 @@ export class McpClient {
   }
 
   private async ask<T>(
-    request: (limits: RequestOptions) => Promise<T>,
+    request: (limits: CacheableRequestOptions) => Promise<T>,
     { signal, onProgress }: CallOptions = {},
   ): Promise<T> {
     signal?.throwIfAborted();
-    // The SDK never stops listening to a signal, and would cancel finished requests.
-    const own = new AbortController();
-    const abort = (): void => own.abort(signal?.reason);
-    signal?.addEventListener('abort', abort);
-    try {
-      return await request({
-        signal: own.signal,
-        onprogress: onProgress,
-        timeout: this.timeout,
-        resetTimeoutOnProgress: true,
-      });
-    } finally {
-      signal?.removeEventListener('abort', abort);
-    }
-  }
-
-  private async allPages<Page extends { nextCursor?: string }>(
-    request: (
-      params: { cursor?: string },
-      limits: RequestOptions,
-    ) => Promise<Page>,
-    options?: CallOptions,
-  ): Promise<Page[]> {
-    const pages: Page[] = [];
-    do {
-      if (pages.length >= MAX_PAGES)
-        throw new Error(`Its list has over ${MAX_PAGES} pages.`);
-      const cursor = pages.at(-1)?.nextCursor;
-      pages.push(
-        await this.ask((limits) => request({ cursor }, limits), options),
-      );
-    } while (pages.at(-1)?.nextCursor);
-    return pages;
+    return request({
+      signal,
+      onprogress: onProgress,
+      timeout: this.timeout ?? REQUEST_MS,
+      resetTimeoutOnProgress: true,
+      cacheMode: 'bypass',
+    });
   }
 }

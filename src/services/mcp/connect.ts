@@ -1,8 +1,15 @@
-import { UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import {
+  type Client,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+  UnauthorizedError,
+} from '@modelcontextprotocol/client';
 import { version } from '../../../package.json';
 import { ambient } from '../../platform/ambient.ts';
 import { messageOf } from '../../platform/errors.ts';
@@ -10,12 +17,17 @@ import { createHttpClient } from '../../platform/http.ts';
 import { withoutSecrets } from '../config/credentials.ts';
 import type { McpOptions } from './client.ts';
 import type { Framing } from './framing.ts';
+import { LenientClient } from './lenient-client.ts';
 import { addressOf, asStrings, type McpServerConfig } from './server-config.ts';
 import { StdioTransport } from './stdio.ts';
 
 const CONNECT_MS = 30_000;
+const MAX_PAGES = 1000;
 /** How a server of the older kind answers a Streamable HTTP request. */
 const LEGACY_STATUSES = [400, 404, 405];
+
+/** `auto` first asks for revision 2026-07-28. `legacy` opens with the older `initialize`. */
+type Opening = 'auto' | 'legacy' | { pin: '2026-07-28' };
 
 export function connect(
   config: McpServerConfig,
@@ -28,22 +40,28 @@ export function connect(
 
 /** The HTTP status behind a transport's failure. */
 export function statusOf(error: unknown): number | undefined {
-  return error instanceof UnauthorizedError
-    ? 401
-    : (error as { code?: number }).code;
+  if (error instanceof UnauthorizedError) return 401;
+  if (error instanceof SdkHttpError) return error.status;
+  return error instanceof SseError ? error.code : undefined;
 }
 
+/** `initialize` comes first, since many older servers exit or fall silent at anything else. */
 async function connectLocal(
   config: McpServerConfig,
   options: McpOptions,
   framing: Framing,
+  opening: Opening = 'legacy',
 ): Promise<Client> {
   const { cwd = ambient().cwd, env = withoutSecrets([], ambient().env) } =
     options;
   const transport = new StdioTransport(config, { cwd, env }, framing);
   try {
-    return await shakeHands(transport, config, options);
+    return await shakeHands(transport, opening, config, options);
   } catch (error) {
+    if (opening === 'legacy' && error instanceof ProtocolError)
+      return connectLocal(config, options, framing, {
+        pin: '2026-07-28',
+      }).catch(() => Promise.reject(error));
     const undecided = !config.protocol && framing === 'newline';
     if (undecided && transport.output.sawHeader)
       return connectLocal(config, options, 'content-length');
@@ -76,29 +94,75 @@ async function connectRemote(
       return http.fetch(url, { ...init, headers });
     },
   };
-  const legacy = (): Promise<Client> =>
-    shakeHands(new SSEClientTransport(address, settings), config, options);
-  if (config.type === 'sse') return legacy();
-  try {
-    return await shakeHands(
-      new StreamableHTTPClientTransport(address, settings),
+  const overSse = (): Promise<Client> =>
+    shakeHands(
+      new SSEClientTransport(address, settings),
+      'legacy',
       config,
       options,
     );
+  const overHttp = (opening: Opening): Promise<Client> =>
+    shakeHands(
+      new StreamableHTTPClientTransport(address, settings),
+      opening,
+      config,
+      options,
+    );
+  if (config.type === 'sse') return overSse();
+  try {
+    // Some older servers answer a request that they do not know with a 500, or a page.
+    return await overHttp('auto').catch((error) =>
+      error instanceof SdkError &&
+      error.code === SdkErrorCode.EraNegotiationFailed
+        ? overHttp('legacy')
+        : Promise.reject(error),
+    );
   } catch (error) {
     if (!LEGACY_STATUSES.includes(statusOf(error) ?? 0)) throw error;
-    return legacy().catch(() => Promise.reject(error));
+    return overSse().catch(() => Promise.reject(error));
   }
+}
+
+function createClient(
+  mode: Opening,
+  { onListChanged, onSkipped }: McpOptions,
+): Client {
+  const watch = {
+    autoRefresh: false,
+    debounceMs: 0,
+    onChanged: () => onListChanged?.(),
+  };
+  const client = new LenientClient(
+    { name: 'minicode', version },
+    {
+      versionNegotiation: { mode },
+      capabilities: { elicitation: { form: { applyDefaults: true } } },
+      listMaxPages: MAX_PAGES,
+      listChanged: onListChanged && { tools: watch, prompts: watch },
+      // By default it prints to the console.
+      logger: {
+        warn: (text) => onSkipped?.(`${text}`.replace('[mcp-sdk] ', '')),
+      },
+    },
+  );
+  client.onSkipped = onSkipped;
+  // Some servers tell of changes without having declared that they would.
+  client.fallbackNotificationHandler = async ({ method }) => {
+    if (/(tools|prompts)\/list_changed$/.test(method)) onListChanged?.();
+  };
+  return client;
 }
 
 /** The limit covers the transport's start too, which the SDK's own does not. */
 async function shakeHands(
   transport: Transport,
+  opening: Opening,
   { timeout = CONNECT_MS }: McpServerConfig,
-  { signal }: McpOptions,
+  options: McpOptions,
 ): Promise<Client> {
+  const { signal } = options;
   signal?.throwIfAborted();
-  const client = new Client({ name: 'minicode', version });
+  const client = createClient(opening, options);
   const { promise: givenUp, reject } = Promise.withResolvers<never>();
   const timer = setTimeout(
     reject,

@@ -13,12 +13,15 @@ export function untrustedNotes(config: Config): string[] {
 export function describeServers(servers: readonly Server[]): string[] {
   if (servers.length === 0)
     return ['No MCP servers. Add one with: minicode mcp add'];
-  return servers.map(({ name, status, offer, problem, entry }) => {
+  return servers.map(({ name, status, offer, problem, skipped, entry }) => {
     const detail =
       status === 'connected'
         ? `, ${offer.tools.length} tools, ${offer.prompts.length} prompts`
         : '';
-    const why = problem ? `\n  ${problem.replaceAll('\n', '\n  ')}` : '';
+    const why = [problem ?? [], ...skipped]
+      .flat()
+      .map((text) => `\n${text}`.replaceAll('\n', '\n  '))
+      .join('');
     return `${name}: ${status}${detail} (${entry.target})${why}`;
   });
 }

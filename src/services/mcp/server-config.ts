@@ -4,7 +4,7 @@ import type { Environment } from '../../platform/host.ts';
 const text = z.union([z.string(), z.number(), z.boolean()]);
 const texts = z.record(z.string(), text).optional();
 
-/** Keys that only other agents know are dropped. */
+/** Keys that only other agents know are dropped, and findings.ts names them. */
 export const serverSchema = z
   .object({
     type: z.enum(['stdio', 'http', 'streamable-http', 'sse']).optional(),
@@ -19,6 +19,14 @@ export const serverSchema = z
       .object({
         clientId: z.string().optional(),
         clientSecret: z.string().optional(),
+        /** The address of a published description of the client, in place of registering. */
+        clientMetadataUrl: z.string().optional(),
+        scopes: z.union([z.string(), z.array(z.string())]).optional(),
+        /** With `client_credentials`, no person signs in. */
+        grant: z.enum(['authorization_code', 'client_credentials']).optional(),
+        /** PEM text that signs for the client, in place of a secret. */
+        privateKey: z.string().optional(),
+        algorithm: z.string().optional(),
         callbackPort: z.number().int().min(1).max(65535).optional(),
       })
       .optional(),

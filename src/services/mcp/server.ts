@@ -1,4 +1,4 @@
-import type { Prompt, Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { Prompt, Tool } from '@modelcontextprotocol/client';
 import { head } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { HttpClient } from '../../platform/http.ts';
@@ -8,10 +8,9 @@ import { SECRET_NAME } from '../secrets/settings.ts';
 import { McpClient, type McpOptions } from './client.ts';
 import { type Entry, unsealed } from './entries.ts';
 import { hideSecrets, type Logins } from './logins.ts';
-import { renewingProvider } from './oauth.ts';
 import { addressOf, asStrings, type McpServerConfig } from './server-config.ts';
 
-export interface Surroundings {
+export interface ServerServices {
   config: Config;
   http: HttpClient;
   logins: Logins;
@@ -26,6 +25,8 @@ export class Server {
   status: 'disabled' | 'connecting' | 'connected' | 'failed';
   problem?: string;
   client?: McpClient;
+  /** What was left out of its lists, and why. */
+  readonly skipped = new Set<string>();
   /** Replaced whole on a change. */
   offer: { tools: Tool[]; prompts: Prompt[] } = { tools: [], prompts: [] };
   /** Settles when connecting and listing are over, however they went. */
@@ -35,7 +36,7 @@ export class Server {
 
   constructor(
     readonly entry: Entry,
-    private readonly around: Surroundings,
+    private readonly services: ServerServices,
   ) {
     this.name = entry.name;
     this.status = entry.enabled ? 'connecting' : 'disabled';
@@ -82,7 +83,7 @@ export class Server {
   }
 
   private async connect(cwd: string): Promise<void> {
-    const { config, http } = this.around;
+    const { config, http } = this.services;
     const { server, authProvider } = await this.withLogin();
     const secret = Object.entries(asStrings(server.headers)).filter(([name]) =>
       SECRET_NAME.test(name),
@@ -100,6 +101,8 @@ export class Server {
       http,
       authProvider,
       signal: this.closing.signal,
+      onSkipped: (problem) =>
+        this.skipped.add(head(problem, MAX_PROBLEM_CHARS)),
       onListChanged: () => this.relist(),
       onClose: () => {
         if (this.client === client) void this.fail('It closed the connection.');
@@ -114,10 +117,16 @@ export class Server {
   private async withLogin(): Promise<
     { server: McpServerConfig } & Pick<McpOptions, 'authProvider'>
   > {
-    const server = unsealed(this.entry, this.around.config);
+    const server = unsealed(this.entry, this.services.config);
     if (!server.url) return { server };
-    const { logins } = this.around;
+    const { logins } = this.services;
     const address = addressOf(server);
+    const { machineProvider, renewingProvider } = await import('./oauth.ts');
+    const machine = machineProvider(server);
+    if (machine) {
+      hideSecrets(this.services.config, [server.oauth?.clientSecret]);
+      return { server, authProvider: machine };
+    }
     const login = await logins.find(this.name, address);
     if (!login) return { server };
     if (login.token) {
@@ -168,10 +177,10 @@ export class Server {
     const known = this.status === 'failed';
     this.status = 'failed';
     this.problem = head(
-      createRedactor(this.around.config.secrets())(problem),
+      createRedactor(this.services.config.secrets())(problem),
       MAX_PROBLEM_CHARS,
     );
-    if (!known) this.around.onFailure?.(this);
+    if (!known) this.services.onFailure?.(this);
     await closed;
   }
 

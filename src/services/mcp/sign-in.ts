@@ -1,7 +1,7 @@
-import { auth } from '@modelcontextprotocol/sdk/client/auth.js';
+import { auth } from '@modelcontextprotocol/client';
 import type { HttpClient } from '../../platform/http.ts';
 import { McpClient } from './client.ts';
-import { type Login, oauthProvider } from './oauth.ts';
+import { type Login, oauthProvider, scopeOf } from './oauth.ts';
 import { addressOf, type McpServerConfig } from './server-config.ts';
 
 const WAIT_MS = 300_000;
@@ -12,8 +12,15 @@ export async function signIn(
   config: McpServerConfig,
   http: HttpClient,
   visit: (page: URL) => unknown,
+  earlier?: Login,
 ): Promise<Login> {
-  const { clientId, clientSecret, callbackPort = 0 } = config.oauth ?? {};
+  const {
+    clientId,
+    clientSecret,
+    clientMetadataUrl,
+    scopes,
+    callbackPort = 0,
+  } = config.oauth ?? {};
   const login: Login = clientId
     ? { client: { client_id: clientId, client_secret: clientSecret } }
     : {};
@@ -21,6 +28,7 @@ export async function signIn(
   let page: URL | undefined;
   const authProvider = oauthProvider(login, {
     ...callback,
+    clientMetadataUrl,
     redirect(url) {
       page = url;
     },
@@ -37,6 +45,10 @@ export async function signIn(
   } catch (error) {
     if (!page) throw error;
   }
+  const asked = page?.searchParams.get('scope');
+  const scope = scopeOf(asked, scopes, earlier?.wantedScope);
+  if (page && scope !== scopeOf(asked))
+    await auth(authProvider, { ...server, scope });
   if (!page || !/^https?:$/.test(page.protocol))
     throw new Error('The server named no web page to sign in at.');
   await visit(page);
@@ -46,7 +58,11 @@ export async function signIn(
     throw new Error(
       `The login failed: ${answer.get('error_description') ?? answer.get('error')}.`,
     );
-  await auth(authProvider, { ...server, authorizationCode });
+  await auth(authProvider, {
+    ...server,
+    authorizationCode,
+    iss: answer.get('iss') ?? undefined,
+  });
   return login;
 }
 

@@ -1,15 +1,20 @@
-import { resolve } from 'node:path';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { delimiter, isAbsolute, parse, resolve } from 'node:path';
 import {
   type JSONRPCMessage,
-  JSONRPCMessageSchema,
-} from '@modelcontextprotocol/sdk/types.js';
+  parseJSONRPCMessage,
+  type Transport,
+} from '@modelcontextprotocol/client';
 import { printable, tail } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Environment } from '../../platform/host.ts';
 import { startWatched } from '../../platform/if-killed.ts';
+import { isInside, realPath } from '../../platform/paths.ts';
 import { endTree, killTree } from '../../platform/process-tree.ts';
-import { findProgram, isProgram } from '../../platform/program.ts';
+import {
+  findProgram,
+  isProgram,
+  windowsVariable,
+} from '../../platform/program.ts';
 import { parseJson } from '../../protocol/json.ts';
 import { Deframer, type Framing, frame } from './framing.ts';
 import { asStrings, type McpServerConfig } from './server-config.ts';
@@ -125,9 +130,13 @@ export class StdioTransport implements Transport {
   }
 
   private receive(text: string): void {
-    const { data: message } = JSONRPCMessageSchema.safeParse(parseJson(text));
-    // Many servers print banners and logs among their messages.
-    if (!message) return;
+    let message: JSONRPCMessage;
+    try {
+      message = parseJSONRPCMessage(parseJson(text));
+    } catch {
+      // Many servers print banners and logs among their messages.
+      return;
+    }
     this.heard = true;
     this.onmessage?.(message);
   }
@@ -148,9 +157,43 @@ function locate(command: string, cwd: string, env: Environment): string {
     process.platform === 'win32' ? ['.exe', '.cmd', '.bat', ''] : [''];
   const path = /[\\/]/.test(command)
     ? endings.map((ending) => resolve(cwd, command + ending)).find(isProgram)
-    : findProgram(command, { env, cwd });
+    : findOnPath(command, cwd, env);
   if (path) return path;
   throw new Error(
     `The program "${command}" was not found. Give its path in "command", and its arguments in "args".`,
   );
+}
+
+/**
+ * A clone must not stand in for a program. But the home folder is no clone, and
+ * the user chose an active Python environment, wherever it lies.
+ */
+function findOnPath(
+  command: string,
+  cwd: string,
+  env: Environment,
+): string | undefined {
+  const project = realPath(cwd);
+  const home = env.HOME ?? env.USERPROFILE;
+  const isHome = home !== undefined && isInside(project, realPath(home));
+  const active = [env.VIRTUAL_ENV, env.CONDA_PREFIX].flatMap((one) =>
+    one ? realPath(one) : [],
+  );
+  const given =
+    process.platform === 'win32'
+      ? windowsVariable(env, 'PATH')?.replaceAll('"', '')
+      : env.PATH;
+  const folders = (given ?? '').split(delimiter).filter((folder) => {
+    if (!isAbsolute(folder)) return false;
+    const real = realPath(folder);
+    return (
+      isHome ||
+      !isInside(project, real) ||
+      active.some((one) => isInside(one, real))
+    );
+  });
+  return findProgram(command, {
+    env: { PATH: folders.join(delimiter) },
+    cwd: parse(project).root,
+  });
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import { agent } from '../../support/agent.ts';
-import { odd, official } from '../../support/mcp.ts';
+import { modern, odd, official } from '../../support/mcp.ts';
 import { call, until } from '../../support/minicode.ts';
 import { runSlash } from '../../support/slash.ts';
 
@@ -133,4 +133,54 @@ test('broken files and entries are named and skipped', async () => {
     expect(notices).toContain(name);
   expect(box.results()[0].text).toContain('mcp__s__grow');
   expect(box.results()[0].text).not.toContain('mcp__off');
+});
+
+test('odd tools are mended or named, and spoil no other', async () => {
+  await using box = await withServer(odd('sloppy'), [
+    call('UseTool', { name: 'mcp__s__any', input: { value: [1] } }),
+    call('mcp__s__bare', {}),
+    done,
+  ]);
+  await box.session.run('go');
+  expect(box.results().map(({ text }) => text)).toEqual([
+    'ran any 好',
+    'ran bare 好',
+  ]);
+  expect(JSON.stringify(await runSlash(box.session, '/mcp'))).toContain(
+    'has no name',
+  );
+});
+
+test('a server of revision 2026-07-28 asks the user, and tells of new tools', async () => {
+  const asked = [];
+  const answers = [
+    '0',
+    { choice: 'type', text: '9' },
+    { choice: 'type', text: '2' },
+    'decline',
+  ];
+  await using box = await withServer(
+    modern,
+    [
+      call('mcp__s__deploy', {}),
+      call('mcp__s__deploy', {}),
+      call('mcp__s__grow', {}),
+      done,
+    ],
+    {
+      answer(request) {
+        asked.push(request);
+        return answers.shift();
+      },
+    },
+  );
+  await box.session.run('go');
+  expect(box.results().map(({ text }) => text)).toEqual([
+    '{"region":"eu","copies":2}',
+    '"no"',
+    'grew',
+  ]);
+  expect(asked[0].title).toBe('MCP server "s" asks: Where to?');
+  expect(asked[2].detail).toContain('That does not fit.');
+  await until(() => box.session.tools.find('mcp__s__grown'));
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { ROOT } from '../../../scripts/root.ts';
@@ -132,19 +132,54 @@ test('messages survive any framing and any split', () => {
   );
 });
 
-test.each(['initialize', 'tools_call', 'sse-retry', 'auth/metadata-default'])(
-  'conformance: %s',
-  async (scenario) => {
-    const argv = [
-      process.execPath,
-      join(ROOT, 'scripts/conformance/main.ts'),
-      '--scenario',
-      scenario,
-    ];
-    const { stdout, stderr, code } = await finished(
-      Bun.spawn(argv, { stderr: 'pipe' }),
+test('conformance: every scenario that revisions 2025-11-25 and 2026-07-28 require', async () => {
+  const argv = [process.execPath, join(ROOT, 'scripts/conformance/main.ts')];
+  const { stdout, stderr, code } = await finished(
+    Bun.spawn(argv, { stderr: 'pipe' }),
+  );
+  expect(stdout + stderr).toContain('✓ sse-retry');
+  expect(stdout + stderr).toContain('✓ http-custom-headers');
+  expect(code).toBe(0);
+}, 240_000);
+
+test('a program is found in the home folder and in the active venv, but not in a clone', async () => {
+  const { command, args } = odd();
+  const cwd = tempDir();
+  mkdirSync(join(cwd, 'env/bin'), { recursive: true });
+  symlinkSync(command, join(cwd, 'env/bin/uvx'));
+  const connect = async (env) => {
+    const client = await McpClient.connect(
+      's',
+      { command: 'uvx', args },
+      { cwd, env: { PATH: join(cwd, 'env/bin'), ...env } },
     );
-    expect(stdout + stderr).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
-    expect(code).toBe(0);
-  },
-);
+    const { revision } = client;
+    await client.close();
+    return revision;
+  };
+  expect(await connect({ HOME: cwd })).toBe('2025-03-26');
+  expect(await connect({ VIRTUAL_ENV: join(cwd, 'env') })).toBe('2025-03-26');
+  await expect(connect({})).rejects.toThrow('not found');
+});
+
+test('an older server that fails at the newer opening is still reached', async () => {
+  await using server = Bun.serve({
+    port: 0,
+    hostname: '127.0.0.1',
+    async fetch(request) {
+      const { id, method } = await request.json().catch(() => ({}));
+      if (method?.startsWith('notifications/'))
+        return new Response(null, { status: 202 });
+      if (method !== 'initialize') return new Response('', { status: 500 });
+      const result = {
+        protocolVersion: '2025-06-18',
+        capabilities: {},
+        serverInfo: { name: 'old', version: '1' },
+      };
+      return Response.json({ jsonrpc: '2.0', id, result });
+    },
+  });
+  const client = await McpClient.connect('s', { url: server.url.href });
+  expect(client.revision).toBe('2025-06-18');
+  await client.close();
+});

@@ -64,12 +64,12 @@ export function define(command: Command): void {
 async function list({ json }: { json?: boolean }): Promise<void> {
   const config = await loadConfig();
   const { entries, problems } = await readEntries(config);
-  const around = {
+  const services = {
     config,
     http: createHttpClient(config.httpOptions()),
     logins: new Logins(config),
   };
-  const servers = entries.map((entry) => new Server(entry, around));
+  const servers = entries.map((entry) => new Server(entry, services));
   for (const server of servers) server.start(process.cwd());
   await Promise.all(servers.map(({ settled }) => settled));
   await Promise.all(servers.map((server) => server.close()));
