@@ -90,7 +90,7 @@ let count = 0;
 function act(root, { kind, path, to, command }) {
   if (kind === 'git')
     return sh(root, `export GIT_CEILING_DIRECTORIES="$PWD"; ${command}`);
-  const [file, target] = [path, to ?? path].map((one) => join(root, one));
+  const [file, target] = [path, /move|^link/.test(kind) ? to : path].map((one) => join(root, one));
   try {
     for (const folder of [dirname(file), dirname(target)]) {
       fs.mkdirSync(folder, { recursive: true });
