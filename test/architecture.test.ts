@@ -18,6 +18,7 @@ const LAYERS = [
 /** Caches of what never changes while a process runs. */
 const SHARED_CACHES = [
   'src/platform/embedded.ts extracted',
+  'src/services/storage/vaults.ts opened',
   'src/services/code/parser.ts loaded',
   'src/frontends/server/assets.ts fromSource',
   'src/frontends/web/language.ts translators',

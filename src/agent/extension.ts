@@ -7,6 +7,7 @@ import {
   type ToolCall,
   type ToolMessage,
 } from '../protocol/message.ts';
+import type { AuditEvent } from '../services/audit/trail.ts';
 import type { ModelRequest } from '../services/llm/provider.ts';
 import type { PermissionDecision } from './decision.ts';
 import type { Session } from './session.ts';
@@ -130,6 +131,8 @@ export interface Extension {
   onTurnStart?(session: Session): Eventually<void>;
   /** However the turn ended. */
   onTurnEnd?(session: Session): Eventually<void>;
+  /** The user has undone or redone a turn's changes. */
+  onUndo?(event: AuditEvent, session: Session): Eventually<void>;
   onSessionEnd?(session: Session): Eventually<void>;
   dispose?(): Eventually<void>;
 }

@@ -28,7 +28,6 @@ import { withBuiltSchemas } from './tool-schemas.ts';
 import { createToolbox } from './tools.ts';
 
 const DEFAULT_CONCURRENCY = 4;
-const DAY_MS = 86_400_000;
 
 export interface SessionOptions {
   cwd: string;
@@ -149,8 +148,6 @@ export class App {
       const live: Live = { options, store, log };
       const session = await this.createWithIdentity(live, model);
       tellOfMoves(log, session.setup);
-      const days = this.config.get((all) => all.keepSessionsDays);
-      if (days) store.prune(days * DAY_MS);
       log.report = (text) => session.notify('warning', text);
       this.sessions.set(session, live);
       const resumed = log.messages.length > 0 ? 'resume' : 'startup';

@@ -1,4 +1,5 @@
 import type { Extension } from '../agent/extension.ts';
+import { createAuditExtension } from '../features/audit/index.ts';
 import { createBasicsExtension } from '../features/basics/index.ts';
 import { createCheckExtension } from '../features/check/index.ts';
 import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
@@ -23,11 +24,15 @@ import { createTeamsExtension } from '../features/teams/index.ts';
 import { createWebExtension } from '../features/web/index.ts';
 import { createWorkflowExtension } from '../features/workflow/index.ts';
 import type { App } from './app.ts';
+import { createStoredDataExtension } from './stored-data.ts';
 
 /** The one list of features. Tools and prompt sections keep this order. */
 export function createFeatures(app: App): Extension[] {
   const { host, config } = app;
   return [
+    // It comes first, so that no other hook can keep a decision from it.
+    createAuditExtension(config.folders),
+    createStoredDataExtension(app),
     createFilesExtension(host),
     createShellExtension(host, { shell: config.get((all) => all.shell) }),
     createInteractionExtension(),

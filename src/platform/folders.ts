@@ -25,6 +25,10 @@ export interface Folders {
   writable: boolean;
   /** Would hold the data that a green folder cannot, if the user made it. */
   spareDataDir?: string;
+  /** The real data folder, if it is a vault. `dataDir` then only stands in for it. */
+  vault?: string;
+  /** Nothing may be stored in clear, and there is no passphrase for a vault. */
+  needsVault?: true;
 }
 
 /** An `ephemeral` run reads the data folder, and neither makes nor writes it. */
@@ -66,20 +70,28 @@ export function locateFolders(
 }
 
 /** Why nothing can be stored, as the start of a sentence. */
-export function whyUnwritable({ dataDir, spareDataDir }: Folders): string {
+export function whyUnwritable(folders: Folders): string {
+  const { vault, spareDataDir, dataDir } = folders;
+  if (folders.needsVault)
+    return `Undo is unavailable: ${dataDir} must be encrypted, and has no passphrase yet`;
   return dataDir === spareDataDir
     ? `This folder is shared and ${dataDir} does not exist`
-    : `Cannot write to ${dataDir}`;
+    : `Cannot write to ${vault ?? dataDir}`;
 }
 
 export function requireWritable(folders: Folders): void {
   requireDataFolder(folders);
   if (folders.writable) return;
-  const cure = folders.spareDataDir
+  if (folders.needsVault) {
+    throw new UsageError(
+      `${folders.dataDir} must be encrypted before anything is stored in it. Set MINICODE_PASSPHRASE, or start minicode in a terminal.`,
+    );
+  }
+  const advice = folders.spareDataDir
     ? `Create ${folders.spareDataDir} to keep your data on this computer, or set`
     : 'Set';
   throw new UsageError(
-    `${whyUnwritable(folders)}. ${cure} MINICODE_HOME to a writable folder.`,
+    `${whyUnwritable(folders)}. ${advice} MINICODE_HOME to a writable folder.`,
   );
 }
 

@@ -11,10 +11,21 @@ const EMPTY_FOR_MS = 2000;
  * another machine is taken over, so a writer asks `isMine` before each write.
  */
 export class Lock {
-  private readonly token =
-    `${hostname()}\n${process.pid}\n${startOf(process.pid)}\n${Math.random()}`;
+  private readonly host: string;
+  private readonly token: string;
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    { anonymous = false } = {},
+  ) {
+    this.host = anonymous ? Bun.SHA256.hash(hostname(), 'hex') : hostname();
+    this.token = [
+      this.host,
+      process.pid,
+      startOf(process.pid),
+      Math.random(),
+    ].join('\n');
+  }
 
   /** False if a running process has it. */
   take(): boolean {
@@ -48,6 +59,12 @@ export class Lock {
     return owner !== undefined && this.isAlive(owner);
   }
 
+  /** Whether its owner ran on this machine, and has ended. */
+  isAbandoned(): boolean {
+    const owner = this.read();
+    return owner?.startsWith(`${this.host}\n`) === true && !this.isAlive(owner);
+  }
+
   release(): void {
     if (this.isMine()) rmSync(this.path, { force: true });
   }
@@ -70,7 +87,7 @@ export class Lock {
       return Math.abs(Date.now() - (made ?? 0)) < EMPTY_FOR_MS;
     }
     const [host, pid, start] = owner.split('\n');
-    return host === hostname() && start === startOf(Number(pid));
+    return host === this.host && start === startOf(Number(pid));
   }
 
   private read(): string | undefined {

@@ -1,19 +1,41 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { lstatSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from './errors.ts';
+import { listFolder } from './find-file.ts';
+import { Lock } from './lock.ts';
+
+const OWNER = /^(minicode-[\w-]+)\.owner$/;
 
 /** A private temp folder that is removed when the process exits. */
 export function makeTempDir(purpose: string): string {
   const dir = create(`minicode-${purpose}-`);
-  process.once('exit', () => {
-    try {
-      rmSync(dir, { recursive: true, force: true, maxRetries: 2 });
-    } catch {
-      // Another program holds a file open; the exit code matters more.
-    }
-  });
+  process.once('exit', () => remove(dir));
+  new Lock(`${dir}.owner`).take();
   return dir;
+}
+
+/** Removes the temp folders of minicodes that were killed. */
+export function removeAbandonedTempDirs(): void {
+  for (const name of listFolder(tmpdir())) {
+    const [, dir] = OWNER.exec(name) ?? [];
+    try {
+      const file = join(tmpdir(), name);
+      const isOwn = dir && lstatSync(file).uid === (process.getuid?.() ?? 0);
+      if (isOwn && new Lock(file).isAbandoned()) remove(join(tmpdir(), dir));
+    } catch {
+      // Another minicode has removed it first.
+    }
+  }
+}
+
+function remove(dir: string): void {
+  try {
+    rmSync(dir, { recursive: true, force: true, maxRetries: 2 });
+    rmSync(`${dir}.owner`, { force: true });
+  } catch {
+    // Another program holds a file open; the exit code matters more.
+  }
 }
 
 function create(prefix: string): string {

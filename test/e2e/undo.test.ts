@@ -1,9 +1,10 @@
 import { expect, test } from 'bun:test';
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectFolder } from '../../src/services/store/projects.ts';
 import { tree } from '../support/checkpoints.ts';
-import { call, executable, machine, until } from '../support/minicode.ts';
+import { call, machine, until } from '../support/minicode.ts';
+import { canMount, onStick } from '../support/stick.ts';
 import version1 from '../support/stored-version-1.json';
 import { tempDir, writeFiles } from '../support/temp.ts';
 
@@ -72,25 +73,6 @@ test('a session and checkpoints of the first format open and undo', async () => 
   await box.prompt('hi', ['-c']);
   expect(box.server.requests[0].raw).toMatch(/edit a.*remove src.*undid/);
 });
-
-const canMount =
-  process.platform === 'linux' &&
-  Bun.which('mkfs.exfat') &&
-  existsSync('/dev/fuse') &&
-  Bun.spawnSync(['losetup', '--find']).success;
-
-/** Runs a shell script in which `m` is minicode, with its data on a fresh exFAT stick. */
-async function onStick(box, script) {
-  const [image, stick] = [join(tempDir(), 'image'), tempDir()];
-  const mount = `truncate -s 16M ${image}; mkfs.exfat ${image} >/dev/null
-    mount -t exfat-fuse -o loop ${image} ${stick} >/dev/null; trap 'umount -l ${stick}' EXIT
-    export MINICODE_HOME=${stick}; m() { ${executable()} "$@"; }`;
-  const { stdout } = await box.run(['-m', 'sh', '-c', `${mount}\n${script}`], {
-    executable: Bun.which('unshare'),
-    env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin' },
-  });
-  return stdout;
-}
 
 test.skipIf(!canMount)(
   'no ignored or secret file is copied to a stick (exfat-fuse, a loop device)',

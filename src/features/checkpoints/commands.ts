@@ -6,6 +6,7 @@ import { textOf } from '../../protocol/message.ts';
 import { turnMark } from './marks.ts';
 import {
   type Action,
+  auditEventOf,
   describe,
   namesOf,
   preview,
@@ -47,7 +48,7 @@ export async function undo(
   );
   return turns.length > 0 && report.turns.length === 0
     ? { text: 'Nothing was changed.' }
-    : reported(report, 'undo');
+    : reported(session, report, 'undo');
 }
 
 export async function redo(
@@ -64,10 +65,25 @@ export async function redo(
   const report = await redoLast(store, decide, { session: session.id });
   return isAsked && report.turns.length === 0
     ? { text: 'Nothing was changed.' }
-    : reported(report, 'redo');
+    : reported(session, report, 'redo');
 }
 
-function reported(report: UndoReport, action: Action): CommandResult {
+async function audit(
+  session: Session,
+  report: UndoReport,
+  action: Action,
+): Promise<void> {
+  if (report.turns.length === 0) return;
+  for (const extension of session.setup.extensions)
+    await extension.onUndo?.(auditEventOf(report, action), session);
+}
+
+async function reported(
+  session: Session,
+  report: UndoReport,
+  action: Action,
+): Promise<CommandResult> {
+  await audit(session, report, action);
   if (!report.ok) throw new Error(describe(report, action));
   return { text: describe(report, action) };
 }
@@ -98,6 +114,7 @@ export async function rewind(
   );
   if (report.turns.length < turns.length)
     return { text: 'Nothing was rewound.' };
+  await audit(session, report, 'undo');
   session.log.append({ type: 'rewind', keep: start.index });
   const files = turns.length > 0 ? `${describe(report)}\n` : '';
   return {

@@ -64,7 +64,7 @@ export class PackReader {
 
   /** Nothing if the pack is gone, or a power cut has torn it. */
   read([name, at, length]: Chunk): Buffer | undefined {
-    const pack = this.cache.get(name) ?? unpack(readBlob(this.pathOf(name)));
+    const pack = this.cache.get(name) ?? unpack(this.pathOf(name));
     if (!pack) return undefined;
     this.cache.delete(name);
     this.cache.set(name, pack);
@@ -74,8 +74,9 @@ export class PackReader {
   }
 }
 
-function unpack(packed: Buffer | undefined): Buffer | undefined {
+function unpack(path: string): Buffer | undefined {
   try {
+    const packed = readBlob(path);
     return packed?.length ? Bun.zstdDecompressSync(packed) : undefined;
   } catch {
     return undefined;

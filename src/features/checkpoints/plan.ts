@@ -122,7 +122,7 @@ export async function planUndo(
 
 /** Finds the earlier files that are still there, under another name. */
 async function findMoves(
-  { root }: Store,
+  { root, copies }: Store,
   steps: Step[],
   pace: Pace,
 ): Promise<void> {
@@ -135,6 +135,8 @@ async function findMoves(
   for (const step of steps) {
     const { path, before, now } = step;
     if (before.kind !== 'file' || hasSameContent(now, before)) continue;
+    // A folder in the way may stay, and would leave the file with nowhere to go.
+    if (now.kind === 'folder' && copies.has(before)) continue;
     const source = sources
       .get(identityOf(before))
       ?.find((one) => !one.leaves && hasSameContent(one.now, before));

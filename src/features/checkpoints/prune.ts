@@ -104,7 +104,7 @@ function copiesOfSnapshot(store: Store, chunk: Chunk | undefined): Set<string> {
   return new Set([chunk?.[0] ?? '', ...rows.flatMap(({ copies }) => copies)]);
 }
 
-function copiesOfTurn(
+export function copiesOfTurn(
   store: Store,
   { open, changes }: TurnRecord,
 ): Set<string> {

@@ -1,4 +1,5 @@
 import { head, printable } from '../../platform/clip.ts';
+import type { AuditEvent } from '../../services/audit/trail.ts';
 import type { Plan } from './plan.ts';
 import type { Failure } from './restore.ts';
 import { gitFolderOf } from './state.ts';
@@ -123,6 +124,11 @@ export function describe(report: UndoReport, action: Action = 'undo'): string {
       `To restore the kept files too, run: minicode ${action} --force`,
     report.backup && `What was replaced is in ${report.backup}`,
   );
+}
+
+export function auditEventOf(report: UndoReport, event: Action): AuditEvent {
+  const files = [...report.restored, ...report.removed];
+  return { event, source: 'user', files, ok: report.ok };
 }
 
 function line(label: string, paths: string[]): string {

@@ -2,6 +2,7 @@ import { readdirSync, type Stats } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve, sep } from 'node:path';
 import { realPath } from '../../platform/paths.ts';
+import { realDataDir } from '../../services/storage/vaults.ts';
 import { Capture } from './capture.ts';
 import { copiesOf, PACKS } from './copies.ts';
 import { idOfFile } from './file-bytes.ts';
@@ -67,7 +68,10 @@ export class Scan {
     this.snapshot = new Snapshot(store.copies.packs);
     this.capture = purpose === 'keep' ? new Capture(store, pace) : undefined;
     this.listings = store.copies.writer(() => PACKS);
-    this.apart = new Set([realPath(store.host.dataDir), store.root]);
+    this.apart = new Set([
+      realPath(realDataDir(store.host.dataDir)),
+      store.root,
+    ]);
   }
 
   /** Breadth first and generated folders last, so that a limit cuts off the least. */

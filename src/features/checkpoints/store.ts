@@ -93,9 +93,13 @@ export class Store {
         missed.add(id);
         if (!blobInfo(this.turnFile(id))) yield missedTurn(id, session);
       }
-      const record = name.endsWith('.json') && tryReadRecord<TurnRecord>(file);
-      if (!record) continue;
-      if (folder === 'v1/turns') yield fromVersion1(record as Version1Turn);
+      if (!name.endsWith('.json')) continue;
+      const record = tryReadRecord<TurnRecord>(file);
+      // Undo must stop at a damaged record, or it would take back the turn before.
+      if (!record) {
+        if (blobInfo(file)) yield missedTurn(name.replace('.json', ''), '');
+      } else if (folder === 'v1/turns')
+        yield fromVersion1(record as Version1Turn);
       else
         yield missed.has(record.id) ? { ...record, incomplete: true } : record;
     }

@@ -7,6 +7,7 @@ import {
 } from '../../services/storage/blobs.ts';
 import { lockOn } from '../../services/storage/journal.ts';
 import { tryReadRecord } from '../../services/storage/records.ts';
+import { shownPath } from '../../services/storage/vaults.ts';
 import { BACKUPS, backUp, keepUnrestored } from './backup.ts';
 import { sortedByPath } from './compare.ts';
 import { leaveNotice } from './notices.ts';
@@ -55,7 +56,7 @@ export async function lastTurn(
   session?: string,
 ): Promise<TurnRecord[]> {
   for (const record of store.turns()) {
-    if (session && record.session !== session) continue;
+    if (session && record.session && record.session !== session) continue;
     const turn = await closeIfKilled(store, record);
     if (hasEffects(turn)) return [turn];
   }
@@ -133,7 +134,7 @@ export function undoFile(store: Store, id: string): string {
   return join(store.dir, UNDOS, `${id}.json`);
 }
 
-function saveUndo(store: Store, record: UndoRecord): void {
+export function saveUndo(store: Store, record: UndoRecord): void {
   writeBlob(undoFile(store, record.id), JSON.stringify(record), { sync: true });
 }
 
@@ -203,7 +204,7 @@ async function apply(
       uncovered: plan.lost,
       incomplete: false,
       git: git.notes,
-      backup: steps.length > 0 ? store.copies.pathOf(folder) : null,
+      backup: steps.length > 0 ? shownPath(store.copies.pathOf(folder)) : null,
     },
   };
 }

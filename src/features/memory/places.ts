@@ -1,6 +1,7 @@
 import { realPath } from '../../platform/paths.ts';
 import type { Config } from '../../services/config/index.ts';
 import { dataPath, projectPath } from '../../services/storage/layout.ts';
+import { inClear } from '../../services/storage/vaults.ts';
 import { projectFolder } from '../../services/store/projects.ts';
 import type { Scope } from './memory.ts';
 
@@ -18,7 +19,7 @@ export function memoryFolders(
 ): MemoryFolders {
   const kept = writable ? projectDir : projectFolder(realPath(dataDir), cwd);
   return {
-    project: projectPath(kept, 'memory'),
-    user: dataPath(dataDir, 'memory'),
+    project: inClear(projectPath(kept, 'memory')),
+    user: inClear(dataPath(dataDir, 'memory')),
   };
 }

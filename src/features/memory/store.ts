@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { listFolder } from '../../platform/find-file.ts';
+import { requireWritable } from '../../platform/folders.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import { realPath } from '../../platform/paths.ts';
 import { requireDataFolder } from '../../platform/stored-folder.ts';
@@ -112,9 +113,13 @@ export class MemoryStore {
   }
 
   private checkWritable(): void {
-    if (!this.services.config.folders.writable)
-      throw new Error('This run keeps nothing, so memories are read-only.');
-    requireDataFolder(this.services.config.folders);
+    const { folders } = this.services.config;
+    if (folders.needsVault) requireWritable(folders);
+    if (!folders.writable)
+      throw new UsageError(
+        'This run keeps nothing, so memories are read-only.',
+      );
+    requireDataFolder(folders);
   }
 
   private async readAll(): Promise<Memory[]> {

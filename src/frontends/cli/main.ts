@@ -3,8 +3,11 @@ import { Command, CommanderError } from 'commander';
 import { config as configureZod } from 'zod';
 import { description, version } from '../../../package.json';
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import { locateFolders } from '../../platform/folders.ts';
 import { writeOut } from '../../platform/stdio.ts';
+import { removeAbandonedTempDirs } from '../../platform/temp.ts';
 import { emptyTurn } from '../../protocol/report.ts';
+import { isVault } from '../../services/config/data-folder.ts';
 import { FORMATS, type Format, printResult } from '../print/output.ts';
 import { addRunOptions, type RunFlags } from './options.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
@@ -13,12 +16,17 @@ import { SUBCOMMANDS } from './subcommands.ts';
 export async function main(args: string[]): Promise<number> {
   // Most schemas are used once, and compiling one costs far more than that.
   configureZod({ jitless: true });
+  // At the end, since an undo may still need what a killed turn kept there.
+  process.once('exit', removeAbandonedTempDirs);
   const program = new Command('minicode')
     .description(description)
     .version(version, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
     .option('-d, --cwd <dir>', 'work in this folder (created if absent)')
-    .hook('preAction', (root) => enterFolder(root.opts().cwd))
+    .hook('preAction', (root) => {
+      enterFolder(root.opts().cwd);
+      return askForPassphrase(args);
+    })
     .exitOverride()
     .configureOutput({
       writeOut: (text) => writeOut(text.trimEnd()),
@@ -91,6 +99,19 @@ async function define(program: Command, args: string[]): Promise<void> {
       const { run } = await import('./run.ts');
       process.exitCode = await run(words.join(' '), flags);
     });
+}
+
+/** The one passphrase is asked for here, before anything reads the data folder. */
+async function askForPassphrase(args: string[]): Promise<void> {
+  const [name = ''] = afterFolder(args);
+  const needsNone =
+    /^(vault|verify|update|completion)$/.test(name) ||
+    (name === 'pack' && !args.includes('--kb'));
+  if (needsNone || process.env.MINICODE_PASSPHRASE || !process.stdin.isTTY)
+    return;
+  const { dataDir } = locateFolders(process.env, { ephemeral: true });
+  if (isVault(dataDir))
+    await (await import('./vault-prompts.ts')).unlockAtTerminal(dataDir);
 }
 
 function enterFolder(folder: string | undefined): void {

@@ -1,5 +1,9 @@
 import { App } from '../../app/app.ts';
 import { writeErr } from '../../platform/stdio.ts';
+import {
+  openDataFolder,
+  wantsVault,
+} from '../../services/config/data-folder.ts';
 import { runPrint } from '../print/index.ts';
 import { withPipedInput } from '../print/stdin.ts';
 import type { RunFlags } from './options.ts';
@@ -15,6 +19,7 @@ export async function run(prompt: string, flags: RunFlags): Promise<number> {
     process.stdin.isTTY &&
     process.stdout.isTTY
   ) {
+    if (!flags.demo && !flags.ephemeral) await offerVaultIfWanted();
     return (await import('./interactive.ts')).runInteractive(prompt, flags);
   }
   const start = await prepareStart(prompt, {
@@ -39,4 +44,10 @@ export async function run(prompt: string, flags: RunFlags): Promise<number> {
   } finally {
     await app.close();
   }
+}
+
+export async function offerVaultIfWanted(): Promise<void> {
+  const { folders, policy } = await openDataFolder(process.env);
+  if (wantsVault(folders, policy))
+    await (await import('./vault-prompts.ts')).offerVault();
 }

@@ -39,6 +39,21 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
     load: () => import('./commands/undo.ts'),
   },
   {
+    name: 'vault',
+    summary: 'encrypt the data folder, or change its passphrase',
+    load: () => import('./commands/vault.ts'),
+  },
+  {
+    name: 'audit',
+    summary: 'print or verify the record of calls and decisions',
+    load: () => import('./commands/audit.ts'),
+  },
+  {
+    name: 'forget',
+    summary: 'delete all that is stored about a project',
+    load: () => import('./commands/forget.ts'),
+  },
+  {
     name: 'mcp',
     summary: 'list, add and log in to MCP servers',
     load: () => import('./commands/mcp.ts'),

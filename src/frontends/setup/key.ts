@@ -39,11 +39,15 @@ async function toStore(
   return { apiKey: config.keyring.seal(typed, passphrase) };
 }
 
-export async function newPassphrase(dialog: Dialog): Promise<string> {
+export function newPassphrase(dialog: Dialog): Promise<string> {
   dialog.say(
     'info',
     'This folder may travel, so the key is sealed with a passphrase.',
   );
+  return typeNewPassphrase(dialog);
+}
+
+export async function typeNewPassphrase(dialog: Dialog): Promise<string> {
   for (;;) {
     const first = await dialog.secret('New passphrase');
     if (first.length < SHORTEST_PASSPHRASE) {

@@ -10,21 +10,24 @@
  *   credentials.ts which key may go there, and endpoint.ts joins the two.
  * - Keys on a stick: seal.ts encrypts one, and keyring.ts holds the passphrase.
  *   written-keys.ts and stick-keys.ts find and seal those written by hand.
+ * - data-folder.ts finds the data folder, and opens its vault if it is one.
  * - Writing: save.ts edits a file and keeps its comments. choice.ts says what
  *   to change for a newly chosen server.
  */
-import { type Folders, locateFolders } from '../../platform/folders.ts';
+
+import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import type { HttpOptions } from '../../platform/http.ts';
 import { realPath } from '../../platform/paths.ts';
 import type { SandboxOptions } from '../../platform/sandbox/index.ts';
 import type { Language } from '../../protocol/language.ts';
 import { knownSecrets, withoutSecrets } from './credentials.ts';
+import { openDataFolder } from './data-folder.ts';
 import { type ChosenEndpoint, resolveEndpoint } from './endpoint.ts';
 import { Keyring } from './keyring.ts';
 import { type LoadedLayer, loadLayers, strongest } from './layers.ts';
 import { sandboxSettings } from './openings.ts';
-import { loadPolicy, Policy } from './policy.ts';
+import { Policy } from './policy.ts';
 import { Project } from './project.ts';
 import type { Layer, Settings } from './schema.ts';
 
@@ -41,6 +44,7 @@ export class Config {
     /** False where a program wants nothing configured from disk. */
     readonly readsFiles = true,
   ) {
+    keyring.attachVault(folders.dataDir);
     const { secrets } = keyring;
     secrets.push(
       ...knownSecrets(layers, env).filter((one) => !secrets.includes(one)),
@@ -163,7 +167,7 @@ export async function loadConfig(
     readInstructions = true,
   }: LoadOptions = {},
 ): Promise<Config> {
-  const folders = locateFolders(env, { ephemeral });
+  const { folders, policy } = await openDataFolder(env, { ephemeral });
   const project = new (readFiles ? Project : UnconfiguredProject)(
     realPath(cwd),
     folders,
@@ -175,7 +179,7 @@ export async function loadConfig(
     project,
     readInstructions ? env : { ...env, MINICODE_AGENT_INSTRUCTIONS: 'off' },
     layers,
-    await loadPolicy(folders),
+    policy,
     keyring,
     readFiles,
   );

@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { UsageError } from '../../platform/errors.ts';
+import { SHORTEST_PASSPHRASE } from '../../platform/passphrase.ts';
 import { isInside } from '../../platform/paths.ts';
 import { findUserFile } from '../storage/layout.ts';
 import type { Config } from './index.ts';
 import { Locked } from './keyring.ts';
 import { isSealed, SEALED, unsealKey } from './seal.ts';
 
-export const SHORTEST_PASSPHRASE = 8;
+export { SHORTEST_PASSPHRASE };
 
 export function keyState(
   config: Config,
@@ -88,15 +89,16 @@ export function needsUnlock(config: Config): boolean {
   );
 }
 
-function sealedKeys(config: Config): string[] {
-  // The secrets of Feishu connections are sealed with the same passphrase.
-  const platforms = findUserFile(config.folders.dataDir, 'connections');
-  const texts = [
-    JSON.stringify(config.layers),
-    ...travellingFiles(config)
-      .concat(platforms ?? [])
-      .map(asciiOf),
-  ];
+/** All are sealed with the same passphrase. */
+export function filesWithKeys({ folders }: Config): string[] {
+  return (['config', 'mcp', 'logins', 'connections'] as const).flatMap(
+    (name) => findUserFile(folders.dataDir, name) ?? [],
+  );
+}
+
+export function sealedKeys(config: Config): string[] {
+  const files = config.readsFiles ? filesWithKeys(config) : [];
+  const texts = [JSON.stringify(config.layers), ...files.map(asciiOf)];
   return [...new Set(texts.join().match(SEALED)?.map(decodeURIComponent))];
 }
 

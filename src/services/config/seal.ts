@@ -1,9 +1,8 @@
 import { UsageError } from '../../platform/errors.ts';
+import { keyFromPassphrase } from '../../platform/passphrase.ts';
 
 const PREFIX = 'sealed:v1:';
 const [SALT_BYTES, NONCE_BYTES, TAG_BYTES] = [16, 12, 16];
-/** 128 MiB and a third of a second for each guess at the passphrase. */
-const SCRYPT = { N: 2 ** 17, r: 8, p: 1, maxmem: 256 * 1024 * 1024 };
 
 /**
  * A sealed key may be a whole value, or part of an address or an argument.
@@ -19,7 +18,11 @@ export function isSealed(text: string | undefined): boolean {
 export function sealKey(key: string, passphrase: string): string {
   const { createCipheriv, randomBytes } = crypto();
   const [salt, nonce] = [randomBytes(SALT_BYTES), randomBytes(NONCE_BYTES)];
-  const cipher = createCipheriv('aes-256-gcm', derive(passphrase, salt), nonce);
+  const cipher = createCipheriv(
+    'aes-256-gcm',
+    keyFromPassphrase(passphrase, salt),
+    nonce,
+  );
   const body = Buffer.concat([cipher.update(key, 'utf8'), cipher.final()]);
   return (
     PREFIX +
@@ -39,7 +42,7 @@ export function unsealKey(
   const bytes = Buffer.from(sealed.slice(PREFIX.length), 'base64url');
   const tagAt = SALT_BYTES + NONCE_BYTES;
   try {
-    const key = derive(passphrase, bytes.subarray(0, SALT_BYTES));
+    const key = keyFromPassphrase(passphrase, bytes.subarray(0, SALT_BYTES));
     const decipher = crypto().createDecipheriv(
       'aes-256-gcm',
       key,
@@ -56,16 +59,6 @@ export function unsealKey(
   } catch {
     return undefined;
   }
-}
-
-function derive(passphrase: string, salt: Uint8Array): Buffer {
-  // Keyboards of different systems compose the same letter differently.
-  return crypto().scryptSync(
-    passphrase.trim().normalize('NFKC'),
-    salt,
-    32,
-    SCRYPT,
-  );
 }
 
 /** Slow to load, and most runs have no sealed key. */

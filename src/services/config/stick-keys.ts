@@ -3,7 +3,14 @@ import { decodeText, encodeText } from '../../platform/text.ts';
 import { MIN_SECRET_LENGTH } from './credentials.ts';
 import type { Config } from './index.ts';
 import { readSettingsText } from './json-file.ts';
-import { maySealUnasked, storedKey, travellingFiles } from './key-storage.ts';
+import {
+  filesWithKeys,
+  keyState,
+  maySealUnasked,
+  storedKey,
+  travellingFiles,
+} from './key-storage.ts';
+import { SEALED, sealKey } from './seal.ts';
 import { keysIn, sealKeysIn, type WrittenKey } from './written-keys.ts';
 
 const PLACEHOLDER =
@@ -42,6 +49,26 @@ export async function sealStick(config: Config): Promise<Sealing> {
     outcome[done ? 'sealed' : 'unsealed'].push(file.path);
   }
   return outcome;
+}
+
+/** Before a vault ends: its sealed keys may be under a passphrase that it once had. */
+export async function resealKeys(config: Config): Promise<void> {
+  const { updateUserFile } = await import('../storage/user-files.ts');
+  const { keyring } = config;
+  const { passphrase } = keyring;
+  if (!passphrase) return;
+  for (const path of filesWithKeys(config)) {
+    await updateUserFile(path, async (before = new Uint8Array()) => {
+      const format = await decodeText(before);
+      const text = format.text.replace(SEALED, (found) => {
+        const sealed = decodeURIComponent(found);
+        return keyState(config, sealed) === 'sealed'
+          ? sealKey(keyring.open(sealed), passphrase)
+          : found;
+      });
+      return text === format.text ? before : encodeText(text, format);
+    });
+  }
 }
 
 /** False if the file cannot be written. */

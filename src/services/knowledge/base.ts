@@ -6,7 +6,7 @@
  * search.ts asks the indexes that this file opens. stages.ts has the optional
  * steps in which a model improves a passage or a query.
  */
-import { existsSync } from 'node:fs';
+
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { requireWritable } from '../../platform/folders.ts';
 import type { HttpClient } from '../../platform/http.ts';
@@ -14,6 +14,8 @@ import { isInside } from '../../platform/paths.ts';
 import type { Config } from '../config/index.ts';
 import { embedderFor, openIndex } from '../search/index.ts';
 import type { SearchIndex } from '../search/types.ts';
+import { isStored } from '../storage/blobs.ts';
+import { lockDatabase } from '../storage/database.ts';
 import { locate, ownIndex, pathsOf, shippedIndex } from './places.ts';
 
 export interface Listed {
@@ -25,6 +27,7 @@ export interface Listed {
 /** The user's index, here or in Qdrant, and the one that the folder ships. */
 export class KnowledgeBase {
   private readonly opened: SearchIndex[] = [];
+  private lock: Disposable | undefined;
 
   constructor(
     readonly config: Config,
@@ -37,6 +40,7 @@ export class KnowledgeBase {
     const { folders } = this.config;
     if (this.usesQdrant()) return this.openRemote();
     requireWritable(folders);
+    this.lock ??= await lockDatabase(ownIndex(folders));
     return this.openFile(ownIndex(folders));
   }
 
@@ -85,6 +89,7 @@ export class KnowledgeBase {
   }
 
   [Symbol.dispose](): void {
+    using _ = this.lock;
     for (const index of this.opened) index.close();
   }
 
@@ -92,7 +97,7 @@ export class KnowledgeBase {
     const { folders } = this.config;
     if (this.usesQdrant()) return this.openRemote();
     const path = ownIndex(folders);
-    return existsSync(path)
+    return isStored(path)
       ? this.openFile(path, { readOnly: !folders.writable })
       : undefined;
   }

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Folders } from '../../platform/folders.ts';
 import { withSlashes } from '../../platform/paths.ts';
+import { isStored } from '../storage/blobs.ts';
 import { dataPath } from '../storage/layout.ts';
 
 /** Where a team's index is, below the green folder. */
@@ -18,7 +19,7 @@ export function shippedIndex(folders: Folders): string | undefined {
 }
 
 export function hasIndex(folders: Folders): boolean {
-  return existsSync(ownIndex(folders)) || shippedIndex(folders) !== undefined;
+  return isStored(ownIndex(folders)) || shippedIndex(folders) !== undefined;
 }
 
 /**

@@ -44,6 +44,20 @@ export function openDatabase(path: string, readOnly: boolean): Database {
   }
 }
 
+/** FTS5 only marks a removed word, until its parts are merged. */
+export function dropRemovedWords(db: Database): void {
+  db.run("INSERT INTO words (words) VALUES ('optimize')");
+}
+
+/** A copy that holds nothing which was removed, whole even while the index is written. */
+export function snapshotIndex(from: string, to: string): void {
+  using source = openDatabase(from, true);
+  source.run('VACUUM INTO ?', [to]);
+  using copy = openDatabase(to, false);
+  dropRemovedWords(copy);
+  copy.run('VACUUM');
+}
+
 function prepareForWriting(db: Database): void {
   db.run('PRAGMA secure_delete = ON');
   if (formatOf(db) !== 0) return;

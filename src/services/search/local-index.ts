@@ -2,7 +2,7 @@ import type { Database } from 'bun:sqlite';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { withinMs } from '../../platform/signals.ts';
 import { bestHits, type Content, countChunks, listSources } from './chunks.ts';
-import { openDatabase } from './database.ts';
+import { dropRemovedWords, openDatabase } from './database.ts';
 import { embedMissing } from './embed-missing.ts';
 import { FUSION_DEPTH, fuse } from './fuse.ts';
 import { keywordScores } from './keywords.ts';
@@ -44,6 +44,7 @@ class LocalIndex implements SearchIndex {
   private readonly db: Database;
   private readonly writes: WriteQueue;
   private readonly told = new Set<string>();
+  private hasRemoved = false;
 
   constructor(private readonly options: IndexOptions) {
     this.db = openDatabase(options.path, options.readOnly ?? false);
@@ -69,6 +70,7 @@ class LocalIndex implements SearchIndex {
 
   async remove(source: string): Promise<void> {
     this.change(source);
+    this.hasRemoved = true;
   }
 
   async embedMissing(options: EmbedOptions = {}): Promise<void> {
@@ -108,6 +110,7 @@ class LocalIndex implements SearchIndex {
   close(): void {
     try {
       this.writes.flush();
+      if (this.hasRemoved) dropRemovedWords(this.db);
     } finally {
       this.db.close();
     }

@@ -1,43 +1,50 @@
 import {
   appendFileSync,
-  closeSync,
   cpSync,
   existsSync,
-  fdatasyncSync,
-  openSync,
-  readFileSync,
-  renameSync,
+  mkdirSync,
   rmSync,
   statSync,
-  writeFileSync,
 } from 'node:fs';
-import { chmod, copyFile, rename } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { codeOf } from '../../platform/errors.ts';
-import { listFolder, readStart } from '../../platform/find-file.ts';
+import { dirname, join } from 'node:path';
+import { isFolder, listFolder, readStart } from '../../platform/find-file.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
-
-const CANNOT_SYNC = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
+import { piecesOf, readIfThere, readRange, replaceFile } from './disk.ts';
+import { vaultOf } from './vaults.ts';
 
 export interface BlobInfo {
+  /** On the disk, which in a vault is a little more than its content. */
   size: number;
   /** Milliseconds since 1970. */
   modified: number;
 }
 
-/** Undefined if there is no such file. */
-export function readBlob(path: string): Buffer | undefined {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) return undefined;
-    throw error;
-  }
+/** Where a stored path lies on the disk. */
+export function fileOf(path: string): string {
+  return vaultOf(path)?.fileOf(path) ?? path;
 }
 
-/** The first bytes of a file; none if it cannot be read. */
+/** Undefined if there is no such file. */
+export function readBlob(path: string): Buffer | undefined {
+  const stored = readIfThere(fileOf(path));
+  return stored && (vaultOf(path)?.open(path, stored) ?? stored);
+}
+
+/** About the first `bytes` of a journal; none if it cannot be read. */
 export function readBlobStart(path: string, bytes: number): Buffer {
-  return readStart(path, bytes);
+  const stored = readStart(fileOf(path), bytes);
+  return vaultOf(path)?.openPart(path, stored) ?? stored;
+}
+
+/** About the last `bytes` of a journal. */
+export function readBlobEnd(path: string, bytes: number): Buffer {
+  const file = fileOf(path);
+  const stored = readRange(
+    file,
+    Math.max(0, statSync(file).size - bytes),
+    bytes,
+  );
+  return vaultOf(path)?.openPart(path, stored) ?? stored;
 }
 
 /** Replaces the file at once. With `sync`, it also outlasts a power cut. */
@@ -46,79 +53,73 @@ export function writeBlob(
   data: string | Uint8Array,
   { sync = false } = {},
 ): void {
-  makeFolder(dirname(path));
-  const temp = `${path}.${process.pid}.tmp`;
-  try {
-    const file = openSync(temp, 'w', 0o600);
-    try {
-      writeFileSync(file, data);
-      if (sync) syncFile(file);
-    } finally {
-      closeSync(file);
-    }
-    renameSync(temp, path);
-  } catch (error) {
-    rmSync(temp, { force: true });
-    throw error;
-  }
+  writePieces(path, [data], sync);
 }
 
 export function appendBlob(path: string, data: string | Uint8Array): void {
   makeFolder(dirname(path));
+  const vault = vaultOf(path);
+  const stored = vault ? Buffer.concat([...vault.seal(path, data)]) : data;
+  appendFileSync(fileOf(path), stored, { mode: 0o600 });
+  if (!vault?.copies.covers(path)) return;
   appendFileSync(path, data, { mode: 0o600 });
+  vault.copies.settle(path);
 }
 
 export function blobInfo(path: string): BlobInfo | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statSync(fileOf(path), { throwIfNoEntry: false });
   return stats && { size: stats.size, modified: stats.mtimeMs };
 }
 
 export function isStored(path: string): boolean {
-  return existsSync(path);
+  return existsSync(fileOf(path));
 }
 
 /** The names in a folder; none if it is absent. */
 export function listStored(folder: string): string[] {
-  return listFolder(folder);
+  return vaultOf(folder)?.list(folder) ?? listFolder(folder);
 }
 
 /** Copies a file, or a folder with all that it holds. */
 export function copyStored(from: string, to: string): void {
-  cpSync(from, to, { recursive: true });
-}
-
-/** Stores a large file that another program wrote, at once and without blocking. */
-export async function importBlob(from: string, to: string): Promise<void> {
-  makeFolder(dirname(to));
-  const temp = `${to}.${process.pid}.tmp`;
-  try {
-    await chmod(from, 0o600);
-    await copyFile(from, temp);
-    await rename(temp, to);
-  } finally {
-    rmSync(temp, { force: true });
-  }
-}
-
-/** Copies a large stored file to where another program can read it. */
-export function exportBlob(from: string, to: string): Promise<void> {
-  return copyFile(from, to);
+  if (!vaultOf(from) && !vaultOf(to)) cpSync(from, to, { recursive: true });
+  else if (!isFolder(fileOf(from))) writePieces(to, readPieces(from));
+  else
+    for (const name of listStored(from))
+      copyStored(join(from, name), join(to, name));
 }
 
 /** Removes a file, or a folder with all that it holds, if it is there. */
 export function removeStored(path: string): void {
-  rmSync(path, { recursive: true, force: true });
+  for (const one of new Set([fileOf(path), path]))
+    rmSync(one, { recursive: true, force: true });
 }
 
 export function makeFolder(folder: string): void {
-  makeStoredFolder(folder);
+  const vault = vaultOf(folder);
+  if (!vault) makeStoredFolder(folder);
+  vault?.makeFolder(folder);
+  if (vault?.copies.covers(folder))
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
 }
 
-/** Some FAT drivers cannot sync. */
-export function syncFile(file: number): void {
-  try {
-    fdatasyncSync(file);
-  } catch (error) {
-    if (!CANNOT_SYNC.includes(codeOf(error) ?? '')) throw error;
+export function readPieces(path: string): Iterable<Buffer> {
+  return vaultOf(path)?.read(path) ?? piecesOf(path);
+}
+
+function writePieces(
+  path: string,
+  pieces: Iterable<string | Uint8Array>,
+  sync = false,
+): void {
+  const vault = vaultOf(path);
+  if (vault) {
+    vault.write(path, pieces, sync);
+    if (vault.copies.covers(path)) vault.copies.refresh(path);
+  } else {
+    makeFolder(dirname(path));
+    replaceFile(path, pieces, sync);
   }
 }
+
+export { exportBlob, importBlob } from './large-blobs.ts';

@@ -1,9 +1,53 @@
 import { Database } from 'bun:sqlite';
 import { dirname } from 'node:path';
 import { makeFolder } from './blobs.ts';
+import { lockOn } from './journal.ts';
+import { inClear, vaultOf } from './vaults.ts';
+
+const LEAST_SAVE_MS = 5000;
+
+/** SQLite works on a clear copy, which is sealed again now and then, and at the end. */
+class SealedDatabase extends Database {
+  private timer: Timer | undefined;
+
+  constructor(private readonly path: string) {
+    super(inClear(path), { create: true });
+    this.saveLater(LEAST_SAVE_MS);
+  }
+
+  override close(): void {
+    clearTimeout(this.timer);
+    super.close();
+    vaultOf(this.path)?.copies.saveNow(this.path);
+  }
+
+  private saveLater(delay: number): void {
+    this.timer = setTimeout(() => {
+      const start = performance.now();
+      try {
+        vaultOf(this.path)?.copies.saveNow(this.path);
+      } catch {
+        // The last save reports it.
+      }
+      // A large index must not spend its time being saved.
+      this.saveLater(Math.max(LEAST_SAVE_MS, 20 * (performance.now() - start)));
+    }, delay).unref();
+  }
+}
 
 export function openStoredDatabase(path: string, readOnly: boolean): Database {
-  if (readOnly) return new Database(path, { readonly: true });
+  if (readOnly) return new Database(inClear(path), { readonly: true });
   makeFolder(dirname(path));
-  return new Database(path, { create: true });
+  return vaultOf(path)
+    ? new SealedDatabase(path)
+    : new Database(path, { create: true });
+}
+
+/** Each process has its own copy of a vault's database, so only one may change it. */
+export async function lockDatabase(
+  path: string,
+): Promise<Disposable | undefined> {
+  if (!vaultOf(path)) return undefined;
+  makeFolder(dirname(path));
+  return lockOn(path).wait();
 }

@@ -8,11 +8,15 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { Lock } from '../../platform/lock.ts';
-import { syncFile } from './blobs.ts';
+import { fileOf } from './blobs.ts';
+import { syncFile } from './disk.ts';
+import { vaultOf } from './vaults.ts';
 
 /** The lock that says which process may write the stored file at `path`. */
 export function lockOn(path: string): Lock {
-  return new Lock(`${path}.lock`);
+  // A lock is not encrypted, so in a vault it must not name the computer.
+  const anonymous = vaultOf(path) !== undefined;
+  return new Lock(fileOf(`${path}.lock`), { anonymous });
 }
 
 /** Another process has written to the file, or has the right to. */
@@ -25,6 +29,7 @@ export class TakenOverError extends Error {}
  */
 export class Journal {
   readonly lock: Lock;
+  private readonly file: string;
   private exists = false;
   private locked = false;
   private syncedBytes = 0;
@@ -34,6 +39,7 @@ export class Journal {
 
   constructor(readonly path: string) {
     this.lock = lockOn(path);
+    this.file = fileOf(path);
   }
 
   /** False if another process is writing the file. */
@@ -44,26 +50,27 @@ export class Journal {
 
   /** Reads the file, and makes the next record start a line after it. */
   load(): string {
-    const bytes = readFileSync(this.path);
+    const bytes = readFileSync(this.file);
     this.exists = true;
     this.syncedBytes = bytes.length;
     this.written = { lines: 0, bytes: 0 };
-    const text = bytes.toString();
+    const text = this.decode(bytes);
     if (!text.endsWith('\n')) this.add('\n');
     return text;
   }
 
   add(text: string): void {
-    this.unsynced.push(Buffer.from(text));
+    const sealed = vaultOf(this.path)?.seal(this.path, text);
+    this.unsynced.push(sealed ? Buffer.concat([...sealed]) : Buffer.from(text));
   }
 
   /** All that was loaded and added, whether or not it has been written. */
   text(): string {
     const synced =
       this.syncedBytes > 0
-        ? [readFileSync(this.path).subarray(0, this.syncedBytes)]
+        ? [readFileSync(this.file).subarray(0, this.syncedBytes)]
         : [];
-    return Buffer.concat([...synced, ...this.unsynced]).toString();
+    return this.decode(Buffer.concat([...synced, ...this.unsynced]));
   }
 
   write(sync: boolean): void {
@@ -93,12 +100,16 @@ export class Journal {
     }
   }
 
+  private decode(stored: Buffer): string {
+    return (vaultOf(this.path)?.open(this.path, stored) ?? stored).toString();
+  }
+
   private open(): number {
     if (!this.claim() || !this.lock.isMine()) {
-      if (existsSync(dirname(this.path))) throw new TakenOverError();
+      if (existsSync(dirname(this.file))) throw new TakenOverError();
       throw new Error('its folder is gone');
     }
-    const file = openSync(this.path, this.exists ? 'r+' : 'wx', 0o600);
+    const file = openSync(this.file, this.exists ? 'r+' : 'wx', 0o600);
     this.exists = true;
     return file;
   }

@@ -6,9 +6,10 @@
  * records.ts keeps versioned JSON in them; journal.ts appends to a log; and
  * database.ts opens a search index. user-files.ts changes the files that people
  * also edit by hand. Each is safe against other processes and against a kill.
+ * If the data folder is a vault, all of them encrypt through `vault/`.
  */
 import { join } from 'node:path';
-import { findFile, placeFile } from '../../platform/find-file.ts';
+import { findFile, listFolder, placeFile } from '../../platform/find-file.ts';
 
 /** People edit these, so they are found in any letter case. */
 const USER_FILES = {
@@ -31,6 +32,11 @@ const IN_DATA_FOLDER = {
   connectionState: 'platforms',
   hostTrust: 'host-trust.json',
   projects: 'projects',
+  audit: 'audit',
+  /** In a vault: the sealed API keys that have been opened. */
+  openedKeys: 'opened-keys.json',
+  /** Its owner wants no vault. */
+  unsealed: 'unsealed',
   /** The local model's computed state for the start that all prompts share. */
   modelState: 'model-state',
 } as const;
@@ -88,4 +94,30 @@ export function projectPath(
   ...below: string[]
 ): string {
   return join(projectDir, IN_PROJECT_FOLDER[name], ...below);
+}
+
+export function vaultFolder(dataDir: string): string {
+  return join(dataDir, 'vault');
+}
+
+/** What lies in the data folder beside its vault. */
+export function clearEntries(dataDir: string): string[] {
+  return listFolder(dataDir).filter((name) => !/^vault($|\.)/.test(name));
+}
+
+/** Whether a name at the top of the data folder is one that people edit. */
+export function isUsersOwn(name: string): boolean {
+  return (
+    name === IN_DATA_FOLDER.memory ||
+    !Object.values(IN_DATA_FOLDER).some((one) => one.split('/')[0] === name)
+  );
+}
+
+/** Whether editors, commands or SQLite open this path, given from the data folder. */
+export function isOpenedByOthers(path: string): boolean {
+  const [top = '', , inProject = ''] = path.split('/');
+  const { output, memory, memoryIndex } = IN_PROJECT_FOLDER;
+  if (top === IN_DATA_FOLDER.projects)
+    return [output, memory, memoryIndex].some((one) => one === inProject);
+  return isUsersOwn(top) || IN_DATA_FOLDER.knowledge.startsWith(`${top}/`);
 }

@@ -8,14 +8,30 @@ import {
 import { dirname, join } from 'node:path';
 import { type FileEdit, updateFile } from '../../platform/safe-write.ts';
 import { makeFolder } from './blobs.ts';
+import { inClear, vaultOf } from './vaults.ts';
 
 /**
  * Changes a file that its user may have open in an editor, or may have linked
  * to from elsewhere. `edit` runs again if the file changes meanwhile.
  */
-export function updateUserFile(path: string, edit: FileEdit): Promise<void> {
+export async function updateUserFile(
+  path: string,
+  edit: FileEdit,
+): Promise<void> {
   makeFolder(dirname(path));
-  return updateFile(path, edit, { mode: 0o600 });
+  const vault = vaultOf(path);
+  if (!vault) return updateFile(path, edit, { mode: 0o600 });
+  await updateFile(
+    vault.fileOf(inClear(path)),
+    async (sealed) => {
+      // An edit may read the clear copy.
+      vault.copies.refresh(path);
+      const after = await edit(sealed && vault.open(path, Buffer.from(sealed)));
+      return Buffer.concat([...vault.seal(path, after)]);
+    },
+    { mode: 0o600 },
+  );
+  vault.copies.refresh(path);
 }
 
 /** Makes `folder` of `files`, by relative path. Others see all of it, or none. */
@@ -35,4 +51,5 @@ export function installFolder(
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }
+  inClear(folder);
 }

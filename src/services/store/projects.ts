@@ -4,6 +4,7 @@ import { withSlashes } from '../../platform/paths.ts';
 import { isStored, listStored, writeBlob } from '../storage/blobs.ts';
 import { dataPath, projectPath } from '../storage/layout.ts';
 import { tryReadRecord } from '../storage/records.ts';
+import { realDataDir } from '../storage/vaults.ts';
 import { type Fingerprint, fingerprintOf, likeness } from './fingerprint.ts';
 
 const VERSION = 1;
@@ -110,7 +111,7 @@ function hasSameContent(was: Identity, now: Identity): boolean {
 
 /** While the original is in its place, a folder like it is only a copy. */
 function hasLeft(stateDir: string, was: Identity): boolean {
-  return [was.path, join(stateDir, was.fromData)].every((path) => {
+  return [was.path, join(realDataDir(stateDir), was.fromData)].every((path) => {
     if (!existsSync(path)) return true;
     const there = { ...placeOf(stateDir, path), ...fingerprintOf(path) };
     return !isSameFolder(was, there) && !isStillThere(was, there);
@@ -131,7 +132,7 @@ function placeOf(stateDir: string, path: string): Place {
   const stats = statSync(path, { throwIfNoEntry: false });
   return {
     path,
-    fromData: withSlashes(relative(stateDir, path)),
+    fromData: withSlashes(relative(realDataDir(stateDir), path)),
     device: stats?.dev,
     birth: stats?.birthtimeMs ? `${stats.ino}@${stats.birthtimeMs}` : undefined,
   };

@@ -18,13 +18,12 @@ import {
   isStored,
   makeFolder,
   readBlob,
-  removeStored,
 } from '../storage/blobs.ts';
 import { Journal, lockOn } from '../storage/journal.ts';
 import { dataPath, projectPath } from '../storage/layout.ts';
+import { inClear } from '../storage/vaults.ts';
 import {
   changeLabels,
-  filesOf,
   listSessions,
   logPath,
   type SessionInfo,
@@ -108,26 +107,8 @@ export class SessionStore {
     changeLabels(log ? logPath(this.dir, id) : this.find(id).path, changes);
   }
 
-  /** Deletes, with their output, the closed sessions unused for that long. */
-  prune(olderThanMs: number): SessionInfo[] {
-    const limit = Date.now() - olderThanMs;
-    const old = this.list().filter(
-      ({ id, updatedAt, path }) =>
-        updatedAt < limit &&
-        !this.liveLog(id) &&
-        !new Journal(path).lock.isHeld(),
-    );
-    for (const { id, path } of old) {
-      const state = projectPath(this.projectDir, 'modelState', id);
-      for (const file of [this.outputDir(id), state, ...filesOf(path)]) {
-        removeStored(file);
-      }
-    }
-    return old;
-  }
-
   outputDir(id: string): string {
-    return projectPath(this.projectDir, 'output', id);
+    return inClear(projectPath(this.projectDir, 'output', id));
   }
 
   /** The id of the session that answers to `name`, even if it is still empty. */
@@ -202,9 +183,9 @@ export class SessionStore {
     this.nameLocks.get(log)?.release();
   }
 
-  /** Where a session's log is, or will be. */
+  /** Where another program finds a session's log, now or later. */
   pathOf(id: string): string {
-    return logPath(this.dir, id);
+    return inClear(logPath(this.dir, id));
   }
 
   private createLog(labels: Labels): StoredLog {

@@ -90,7 +90,9 @@ let count = 0;
 function act(root, { kind, path, to, command }) {
   if (kind === 'git')
     return sh(root, `export GIT_CEILING_DIRECTORIES="$PWD"; ${command}`);
-  const [file, target] = [path, /move|^link/.test(kind) ? to : path].map((one) => join(root, one));
+  const [file, target] = [path, /move|^link/.test(kind) ? to : path].map(
+    (one) => join(root, one),
+  );
   try {
     for (const folder of [dirname(file), dirname(target)]) {
       fs.mkdirSync(folder, { recursive: true });
@@ -148,7 +150,10 @@ async function check(rounds, force) {
       ...report.spared,
       ...report.stays,
       ...report.uncovered,
-      ...report.failed.map(({ path }) => path),
+      ...report.failed.flatMap(({ path, reason }) => [
+        path,
+        ...(reason.match(/\.minicode-\d+/) ?? []),
+      ]),
     ];
     const isNamed = (path) =>
       named.some((one) => `${path}/`.startsWith(one.replace(/\/?$/, '/')));
@@ -194,7 +199,7 @@ test.skipIf(process.platform === 'win32' || !Bun.which('git'))(
         fc.boolean(),
         check,
       ),
-      { seed: 17, numRuns: SEEDS },
+      { seed: Number(process.env.UNDO_SEED ?? 17), numRuns: SEEDS },
     ),
   SEEDS * 3000,
 );

@@ -49,7 +49,7 @@ export function define(command: Command): void {
     .action(exportOne);
   command
     .command('prune')
-    .description('delete old sessions')
+    .description('delete old sessions, with their checkpoints')
     .requiredOption('--older-than <age>', 'such as 12h, 30d or 8w', parseAge)
     .option('--dry-run', 'only list what would be deleted')
     .option('--json', 'print JSON')
@@ -110,10 +110,14 @@ async function prune({
   dryRun?: true;
   json?: true;
 }): Promise<void> {
-  const store = await openStore();
+  const { oldSessions, pruneSessions } = await import(
+    '../../../app/retention.ts'
+  );
+  const app = new App(await loadConfig());
+  const { projectDir } = app.sessionStore(process.cwd());
   const old = dryRun
-    ? store.list().filter(({ updatedAt }) => Date.now() - updatedAt > olderThan)
-    : store.prune(olderThan);
+    ? oldSessions(projectDir, olderThan)
+    : await pruneSessions(projectDir, olderThan, app.host);
   if (json) printJson(old);
   else if (old.length === 0) writeOut('No session is that old.');
   else

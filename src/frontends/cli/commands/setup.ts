@@ -14,6 +14,7 @@ async function setup(): Promise<void> {
       'Setup needs a terminal. Without one, set MINICODE_BASE_URL and MINICODE_MODEL, and check them with "minicode doctor".',
     );
   }
+  await (await import('../run.ts')).offerVaultIfWanted();
   const { runWizard } = await import('../../setup/index.ts');
   const outcome = await runWizard(await loadConfig());
   if (outcome === 'demo') writeOut('To see the demo, run: minicode --demo');

@@ -7,9 +7,9 @@ import {
 import { Library } from '../../../features/skills/library.ts';
 import { listSkills } from '../../../features/skills/listing.ts';
 import type { SkillSettings } from '../../../features/skills/sources.ts';
-import { locateFolders } from '../../../platform/folders.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
+import { openDataFolder } from '../../../services/config/data-folder.ts';
 import { Project } from '../../../services/config/project.ts';
 import { printJson } from '../../print/output.ts';
 
@@ -40,14 +40,14 @@ export function define(command: Command): void {
     .action(remove);
 }
 
-function locate(): SkillSettings {
-  const folders = locateFolders(process.env);
+async function locate(): Promise<SkillSettings> {
+  const { folders } = await openDataFolder(process.env);
   const project = new Project(realPath(process.cwd()), folders);
   return { folders, project, env: process.env, readsFiles: true };
 }
 
 async function list({ json }: Flags): Promise<void> {
-  const library = new Library(locate());
+  const library = new Library(await locate());
   if (!json) return writeOut(await listSkills(library));
   const { skills, broken } = await library.load();
   for (const { problem } of broken) writeErr(problem);
@@ -63,7 +63,7 @@ async function list({ json }: Flags): Promise<void> {
 }
 
 async function add(path: string, flags: Flags): Promise<void> {
-  const setting = locate();
+  const setting = await locate();
   const { project, folders } = setting;
   // Adding one skill is no consent to whatever else the project brought.
   const mayTrust = folders.writable && project.awaitingTrust().length === 0;
@@ -76,8 +76,11 @@ async function add(path: string, flags: Flags): Promise<void> {
   if (!active) writeOut('It takes effect after: minicode trust');
 }
 
-function remove(name: string, { project, json }: Flags): void {
-  const removed = removeSkill(name, destination(locate(), Boolean(project)));
+async function remove(name: string, { project, json }: Flags): Promise<void> {
+  const removed = removeSkill(
+    name,
+    destination(await locate(), Boolean(project)),
+  );
   if (json) printJson(removed);
   else writeOut(`Removed ${removed.path}`);
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import { locateFolders, requireWritable } from '../../../platform/folders.ts';
+import { requireWritable } from '../../../platform/folders.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeOut } from '../../../platform/stdio.ts';
+import { openDataFolder } from '../../../services/config/data-folder.ts';
 import { HostSettings } from '../../../services/config/host-settings.ts';
 import { Project } from '../../../services/config/project.ts';
 import { printJson } from '../../print/output.ts';
@@ -23,7 +24,7 @@ export function define(command: Command): void {
 }
 
 async function trust({ revoke, status, host, json }: Flags): Promise<void> {
-  const folders = locateFolders(process.env);
+  const { folders } = await openDataFolder(process.env);
   const cwd = realPath(process.cwd());
   const computer = await HostSettings.read(folders, process.env);
   if (!status) {

@@ -1,6 +1,10 @@
 import type { Command } from 'commander';
 import { App } from '../../../app/app.ts';
-import { type Action, describe } from '../../../features/checkpoints/report.ts';
+import {
+  type Action,
+  auditEventOf,
+  describe,
+} from '../../../features/checkpoints/report.ts';
 import { Store } from '../../../features/checkpoints/store.ts';
 import {
   type Decide,
@@ -8,8 +12,11 @@ import {
   redo,
   undoTurns,
 } from '../../../features/checkpoints/undo.ts';
+import { messageOf } from '../../../platform/errors.ts';
+import { requireWritable } from '../../../platform/folders.ts';
 import { realPath } from '../../../platform/paths.ts';
-import { writeOut } from '../../../platform/stdio.ts';
+import { writeErr, writeOut } from '../../../platform/stdio.ts';
+import { recordAudit } from '../../../services/audit/trail.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { projectFolder } from '../../../services/store/projects.ts';
 import { printJson } from '../../print/output.ts';
@@ -28,7 +35,9 @@ export function define(command: Command): void {
 }
 
 async function run(action: Action, { force, json }: Flags): Promise<void> {
-  const { stateDir, host } = new App(await loadConfig());
+  const config = await loadConfig();
+  requireWritable(config.folders);
+  const { stateDir, host } = new App(config);
   const root = realPath(process.cwd());
   const projectDir = projectFolder(stateDir, root);
   const store = new Store({ root, projectDir }, host);
@@ -37,6 +46,13 @@ async function run(action: Action, { force, json }: Flags): Promise<void> {
     action === 'undo'
       ? await undoTurns(store, await lastTurn(store), decide, force)
       : await redo(store, decide, { giveUp: force });
+  if (report.turns.length > 0)
+    await recordAudit(config.folders, {
+      ...auditEventOf(report, action),
+      project: root,
+    }).catch((error) =>
+      writeErr(`The audit trail cannot be written: ${messageOf(error)}`),
+    );
   if (json) printJson(report);
   else writeOut(describe(report, action));
   process.exitCode = report.ok ? 0 : 1;

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../../../platform/errors.ts';
 import type { Environment } from '../../../platform/host.ts';
 import { windowsVariable } from '../../../platform/program.ts';
 import { makeTempDir } from '../../../platform/temp.ts';
@@ -9,31 +10,35 @@ export async function editText(
   text: string,
   env: Environment,
 ): Promise<string> {
-  const windows = process.platform === 'win32';
-  const editor = env.VISUAL || env.EDITOR || (windows ? 'notepad' : 'vi');
   const folder = makeTempDir('draft');
   const path = join(folder, 'prompt.md');
   try {
     await Bun.write(path, text);
-    const system = windowsVariable(env, 'SystemRoot') ?? 'C:\\Windows';
-    const cmd = join(system, 'System32', 'cmd.exe');
-    // The setting is a command line, such as `code --wait`.
-    const argv = windows
-      ? [cmd, '/d', '/s', '/c', `"${editor} "${path}""`]
-      : ['/bin/sh', '-c', `${editor} "$1"`, 'sh', path];
-    const code = await Bun.spawn(argv, {
-      // Not the project, where cmd would look for the program first.
-      cwd: folder,
-      env,
-      stdio: ['inherit', 'inherit', 'inherit'],
-      windowsVerbatimArguments: true,
-    }).exited;
-    if (code !== 0)
-      throw new Error(
-        `${editor} ended with code ${code}. The draft is unchanged.`,
-      );
+    await runEditor(path, env).catch((error) => {
+      throw new Error(`${messageOf(error)} The draft is unchanged.`);
+    });
     return (await Bun.file(path).text()).trimEnd();
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Resolves when the user's editor has closed `path`. */
+export async function runEditor(path: string, env: Environment): Promise<void> {
+  const windows = process.platform === 'win32';
+  const editor = env.VISUAL || env.EDITOR || (windows ? 'notepad' : 'vi');
+  const system = windowsVariable(env, 'SystemRoot') ?? 'C:\\Windows';
+  const cmd = join(system, 'System32', 'cmd.exe');
+  // The setting is a command line, such as `code --wait`.
+  const argv = windows
+    ? [cmd, '/d', '/s', '/c', `"${editor} "${path}""`]
+    : ['/bin/sh', '-c', `${editor} "$1"`, 'sh', path];
+  const code = await Bun.spawn(argv, {
+    // Not the project, where cmd would look for the program first.
+    cwd: dirname(path),
+    env,
+    stdio: ['inherit', 'inherit', 'inherit'],
+    windowsVerbatimArguments: true,
+  }).exited;
+  if (code !== 0) throw new Error(`${editor} ended with code ${code}.`);
 }

@@ -1,0 +1,80 @@
+import {
+  closeSync,
+  fdatasyncSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { codeOf } from '../../platform/errors.ts';
+
+// Files as they lie on the disk, whether or not they are encrypted.
+
+const CANNOT_SYNC = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
+export const PIECE_BYTES = 1 << 20;
+
+/** Undefined if there is no such file. */
+export function readIfThere(file: string): Buffer | undefined {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+export function readRange(file: string, at: number, length: number): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, at));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function* piecesOf(file: string): Generator<Buffer> {
+  for (let at = 0; ; ) {
+    const piece = readRange(file, at, PIECE_BYTES);
+    if (piece.length === 0) return;
+    at += piece.length;
+    yield piece;
+  }
+}
+
+export function tempBeside(file: string): string {
+  return `${file}.${process.pid}.tmp`;
+}
+
+/** Replaces the file at once. With `sync`, it also outlasts a power cut. */
+export function replaceFile(
+  file: string,
+  pieces: Iterable<string | Uint8Array>,
+  sync = false,
+): void {
+  const temp = tempBeside(file);
+  try {
+    const descriptor = openSync(temp, 'w', 0o600);
+    try {
+      for (const piece of pieces) writeFileSync(descriptor, piece);
+      if (sync) syncFile(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    renameSync(temp, file);
+  } catch (error) {
+    rmSync(temp, { force: true });
+    throw error;
+  }
+}
+
+/** Some FAT drivers cannot sync. */
+export function syncFile(descriptor: number): void {
+  try {
+    fdatasyncSync(descriptor);
+  } catch (error) {
+    if (!CANNOT_SYNC.includes(codeOf(error) ?? '')) throw error;
+  }
+}

@@ -1,0 +1,121 @@
+import {
+  createCipheriv,
+  createDecipheriv,
+  createSecretKey,
+  hkdfSync,
+  type KeyObject,
+} from 'node:crypto';
+
+/** Starts each frame, so that the next one can be found after a damaged one. */
+const MAGIC = Buffer.from([0xf5, 0x6d, 0x63, 0x01]);
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+const NONCE_AT = MAGIC.length + 4;
+export const HEADER_BYTES = NONCE_AT + NONCE_BYTES;
+const IV_BYTES = 16;
+/** In hexadecimal and with a temporary ending, a longer name would pass 255 characters. */
+const MAX_NAME_BYTES = 104;
+
+export function subkey(key: Uint8Array, purpose: string): Buffer {
+  return Buffer.from(hkdfSync('sha256', key, '', `minicode ${purpose}`, 32));
+}
+
+/** AES-256-GCM in frames. `context` is authenticated, and not stored. */
+export class Frames {
+  private readonly key: KeyObject;
+
+  constructor(key: Uint8Array) {
+    this.key = createSecretKey(key);
+  }
+
+  seal(plain: Uint8Array, context: Buffer): Buffer {
+    const header = Buffer.allocUnsafe(HEADER_BYTES);
+    MAGIC.copy(header);
+    header.writeUInt32BE(plain.length, MAGIC.length);
+    const nonce = crypto.getRandomValues(header.subarray(NONCE_AT));
+    const cipher = createCipheriv('aes-256-gcm', this.key, nonce);
+    const body = cipher.setAAD(context).update(plain);
+    cipher.final();
+    return Buffer.concat([header, body, cipher.getAuthTag()]);
+  }
+
+  /** The content of the frame at `at`, unless that is damaged or cut off. */
+  open(bytes: Buffer, context: Buffer, at = 0): Buffer | undefined {
+    const end = at + frameLength(bytes, at);
+    if (!(end <= bytes.length)) return undefined;
+    const nonce = bytes.subarray(at + NONCE_AT, at + HEADER_BYTES);
+    const decipher = createDecipheriv('aes-256-gcm', this.key, nonce);
+    decipher.setAAD(context).setAuthTag(bytes.subarray(end - TAG_BYTES, end));
+    const plain = decipher.update(
+      bytes.subarray(at + HEADER_BYTES, end - TAG_BYTES),
+    );
+    try {
+      decipher.final();
+      return plain;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Every frame's content, with `undefined` for each stretch that is damaged. */
+  *openAll(bytes: Buffer, context: Buffer): Generator<Buffer | undefined> {
+    for (let at = 0; at >= 0 && at < bytes.length; ) {
+      const plain = this.open(bytes, context, at);
+      yield plain;
+      at = plain ? at + frameLength(bytes, at) : bytes.indexOf(MAGIC, at + 1);
+    }
+  }
+}
+
+/** NaN if no frame starts there. */
+export function frameLength(bytes: Buffer, at = 0): number {
+  const starts =
+    at + HEADER_BYTES <= bytes.length &&
+    bytes.readUInt32BE(at) === MAGIC.readUInt32BE();
+  if (!starts) return Number.NaN;
+  return HEADER_BYTES + bytes.readUInt32BE(at + MAGIC.length) + TAG_BYTES;
+}
+
+/** Encrypts file names. A name always gives the same result, so that it can be found. */
+export class Names {
+  private readonly sealed = new Map<string, string>();
+
+  constructor(
+    private readonly key: Buffer,
+    private readonly ivKey: Buffer,
+  ) {}
+
+  seal(name: string): string {
+    return this.sealed.getOrInsertComputed(name, () => {
+      const plain = Buffer.from(name);
+      if (plain.length > MAX_NAME_BYTES)
+        throw new Error(
+          `A name in the vault has at most ${MAX_NAME_BYTES} bytes. Rename ${name}`,
+        );
+      const iv = this.ivOf(plain);
+      const body = createCipheriv('aes-256-ctr', this.key, iv).update(plain);
+      return Buffer.concat([iv, body]).toString('hex');
+    });
+  }
+
+  /** Nothing if it is damaged. */
+  open(stored: string): string | undefined {
+    const bytes = Buffer.from(stored, 'hex');
+    const iv = bytes.subarray(0, IV_BYTES);
+    const plain = createDecipheriv('aes-256-ctr', this.key, iv).update(
+      bytes.subarray(IV_BYTES),
+    );
+    if (!this.ivOf(plain).equals(iv)) return undefined;
+    this.sealed.set(plain.toString(), stored);
+    return plain.toString();
+  }
+
+  private ivOf(plain: Buffer): Buffer {
+    const hmac = new Bun.CryptoHasher('sha256', this.ivKey);
+    return hmac.update(plain).digest().subarray(0, IV_BYTES);
+  }
+}
+
+export function isSealedName(name: string): boolean {
+  return /^([0-9a-f]{2}){17,}$/i.test(name);
+}

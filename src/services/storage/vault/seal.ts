@@ -1,0 +1,163 @@
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { UsageError } from '../../../platform/errors.ts';
+import { listFolder } from '../../../platform/find-file.ts';
+import { Lock } from '../../../platform/lock.ts';
+import { PIECE_BYTES, piecesOf, replaceFile, syncFile } from '../disk.ts';
+import { clearEntries, vaultFolder } from '../layout.ts';
+import { keepAside } from './clear-copies.ts';
+import { DamagedError, isJournal, type Vault } from './vault.ts';
+
+/** Ends the name of a file that is in the vault, and is being overwritten. */
+const WIPING = '.wiping';
+const NOT_WORTH_KEEPING = /\.(lock|tmp)$/;
+
+/** Throws if another minicode is using the clear data. */
+export function requireUnused(dataDir: string): void {
+  for (const name of new Bun.Glob('**/*.lock').scanSync({
+    cwd: dataDir,
+    dot: true,
+  })) {
+    const path = join(dataDir, name);
+    if (new Lock(path).isHeld() || new Lock(path, { anonymous: true }).isHeld())
+      throw new UsageError(
+        `Another minicode is using ${dataDir}. End it, and try again.`,
+      );
+  }
+}
+
+/**
+ * Moves into the vault all that lies in clear in the data folder, and counts it.
+ * A file is removed only once its sealed copy is on the disk, so this can be
+ * killed and run again.
+ */
+export async function sealClearFiles(vault: Vault): Promise<number> {
+  const { dataDir, root, folder } = vault;
+  if (clearEntries(dataDir).length === 0) return 0;
+  using _ = await new Lock(join(folder, 'sealing'), { anonymous: true }).wait();
+  let count = 0;
+  const visit = (clear: string, path: string, isLinked: boolean): void => {
+    const own = lstatSync(clear);
+    const linked = isLinked || own.isSymbolicLink();
+    const stats = statSync(clear, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) {
+      for (const name of listFolder(clear))
+        visit(join(clear, name), join(path, name), linked);
+    } else if (stats?.isFile() && isWorthKeeping(clear, stats.nlink)) {
+      sealFile(vault, clear, path);
+      utimesSync(vault.fileOf(path), stats.atime, stats.mtime);
+      count++;
+    }
+    // What a link leads to is not the data folder's to destroy.
+    if (isLinked) return;
+    if (own.isDirectory()) rmdirSync(clear);
+    else if (own.isFile() && own.nlink === 1) wipe(clear, own.size);
+    else rmSync(clear);
+  };
+  for (const name of clearEntries(dataDir))
+    visit(join(dataDir, name), join(root, name), false);
+  return count;
+}
+
+function isWorthKeeping(file: string, links: number): boolean {
+  // A checkpoint's link to one of git's files is made again while git has it.
+  if (links > 1 && dirname(file).endsWith('git-objects')) return false;
+  return !file.endsWith(WIPING) && !NOT_WORTH_KEEPING.test(file);
+}
+
+function sealFile(vault: Vault, clear: string, path: string): void {
+  const pieces = (): Iterable<Buffer> =>
+    isJournal(path) ? [readFileSync(clear)] : piecesOf(clear);
+  if (existsSync(vault.fileOf(path))) {
+    try {
+      if (hashOf(vault.read(path)) === hashOf(pieces())) return;
+      keepAside(vault, path);
+    } catch (error) {
+      if (!(error instanceof DamagedError)) throw error;
+    }
+  }
+  vault.write(path, pieces(), true);
+}
+
+function hashOf(pieces: Iterable<Buffer>): string {
+  const hash = new Bun.SHA256();
+  for (const piece of pieces) hash.update(piece);
+  return hash.digest('hex');
+}
+
+/** A file that is only deleted can be read from the disk's free space. */
+function wipe(file: string, size: number): void {
+  const doomed = file.endsWith(WIPING) ? file : join(dirname(file), WIPING);
+  renameSync(file, doomed);
+  const zeros = Buffer.alloc(Math.min(size, PIECE_BYTES));
+  try {
+    const descriptor = openSync(doomed, 'r+');
+    for (let at = 0; at < size; at += zeros.length)
+      writeSync(descriptor, zeros, 0, Math.min(zeros.length, size - at), at);
+    syncFile(descriptor);
+    closeSync(descriptor);
+  } catch {
+    // It is read-only, and can still be removed.
+  }
+  rmSync(doomed);
+}
+
+/** Writes what the vault holds at `path` to `target` in clear. Returns the damaged names. */
+export function exportFiles(
+  vault: Vault,
+  path: string,
+  target: string,
+): string[] {
+  const stats = statSync(vault.fileOf(path));
+  if (stats.isDirectory()) {
+    mkdirSync(target, { recursive: true, mode: 0o700 });
+    return vault
+      .list(path)
+      .filter((name) => !name.endsWith('.lock'))
+      .flatMap((name) =>
+        exportFiles(vault, join(path, name), join(target, name)),
+      );
+  }
+  try {
+    replaceFile(target, vault.read(path), true);
+    utimesSync(target, stats.atime, stats.mtime);
+    return [];
+  } catch (error) {
+    if (error instanceof DamagedError) return [vault.nameOf(path)];
+    throw error;
+  }
+}
+
+/** Until the last step the vault is whole, and its next use seals the clear files again. */
+export function unsealVault(vault: Vault): string[] {
+  const { dataDir, root, folder } = vault;
+  for (const name of new Bun.Glob('**').scanSync({ cwd: folder })) {
+    const file = join(folder, name);
+    if (
+      statSync(file).size < 200 &&
+      new Lock(file, { anonymous: true }).isHeld()
+    )
+      throw new UsageError(
+        `Another minicode is using ${dataDir}. End it, and try again.`,
+      );
+  }
+  const damaged = exportFiles(vault, root, dataDir);
+  vault.writable = false;
+  const retired = `${vaultFolder(dataDir)}.${process.pid}.tmp`;
+  renameSync(folder, retired);
+  rmSync(retired, { recursive: true });
+  return damaged;
+}

@@ -1,0 +1,48 @@
+import { relative, sep } from 'node:path';
+import { withSlashes } from '../../platform/paths.ts';
+import type { Vault } from './vault/vault.ts';
+
+/** By data folder. Each is opened once in a process, and stays open. */
+const opened = new Map<string, Vault>();
+
+export function openedVault(dataDir: string): Vault | undefined {
+  return opened.get(dataDir);
+}
+
+export function rememberVault(vault: Vault): Vault {
+  opened.set(vault.dataDir, vault);
+  return vault;
+}
+
+/** The vault that a stored path belongs to, if any. */
+export function vaultOf(path: string): Vault | undefined {
+  if (opened.size === 0) return undefined;
+  return opened
+    .values()
+    .find(({ root }) => path === root || path.startsWith(root + sep));
+}
+
+/** Where the data folder really is, also if a vault's stand-in is given. */
+export function realDataDir(dataDir: string): string {
+  return vaultOf(dataDir)?.dataDir ?? dataDir;
+}
+
+/**
+ * Call it before anything but the storage service opens a stored file or
+ * folder. In a vault, it brings the clear copy at `path` up to date.
+ */
+export function inClear(path: string): string {
+  vaultOf(path)?.copies.sync(path);
+  return path;
+}
+
+/** Takes into the vault what has been edited among its clear copies. */
+export function saveClearCopies(dataDir: string): void {
+  vaultOf(dataDir)?.copies.syncAll();
+}
+
+/** For people: a path in a vault is named as `minicode vault export` takes it. */
+export function shownPath(path: string): string {
+  const vault = vaultOf(path);
+  return vault ? `vault:${withSlashes(relative(vault.root, path))}` : path;
+}
