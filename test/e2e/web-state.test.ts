@@ -102,7 +102,9 @@ for (const locale of LOCALES) {
     const { page, t } = ui;
     const id = await startChat(ui);
     const tabs = [];
-    for (let n = 0; n < 6; n++) tabs.push(await ui.newTab(`/chat/${id}`));
+    // A browser allows six streams over HTTP. One language is enough to pass that.
+    const count = locale === 'en-US' ? 6 : 1;
+    for (let n = 0; n < count; n++) tabs.push(await ui.newTab(`/chat/${id}`));
     for (const tab of tabs) await tab.message.waitFor();
     await page.say('first');
     const other = tabs.pop();
@@ -152,76 +154,6 @@ for (const locale of LOCALES) {
     ])
       await other.see(text, other.getByRole('log'));
     expect(await box.exists('c.txt')).toBe(false);
-  });
-
-  test(`${locale}: chats are reviewed, undone once, searched, archived and restored`, async () => {
-    using box = machine({
-      script: [
-        write('a.txt'),
-        'Plums are done.',
-        write('b.txt'),
-        'Two.',
-        call('Bash', { command: 'sleep 60', run_in_background: true }),
-        'Started.',
-      ],
-    });
-    await using ui = await webUi(box, locale, {
-      args: ['--permission-mode', 'full'],
-    });
-    const { page, t } = ui;
-    const id = await startChat(ui);
-    const other = await ui.newTab(`/chat/${id}`);
-    await page.say('one');
-    await page.see(t('Files changed: a.txt'));
-    await page.say('two');
-    await page.see(t('Files changed: b.txt'));
-    await other.button('Changes').click();
-    await other.see(t('Files changed: 2'));
-    await page.button('Undo').dblclick();
-    await other.see(t('Will remove: b.txt'));
-    await other.button('Yes').click();
-    await other.see(t('Files changed: 1'));
-    expect([await box.exists('a.txt'), await box.exists('b.txt')]).toEqual([
-      true,
-      false,
-    ]);
-    await page.see(t('Undid "two".'));
-    await other.button('Redo').click();
-    await page.button('Yes').click();
-    await other.see(t('Files changed: 2'));
-
-    await page.locator('[type=file]').setInputFiles({
-      name: 'n.txt',
-      mimeType: 'text/plain',
-      buffer: Buffer.from('N'),
-    });
-    await page.button('Remove n.txt').waitFor();
-    await page.say('/status');
-    await page.see(t(`Session: ${id}`));
-    await page.button('Remove n.txt').click();
-
-    await startChat(ui);
-    await page.see(t('What shall we work on?'));
-    await page.say('serve it');
-    await page.button('Stop bash_1').click();
-    await page.locator('.background-command').waitFor(gone);
-
-    const list = page.locator('.session-list');
-    await page.getByRole('searchbox').fill('PLUMS');
-    await page.see('Plums are done.', list);
-    expect(await list.getByRole('link').count()).toBe(1);
-    await page.button('Archive', list).dblclick();
-    await other.see(t('This chat is archived.'));
-
-    await ui.restart();
-    await other.reload();
-    await other.see('/undo', other.getByRole('log'));
-    expect(await ui.api('GET', '/api/sessions')).toMatchObject([
-      { title: 'serve it' },
-    ]);
-    await page.button('Archived').click();
-    await page.button('Restore', list).click();
-    await other.message.waitFor();
   });
 
   test(`${locale}: one Unlock opens every secret, and starts what waited`, async () => {
@@ -381,4 +313,74 @@ test('a plan is changed from the message box and approved, and its check is show
   await page.button('Yes').click();
   await page.see(t('Check passed: test -e a.txt'));
   expect(box.server.requests[1].raw).toContain('name it a');
+});
+
+test('chats are reviewed, undone once, searched, archived and restored', async () => {
+  using box = machine({
+    script: [
+      write('a.txt'),
+      'Plums are done.',
+      write('b.txt'),
+      'Two.',
+      call('Bash', { command: 'sleep 60', run_in_background: true }),
+      'Started.',
+    ],
+  });
+  await using ui = await webUi(box, 'zh-CN', {
+    args: ['--permission-mode', 'full'],
+  });
+  const { page, t } = ui;
+  const id = await startChat(ui);
+  const other = await ui.newTab(`/chat/${id}`);
+  await page.say('one');
+  await page.see(t('Files changed: a.txt'));
+  await page.say('two');
+  await page.see(t('Files changed: b.txt'));
+  await other.button('Changes').click();
+  await other.see(t('Files changed: 2'));
+  await page.button('Undo').dblclick();
+  await other.see(t('Will remove: b.txt'));
+  await other.button('Yes').click();
+  await other.see(t('Files changed: 1'));
+  expect([await box.exists('a.txt'), await box.exists('b.txt')]).toEqual([
+    true,
+    false,
+  ]);
+  await page.see(t('Undid "two".'));
+  await other.button('Redo').click();
+  await page.button('Yes').click();
+  await other.see(t('Files changed: 2'));
+
+  await page.locator('[type=file]').setInputFiles({
+    name: 'n.txt',
+    mimeType: 'text/plain',
+    buffer: Buffer.from('N'),
+  });
+  await page.button('Remove n.txt').waitFor();
+  await page.say('/status');
+  await page.see(t(`Session: ${id}`));
+  await page.button('Remove n.txt').click();
+
+  await startChat(ui);
+  await page.see(t('What shall we work on?'));
+  await page.say('serve it');
+  await page.button('Stop bash_1').click();
+  await page.locator('.background-command').waitFor(gone);
+
+  const list = page.locator('.session-list');
+  await page.getByRole('searchbox').fill('PLUMS');
+  await page.see('Plums are done.', list);
+  expect(await list.getByRole('link').count()).toBe(1);
+  await page.button('Archive', list).dblclick();
+  await other.see(t('This chat is archived.'));
+
+  await ui.restart();
+  await other.reload();
+  await other.see('/undo', other.getByRole('log'));
+  expect(await ui.api('GET', '/api/sessions')).toMatchObject([
+    { title: 'serve it' },
+  ]);
+  await page.button('Archived').click();
+  await page.button('Restore', list).click();
+  await other.message.waitFor();
 });

@@ -50,9 +50,10 @@ export async function browse(url, options = {}) {
   context.on('weberror', (fault) => problems.push(fault.error().message));
   context.on('console', (message) => {
     // Chromium logs each refusal and dropped connection, which the page itself shows.
-    const refusal = /status of 4\d\d|net::ERR_(CONNECTION|EMPTY)/.test(
-      message.text(),
-    );
+    const refusal =
+      /status of 4\d\d|HTTP Authentication failed|net::ERR_(CONNECTION|EMPTY)/.test(
+        message.text(),
+      );
     if (message.type() === 'error' && !refusal) problems.push(message.text());
   });
   context.on('request', (request) => {

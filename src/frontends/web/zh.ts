@@ -1,10 +1,6 @@
 import type { Phrases } from '../../protocol/language.ts';
-import { IDENTITY_PHRASES } from '../../protocol/zh-identity.ts';
-import { UNDO_PHRASES } from '../../protocol/zh-undo.ts';
 
 export const FRAME_PHRASES: Phrases = {
-  ...IDENTITY_PHRASES,
-  ...UNDO_PHRASES,
   Chat: '对话',
   Workflows: '工作流',
   Providers: '模型服务',

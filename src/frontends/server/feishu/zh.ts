@@ -1,8 +1,6 @@
 import type { Phrases } from '../../../protocol/language.ts';
-import { IDENTITY_PHRASES } from '../../../protocol/zh-identity.ts';
 
 export const CHAT_PHRASES: Phrases = {
-  ...IDENTITY_PHRASES,
   'Send the pairing code from the Platforms page of minicode.':
     '请发送 minicode“平台”页面上的配对码。',
   'Paired. Send a task, /new for a new session, or /stop.':
