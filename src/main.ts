@@ -14,6 +14,8 @@ if (rest.length === 0 && (first === '--version' || first === '-V')) {
 } else if (first === '--sandbox-helper') {
   const { helperMain } = await import('./platform/sandbox/helper-main.ts');
   process.exit(await helperMain(rest));
+} else if (first === '--run-script') {
+  await (await import('./services/code/run-script.ts')).runScript(rest);
 } else {
   // Plugins load in a layer below the SDK, so it is handed down from here.
   const { provideModule } = await import('./features/plugins/provide.ts');

@@ -44,7 +44,7 @@ export function createFeatures(app: App): Extension[] {
     createCheckpointsExtension(host),
     // It reads the changes that checkpoints find, and tells small models of a failure.
     createCheckExtension(config.get((all) => all.check)),
-    createCodeExtension(host),
+    createCodeExtension(host, config),
     smallModels,
     createSessionsExtension({
       home: host.home,

@@ -21,6 +21,8 @@ export interface HttpOptions {
   certFile?: string;
   /** Its private key, if that is not in `certFile`. */
   keyFile?: string;
+  /** Throws for an address that must not be reached. Each redirect is checked too. */
+  checkUrl?(url: URL): void;
 }
 
 export function createHttpClient({
@@ -28,6 +30,7 @@ export function createHttpClient({
   caFile,
   certFile,
   keyFile,
+  checkUrl,
 }: HttpOptions): HttpClient {
   // Reading the system's store is slow, so it waits until a certificate turns
   // up that the runtime's own authorities do not vouch for.
@@ -38,6 +41,7 @@ export function createHttpClient({
     init: RequestInit,
     send: Send<T>,
   ): Promise<T> {
+    checkUrl?.(url);
     const proxy = await proxyFor(url, env);
     const ca = url.protocol === 'https:' ? await authorities : undefined;
     const identity =

@@ -260,7 +260,7 @@ async function onFullDisk(box, folder, kib) {
 }
 
 const PROJECT_ROOM = await sample(fc.nat(110), 5, 2);
-const DATA_ROOM = await sample(fc.nat(48), 6, 2);
+const DATA_ROOM = await sample(fc.nat(24), 6, 2);
 
 describe.skipIf(!canMount)('a full disk (needs unshare)', () => {
   const inOrder = { script: JOB };

@@ -157,11 +157,11 @@ describe.skipIf(!canMount)('given the right to mount, the job runs', () => {
     expect(works('mkfs.exfat', image)).toBe(true);
     const script = `mount -t exfat-fuse -o loop ${image} ${stick}
       trap 'umount -l ${stick}' EXIT
-      cp -r ${pristine}/. ${stick}; "$@"; ls ${stick}/data`;
+      cp -r ${pristine}/. ${stick}; MINICODE_PASSPHRASE=passphrase "$@"; ls ${stick}/data`;
     using user = jobMachine({ env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin' } });
     const onStick = ['unshare', '-m', 'sh', '-ec', script, 'sh'];
     const { stdout } = await user.runJob([...onStick, executable(stick)]);
-    expect(stdout).toContain('projects');
+    expect(stdout).toContain('vault');
   });
 });
 

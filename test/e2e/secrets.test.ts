@@ -106,7 +106,7 @@ test('secret headers are sealed on a stick, and sent opened', async () => {
     },
   });
   using box = machine({ script: ['Hi.'], env: { MINICODE_HOME: undefined } });
-  const folder = greenCopy();
+  const folder = greenCopy({ 'data/unsealed': '' });
   const bare = { executable: executable(folder) };
   const keyed = { ...bare, env: { MINICODE_PASSPHRASE: 'long enough' } };
   const add = [

@@ -13,13 +13,21 @@ export interface PluginFile {
 /** Of those with one id, the project's wins, then the user's. */
 export function findPlugins(config: Config): PluginFile[] {
   if (!config.readsFiles) return [];
-  const { folders, project } = config;
+  const shipped = shippedFolder(config);
   const all = [
-    shippedFolder(config),
-    findUserFile(folders.dataDir, 'plugins'),
-    project.trusted ? project.find('.minicode', 'plugins') : undefined,
-  ].flatMap((folder) => (folder ? pluginsIn(folder) : []));
+    ...(shipped ? pluginsIn(shipped) : []),
+    ...(config.policy.limitsCode ? [] : addedPlugins(config)),
+  ];
   return [...new Map(all.map((one) => [one.id.toLowerCase(), one])).values()];
+}
+
+/** Those of the user and the project, which a policy can bar. */
+export function addedPlugins(config: Config): PluginFile[] {
+  const { folders, project, readsFiles } = config;
+  return [
+    readsFiles && findUserFile(folders.dataDir, 'plugins'),
+    project.trusted && project.find('.minicode', 'plugins'),
+  ].flatMap((folder) => (folder ? pluginsIn(folder) : []));
 }
 
 function shippedFolder({ folders }: Config): string | undefined {

@@ -11,7 +11,7 @@
 import * as z from 'zod';
 import type { Extension } from '../../agent/extension.ts';
 import { defineTool } from '../../agent/tool.ts';
-import { findPlugins } from './find.ts';
+import { addedPlugins, findPlugins } from './find.ts';
 import type { PluginHost, Plugins } from './plugins.ts';
 
 const CREATE_TOOL_HELP = `Saves a plugin, whose tools you can then call, now and in later sessions. The source is one TypeScript file that may import only minicode, zod and the built-ins of Node and Bun:
@@ -51,7 +51,15 @@ export function createPluginsExtension(host: PluginHost): Extension {
     },
     laterTools: () => plugins?.createdTools() ?? [],
     promptSection: () => plugins?.describeCreated(),
-    onSessionStart: (session) => plugins?.tellProblems(session),
+    onSessionStart(session) {
+      const { config } = host;
+      for (const { id } of config.policy.limitsCode ? addedPlugins(config) : [])
+        session.notify(
+          'warning',
+          `The plugin ${id} is not loaded, since it could get round the policy.`,
+        );
+      plugins?.tellProblems(session);
+    },
     // No allow rule can stand for having read the source.
     beforeTool: ({ name }, { permissions }) =>
       name === createTool.name && permissions.mode !== 'full'

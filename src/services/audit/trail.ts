@@ -5,9 +5,12 @@
  * month. Each line holds the hash of the one before, so verify.ts finds an edit
  * or a gap. command.ts takes contents and secrets out of a command.
  */
-import { hostname, userInfo } from 'node:os';
+
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Folders } from '../../platform/folders.ts';
+import { requireFolder } from '../../platform/stored-folder.ts';
+import { userName } from '../../platform/user.ts';
 import { parseJson } from '../../protocol/json.ts';
 import {
   appendBlob,
@@ -62,7 +65,7 @@ export function hashOf({ hash: _, ...entry }: Partial<AuditEntry>): string {
 export function auditFiles(dataDir: string): string[] {
   const folder = dataPath(dataDir, 'audit');
   return listStored(folder)
-    .filter((name) => name.endsWith('.jsonl'))
+    .filter((name) => name.endsWith('.ndjson'))
     .sort()
     .map((name) => join(folder, name));
 }
@@ -74,11 +77,12 @@ export async function recordAudit(
 ): Promise<void> {
   if (!writable) return;
   const folder = dataPath(dataDir, 'audit');
+  requireFolder(dataDir);
   makeFolder(folder);
   using _ = await lockOn(join(folder, 'trail')).wait();
   const time = new Date().toISOString();
   const files = auditFiles(dataDir);
-  const month = join(folder, `${time.slice(0, 7)}.jsonl`);
+  const month = join(folder, `${time.slice(0, 7)}.ndjson`);
   // A computer whose clock is behind must not write into an earlier file.
   const file = [...files, month].sort().at(-1) ?? month;
   const { last, isTorn } = endOf(files);
@@ -86,7 +90,7 @@ export async function recordAudit(
     version: VERSION,
     number: (last?.number ?? 0) + 1,
     time,
-    user: userInfo().username,
+    user: userName(),
     machine: hostname(),
     ...JSON.parse(JSON.stringify(event, shorten)),
     previous: last?.hash ?? '',

@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
+import { pruneSessions } from '../../../src/app/retention.ts';
 import { callsOf, textOf } from '../../../src/protocol/message.ts';
 import { parseLog } from '../../../src/services/store/format.ts';
 import { SessionStore } from '../../../src/services/store/sessions.ts';
@@ -134,13 +135,15 @@ test("another machine's lock is taken over, and its owner then forks", () => {
   expect(texts(store.read(log.id))).toEqual(['a', 'first']);
 });
 
-test('prune spares a live session, and a fork keeps its output', () => {
+test('prune spares a live session, and a fork keeps its output', async () => {
   const { open, store, log } = setup();
   writeFiles(store.outputDir(log.id), { x: 'whole' });
   say(log, join(store.outputDir(log.id), 'x'));
   const fork = store.fork(log.id);
   store.close(log);
-  expect(open().prune(-1000)).toMatchObject([{ id: log.id }]);
+  expect(await pruneSessions(open().projectDir, -1000, {})).toMatchObject([
+    { id: log.id },
+  ]);
   expect(fs.existsSync(store.outputDir(log.id))).toBe(false);
   expect(fs.readFileSync(texts(fork)[0], 'utf8')).toBe('whole');
 });

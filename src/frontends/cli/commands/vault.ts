@@ -183,10 +183,10 @@ async function edit(name = 'config.json'): Promise<void> {
     );
   if (path !== vault.root) makeFolder(resolve(inClear(path), '..'));
   const { runEditor } = await import('../../tui/input/external-editor.ts');
-  const failure = await runEditor(path, process.env).catch((error) => error);
+  const { editor, code } = await runEditor(path, process.env);
   for (const gone of vault.copies.removed()) removeStored(gone);
   vault.copies.syncAll();
-  if (failure) throw failure;
+  if (code !== 0) throw new Error(`${editor} ended with code ${code}.`);
 }
 
 async function exportTo(dir: string, name = ''): Promise<void> {

@@ -1,6 +1,5 @@
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { messageOf } from '../../../platform/errors.ts';
 import type { Environment } from '../../../platform/host.ts';
 import { windowsVariable } from '../../../platform/program.ts';
 import { makeTempDir } from '../../../platform/temp.ts';
@@ -14,9 +13,11 @@ export async function editText(
   const path = join(folder, 'prompt.md');
   try {
     await Bun.write(path, text);
-    await runEditor(path, env).catch((error) => {
-      throw new Error(`${messageOf(error)} The draft is unchanged.`);
-    });
+    const { editor, code } = await runEditor(path, env);
+    if (code !== 0)
+      throw new Error(
+        `${editor} ended with code ${code}. The draft is unchanged.`,
+      );
     return (await Bun.file(path).text()).trimEnd();
   } finally {
     await rm(folder, { recursive: true, force: true });
@@ -24,7 +25,10 @@ export async function editText(
 }
 
 /** Resolves when the user's editor has closed `path`. */
-export async function runEditor(path: string, env: Environment): Promise<void> {
+export async function runEditor(
+  path: string,
+  env: Environment,
+): Promise<{ editor: string; code: number }> {
   const windows = process.platform === 'win32';
   const editor = env.VISUAL || env.EDITOR || (windows ? 'notepad' : 'vi');
   const system = windowsVariable(env, 'SystemRoot') ?? 'C:\\Windows';
@@ -40,5 +44,5 @@ export async function runEditor(path: string, env: Environment): Promise<void> {
     stdio: ['inherit', 'inherit', 'inherit'],
     windowsVerbatimArguments: true,
   }).exited;
-  if (code !== 0) throw new Error(`${editor} ended with code ${code}.`);
+  return { editor, code };
 }

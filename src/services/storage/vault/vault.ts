@@ -151,5 +151,5 @@ export class Vault {
 export class DamagedError extends Error {}
 
 export function isJournal(path: string): boolean {
-  return path.endsWith('.jsonl');
+  return /\.(jsonl|ndjson)$/.test(path);
 }
