@@ -19,6 +19,7 @@ import {
   windowWarning,
 } from '../../services/llm/proof.ts';
 import { createRedactor } from '../../services/secrets/redact.ts';
+import { languageServerChecks } from './language-servers.ts';
 import { describeSandbox } from './sandbox.ts';
 import { listSettings, type Setting } from './sources.ts';
 
@@ -51,6 +52,7 @@ export async function examine(
   checks.push(...(await machineChecks(config, cwd)));
   if (loaded)
     checks.push(
+      ...(await orFail('lsp', () => languageServerChecks(config, cwd))),
       ...(await orFail('model', () =>
         localModelFiles(config).length > 0
           ? localChecks(config, cwd)
@@ -66,16 +68,18 @@ export async function examine(
 }
 
 async function machineChecks(config: Config, cwd: string): Promise<Check[]> {
-  const { dataDir, writable, installDir } = config.folders;
+  const { dataDir, vault, writable, installDir } = config.folders;
   const search = { env: config.env, cwd };
   const shell = config.get((all) => all.shell);
   return [
     writable
-      ? check('data folder', 'ok', dataDir)
+      ? check('data folder', 'ok', vault ? `${vault} (a vault)` : dataDir)
       : check(
           'data folder',
           'warn',
-          `${dataDir} cannot be written, so nothing is kept. Set MINICODE_HOME.`,
+          config.folders.needsVault
+            ? 'Nothing is kept until there is a vault. Set MINICODE_PASSPHRASE, or start minicode in a terminal.'
+            : `${vault ?? dataDir} cannot be written, so nothing is kept. Set MINICODE_HOME.`,
         ),
     trustCheck(config.project),
     ...(config.policy.path ? [check('policy', 'ok', config.policy.path)] : []),

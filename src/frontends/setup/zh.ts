@@ -67,6 +67,9 @@ export const DOCTOR_PHRASES: Phrases = {
   warn: '警告',
   fail: '失败',
   config: '配置',
+  lsp: '语言服务器',
+  'Language servers are turned off.': '语言服务器已关闭。',
+  'No language server was found.': '未找到语言服务器。',
   'data folder': '数据目录',
   project: '项目',
   policy: '策略',
@@ -88,6 +91,9 @@ export const DOCTOR_PHRASES: Phrases = {
     '在 /run、/tmp 和主目录之外新出现的套接字文件，只对之后的命令隐藏。',
   '{0} cannot be written, so nothing is kept. Set MINICODE_HOME.':
     '无法写入 {0}，因此不会保存任何内容。请设置 MINICODE_HOME。',
+  '{0} (a vault)': '{0}（已加密）',
+  'Nothing is kept until there is a vault. Set MINICODE_PASSPHRASE, or start minicode in a terminal.':
+    '加密之前不会保存任何内容。请设置 MINICODE_PASSPHRASE，或在终端中启动 minicode。',
   '{0} (trusted)': '{0}（已信任）',
   '{0} (nothing to trust)': '{0}（没有需要信任的配置）',
   'Not trusted: {0}. Read it, then run "minicode trust".':

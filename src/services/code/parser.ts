@@ -7,6 +7,8 @@
  * - declarations.ts lists what a file declares, and outline-text.ts shows that.
  * - project-map.ts maps a folder. project-index.ts keeps a scan.ts of each of
  *   its source-files.ts, which uses.ts and query.ts rank.
+ * - programs.ts finds installed tools, launcher.ts confines them, and
+ *   formatters.ts runs one kind. `services/lsp/` runs the other.
  * - markdown.ts and patch.ts read the code blocks and patches in a reply.
  * - replacement.ts finds the one Edit that leads from one text to another.
  */
