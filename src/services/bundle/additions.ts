@@ -12,7 +12,7 @@ export type Addition = { path: string } & (
 );
 
 const MARKERS = { skills: ['SKILL.md'], plugins: ['index.ts', 'index.js'] };
-const TARGET = /^(linux|darwin|windows)-(x64|arm64)(-musl)?$/;
+export const TARGET = /^(linux|darwin|windows)-(x64|arm64)(-musl)?$/;
 
 /** One skill or plugin, or each one in a folder of them. */
 export function extensions(

@@ -1,22 +1,21 @@
-import { Database } from 'bun:sqlite';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
 import type { Folders } from '../../platform/folders.ts';
 import { makeTempDir } from '../../platform/temp.ts';
 import { INDEX_FILE, ownIndex, shippedIndex } from '../knowledge/places.ts';
+import { snapshotIndex } from '../search/database.ts';
+import { isStored } from '../storage/blobs.ts';
 import type { Addition } from './additions.ts';
 
 /** A snapshot of the user's index: whole even while `kb add` runs. */
 export function knowledge(folders: Folders, notes: string[]): Addition {
   const path = ownIndex(folders);
-  if (!existsSync(path))
+  if (!isStored(path))
     throw new UsageError(
       'There is no local index to pack. Make one with "minicode kb add", with no "qdrant" set.',
     );
   const source = join(makeTempDir('knowledge'), 'index.sqlite');
-  using database = new Database(path, { readonly: true });
-  database.run('VACUUM INTO ?', [source]);
+  snapshotIndex(path, source);
   notes.push(
     `${INDEX_FILE} holds the path and text of each file that you indexed, unencrypted.`,
   );

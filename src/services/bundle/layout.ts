@@ -1,7 +1,13 @@
-export const MANIFEST = 'manifest.json';
-export const SIGNATURE = 'manifest.sig';
-export const PUBLIC_KEY = 'signer.pub';
-export const KEPT = 'manifest.kept.json';
+import {
+  KEPT,
+  MANIFEST,
+  PUBLIC_KEY,
+  SIGNATURE,
+  TEAM_SETTINGS,
+} from '../config/signed-folder.ts';
+
+export { KEPT, MANIFEST, PUBLIC_KEY, SIGNATURE };
+
 /** The files that describe a folder, and that no manifest lists. */
 export const RECORDS = [MANIFEST, SIGNATURE, PUBLIC_KEY, KEPT];
 export const UPDATE = '.update';
@@ -43,12 +49,17 @@ export function extensionOf(path: string): string | undefined {
 
 /** Whether a team may have its own file at `path`. All else is the program. */
 export function isTeamPath(path: string): boolean {
-  return /^((config|policy)\.json$|(skills|plugins|models|knowledge|certs|vendor\/llama\.cpp)\/)/i.test(
-    path,
+  return (
+    TEAM_SETTINGS.some((name) => name.toLowerCase() === path.toLowerCase()) ||
+    /^(skills|plugins|models|knowledge|certs|vendor\/(llama\.cpp|lsp))\//i.test(
+      path,
+    )
   );
 }
 
 /** Known by name, since a copy from a stick may have lost its run bits. */
 export function isProgramPath(path: string): boolean {
-  return /(^|\/)(minicode(\.sh|\.command)?|rg|llama-server)$/.test(path);
+  return /(^|\/)(minicode(\.sh|\.command)?|rg|llama-server)$|^vendor\/lsp\/(?!any\/)[^/]+\/[^/]+\/(bin\/)?[a-z-]+$/.test(
+    path,
+  );
 }

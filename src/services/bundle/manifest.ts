@@ -26,6 +26,8 @@ const manifestSchema = z.object({
   version: z.string(),
   targets: z.array(z.string()).min(1),
   shared: z.literal(true).optional(),
+  /** What a team calls its pack, and which of its packs this is. */
+  pack: z.object({ name: z.string(), revision: z.int().positive() }).optional(),
   files: hashes,
   /** Skills and plugins as released, once a team may have changed them. */
   released: hashes.optional(),
@@ -34,6 +36,11 @@ const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 /** The SHA-256 of each file, by its path with slashes. */
 export type Hashes = Manifest['files'];
+export type PackIdentity = NonNullable<Manifest['pack']>;
+
+export function describePack({ name, revision }: PackIdentity): string {
+  return `${JSON.stringify(name)}, revision ${revision}`;
+}
 
 export function parseRecord<T>(
   text: string,
@@ -60,6 +67,7 @@ export function formatManifest({
   version,
   targets,
   shared,
+  pack,
   files,
   released,
 }: Omit<Manifest, 'format' | 'name'>): string {
@@ -72,6 +80,7 @@ export function formatManifest({
     version,
     targets,
     shared,
+    pack,
     files: sorted,
     released,
   };

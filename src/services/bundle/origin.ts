@@ -12,7 +12,7 @@ import { findings, verifyFolder } from './verify.ts';
 
 /** What a new folder inherits from the running minicode. */
 export interface Origin {
-  release: Pick<Manifest, 'version' | 'targets' | 'released'>;
+  release: Pick<Manifest, 'version' | 'targets' | 'pack' | 'released'>;
   files: Addition[];
   signed: boolean;
   notes: string[];
@@ -48,6 +48,7 @@ export async function readOrigin({
     release: {
       version: manifest.version,
       targets: manifest.targets,
+      pack: manifest.pack,
       released: releasedFiles(manifest),
     },
     files: paths.map((path) => ({ path, source: join(installDir, path) })),

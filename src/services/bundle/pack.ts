@@ -2,8 +2,8 @@
  * `services/bundle/` makes, checks and updates a green folder.
  *
  * This file packs one. It copies a release, adds the team's files (additions.ts,
- * bake-config.ts, knowledge.ts), and lists every file's hash in a manifest
- * (manifest.ts), which signing.ts may sign. verify.ts checks a folder against it.
+ * bake-config.ts, team-files.ts and others), and lists every file's hash in a
+ * manifest.ts, which signing.ts may sign. verify.ts checks a folder against it.
  *
  * update.ts unpacks a release (archive.ts), lets merge.ts decide each path, and
  * applies the result through journal.ts, so that a kill does no harm.
@@ -16,8 +16,6 @@ import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { runningTarget } from '../../platform/target.ts';
-import { parseJson, readSettingsText } from '../config/json-file.ts';
-import { policySchema } from '../config/policy-schema.ts';
 import {
   type Addition,
   extensions,
@@ -36,15 +34,27 @@ import {
   SIGNATURE,
 } from './layout.ts';
 import { tryLlama } from './llama-trial.ts';
-import { formatManifest, type Hashes } from './manifest.ts';
+import {
+  describePack,
+  formatManifest,
+  type Hashes,
+  type PackIdentity,
+} from './manifest.ts';
 import { type Origin, readOrigin } from './origin.ts';
+import { servers } from './servers.ts';
 import { publicPem, readPrivateKey, signText } from './signing.ts';
+import * as team from './team-files.ts';
 
 export interface PackOptions {
   config?: string;
   policy?: string;
+  instructions?: string;
+  escrow?: string;
+  name?: string;
+  revision?: string;
   addSkills?: string[];
   addPlugins?: string[];
+  addServer?: string[];
   model?: string[];
   llama?: string;
   kb?: boolean;
@@ -68,6 +78,9 @@ export async function pack(
     options.sign === undefined ? undefined : await readPrivateKey(options.sign);
   const origin = await readOrigin(folders);
   const notes = [...origin.notes];
+  const identity = identityOf(options, origin.release.pack);
+  origin.release.pack = identity;
+  if (identity) notes.push(`This is ${describePack(identity)}.`);
   const additions = await gather(folders, origin, options, notes);
   if (options.kb) additions.push(knowledge(folders, notes));
   const files = additions.reduce(
@@ -135,12 +148,21 @@ async function gather(
   const policy = options.policy ?? inherited('policy.json');
   const config = options.config ?? inherited('config.json');
   const additions = [
-    ...(policy === undefined ? [] : [await checkedPolicy(policy)]),
+    ...(policy === undefined ? [] : [await team.policy(policy)]),
+    ...(options.instructions === undefined
+      ? []
+      : [await team.instructions(options.instructions)]),
+    ...(options.escrow === undefined
+      ? []
+      : [await team.escrowKey(options.escrow)]),
     ...(options.addSkills ?? []).flatMap((folder) =>
       extensions('skills', folder),
     ),
     ...(options.addPlugins ?? []).flatMap((folder) =>
       extensions('plugins', folder),
+    ),
+    ...(options.addServer ?? []).flatMap((path) =>
+      servers(path, runningTarget(), origin.release.targets),
     ),
     ...(await Promise.all((options.model ?? []).map(model))).flat(),
     ...(options.llama === undefined
@@ -160,14 +182,23 @@ async function gather(
   return [...baked.additions.toReversed(), ...additions];
 }
 
-async function checkedPolicy(file: string): Promise<Addition> {
-  const text = await readSettingsText(file);
-  if (!text.includes('{'))
-    throw new UsageError(
-      `The policy in ${file} is empty. Write {} for no limits.`,
-    );
-  parseJson(text, file, policySchema);
-  return { path: 'policy.json', text };
+/** A repack follows on from the running folder, unless it gets another name. */
+function identityOf(
+  { name, revision }: PackOptions,
+  earlier: PackIdentity | undefined,
+): PackIdentity | undefined {
+  if (
+    name !== undefined &&
+    !/^[^\p{C}\s]([^\p{C}]{0,62}[^\p{C}\s])?$/u.test(name)
+  )
+    throw new UsageError('--name takes 1 to 64 characters, on one line.');
+  if (revision !== undefined && !/^[1-9]\d{0,14}$/.test(revision))
+    throw new UsageError('--revision takes a whole number above 0.');
+  const chosen = name ?? earlier?.name;
+  if (chosen === undefined && revision === undefined) return undefined;
+  if (chosen === undefined) throw new UsageError('--revision needs --name.');
+  const next = earlier?.name === chosen ? earlier.revision + 1 : 1;
+  return { name: chosen, revision: Number(revision ?? next) };
 }
 
 function replaces(addition: Addition, path: string): boolean {

@@ -22,7 +22,7 @@ import {
 } from './manifest.ts';
 import { isSignedBy, readPublicKey } from './signing.ts';
 
-const vouchersSchema = z.array(
+const earlierSchema = z.array(
   z.object({
     text: z.string(),
     signature: z.string(),
@@ -32,9 +32,9 @@ const vouchersSchema = z.array(
 
 /**
  * An update cannot sign. So the team's files that it keeps in a signed folder
- * are vouched for by the earlier signed manifest that they came with.
+ * are covered by the earlier signed manifest that they came with.
  */
-export type Voucher = z.infer<typeof vouchersSchema>[number];
+export type EarlierManifest = z.infer<typeof earlierSchema>[number];
 
 /** What a folder says of itself. */
 export interface Records {
@@ -42,8 +42,8 @@ export interface Records {
   text: string;
   signature?: string;
   key?: KeyObject;
-  vouchers: Voucher[];
-  /** The manifest's files, as the vouchers amend them. */
+  earlierManifests: EarlierManifest[];
+  /** The manifest's files, as the earlier ones amend them. */
   expected: Hashes;
 }
 
@@ -58,10 +58,10 @@ export async function readRecords(folder: string): Promise<Records> {
       `${folder} is not a green folder: it has no ${MANIFEST}.`,
     );
   const manifest = parseManifest(text, join(folder, MANIFEST));
-  const vouchers = parseRecord(
+  const earlierManifests = parseRecord(
     (await read(KEPT)) ?? '[]',
     join(folder, KEPT),
-    vouchersSchema,
+    earlierSchema,
   );
   const keyPath = join(folder, PUBLIC_KEY);
   const key = existsSync(keyPath) ? await readPublicKey(keyPath) : undefined;
@@ -70,14 +70,14 @@ export async function readRecords(folder: string): Promise<Records> {
     text,
     signature: await read(SIGNATURE),
     key,
-    vouchers,
-    expected: amend(manifest.files, vouchers),
+    earlierManifests,
+    expected: amend(manifest.files, earlierManifests),
   };
 }
 
-function amend(files: Hashes, vouchers: Voucher[]): Hashes {
+function amend(files: Hashes, earlierManifests: EarlierManifest[]): Hashes {
   const expected = { ...files };
-  for (const { text, paths } of vouchers) {
+  for (const { text, paths } of earlierManifests) {
     const earlier = parseManifest(text, KEPT);
     for (const path of paths.filter((one) => isTeamChoice(earlier, one))) {
       const hash = earlier.files[path];
@@ -114,7 +114,7 @@ export function wasDropped(
 
 /** What is wrong with the signature, if there is one or `signer` is required. */
 export function signatureProblem(
-  { text, signature, key, vouchers }: Records,
+  { text, signature, key, earlierManifests }: Records,
   signer?: KeyObject,
 ): string | undefined {
   if (signature === undefined && !key)
@@ -123,7 +123,7 @@ export function signatureProblem(
   if (!key) return `${PUBLIC_KEY} is missing`;
   if (signer && !signer.equals(key))
     return 'the folder is signed with another key';
-  const valid = [{ text, signature }, ...vouchers].every((one) =>
+  const valid = [{ text, signature }, ...earlierManifests].every((one) =>
     isSignedBy(one.text, one.signature, key),
   );
   return valid ? undefined : 'the signature does not match the manifest';

@@ -14,6 +14,7 @@ import {
   SIGNATURE,
 } from './layout.ts';
 import {
+  describePack,
   formatManifest,
   type Hashes,
   type Manifest,
@@ -21,10 +22,10 @@ import {
 } from './manifest.ts';
 import { type Merge, merge } from './merge.ts';
 import {
+  type EarlierManifest,
   type Records,
   readRecords,
   signatureProblem,
-  type Voucher,
 } from './records.ts';
 import { findings, verifyFolder } from './verify.ts';
 
@@ -34,6 +35,7 @@ export async function update(
   folder: string,
   from: string,
   say: Say,
+  { force = false } = {},
 ): Promise<void> {
   if (realPath(resolve(from)) === realPath(folder))
     throw new UsageError('That is this folder. Name the newer one.');
@@ -45,7 +47,7 @@ export async function update(
     const source = statSync(from).isDirectory()
       ? from
       : await unpack(from, journal.unpacked);
-    await updateFrom(folder, source, journal, say);
+    await updateFrom(folder, source, journal, say, force);
   } finally {
     journal.end();
   }
@@ -56,12 +58,18 @@ async function updateFrom(
   sourceDir: string,
   journal: Journal,
   say: Say,
+  force: boolean,
 ): Promise<void> {
   const [installed, source] = [
     await readRecords(folder),
     await readRecords(sourceDir),
   ];
   await checkSource(installed, source, sourceDir);
+  const objection = force ? undefined : packObjection(installed, source);
+  if (objection)
+    throw new Error(
+      `Nothing was updated: ${objection}. --force takes it all the same.`,
+    );
   const contents = await listContents(folder);
   const present: Hashes = {};
   for (const [path, plain] of contents)
@@ -102,6 +110,7 @@ async function updateFrom(
   say(
     `Updated from ${installed.manifest.version} to ${source.manifest.version}: ${fresh.length} written, ${obsolete.length} removed.`,
   );
+  if (source.manifest.pack) say(`  now ${describePack(source.manifest.pack)}`);
   if (existsSync(join(folder, 'data'))) say('  kept: data/');
   for (const path of [...merged.kept, ...strangers])
     say(`  ${contents.has(path) ? 'kept' : 'still deleted'}: ${path}`);
@@ -147,6 +156,19 @@ async function checkSource(
     );
 }
 
+/** An older pack would bring back a policy that the team has since tightened. */
+function packObjection(
+  installed: Records,
+  source: Records,
+): string | undefined {
+  const [old, next] = [installed.manifest.pack, source.manifest.pack];
+  // An unsigned folder keeps its name through a plain release. A signed one would lose it.
+  if (!old || (!next && !installed.key)) return undefined;
+  if (next?.name === old.name && next.revision >= old.revision)
+    return undefined;
+  return `this folder is ${describePack(old)}, and the source ${next ? `is ${describePack(next)}` : 'has no name'}`;
+}
+
 function isStick({ files }: Manifest): boolean {
   return Object.keys(files).some((path) => path.startsWith('bin/'));
 }
@@ -159,7 +181,8 @@ function canAdoptSignature(
   return (
     source.key !== undefined &&
     own.length === 0 &&
-    installed.manifest.shared === source.manifest.shared
+    installed.manifest.shared === source.manifest.shared &&
+    !(installed.manifest.pack && !source.manifest.pack)
   );
 }
 
@@ -176,6 +199,7 @@ function unsignedRecords(
     [MANIFEST]: formatManifest({
       ...source.manifest,
       shared: installed.manifest.shared,
+      pack: source.manifest.pack ?? installed.manifest.pack,
       files: Object.fromEntries(
         Object.entries(files).filter(([path]) => !loose.has(path)),
       ),
@@ -190,30 +214,32 @@ function signedRecords(
   { kept }: Merge,
   present: Hashes,
 ): Record<string, string> {
-  const vouched = new Set(
+  const signedBefore = new Set(
     kept.filter((path) => present[path] === installed.expected[path]),
   );
-  const earlier: Voucher[] = [
+  const earlier: EarlierManifest[] = [
     {
       text: installed.text,
       signature: installed.signature ?? '',
-      paths: [...vouched],
+      paths: [...signedBefore],
     },
-    ...installed.vouchers,
+    ...installed.earlierManifests,
   ];
-  // Of the vouchers that name a path, the last is the one in force.
+  // Of the earlier manifests that name a path, the last is the one in force.
   const carried = earlier
     .reverse()
-    .map((voucher) => ({
-      ...voucher,
-      paths: voucher.paths.filter((path) => vouched.delete(path)),
+    .map((manifest) => ({
+      ...manifest,
+      paths: manifest.paths.filter((path) => signedBefore.delete(path)),
     }))
     .filter(({ paths }) => paths.length > 0);
-  const vouchers = [...source.vouchers, ...carried];
+  const earlierManifests = [...source.earlierManifests, ...carried];
   return {
     [PUBLIC_KEY]: String(source.key?.export({ type: 'spki', format: 'pem' })),
     [SIGNATURE]: source.signature ?? '',
-    ...(vouchers.length > 0 && { [KEPT]: JSON.stringify(vouchers) }),
+    ...(earlierManifests.length > 0 && {
+      [KEPT]: JSON.stringify(earlierManifests),
+    }),
     [MANIFEST]: source.text,
   };
 }

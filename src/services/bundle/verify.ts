@@ -3,12 +3,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashFile, listContents } from './files.ts';
 import { UPDATE_WORK } from './layout.ts';
+import type { PackIdentity } from './manifest.ts';
 import { type Records, signatureProblem } from './records.ts';
 import { fingerprint } from './signing.ts';
 
 export interface Verdict {
   ok: boolean;
   version: string;
+  pack: PackIdentity | null;
   /** The fingerprint of the key, if its signature holds. */
   signer: string | null;
   files: number;
@@ -48,6 +50,7 @@ export async function verifyFolder(
   return {
     ok: changed.length + missing.length + problems.length === 0,
     version: records.manifest.version,
+    pack: records.manifest.pack ?? null,
     signer: key && !badSignature ? fingerprint(key) : null,
     files: Object.keys(expected).length,
     changed,

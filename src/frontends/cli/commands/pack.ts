@@ -5,6 +5,7 @@ import { onStopSignal } from '../../../platform/signals.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { EXIT_CODES } from '../../../protocol/report.ts';
 import type { PackOptions } from '../../../services/bundle/pack.ts';
+import { openDataFolder } from '../../../services/config/data-folder.ts';
 import { collect } from '../options.ts';
 
 type Flags = PackOptions & { seal?: boolean; newKey?: string };
@@ -14,8 +15,26 @@ export function define(command: Command): void {
     .argument('[dir]', 'the folder to make: new, or empty')
     .option('--config <file>', 'bake in this config, with its certificates')
     .option('--policy <file>', "bake in the team's limits")
+    .option(
+      '--instructions <file>',
+      "add the team's instructions for the model",
+    )
+    .option(
+      '--escrow <file>',
+      'add an RSA public key that can open every vault',
+    )
+    .option('--name <name>', 'name the pack, so that updates are checked')
+    .option(
+      '--revision <n>',
+      'number it; by default, the next after this folder',
+    )
     .option('--add-skills <dir>', 'add a skill, or a folder of them', collect)
     .option('--add-plugins <dir>', 'add a plugin, or a folder of them', collect)
+    .option(
+      '--add-server <path>',
+      'add a language server or a formatter',
+      collect,
+    )
     .option('--model <file>', 'add a GGUF model', collect)
     .option(
       '--llama <dir>',
@@ -43,7 +62,9 @@ async function run(
   onStopSignal(() => process.exit(EXIT_CODES.interrupted));
   const { pack } = await import('../../../services/bundle/pack.ts');
   const notes = await pack(
-    locateFolders(process.env, { ephemeral: true }),
+    options.kb
+      ? (await openDataFolder(process.env, { ephemeral: true })).folders
+      : locateFolders(process.env, { ephemeral: true }),
     dir,
     {
       ...options,

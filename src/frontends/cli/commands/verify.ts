@@ -36,8 +36,10 @@ async function verify(folder: string, { key, json }: Flags): Promise<void> {
   if (!verdict.ok) process.exitCode = 1;
   if (json) return printJson(verdict);
   const signed = verdict.signer ? `signed by ${verdict.signer}` : 'not signed';
+  const { describePack } = await import('../../../services/bundle/manifest.ts');
+  const pack = verdict.pack ? `, packed as ${describePack(verdict.pack)}` : '';
   const summary = verdict.ok
-    ? `${folder} is intact: minicode ${verdict.version}, ${verdict.files} files, ${signed}.`
+    ? `${folder} is intact: minicode ${verdict.version}${pack}, ${verdict.files} files, ${signed}.`
     : `${folder} fails verification:`;
   writeOut([summary, ...findings(verdict)].join('\n  '));
 }
