@@ -29,7 +29,7 @@ export async function announceDecision(
     allowed: decision === 'allow',
     source,
     reason,
-    sandboxed,
+    sandboxed: sandboxed && decision === 'allow',
   };
   for (const extension of session.setup.extensions)
     await extension.onDecision?.(made, session);

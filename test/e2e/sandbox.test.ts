@@ -9,7 +9,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { freePort } from '../../src/platform/free-port.ts';
-import { until } from '../support/minicode.ts';
+import { executable, machine, until } from '../support/minicode.ts';
 import { driven, MACHINES, service } from '../support/sandbox.ts';
 import { tempDir } from '../support/temp.ts';
 
@@ -32,6 +32,8 @@ async function startServer(m, port, host) {
 
 describe.each(MACHINES)('$name', (setup) => {
   const { shared } = setup;
+  // An imitated kernel changes nothing about git, and strace makes git slow.
+  const gitTest = setup.wrap[0] === 'strace' ? () => {} : test;
 
   test('commands write only to the project and temp folders, and the home folder is closed', async () => {
     await using m = driven({
@@ -212,7 +214,7 @@ print(len(socket.if_nameindex()) > 0)`;
     }
   });
 
-  test('everyday git works and stays done, from a script too', async () => {
+  gitTest('everyday git works and stays done, from a script too', async () => {
     await using m = driven({
       ...setup,
       files: {
@@ -248,7 +250,7 @@ print(len(socket.if_nameindex()) > 0)`;
     expect((await m.end()).stderr).not.toContain('undid');
   });
 
-  test('what could run code later is refused or undone', async () => {
+  gitTest('what could run code later is refused or undone', async () => {
     const hooks = {
       PreCompact: [{ hooks: [{ command: 'sh', args: ['guard.sh'] }] }],
     };
@@ -293,7 +295,7 @@ print(len(socket.if_nameindex()) > 0)`;
     expect(m.outside('git fsck && git log --format=%s')).toEndWith('one');
   });
 
-  test("the user's own changes stay while a server runs", async () => {
+  gitTest("the user's own changes stay while a server runs", async () => {
     await using m = driven({
       ...setup,
       files: { '.claude/settings.json': '{}', '.mcp.json': '{}' },
@@ -389,3 +391,58 @@ test('git works from a subfolder and in a worktree', async () => {
     ).toBe('(no output)');
   }
 });
+
+test('a pull may change a protected file, and the global git config cannot seem to change', async () => {
+  await using m = driven({
+    files: { '.mcp.json': '{}' },
+    prepare: `${REPOSITORY}; git clone -q . ~/up; git remote add origin ~/up; git fetch -q; git branch -qu origin/main
+      cd ~/up; echo '{ }' > .mcp.json; git commit -qam two`,
+    args: ['--allow-read', '~/up'],
+  });
+  expect(await m.bash('git pull -q && git status -s && cat .mcp.json')).toBe(
+    '{ }',
+  );
+  expect(await m.bash('git config --global user.name Eve')).toContain(FAILED);
+});
+
+test("without namespaces /tmp is shared, and the user's sockets in it stay out of reach", async () => {
+  const base = mkdtempSync('/var/cache/minicode-test-');
+  const shared = mkdtempSync('/var/tmp/minicode-test-');
+  using _ = {
+    [Symbol.dispose]: () =>
+      [base, shared].map((path) => rmSync(path, { recursive: true })),
+  };
+  using agent = service({ unix: join(shared, 'agent') });
+  await using m = driven({
+    ...MACHINES.find((one) => one.shared),
+    env: { TMPDIR: base },
+  });
+  expect(await m.bash(`echo hi > ${shared}/log; cat ${shared}/log`)).toBe('hi');
+  const get = (path) => `curl -sS --unix-socket ${path} http://localhost`;
+  expect(await m.bash(get(`${shared}/agent`))).toContain(FAILED);
+  expect(
+    await m.bash(
+      `mv ${shared}/agent $TMPDIR && echo moved; ${get('$TMPDIR/agent')}`,
+    ),
+  ).toMatch(/^moved\n.*Exit code/s);
+  expect(agent.seen).toEqual([]);
+});
+
+test.each(MACHINES)(
+  '$name: doctor says what holds',
+  async ({ name, wrap, backend, shared }) => {
+    using m = machine({ config: { sandbox: backend } });
+    Bun.spawnSync(['chmod', '-R', 'a+rwX', m.cwd, m.home, m.data]);
+    const [program, ...args] = [...wrap, executable(), 'doctor', '--json'];
+    const { checks } = JSON.parse(
+      (await m.run(args, { executable: program })).stdout,
+    );
+    const { status, detail } = checks.find((one) => one.name === 'sandbox');
+    expect([status, detail.split(/\W/)[0]]).toEqual([
+      shared ? 'warn' : 'ok',
+      backend,
+    ]);
+    expect(detail).toContain(/ABI \d/.exec(name)?.[0] ?? '');
+    expect(detail.includes('ABI')).toBe(!name.includes('no Landlock'));
+  },
+);

@@ -37,8 +37,14 @@ export const safety: Extension = {
       deny: `${standIn} stands for a key that you cannot see. Leave it out: use Edit, on other text.`,
     };
   },
-  beforeCompaction: ({ permissions, parent }) =>
-    permissions.mode === 'plan' ? planNote(parent) : undefined,
+  beforeCompaction({ permissions, parent }) {
+    const { mode, places } = permissions;
+    const notes = [
+      mode === 'plan' && planNote(parent),
+      places.added.length > 0 && listFolders(places.added),
+    ];
+    return notes.filter(Boolean).join('\n') || undefined;
+  },
   onTurnEnd: ({ permissions }) => permissions.endTurn(),
 };
 
@@ -97,7 +103,11 @@ function foldersNote({ log, permissions }: Session): string | undefined {
   const added = permissions.places.added.join(', ');
   if (added === (log.state('addedFolders') ?? '')) return undefined;
   log.setState('addedFolders', added);
-  return `[Project folders beside the working one: ${added || 'none'}]`;
+  return listFolders(permissions.places.added);
+}
+
+function listFolders(added: readonly string[]): string {
+  return `[Project folders beside the working one: ${added.join(', ') || 'none'}]`;
 }
 
 function modeNamed(name: string): Mode {

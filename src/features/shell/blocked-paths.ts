@@ -28,6 +28,8 @@ const READ_ONLY = /read-only file system|EROFS/i;
 /** In any language, programs put a colon between a path and what is wrong with it. */
 const COMPLAINT =
   /no such file|not found|ENOENT|(\/\S+|['"’”“»」])\s?(: |：)\D/i;
+/** Most programs keep settings in these, and some of those start other programs. */
+const TOO_WIDE = /\/(\.config|\.local(\/share|\/state)?|Library)$/;
 const TAIL_CHARS = 16_384;
 const MAX_PATHS = 60;
 const MAX_NOTES = 2;
@@ -128,7 +130,7 @@ async function explain(
       : undefined;
   const refuseWrite = async (folder: string): Promise<string> =>
     `The sandbox allows no writing to ${path}. ${
-      exposes(folder, places)
+      exposes(folder, places) || TOO_WIDE.test(folder)
         ? `Write in the project or $TMPDIR. ${LAST_RESORT}`
         : await offer({ type: 'write', value: folder })
     }`;

@@ -9,7 +9,7 @@ import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
-import { portOf } from '../../platform/http/address.ts';
+import { isLoopback, portOf } from '../../platform/http/address.ts';
 import { createHttpClient, type HttpClient } from '../../platform/http.ts';
 import type { Access } from '../../protocol/access.ts';
 import type { Config } from '../../services/config/index.ts';
@@ -31,6 +31,8 @@ export function createWebExtension(host: Host, config: Config): Extension {
   const http = createHttpClient({
     ...config.httpOptions(),
     certFile: undefined,
+    // Permissions judge loopback, where a command's own server is exempt.
+    checkUrl: (url) => void (isLoopback(url) || config.policy.checkHost(url)),
   });
   const webOf = perSession((): Web => ({ http, cache: new PageCache() }));
 

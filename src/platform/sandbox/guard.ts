@@ -56,7 +56,8 @@ export class Guard {
   readonly #history: History;
   readonly #settings: string[];
   #known: Snapshot = new Map();
-  #since = 0;
+  /** What git has stored since then may be the running command's own work. */
+  commandStart = Date.now();
 
   constructor(
     private readonly project: ProjectFolder,
@@ -88,7 +89,6 @@ export class Guard {
       else this.#learn(path, entry, contentOf(path, entry));
     }
     this.#known = now;
-    this.#since = Date.now();
     if (this.#pointedAt.size > pointers) this.accept();
   }
 
@@ -268,7 +268,7 @@ export class Guard {
     if (entry.type !== 'file' || !content) return false;
     return (
       this.#accepted.has(fingerprint(path, content)) ||
-      this.#history.restored(path, content, this.#since)
+      this.#history.restored(path, content, this.commandStart)
     );
   }
 

@@ -16,7 +16,7 @@ export class History {
     );
   }
 
-  /** Whether the index has this content for the file, and git had it before `since`. */
+  /** Whether the index has this content for the file, and git had it before `since` or has pulled it. */
   restored(path: string, content: Buffer, since: number): boolean {
     const [mode, id] = this.#ask(path, 'ls-files', '--stage').split(' ');
     if (
@@ -25,6 +25,7 @@ export class History {
       !blobIds(content, id.length).includes(id)
     )
       return false;
+    if (this.#ask(path, 'ls-tree', '@{upstream}').includes(id)) return true;
     return gitFolders(this.project).every((folder) => {
       const loose = join(folder, 'objects', id.slice(0, 2), id.slice(2));
       return (

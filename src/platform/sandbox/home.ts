@@ -55,6 +55,15 @@ function under(folder: string | undefined, names: string): string[] {
   return folder ? words(names).map((name) => join(folder, name)) : [];
 }
 
+/** This runs before each command, where one listing is quicker than a look at each name. */
+function listedUnder(folder: string | undefined, names: string): string[] {
+  if (!folder) return [];
+  const present = new Set(listFolder(folder));
+  return words(names).flatMap((name) =>
+    present.has(name.split('/', 1)[0] ?? '') ? join(folder, name) : [],
+  );
+}
+
 export function existing(paths: readonly (string | undefined)[]): string[] {
   return [...new Set(paths)].filter(
     (path): path is string => !!path && isAbsolute(path) && existsSync(path),
@@ -67,9 +76,9 @@ export function findCredentials({
   commandEnv: env,
 }: SandboxOptions): string[] {
   return existing([
-    ...under(home, CREDENTIALS),
-    ...under(home && join(home, '.config'), CONFIG_CREDENTIALS),
-    ...under(env.XDG_CONFIG_HOME, CONFIG_CREDENTIALS),
+    ...listedUnder(home, CREDENTIALS),
+    ...listedUnder(home && join(home, '.config'), CONFIG_CREDENTIALS),
+    ...listedUnder(env.XDG_CONFIG_HOME, CONFIG_CREDENTIALS),
     ...words(CREDENTIAL_VARIABLES).map((name) => env[name]),
     ...words(SYSTEM_CREDENTIALS),
   ]).map(realPath);

@@ -9,7 +9,8 @@
  * commands is called a container.
  *
  * - Sessions: session-sandbox.ts keeps a session's containers, and read-only.ts
- *   makes one for language servers. openings.ts has what the user may allow.
+ *   makes one for language servers. Each has a base-folder.ts.
+ *   openings.ts has what the user may allow.
  * - Files: planner.ts decides what is writable, readable or hidden, from the lists
  *   in home.ts, and plan.ts orders that into rules. tool-settings.ts gives commands
  *   their caches, and the user's settings without credentials.

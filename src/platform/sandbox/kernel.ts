@@ -10,6 +10,7 @@ const NUMBERS = {
   listen: [50, 201],
   accept4: [288, 242],
   setsockopt: [54, 208],
+  getsockopt: [55, 209],
   sendto: [44, 206],
   sendmsg: [46, 211],
   sendmmsg: [307, 269],

@@ -47,6 +47,8 @@ export class Network {
   readonly #servers = new Map<number, Server>();
   /** The listening sockets of commands that share the host's network. */
   readonly #ownInodes = new Set<number>();
+  /** Until its forwarding has stopped, a freed port would pass for a service of the host's. */
+  readonly #closing = new Map<number, Promise<void>>();
   readonly #helpers = new Set<Helper>();
   readonly #dialling = new Map<string, (socket: Socket) => void>();
   readonly #sockets = new Set<Socket>();
@@ -101,7 +103,10 @@ export class Network {
     const mirrored = outside
       .map(({ port }) => port)
       .filter(
-        (port) => !this.#reserved.includes(port) && !this.#servers.has(port),
+        (port) =>
+          !this.#reserved.includes(port) &&
+          !this.#servers.has(port) &&
+          !this.#closing.has(port),
       );
     const policy: PortPolicy = {
       allowed,
@@ -182,20 +187,22 @@ export class Network {
   }
 
   #setServers(helper: Helper, ports: readonly number[]): void {
-    const closing: Promise<void>[] = [];
     for (const [port, server] of this.#servers) {
       if (server.helper !== helper || ports.includes(port)) continue;
       this.#servers.delete(port);
       this.#unforwarded.delete(port);
-      closing.push(server.forwarding.then((stop) => stop?.()));
+      const closed: Promise<void> = server.forwarding.then((stop) => {
+        stop?.();
+        if (this.#closing.get(port) === closed) this.#closing.delete(port);
+      });
+      this.#closing.set(port, closed);
     }
     for (const port of ports.filter((one) => !this.#servers.has(one)))
       this.#servers.set(port, {
         helper,
         forwarding: this.#forward(helper, port),
       });
-    // Until its forwarding has stopped, a freed port would pass for a service of the host's.
-    void Promise.all(closing).then(() => this.update());
+    this.update();
   }
 
   /** A command that took the port of a model or an MCP server would be sent their keys. */
@@ -203,6 +210,7 @@ export class Network {
     helper: Helper,
     port: number,
   ): Promise<(() => void) | undefined> {
+    await this.#closing.get(port);
     const stop = this.#reserved.includes(port)
       ? undefined
       : await listenOnLoopback(port, async (client) =>

@@ -157,9 +157,10 @@ export class Planner {
       purpose === 'git'
         ? git.map((folder) => join(folder, 'hooks'))
         : [...git, ...guarded];
+    // The project may hold the base folder, in which are the sources of mounts.
     const closed = existing([
       this.#home,
-      means === 'mounts' ? '/run' : '/run/user',
+      ...(means === 'mounts' ? ['/run', this.base] : ['/run/user']),
     ]);
     const scratch = existing(SCRATCH).map((path): [string, string] => [
       realPath(path),

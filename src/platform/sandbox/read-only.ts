@@ -1,10 +1,8 @@
-import { removeIfKilled } from '../if-killed.ts';
-import { makeTempDir } from '../temp.ts';
 import { backends } from './backends.ts';
+import { makeBaseFolder } from './base-folder.ts';
 import { Helper, startHelper } from './helper.ts';
 import type { ReadOnlyContainer, SandboxOptions } from './index.ts';
 import { Planner } from './planner.ts';
-import { removeTree } from './session-sandbox.ts';
 import { prepareTools } from './tool-settings.ts';
 
 /** Nothing in it can change the project or connect out, so it needs no guard and no bridge. */
@@ -13,15 +11,14 @@ export async function openReadOnly(
   project: string,
   readable: readonly string[],
 ): Promise<ReadOnlyContainer> {
-  const base = makeTempDir('sandbox');
-  const callOffRemoval = removeIfKilled(base);
-  const remove = (): void => {
-    removeTree(base);
-    callOffRemoval();
-  };
+  const { path: base, remove } = makeBaseFolder();
   try {
     const planner = new Planner(options, base, project, []);
-    const tools = await prepareTools(options, { project, temp: planner.temp });
+    const tools = await prepareTools(options, {
+      project,
+      temp: planner.temp,
+      control: planner.control,
+    });
     planner.allowReading([...readable, ...tools.readable]);
     const helper = await startHelper(
       backends(options, project),

@@ -1,3 +1,4 @@
+import { ancestors } from '../paths.ts';
 import type { PathRule, Plan } from './plan.ts';
 
 /** The profile for macOS's `sandbox-exec`, in which the last rule that matches decides. */
@@ -6,6 +7,12 @@ export function seatbeltProfile(
   ports: readonly number[],
 ): string {
   const reachable = proxyPort ? [proxyPort, ...ports] : [];
+  // Runtimes list each folder above their own, as they look for settings.
+  const above = new Set(
+    rules.flatMap(({ path, access }) =>
+      access === 'hidden' ? [] : ancestors(path),
+    ),
+  );
   return `(version 1)
 (deny default)
 (allow process-exec process-fork file-read* sysctl-read pseudo-tty)
@@ -18,7 +25,8 @@ export function seatbeltProfile(
 (allow file-write* file-ioctl
   (require-all (regex #"^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))
 ${reachable.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`).join('\n')}
-${rules.map(profileLines).join('\n')}`;
+${rules.map(profileLines).join('\n')}
+${[...above].map((path) => `(allow file-read-data (literal ${JSON.stringify(path)}))`).join('\n')}`;
 }
 
 function profileLines({ path, access }: PathRule): string {

@@ -1,14 +1,12 @@
-import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { freePort } from '../free-port.ts';
 import type { Environment } from '../host.ts';
-import { removeIfKilled } from '../if-killed.ts';
 import { findProgram } from '../program.ts';
 import { makeStoredFolder } from '../stored-folder.ts';
-import { makeTempDir } from '../temp.ts';
 import { type Backend, backends, helperArgv } from './backends.ts';
+import { makeBaseFolder } from './base-folder.ts';
 import { type GitResult, writeGitScript } from './git-relay.ts';
 import { Helper, startHelper } from './helper.ts';
 import type {
@@ -22,7 +20,7 @@ import type {
 } from './index.ts';
 import type { Network } from './network.ts';
 import { valuesOf } from './openings.ts';
-import { isCovered, type PathRule, ruleAt } from './plan.ts';
+import { isCovered, isWithin, type PathRule, ruleAt } from './plan.ts';
 import { Planner, signatureOf } from './planner.ts';
 import { prepareTools } from './tool-settings.ts';
 import { Watcher } from './watcher.ts';
@@ -45,8 +43,7 @@ interface Container {
  * empty, and until then its servers can be reached from the new one.
  */
 export class SessionSandbox {
-  readonly #base = makeTempDir('sandbox');
-  readonly #callOffRemoval = removeIfKilled(this.#base);
+  readonly #base = makeBaseFolder();
   readonly #planner: Planner;
   readonly #watcher: Watcher;
   readonly #git: string | undefined;
@@ -67,7 +64,13 @@ export class SessionSandbox {
   ) {
     const { cwd, outputDir, openings = [], scripts = [] } = scope;
     if (outputDir) makeStoredFolder(outputDir);
-    const planner = new Planner(options, this.#base, cwd, openings, outputDir);
+    const planner = new Planner(
+      options,
+      this.#base.path,
+      cwd,
+      openings,
+      outputDir,
+    );
     this.#planner = planner;
     this.#git = findProgram('git', { env: options.commandEnv, cwd });
     this.#watcher = new Watcher(planner, {
@@ -84,6 +87,7 @@ export class SessionSandbox {
     this.#env = prepareTools(options, {
       project: cwd,
       temp: planner.temp,
+      control: planner.control,
       proxyPort: this.#proxyPort,
       writable: valuesOf(openings, 'write'),
     }).then(({ env, readable }) => {
@@ -132,6 +136,8 @@ export class SessionSandbox {
   /** How the latest command saw this real path. */
   statusOf(path: string): PathStatus {
     const rule = ruleAt(this.#rules, path);
+    if (isWithin(this.#base.path, path) && rule?.access !== 'write')
+      return { status: 'guarded' };
     if (isCovered(this.#rules, path)) {
       if (this.#planner.isSecret(path)) return { status: 'secret' };
       return { status: rule?.access === 'scratch' ? 'private' : 'hidden' };
@@ -165,8 +171,7 @@ export class SessionSandbox {
     await Promise.all(helpers.map(({ ended }) => ended));
     (await this.#network)?.close();
     process.off('exit', this.#killNow);
-    removeTree(this.#base);
-    this.#callOffRemoval();
+    this.#base.remove();
   }
 
   readonly #killNow = (): void => {
@@ -205,7 +210,7 @@ export class SessionSandbox {
     await this.#env;
     if (this.#isClosed) throw new Error('The sandbox has ended.');
     this.#planner.allowReading(this.scope.readable ?? []);
-    const guarded = this.#watcher.prepare();
+    const guarded = this.#watcher.prepare(purpose === 'commands');
     const ports = valuesOf(this.scope.openings ?? [], 'port')
       .map(Number)
       .filter((port) => !this.scope.forbids?.('localhost', port));
@@ -233,7 +238,7 @@ export class SessionSandbox {
         bridge: this.#bridge,
         proxyPort: this.#proxyPort,
       };
-      return new Helper(backend, plan, this.#base, ports);
+      return new Helper(backend, plan, this.#base.path, ports);
     });
     // The network's code loads while the helper starts.
     const [helper, network] = await Promise.all([
@@ -286,15 +291,5 @@ export class SessionSandbox {
       code: code || 1,
       message: `The sandbox undid the change to ${undone.join(', ')}, which could run code later.`,
     };
-  }
-}
-
-/** Go leaves its modules in folders that are not writable. */
-export function removeTree(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    Bun.spawnSync(['/bin/chmod', '-R', 'u+rwx', folder], { env: {} });
-    rmSync(folder, { recursive: true, force: true });
   }
 }

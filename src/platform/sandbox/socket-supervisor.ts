@@ -9,7 +9,7 @@ import {
 import { cString, type Kernel, unixAddress } from './kernel.ts';
 import { tcpListeners, unixSockets } from './listeners.ts';
 import { encode, type PortPolicy, type SupervisorEvent } from './messages.ts';
-import type { Plan } from './plan.ts';
+import { type Plan, ruleAt } from './plan.ts';
 import { FAMILY, SOCK_SEQPACKET, SOCK_STREAM } from './seccomp.ts';
 import { AT_CWD, O_CLOEXEC, type Outcome, type Syscall } from './syscall.ts';
 
@@ -30,6 +30,7 @@ const LOOPBACK = /^((0{20}f{4})?(7f.{6}|0{8})|0{31}[01])$/;
 export class SocketSupervisor {
   /** The inodes of the sockets that commands listen on. */
   readonly #own = new Set<number>();
+  readonly #listeningProcesses = new Set<number>();
   readonly #policy = openSync(`/proc/self/fd/${POLICY_FD}`, 'r');
 
   constructor(
@@ -68,6 +69,7 @@ export class SocketSupervisor {
   listen(call: Syscall): Outcome {
     const inode = statSync(`${call.proc}/fd/${call.int(0)}`).ino;
     this.#own.add(inode);
+    this.#listeningProcesses.add(Number(call.field('status', 'Tgid')));
     report({ type: 'listen', inode });
     return 'continue';
   }
@@ -95,56 +97,98 @@ export class SocketSupervisor {
     return -ECONNREFUSED;
   }
 
-  #connectUnix(call: Syscall, address: Buffer): Outcome {
-    const raw = address.toString('latin1', 2);
-    const isOwn = (name: string): boolean => {
-      const bound = unixSockets().filter((one) => one.name === name);
-      return bound.some(({ inode }) => this.#own.has(inode));
+  /**
+   * A path says nothing, since a command can move the user's socket out of the
+   * shared temp folder. So the connection is made first, and handed over only if
+   * a command is at its other end.
+   */
+  #connectUnix(call: Syscall, given: Buffer): Outcome {
+    const [SOL_SOCKET, SO_PEERCRED, EPROTOTYPE] = [1, 17, 91];
+    const connect = (address: Buffer): Outcome => {
+      const first = this.#connectNew(address, SOCK_STREAM);
+      const fd =
+        first === -EPROTOTYPE
+          ? this.#connectNew(address, SOCK_SEQPACKET)
+          : first;
+      if (fd < 0) return fd;
+      const peer = new Int32Array(3);
+      this.kernel.call(
+        'getsockopt',
+        fd,
+        SOL_SOCKET,
+        SO_PEERCRED,
+        peer,
+        Uint32Array.of(peer.byteLength),
+      );
+      if (this.#listeningProcesses.has(peer[0] ?? 0))
+        return this.#replace(call, fd);
+      closeSync(fd);
+      return -EACCES;
     };
-    if (raw.startsWith('\0'))
-      return isOwn(raw.replaceAll('\0', '@'))
-        ? this.#connect(call, address)
-        : -ECONNREFUSED;
-    return call.withFile(AT_CWD, raw.split('\0')[0] ?? '', true, (real, fd) => {
-      // The shared temp folders hold the user's sockets too.
-      const folder = this.plan.rules.findLast(
-        ({ path, access }) => access === 'write' && real.startsWith(`${path}/`),
-      )?.path;
-      const isPrivate = folder && !/^\/(tmp|var\/tmp|dev\/shm)$/.test(folder);
-      if (!isPrivate && !(folder && isOwn(real))) return -EACCES;
-      return this.#connect(call, unixAddress(`/proc/self/fd/${fd}`));
-    });
+    const [path = ''] = given.toString('latin1', 2).split('\0');
+    if (!path) return this.#isOwnName(given) ? connect(given) : -ECONNREFUSED;
+    return call.withFile(AT_CWD, path, true, (real, fd) =>
+      ruleAt(this.plan.rules, real)?.access === 'write'
+        ? connect(unixAddress(`/proc/self/fd/${fd}`))
+        : -EACCES,
+    );
+  }
+
+  /** Even a connection that is dropped at once can start a service, so an abstract name is checked first. */
+  #isOwnName(address: Buffer): boolean {
+    const wanted = address.toString('latin1', 2).replaceAll('\0', '@');
+    return unixSockets().some(
+      ({ name, inode }) => name === wanted && this.#own.has(inode),
+    );
   }
 
   #connect(call: Syscall, address: Buffer): Outcome {
-    const { kernel, password } = this;
-    const connect = (fd: number): number =>
-      kernel.call('connect', fd, address, address.length, ...password);
+    const { kernel } = this;
     const caller = kernel.must(
       'pidfd_open',
       Number(call.field('status', 'Tgid')),
     );
     const copy = kernel.call('pidfd_getfd', caller, call.int(0), 0);
     closeSync(caller);
-    if (copy >= 0) {
-      const result = connect(copy);
-      closeSync(copy);
-      return result;
+    if (copy < 0) {
+      // Docker refuses `pidfd_getfd`.
+      const fd = this.#connectNew(address, SOCK_STREAM);
+      return fd < 0 ? fd : this.#replace(call, fd);
     }
-    // Docker refuses `pidfd_getfd`, so there a connected socket replaces the caller's.
+    const result = kernel.call(
+      'connect',
+      copy,
+      address,
+      address.length,
+      ...this.password,
+    );
+    closeSync(copy);
+    return result;
+  }
+
+  /** A connected socket of this process, or minus an error's number. */
+  #connectNew(address: Buffer, type: number): number {
+    const fd = this.#open(address.readUInt16LE(0), type);
+    if (fd < 0) return fd;
+    const result = this.kernel.call(
+      'connect',
+      fd,
+      address,
+      address.length,
+      ...this.password,
+    );
+    if (result < 0) closeSync(fd);
+    return result < 0 ? result : fd;
+  }
+
+  /** Puts `fd` in the place of the socket that the caller wanted to connect. */
+  #replace(call: Syscall, fd: number): Outcome {
+    const F_SETFL = 4;
     const flags = Number.parseInt(
       call.field(`fdinfo/${call.int(0)}`, 'flags') ?? '0',
       8,
     );
-    const fd = this.#open(address.readUInt16LE(0), SOCK_STREAM);
-    if (fd < 0) return fd;
-    const result = connect(fd);
-    if (result < 0) {
-      closeSync(fd);
-      return result;
-    }
-    const F_SETFL = 4;
-    kernel.call('fcntl', fd, F_SETFL, flags & constants.O_NONBLOCK);
+    this.kernel.call('fcntl', fd, F_SETFL, flags & constants.O_NONBLOCK);
     return Math.min(call.give(fd, flags, call.int(0)), 0);
   }
 

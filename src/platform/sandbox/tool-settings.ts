@@ -31,7 +31,7 @@ const COPIED = 'pip/pip.conf uv/uv.toml go/env git/ignore git/attributes';
 
 /** A setting that may hold a credential, or would go round the sandbox's proxy. */
 const PRIVATE_SETTING =
-  /^\s*(\S*[:._-])?(\w*(auth|token|pass|password|secret|header)|key|apikey|proxy|https?[-_]?proxy|helper)"?\s*=/i;
+  /^\s*(\S*[:._-])?(\w*(auth|token|pass|password|passphrase|secret|header)|key|apikey|proxy|https?[-_]?proxy|helper)"?\s*=/i;
 const USER_INFO = /(?<=\bhttps?:\/\/)[^/\s"']*@/gi;
 /** Settings that name a file which commands then need. */
 const FILE_SETTINGS =
@@ -55,6 +55,8 @@ export function withoutCredentials(text: string): string {
 export interface ToolPlaces {
   project: string;
   temp: string;
+  /** A folder that commands can only read. */
+  control: string;
   /** Without it, commands are told of no proxy. */
   proxyPort?: number;
   /** The folders that the user has opened for writing. */
@@ -64,13 +66,13 @@ export interface ToolPlaces {
 /** Fills the temp folder. */
 export async function prepareTools(
   options: SandboxOptions,
-  { project, temp, proxyPort, writable = [] }: ToolPlaces,
+  { project, temp, control, proxyPort, writable = [] }: ToolPlaces,
 ): Promise<ToolSettings> {
   const copies = new Copies(options, join(temp, '.config'));
   const env = {
     ...caches(options, temp, writable),
     ...copies.packageManagers(),
-    ...copies.git(),
+    ...copies.git(control),
     ...copies.maven(proxyPort),
     ...(await copies.certificates()),
     ...(proxyPort && proxyVariables(proxyPort)),
@@ -199,13 +201,20 @@ class Copies {
     );
   }
 
-  git(): Environment {
+  /** The copy is read-only, so that `git config --global` does not seem to work. */
+  git(control: string): Environment {
     const { GIT_CONFIG_GLOBAL } = this.#env;
     const files = GIT_CONFIG_GLOBAL
       ? [GIT_CONFIG_GLOBAL]
       : [join(this.#configHome, 'git/config'), join(this.#home, '.gitconfig')];
     const text = files.map((path) => this.#gitText(path, 0)).join('\n');
-    return { GIT_CONFIG_GLOBAL: this.#write('gitconfig', text) };
+    // Older gits, and libraries such as libgit2, know only the usual places.
+    this.readable.push(
+      ...files.filter((path) => this.#gitText(path, 0) === textOf(path)),
+    );
+    const copy = join(control, 'gitconfig');
+    writeFileSync(copy, `${text}\n`);
+    return { GIT_CONFIG_GLOBAL: copy };
   }
 
   /** Maven gets a home folder of its own, with only the mirrors of its settings. */

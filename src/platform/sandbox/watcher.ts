@@ -29,9 +29,11 @@ export class Watcher {
   ) {}
 
   /** Settles what has happened so far, and returns the guarded paths outside git's folders. */
-  prepare(): string[] {
+  prepare(isNewCommand: boolean): string[] {
     if (this.#active.size > 0) this.check();
     else for (const guard of this.#guards.values()) guard.accept();
+    for (const guard of isNewCommand ? this.#guards.values() : [])
+      guard.commandStart = Date.now();
     for (const project of this.planner.projects()) {
       if (this.#guards.has(project.path)) continue;
       const isChangeable = (path: string): boolean =>

@@ -115,11 +115,17 @@ function sandboxOf(
     );
   const folders = (list: string[] = []): string[] =>
     list.map((one) => one.replace(/^\/\//, '/').replace(/\/\*\*?$/, '/'));
+  const added = folders(permissions?.additionalDirectories);
+  const isTooWide = (folder: string): boolean => /^(~\/?|\/)$/.test(folder);
+  for (const folder of added.filter(isTooWide))
+    problems.push(
+      `Skipped the folder ${folder} in ${path}: it holds the home folder.`,
+    );
   const found = {
     allowHosts: hosts.filter(isHostPattern),
     allowRead: folders(sandbox?.filesystem?.allowRead),
     allowWrite: folders(sandbox?.filesystem?.allowWrite),
-    addDirs: folders(permissions?.additionalDirectories),
+    addDirs: added.filter((folder) => !isTooWide(folder)),
   };
   return Object.values(found).some((list) => list.length > 0)
     ? found
