@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { perSession } from '../../agent/extension.ts';
 import { isOwnCall } from '../../agent/pipeline.ts';
+import { maskSecrets } from '../../agent/secrets.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Host } from '../../platform/host.ts';
 import { decodeText } from '../../platform/text.ts';
@@ -9,6 +10,7 @@ import {
   callsOf,
   type ToolCall,
   type ToolMessage,
+  textOf,
 } from '../../protocol/message.ts';
 import { Formatters } from '../../services/code/formatters.ts';
 import { MAX_SOURCE_BYTES } from '../../services/code/languages.ts';
@@ -89,12 +91,12 @@ export class CodeTools {
   }
 
   /** For a reply whose last call did not run, and for errors that came late. */
-  afterStep(session: Session): Promise<string | undefined> {
-    return this.#finishChanges(session, EDIT_WAIT_MS);
+  async afterStep(session: Session): Promise<string | undefined> {
+    return masked(await this.#finishChanges(session, EDIT_WAIT_MS), session);
   }
 
-  beforeStop(session: Session): Promise<string | undefined> {
-    return this.#finishChanges(session, Infinity);
+  async beforeStop(session: Session): Promise<string | undefined> {
+    return masked(await this.#finishChanges(session, Infinity), session);
   }
 
   endTurn(session: Session): void {
@@ -104,14 +106,18 @@ export class CodeTools {
   }
 
   async endSession(session: Session): Promise<void> {
-    const project = this.#projects.get(session.cwd);
-    if (!project) return;
-    if (session.parent)
-      this.#reportsOf(session).handOver(this.#reportsOf(session.parent));
-    project.sessions.delete(session);
-    if (project.sessions.size > 0) return;
-    this.#projects.delete(session.cwd);
-    await closeProject(project);
+    if (session.parent) {
+      if (this.#projects.has(session.cwd))
+        this.#reportsOf(session).handOver(this.#reportsOf(session.parent));
+      return;
+    }
+    // Its children may have worked in other folders.
+    for (const [cwd, project] of this.#projects) {
+      project.sessions.delete(session);
+      if (project.sessions.size > 0) continue;
+      this.#projects.delete(cwd);
+      await closeProject(project);
+    }
   }
 
   async close(): Promise<void> {
@@ -217,6 +223,21 @@ export class CodeTools {
     tools.sessions.add(root);
     return tools;
   }
+}
+
+/** An error or a diff may quote a secret, and the pipeline masks only what joins a tool's result. */
+async function masked(
+  text: string | undefined,
+  session: Session,
+): Promise<string | undefined> {
+  if (!text) return undefined;
+  const result: ToolMessage = {
+    role: 'tool',
+    callId: '',
+    name: 'LSP',
+    parts: [{ type: 'text', text }],
+  };
+  return session.setup.redact(textOf(await maskSecrets(session, result, [])));
 }
 
 async function closeProject({ pool, formatters }: ProjectTools): Promise<void> {

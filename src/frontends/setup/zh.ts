@@ -12,6 +12,18 @@ export const PHRASES: Phrases = {
   'Set MINICODE_HOME to a writable folder, or set MINICODE_BASE_URL and MINICODE_MODEL.':
     '请将 MINICODE_HOME 设为可写的文件夹，或设置 MINICODE_BASE_URL 和 MINICODE_MODEL。',
   Leave: '退出',
+  'Whoever finds this folder can read your sessions and copies of your files. Encrypt them?':
+    '捡到这个文件夹的人可以读取你的会话和文件副本。要加密吗？',
+  'Yes, with a passphrase': '是，用口令加密',
+  'No, store them unencrypted, and do not ask again':
+    '不，明文保存，以后不再询问',
+  'Make a recovery key, in case you forget the passphrase?':
+    '生成恢复密钥，以防忘记口令吗？',
+  'Yes, show it now': '是，现在显示',
+  'Recovery key: {0}': '恢复密钥：{0}',
+  'I have written it down, away from this folder': '我已把它记在这个文件夹之外',
+  'No, keep nothing of this run': '不，本次运行不保存任何内容',
+  No: '不',
   'Type something, or press Ctrl+C to leave.': '请输入内容，或按 Ctrl+C 退出。',
   'Looking for local servers': '正在查找本机服务',
   'Which server?': '使用哪个服务？',

@@ -128,6 +128,25 @@ test('a slow server holds up no edit, and the turn waits for its errors', async 
   expect(run.heard()).toEndWith(BROKEN);
 });
 
+test('a secret in a late error is hidden', async () => {
+  const secret = 'q7Zr2kXw9LmP4vTb';
+  const release = () => {
+    writeFileSync(join(run.cwd, 'go'), '');
+    return 'Done.';
+  };
+  await using run = await working({
+    files: {
+      '.env': `TOKEN=${secret}\n`,
+      'a.toy': `def ${secret}\ndef b\n`,
+      'b.toy': `use ${secret}\n`,
+    },
+    config: configFor('slow'),
+    steps: [call('Bash', { command: 'sed -i 1d a.toy' }), release],
+  });
+  await run.session.run('Go on.');
+  expect(run.heard()).toEndWith('b.toy:1: [secret value hidden] is unknown');
+});
+
 test('late errors that a later edit has mended are not told', async () => {
   const release = () => {
     writeFileSync(join(run.cwd, 'go'), '');
