@@ -2,8 +2,8 @@ import { basename, resolve } from 'node:path';
 import { writeBlob } from '../../services/storage/blobs.ts';
 import { writeLargeBlob } from '../../services/storage/large-blobs.ts';
 import { Pace } from './pace.ts';
-import type { Step } from './plan.ts';
-import { type FileChange, hasSameContent } from './state.ts';
+import { needsBackup, type Step } from './plan.ts';
+import type { FileChange } from './state.ts';
 import type { Store } from './store.ts';
 
 export const BACKUPS = 'v2/replaced';
@@ -20,13 +20,13 @@ export async function backUp(
   const pace = new Pace();
   const reverse: FileChange[] = [];
   for (const [at, step] of steps.entries()) {
-    const { path, now, before, leaves, quiet, oneWay } = step;
+    const { path, now, before, quiet, oneWay } = step;
     if (pace.due) await pace.pause();
     if (oneWay) continue;
     const change = { path, before: now, after: before, quiet };
     reverse.push(change);
-    if (now.kind !== 'file' || leaves || hasSameContent(now, before)) continue;
-    const place = copies.mustStay(now)
+    if (!needsBackup(step)) continue;
+    const place = copies.mustStay(step.now)
       ? `${copies.temp.name}/${folder}`
       : folder;
     const copy = `${place}/${copyName(path, at)}`;
@@ -34,7 +34,7 @@ export async function backUp(
       copies.pathOf(copy),
       Bun.file(resolve(root, path)).stream(),
     );
-    change.before = { ...now, copy };
+    change.before = { ...step.now, copy };
   }
   const index = reverse.map(({ path, before: state }) => {
     const copy = state.kind === 'file' ? state.copy : undefined;

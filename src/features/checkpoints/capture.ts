@@ -55,6 +55,7 @@ export class Capture {
     const { size } = state;
     const reused = (): FileState | false =>
       known.kind === 'file' &&
+      state.id !== undefined &&
       known.id === state.id &&
       hasCopy(known) &&
       copies.isReusable(copiesOf(known)) &&
@@ -63,6 +64,11 @@ export class Capture {
       return reused() || copies.hold(file, state);
     if (size > MAX_FILE_BYTES) return state;
     if (Date.now() - this.started > TIME_LIMIT_MS) return reused() || state;
+
+    const room = MAX_BYTES + (size < MIB ? SMALL_FILE_RESERVE : 0);
+    const fits = this.bytes[state.private ? 1 : 0] + size <= room;
+    // Git will not hold an ignored file either, so reading it would gain nothing.
+    if (!fits && state.private) return reused() || state;
 
     let bytes: Buffer | undefined;
     state.id ??= await idOfFile(file, this.pace, (chunk) => {
@@ -73,8 +79,7 @@ export class Capture {
     const asksGit = mayLend && (++this.count > COPIES_BEFORE_GIT || size > MIB);
     if (asksGit && (await blobs.holds(state.id)))
       return { ...state, inGit: true };
-    const room = MAX_BYTES + (size < MIB ? SMALL_FILE_RESERVE : 0);
-    if (this.bytes[state.private ? 1 : 0] + size > room) return state;
+    if (!fits) return state;
     return bytes
       ? copies.keepBytes(bytes, state)
       : copies.keep(file, state, this.pace, known);

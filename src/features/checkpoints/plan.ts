@@ -15,6 +15,7 @@ import { Privacy } from './zones.ts';
 /** An archive of a smaller file is not worth a guess. */
 const ARCHIVED_BYTES = 1 << 20;
 const BEST_COMPRESSION = 100;
+const MAX_BACKUP_BYTES = 1 << 30;
 
 /** One path that is to get its earlier state, `before`. */
 export interface Step extends FileChange {
@@ -73,9 +74,12 @@ export async function planUndo(
     (step) => !dropped.has(step) && isConflict(step),
   );
   for (const step of conflicts) dropped.add(step);
-  const spared = all.filter(
-    (step) => !dropped.has(step) && isOnlyCopy(store, step, lost),
-  );
+  const mayHoldLost = holdersOf(lost);
+  const tooLarge = pastBackupBudget(all);
+  const isOnlyCopy = (step: Step): boolean =>
+    needsBackup(step) &&
+    (tooLarge.has(step) || cannotBackUp(store, step) || mayHoldLost(step.now));
+  const spared = all.filter((step) => !dropped.has(step) && isOnlyCopy(step));
   for (const step of spared) dropped.add(step);
 
   const byPath = new Map(all.map((step) => [step.path, step]));
@@ -102,9 +106,7 @@ export async function planUndo(
       step.from = source.leaves = undefined;
       const other = dropped.has(step) ? source : step;
       const canGoOn =
-        isAvailable(store, step) &&
-        !isOnlyCopy(store, source, lost) &&
-        !isConflict(other);
+        isAvailable(store, step) && !isOnlyCopy(source) && !isConflict(other);
       if (canGoOn) continue;
       dropped.add(other);
       conflicts.push(other);
@@ -160,25 +162,44 @@ function isAvailable({ copies }: Store, { before, now, from }: Step): boolean {
   );
 }
 
-/** Whether replacing what is there now could destroy something for good. */
-function isOnlyCopy(
+export function needsBackup(step: Step): step is Step & { now: FileState } {
+  const { now, before, leaves } = step;
+  return now.kind === 'file' && !leaves && !hasSameContent(now, before);
+}
+
+/** The largest files go without, and so stay where they are. */
+function pastBackupBudget(steps: Step[]): Set<Step> {
+  let room = MAX_BACKUP_BYTES;
+  const bySize = steps
+    .filter(needsBackup)
+    .sort((a, b) => a.now.size - b.now.size);
+  return new Set(
+    bySize.filter(({ now }) => {
+      room -= now.size;
+      return room < 0;
+    }),
+  );
+}
+
+function cannotBackUp(
   { copies }: Store,
-  { now, before, after, leaves }: Step,
-  lost: Step[],
+  { now, before, after }: Step & { now: FileState },
 ): boolean {
-  if (now.kind !== 'file' || leaves || hasSameContent(now, before))
-    return false;
-  // It is too large for a backup.
+  // It was too large to be read.
   if (!now.id) return true;
   // Its backup would last only until exit, so only a turn's own change may go.
-  if (copies.mustStay(now) && (before.kind === 'absent' || !isSame(now, after)))
-    return true;
-  return lost.some(
-    ({ before: was }) =>
-      was.kind === 'file' &&
-      (was.inode === now.inode ||
-        was.id === now.id ||
-        (was.size >= ARCHIVED_BYTES &&
-          now.size * BEST_COMPRESSION >= was.size)),
+  return (
+    copies.mustStay(now) && (before.kind === 'absent' || !isSame(now, after))
   );
+}
+
+/** Tells whether a file may be what became of a lost one: moved, copied or archived. */
+function holdersOf(lost: Step[]): (now: FileState) => boolean {
+  const files = lost.map(({ before }) => before as FileState);
+  const marks = new Set(files.flatMap(({ inode, id }) => [inode, id]));
+  const smallest = files
+    .filter(({ size }) => size >= ARCHIVED_BYTES)
+    .reduce((least, { size }) => Math.min(least, size), Infinity);
+  return ({ inode, id, size }) =>
+    marks.has(inode) || marks.has(id) || size * BEST_COMPRESSION >= smallest;
 }

@@ -30,6 +30,8 @@ import type { Store } from './store.ts';
 import { isPrivate, type Zone, zoneOf } from './zones.ts';
 
 const MAX_ENTRIES = 1_000_000;
+/** The most that a walk reads only to tell what has changed. */
+const MAX_READ_BYTES = 1 << 30;
 /** Git only ever adds and removes files there, which the folder's date shows. */
 const LOOSE_OBJECTS = /\/objects\/[0-9a-f]{2}$/;
 
@@ -55,6 +57,7 @@ export class Scan {
   private readonly capture: Capture | undefined;
   private readonly listings: PackWriter;
   private readonly started = Date.now();
+  private readable = MAX_READ_BYTES;
   /** The data folder and the other project folders, which are not entered. */
   private readonly apart: Set<string>;
   private readonly ownTemp = join(realPath(tmpdir()), 'minicode-');
@@ -252,14 +255,21 @@ export class Scan {
       else if (zone === 'git') state.id = gitObjectId(path, state.size);
       if (isPrivate(path, file, zone, rules)) state.private = true;
       if (this.capture) state = await this.capture.keep(file, state, was, zone);
-      else if (state.size <= MAX_FILE_BYTES)
-        state.id ??= await idOfFile(file, this.pace);
+      else if (!isUnchanged && !state.id && this.mayRead(state.size))
+        state.id = await idOfFile(file, this.pace);
       return { state, changed };
     } catch (error) {
       // Any other failure is the store's, or an interrupt.
       if ((error as NodeJS.ErrnoException).path !== file) throw error;
       return { state: { kind: tryStat(file) ? 'unknown' : 'absent' }, changed };
     }
+  }
+
+  /** A file that is not read is known by its inode, size and date. */
+  private mayRead(size: number): boolean {
+    if (size > Math.min(MAX_FILE_BYTES, this.readable)) return false;
+    this.readable -= size;
+    return true;
   }
 
   /** Changed so lately that a second change might leave its dates as they are. */

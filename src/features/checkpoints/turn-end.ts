@@ -6,6 +6,7 @@ import { sortOutGit } from './repositories.ts';
 import { Scan } from './scan.ts';
 import type { Snapshot } from './snapshot.ts';
 import {
+  childPath,
   type FileChange,
   identityOf,
   isSame,
@@ -127,13 +128,17 @@ export async function closeIfKilled(
     if (change.after.kind !== 'folder' && changedAt(store.root, change) > died)
       change.after = { kind: 'unknown' };
   }
+  for (const ref of closed.refs ?? []) {
+    const path = childPath(ref.repository, `.git/${ref.name}`);
+    if (changedAt(store.root, { path }) > died) ref.after = 'unknown';
+  }
   if (snapshot && start.folders.size === 0) closed.incomplete = true;
   store.saveTurn(closed);
   return closed;
 }
 
 /** A deletion is dated by the nearest folder that is left. */
-function changedAt(root: string, { path }: FileChange): number {
+function changedAt(root: string, { path }: { path: string }): number {
   let stats = statOf(root);
   for (const one of [...parentsOf(path), path]) {
     const next = stats?.isDirectory() && statOf(resolve(root, one));

@@ -84,7 +84,10 @@ export async function undoTurns(
     const changes = place === 0 ? rest : [];
     // Index -1 keeps a later rewind from taking it for one of its own turns.
     store.saveTurn({ id, session, prompt, index: -1, uncovered: [], changes });
-    leaveNotice(store, session, [...report.restored, ...report.removed]);
+    leaveNotice(store, session, 'undo', [
+      ...report.restored,
+      ...report.removed,
+    ]);
   }
   const all = (pick: (turn: TurnRecord) => string[] | undefined): string[] =>
     turns.flatMap((turn) => pick(turn) ?? []);
@@ -114,7 +117,10 @@ export async function redo(
   for (const turn of record.turns) {
     // The conversation stays as it is, so a rewind must not count on the turn.
     store.saveTurn({ ...turn, index: -1 });
-    leaveNotice(store, turn.session, [...report.restored, ...report.removed]);
+    leaveNotice(store, turn.session, 'redo', [
+      ...report.restored,
+      ...report.removed,
+    ]);
   }
   if (rest.length > 0) saveUndo(store, { ...record, changes: rest, refs: [] });
   else removeStored(undoFile(store, record.id));

@@ -216,7 +216,7 @@ test('/undo shows its own last turn first, and /redo takes it back', async () =>
   const answers = ['cancel', 'yes', 'yes'];
   await using box = await agent({
     flags,
-    script: [write('a', 'a'), 'ok', write('b', 'b'), 'ok'],
+    script: [write('a', 'a'), 'ok', write('b', 'b'), 'ok', 'ok'],
     answer: ({ title, detail }) =>
       asked.push([title, detail]) && answers.shift(),
   });
@@ -232,6 +232,9 @@ test('/undo shows its own last turn first, and /redo takes it back', async () =>
   expect(await after('/undo')).toBe('b');
   expect(await after('/undo')).toBe('b');
   expect(await after('/redo')).toBe('a,b');
+  await box.session.run('next');
+  expect(box.server.requests.at(-1).raw).toContain('there again: a.');
+  expect(box.server.requests.at(-1).raw).not.toContain('undid');
 });
 
 test('a call does not start if its checkpoint is interrupted', async () => {
