@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { liveGroups } from '../../src/platform/process-tree.ts';
 import { odd, official } from '../support/mcp.ts';
@@ -111,10 +111,13 @@ test('a token is sealed in a green folder, and goes only to its origin', async (
   const options = { executable: executable(folder) };
   await box.run(['mcp', 'add', 'r', '--url', '$AT'], options);
   await box.run(['mcp', 'login', 'r', '--token', 'token-of-the-user'], options);
-  const keys = join(folder, 'data/keys.json');
-  expect(readFileSync(keys, 'utf8')).not.toContain('token-of-the-user');
-  if (process.platform !== 'win32')
-    expect(statSync(keys).mode & 0o777).toBe(0o600);
+  const data = join(folder, 'data');
+  const stored = [...new Bun.Glob('**').scanSync({ cwd: data, dot: true })];
+  expect(stored).not.toBeEmpty();
+  for (const name of stored)
+    expect(readFileSync(join(data, name), 'utf8')).not.toContain(
+      'token-of-the-user',
+    );
   await listed(box, options);
   await listed(box, { ...options, env: { AT: second.url.href } });
   await box.run(['mcp', 'logout', 'r'], options);

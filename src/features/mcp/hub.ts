@@ -1,5 +1,4 @@
 import type { Session } from '../../agent/session.ts';
-import type { HttpClient } from '../../platform/http.ts';
 import type { Config } from '../../services/config/index.ts';
 import { readEntries } from '../../services/mcp/entries.ts';
 import { Logins } from '../../services/mcp/logins.ts';
@@ -17,11 +16,10 @@ export class Hub {
     private readonly problems: string[],
   ) {}
 
-  static async open(config: Config, http: HttpClient): Promise<Hub> {
+  static async open(config: Config): Promise<Hub> {
     const { entries, problems } = await readEntries(config);
     const services = {
       config,
-      http,
       logins: new Logins(config),
       onFailure({ failure }: Server): void {
         for (const session of hub.sessions) session.notify('warning', failure);

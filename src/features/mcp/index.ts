@@ -16,11 +16,11 @@ import type { Hub } from './hub.ts';
 
 export function createMcpExtension(
   config: Config,
-  http: HttpClient,
+  _http?: HttpClient,
 ): Extension {
   let opened: Promise<Hub> | undefined;
   const hub = (): Promise<Hub> => {
-    opened ??= import('./hub.ts').then(({ Hub }) => Hub.open(config, http));
+    opened ??= import('./hub.ts').then(({ Hub }) => Hub.open(config));
     return opened;
   };
   return {

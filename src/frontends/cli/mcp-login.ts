@@ -1,12 +1,12 @@
 import { openPage } from '../../platform/browser.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { requireWritable } from '../../platform/folders.ts';
-import { createHttpClient } from '../../platform/http.ts';
 import { writeOut } from '../../platform/stdio.ts';
 import { type Config, loadConfig } from '../../services/config/index.ts';
 import { mayTravel } from '../../services/config/key-storage.ts';
 import { readEntries, unsealed } from '../../services/mcp/entries.ts';
 import { Logins } from '../../services/mcp/logins.ts';
+import { httpForMcp } from '../../services/mcp/server.ts';
 import { addressOf } from '../../services/mcp/server-config.ts';
 
 export async function login(
@@ -34,7 +34,7 @@ export async function login(
     );
   const server = unsealed(entry, config);
   const { signIn } = await import('../../services/mcp/sign-in.ts');
-  const http = createHttpClient(config.httpOptions());
+  const http = httpForMcp(config);
   const granted = token
     ? { token }
     : await signIn(

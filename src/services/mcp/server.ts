@@ -1,7 +1,7 @@
 import type { Prompt, Tool } from '@modelcontextprotocol/client';
 import { head } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
-import type { HttpClient } from '../../platform/http.ts';
+import { createHttpClient, type HttpClient } from '../../platform/http.ts';
 import type { Config } from '../config/index.ts';
 import { createRedactor } from '../secrets/redact.ts';
 import { SECRET_NAME } from '../secrets/settings.ts';
@@ -12,12 +12,19 @@ import { addressOf, asStrings, type McpServerConfig } from './server-config.ts';
 
 export interface ServerServices {
   config: Config;
-  http: HttpClient;
   logins: Logins;
   onFailure?(server: Server): void;
 }
 
 const MAX_PROBLEM_CHARS = 1000;
+
+/** Redirects and logins lead to further hosts, which the policy must allow too. */
+export function httpForMcp(config: Config): HttpClient {
+  return createHttpClient({
+    ...config.httpOptions(),
+    checkUrl: (url) => config.policy.checkHost(url),
+  });
+}
 
 /** A configured server, and how its connection stands. */
 export class Server {
@@ -83,7 +90,7 @@ export class Server {
   }
 
   private async connect(cwd: string): Promise<void> {
-    const { config, http } = this.services;
+    const { config } = this.services;
     const { server, authProvider } = await this.withLogin();
     const secret = Object.entries(asStrings(server.headers)).filter(([name]) =>
       SECRET_NAME.test(name),
@@ -98,7 +105,7 @@ export class Server {
         NODE_EXTRA_CA_CERTS: config.get((all) => all.caFile),
         ...config.commandEnv(),
       },
-      http,
+      http: server.url ? httpForMcp(config) : undefined,
       authProvider,
       signal: this.closing.signal,
       onSkipped: (problem) =>

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../platform/errors.ts';
-import { createHttpClient } from '../../../platform/http.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { type Config, loadConfig } from '../../../services/config/index.ts';
 import { mayTravel, storedKey } from '../../../services/config/key-storage.ts';
@@ -66,7 +65,6 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   const { entries, problems } = await readEntries(config);
   const services = {
     config,
-    http: createHttpClient(config.httpOptions()),
     logins: new Logins(config),
   };
   const servers = entries.map((entry) => new Server(entry, services));
