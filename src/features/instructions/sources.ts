@@ -106,8 +106,15 @@ function personalSources(host: Host, base: string): Source[] {
         (rule) => ({ ...rule, personal }),
       ),
     ]),
+    ...plain(teamInstructions(host)),
     ...plain(findUserInstructions(host.dataDir)),
   ];
+}
+
+/** What `pack --instructions` put in a green folder. A lone executable may lie anywhere. */
+function teamInstructions({ installDir }: Host): string | undefined {
+  const isGreen = existsSync(join(installDir, 'manifest.json'));
+  return isGreen ? findFile(installDir, 'AGENT.md') : undefined;
 }
 
 /** Claude Code reads on above the repository. Anybody can leave a file in `/tmp`. */
