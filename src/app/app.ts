@@ -38,6 +38,8 @@ export interface SessionOptions {
   maxReplies?: number;
   /** Limits the tools to these names. */
   tools?: readonly string[];
+  /** For this session and its children only. They follow the app's. */
+  extensions?: readonly Extension[];
   /** In place of the configured model. */
   model?: Model;
   /** Without it the session is a new one. */
@@ -151,7 +153,7 @@ export class App {
       log.report = (text) => session.notify('warning', text);
       this.sessions.set(session, live);
       const resumed = log.messages.length > 0 ? 'resume' : 'startup';
-      for (const extension of this.extensions) {
+      for (const extension of session.setup.extensions) {
         await extension.onSessionStart?.(
           session,
           from?.kind === 'fork' ? 'fork' : resumed,
@@ -276,7 +278,10 @@ export class App {
   }
 
   private createSession({ options, store, log }: Live, model: Model): Session {
-    const { config, extensions, locks } = this;
+    const { config, locks } = this;
+    const extensions = options.extensions
+      ? [...this.extensions, ...options.extensions]
+      : this.extensions;
     const { id } = log;
     const { projectDir } = store;
     const cwd = realPath(options.cwd);

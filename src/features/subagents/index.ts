@@ -3,6 +3,7 @@
  *
  * folders.ts says where agents are defined, library.ts finds one, and
  * definition.ts parses it. task.ts runs it, with the model that model.ts picks.
+ * main-agent.ts gives the session itself an agent's part.
  */
 
 import * as z from 'zod';

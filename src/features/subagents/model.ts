@@ -16,16 +16,27 @@ export async function modelFor(
   config: Config,
   http: HttpClient,
 ): Promise<Model> {
-  if (!name) return parent;
-  const keys = config.all(({ providers }) => Object.keys(providers ?? {}));
-  if (keys.includes(name)) {
+  const { provider, model: chosen } = choiceFor(name, config);
+  if (provider) {
     // With a model named, nothing said of the current server carries over.
-    const model = providerEntry(config.layers, name).model ?? parent.name;
-    return createModel(config.endpoint({ provider: name, model }), http);
+    const model = chosen ?? parent.name;
+    return createModel(config.endpoint({ provider, model }), http);
   }
-  if (MEANS_PARENT.test(name) || name === parent.name) return parent;
-  if (parent.local) return parent.local.with({ model: name });
+  if (!chosen || chosen === parent.name) return parent;
+  if (parent.local) return parent.local.with({ model: chosen });
   if (parent.endpoint)
-    return createModel({ ...parent.endpoint, model: name }, http);
+    return createModel({ ...parent.endpoint, model: chosen }, http);
   throw new Error(`${parent.name} has no server to ask for "${name}".`);
+}
+
+/** What an agent's `model` says in the terms of the settings. Empty for the usual model. */
+export function choiceFor(
+  name: string | undefined,
+  config: Config,
+): { provider?: string; model?: string } {
+  if (!name) return {};
+  const keys = config.all(({ providers }) => Object.keys(providers ?? {}));
+  if (keys.includes(name))
+    return { provider: name, model: providerEntry(config.layers, name).model };
+  return MEANS_PARENT.test(name) ? {} : { model: name };
 }

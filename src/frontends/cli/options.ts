@@ -13,6 +13,9 @@ import { FORMATS, type Format } from '../print/output.ts';
 /** The value of a bare `--resume`: a front end that can ask shows a picker. */
 export const PICK_SESSION = true;
 
+/** A timer holds about twice as many. */
+const MAX_SECONDS = 1_000_000;
+
 export interface PermissionFlags {
   permissionMode?: Mode;
   allow?: string[];
@@ -29,7 +32,12 @@ export interface RunFlags extends PermissionFlags {
   print?: boolean;
   verbose?: boolean;
   outputFormat: Format;
+  inputFormat?: 'text' | 'stream-json';
+  jsonSchema?: string;
   maxTurns?: number;
+  maxSeconds?: number;
+  appendSystemPrompt?: string;
+  agent?: string;
   model?: string;
   provider?: string;
   strategy?: Settings['strategy'];
@@ -51,11 +59,21 @@ export function addRunOptions(command: Command): Command {
         .choices(FORMATS)
         .default('text'),
     )
+    .addOption(
+      new Option(
+        '--input-format <format>',
+        'stream-json: a prompt on each line of stdin',
+      ).choices(['text', 'stream-json']),
+    )
+    .option('--json-schema <json|file>', 'the answer is JSON that fits this')
+    .option('--max-seconds <n>', 'stop after n seconds', seconds)
     .option(
       '--max-turns <n>',
       'stop after n model replies (50 with --print)',
       positiveInteger,
     )
+    .option('--append-system-prompt <text>', 'add to the system prompt')
+    .option('--agent <name>', 'work as this agent, with its prompt and tools')
     .option('--model <name>', 'the model to use')
     .option('--provider <name>', 'a preset, or a key of "providers"')
     .addOption(
@@ -184,6 +202,13 @@ export function settingsOf(flags: RunFlags): Settings {
 function nonBlank(text: string): string {
   if (text.trim()) return text.trim();
   throw new InvalidArgumentError('Expected a command.');
+}
+
+function seconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= MAX_SECONDS) return Number(text);
+  throw new InvalidArgumentError(
+    `Expected a number above 0, up to ${MAX_SECONDS}.`,
+  );
 }
 
 function positiveInteger(text: string): number {

@@ -1,9 +1,11 @@
 import { App } from '../../app/app.ts';
+import { UsageError } from '../../platform/errors.ts';
 import { writeErr } from '../../platform/stdio.ts';
 import {
   openDataFolder,
   wantsVault,
 } from '../../services/config/data-folder.ts';
+import { Deadline } from '../print/deadline.ts';
 import { runPrint } from '../print/index.ts';
 import { withPipedInput } from '../print/stdin.ts';
 import type { RunFlags } from './options.ts';
@@ -13,20 +15,34 @@ const PRINT_MAX_REPLIES = 50;
 
 /** The command without a subcommand: talk to the agent. */
 export async function run(prompt: string, flags: RunFlags): Promise<number> {
-  if (
-    !flags.print &&
-    flags.outputFormat === 'text' &&
-    process.stdin.isTTY &&
-    process.stdout.isTTY
-  ) {
+  const { outputFormat: format, jsonSchema, maxSeconds } = flags;
+  const isStreamed = flags.inputFormat === 'stream-json';
+  const isScript =
+    flags.print ||
+    format !== 'text' ||
+    isStreamed ||
+    jsonSchema !== undefined ||
+    maxSeconds;
+  if (!isScript && process.stdin.isTTY && process.stdout.isTTY) {
     if (!flags.demo && !flags.ephemeral) await offerVaultIfWanted();
     return (await import('./interactive.ts')).runInteractive(prompt, flags);
   }
+  if (isStreamed && format === 'json')
+    throw new UsageError(
+      '--input-format stream-json gives a result for each prompt, so use --output-format stream-json.',
+    );
+  const deadline = maxSeconds ? new Deadline(maxSeconds, format) : undefined;
+  const schema =
+    jsonSchema === undefined
+      ? undefined
+      : await (await import('../print/structured.ts')).loadAnswerSchema(
+          jsonSchema,
+        );
   const start = await prepareStart(prompt, {
     ...flags,
     verbose: flags.verbose || flags.demo,
   });
-  const app = new App(start.config);
+  const app = new App(start.config, schema ? [schema.extension] : []);
   try {
     const session = await app.openSession({
       maxReplies: PRINT_MAX_REPLIES,
@@ -36,9 +52,15 @@ export async function run(prompt: string, flags: RunFlags): Promise<number> {
     for (const notice of startNotices(start, session))
       writeErr(`minicode: ${notice}`);
     return await runPrint(session, {
-      prompt: flags.demo ? start.prompt : await withPipedInput(start.prompt),
+      prompt:
+        flags.demo || isStreamed
+          ? start.prompt
+          : await withPipedInput(start.prompt),
       typed: start.prompt,
-      format: flags.outputFormat,
+      format,
+      isStreamed,
+      schema,
+      deadline,
       logLevel: start.config.get((all) => all.logLevel),
     });
   } finally {

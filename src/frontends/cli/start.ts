@@ -1,3 +1,4 @@
+import type { Extension } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { SessionOptions } from '../../app/app.ts';
 import { whyUnwritable } from '../../platform/folders.ts';
@@ -23,18 +24,42 @@ export async function prepareStart(
   flags: RunFlags,
   earlier?: Config,
 ): Promise<Start> {
+  const { appendSystemPrompt: appended } = flags;
+  const extensions: Extension[] = appended
+    ? [{ name: '--append-system-prompt', promptSection: () => appended }]
+    : [];
   const session = {
+    extensions,
     cwd: process.cwd(),
     from: sourceOf(flags),
     tools: flags.tools,
     ...(flags.maxTurns && { maxReplies: flags.maxTurns }),
   };
   if (!flags.demo) {
-    const config = await loadConfig(settingsOf(flags), {
-      ephemeral: flags.ephemeral,
+    const { ephemeral } = flags;
+    const settings = settingsOf(flags);
+    let config = await loadConfig(settings, {
+      ephemeral,
       keyring: earlier?.keyring,
     });
-    return { flags, prompt, config, session, ...(await seal(config)) };
+    if (flags.agent !== undefined) {
+      const { asMainAgent } = await import(
+        '../../features/subagents/main-agent.ts'
+      );
+      const agent = await asMainAgent(flags.agent, config, settings);
+      extensions.push(agent.extension);
+      config = await loadConfig(agent.settings, {
+        ephemeral,
+        keyring: config.keyring,
+      });
+    }
+    return {
+      flags,
+      prompt,
+      config,
+      session,
+      ...(await seal(config)),
+    };
   }
   const { DEMO_PROMPT, demoModel } = await import('../../app/demo/model.ts');
   const { createDemoFolder, DEMO_PROJECT } = await import(

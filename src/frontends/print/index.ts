@@ -1,13 +1,24 @@
 import type { Session } from '../../agent/session.ts';
 import { commandText } from '../../agent/slash.ts';
 import { type Submission, submit } from '../../agent/submit.ts';
+import { INTERRUPTED } from '../../agent/turn.ts';
+import { head } from '../../platform/clip.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { onStopSignal } from '../../platform/signals.ts';
 import { writeErr } from '../../platform/stdio.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import { describeOutcome, emptyTurn } from '../../protocol/report.ts';
-import { type Format, printJson, printResult } from './output.ts';
+import type { Deadline } from './deadline.ts';
+import {
+  type Format,
+  printJson,
+  printResult,
+  type ScriptResult,
+} from './output.ts';
 import { type LogLevel, reportProgress } from './progress.ts';
+import type { AnswerSchema } from './structured.ts';
+
+const MAX_QUOTED_CHARS = 500;
 
 export interface PrintOptions {
   prompt: string;
@@ -15,26 +26,90 @@ export interface PrintOptions {
   typed: string;
   format: Format;
   logLevel?: LogLevel;
+  /** More prompts follow on stdin. */
+  isStreamed?: boolean;
+  schema?: AnswerSchema;
+  deadline?: Deadline;
 }
 
-/** Runs one turn with nobody to ask, and resolves to the exit code. */
+/** Runs a turn for each prompt, with nobody to ask. The exit code is that of the first to fail. */
 export async function runPrint(
   session: Session,
-  { prompt, typed, format, logLevel = 'warn' }: PrintOptions,
+  options: PrintOptions,
 ): Promise<number> {
+  const { format, logLevel = 'warn', schema, deadline } = options;
   let current = session;
   watch(current, format, logLevel);
-  onStopSignal(() => current.interrupt());
-  const result = await resultOf(session, { text: prompt, typed }, (next) => {
+  const stopped = new AbortController();
+  const stop = (): void => {
+    stopped.abort();
+    current.interrupt();
+  };
+  onStopSignal(stop);
+  if (deadline) deadline.stop = stop;
+  const moveTo = (next: Session): void => {
     current = next;
     watch(next, format, logLevel);
-  });
-  const code = printResult(format, result, current.id);
-  // At the levels that show more, the turn's own notice has said it.
-  const isWatched = process.stderr.isTTY && logLevel === 'warn';
-  if (isWatched && (result.changedFiles.length > 0 || result.check))
-    writeErr(describeOutcome(result));
+  };
+
+  let code = 0;
+  for await (const input of inputsOf(options, stopped.signal, () =>
+    current.interrupt(),
+  )) {
+    const result =
+      'stopReason' in input ? input : await resultOf(current, input, moveTo);
+    const checked = schema ? withStructured(result, schema) : result;
+    const own = printResult(
+      format,
+      deadline?.explain(checked) ?? checked,
+      current.id,
+    );
+    code ||= own;
+    // At the levels that show more, the turn's own notice has said it.
+    const isWatched = process.stderr.isTTY && logLevel === 'warn';
+    if (isWatched && (result.changedFiles.length > 0 || result.check))
+      writeErr(describeOutcome(result));
+    if (stopped.signal.aborted && result.stopReason === 'interrupted') break;
+  }
+  if (deadline) deadline.exitCode = code;
   return code;
+}
+
+/** Each is a prompt, or the result of an input that made none. */
+async function* inputsOf(
+  { prompt, typed, isStreamed }: PrintOptions,
+  stopped: AbortSignal,
+  interrupt: () => void,
+): AsyncGenerator<Submission | TurnResult> {
+  if (prompt) yield { text: prompt, typed };
+  if (!isStreamed) return;
+  const { streamedInputs } = await import('./stream-input.ts');
+  const reader = streamedInputs(interrupt).getReader();
+  stopped.addEventListener('abort', () => void reader.cancel());
+  while (!stopped.aborted) {
+    const { value } = await reader.read();
+    if (!value) break;
+    yield 'error' in value ? emptyTurn('config_error', value.error) : value;
+  }
+  if (stopped.aborted) yield emptyTurn(...INTERRUPTED);
+}
+
+/** With a schema, the text is JSON that fits it, or nothing: a script may read it blindly. */
+function withStructured(
+  result: TurnResult,
+  schema: AnswerSchema,
+): ScriptResult {
+  const reading = schema.read(result.text);
+  if ('value' in reading)
+    return {
+      ...result,
+      text: JSON.stringify(reading.value),
+      structured: reading.value,
+    };
+  const failed = { ...result, text: '' };
+  if (result.stopReason !== 'end_turn') return failed;
+  const error = `The answer does not fit the schema: ${reading.problem}. It was: ${head(result.text, MAX_QUOTED_CHARS)}`;
+  return { ...failed, stopReason: 'error', error };
 }
 
 /** `moveTo` is called if a command, such as /resume, goes on in another session. */

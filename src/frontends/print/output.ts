@@ -1,23 +1,37 @@
 import { fstatSync } from 'node:fs';
 import { writeErr, writeOut, writeRaw } from '../../platform/stdio.ts';
-import type { TurnResult } from '../../protocol/event.ts';
+import type { StopReason, TurnResult } from '../../protocol/event.ts';
 import { EXIT_CODES, toReport } from '../../protocol/report.ts';
 
 export const FORMATS = ['text', 'json', 'stream-json'] as const;
 export type Format = (typeof FORMATS)[number];
 
+/** A turn's result, with what only a script's options can add. */
+export interface ScriptResult extends Omit<TurnResult, 'stopReason'> {
+  stopReason: StopReason | 'max_seconds';
+  /** The answer, where a schema was given and it fits. */
+  structured?: unknown;
+}
+
 /** Writes a run's last words, and returns its exit code. */
 export function printResult(
   format: Format,
-  turn: TurnResult,
+  turn: ScriptResult,
   sessionId?: string,
 ): number {
-  const report = toReport(turn, sessionId);
+  // Time is a limit as turns are, and has their exit code.
+  const stopReason =
+    turn.stopReason === 'max_seconds' ? 'max_turns' : turn.stopReason;
+  const report = {
+    ...toReport({ ...turn, stopReason }, sessionId),
+    stop_reason: turn.stopReason,
+    structured_output: turn.structured,
+  };
   if (format === 'json') printJson(report);
   else if (format === 'stream-json') printJson({ type: 'result', ...report });
   else if (turn.text) printAnswer(turn.text);
   if (turn.error) writeErr(`minicode: ${turn.error}`);
-  return EXIT_CODES[turn.stopReason];
+  return EXIT_CODES[stopReason];
 }
 
 /** Also escapes what a terminal would obey, or a reader take for a line end. */

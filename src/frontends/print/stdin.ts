@@ -2,7 +2,7 @@ import { fstatSync } from 'node:fs';
 import { UsageError } from '../../platform/errors.ts';
 import { writeErr } from '../../platform/stdio.ts';
 
-const MAX_INPUT_BYTES = 16 * 1024 * 1024;
+export const MAX_INPUT_BYTES = 16 * 1024 * 1024;
 /** A parent that means to write to a socket has done so by then. */
 const SOCKET_FIRST_BYTE_MS = 50;
 const SOCKET_PAUSE_MS = 1000;
