@@ -121,7 +121,7 @@ test('a hook that fails, hangs or is unknown is named, and blocks nothing', asyn
   const hooks = {
     ...on('PreToolUse', 'echo oops >&2; exit 1'),
     ...on('PostToolUse', 'sleep 600', { timeout: 0.1 }),
-    ...on('Notification', 'true'),
+    ...on('TeammateIdle', 'true'),
     ...on('Stop', 'true', { matcher: '(' }),
   };
   using m = machine({
@@ -130,7 +130,7 @@ test('a hook that fails, hangs or is unknown is named, and blocks nothing', asyn
   });
   const { stderr, code } = await m.prompt('go');
   expect([code, await m.exists('a')]).toEqual([0, true]);
-  for (const word of ['oops', 'over 0.1 s', 'Notification', 'Stop hook'])
+  for (const word of ['oops', 'over 0.1 s', 'TeammateIdle', 'Stop hook'])
     expect(stderr).toContain(word);
 });
 

@@ -14,6 +14,7 @@ import type { HookOutput } from './verdict.ts';
 
 const MAX_STOP_BLOCKS = 8;
 const MAX_CONTEXT_CHARS = 10_000;
+const IDLE_MS = 60_000;
 
 interface State {
   /** What SessionStart hooks said; it goes with the first prompt. */
@@ -21,6 +22,8 @@ interface State {
   /** What PreToolUse hooks said, by call; it goes with the result. */
   before: Map<string, HookOutput[]>;
   stopBlocks: number;
+  /** Stops watching for the next thing to notify of. */
+  unwatch?(): void;
 }
 
 /** Maps the kernel's hooks to Claude Code's events. */
@@ -34,6 +37,18 @@ export function bindHooks(
     (): State => ({ before: new Map(), stopBlocks: 0 }),
   );
   let sessions = 0;
+  const watchesFiles = hooks.some(
+    ({ event, isAsync }) => event === 'PostToolUse' && !isAsync,
+  );
+
+  function notify(session: Session, type: string, message: string): void {
+    void fire(
+      session,
+      'Notification',
+      { title: 'minicode', message, notification_type: type },
+      type,
+    );
+  }
 
   return {
     name: 'hooks',
@@ -86,20 +101,62 @@ export function bindHooks(
         output: textOf(result),
         success: !result.isError,
       };
+      const fields = toolFields(call, session, services.host.home);
+      const rewrites =
+        watchesFiles && result.changed
+          ? await (await import('./rewrites.ts')).watchFiles(
+              result.changed,
+              session,
+            )
+          : undefined;
       const said = await fire(
         session,
         'PostToolUse',
-        { ...toolFields(call, session, services.host.home), tool_response },
+        { ...fields, tool_response },
         call,
       );
+      if (result.isError)
+        said.push(
+          ...(await fire(
+            session,
+            'PostToolUseFailure',
+            { ...fields, error: textOf(result) },
+            call,
+          )),
+        );
+      const changes = said.length > 0 ? ((await rewrites?.()) ?? []) : [];
       return joined(
-        [...(stateOf(session).before.get(call.id) ?? []), ...said],
+        [
+          ...(stateOf(session).before.get(call.id) ?? []),
+          ...said,
+          ...changes.map((context) => ({ context })),
+        ],
         'block',
         'context',
       );
     },
     afterStep: (session) => joined(takeLate(session), 'context'),
-    onSessionEnd: end,
+    async onSessionEnd(session) {
+      stateOf(session).unwatch?.();
+      if (!session.parent)
+        await fire(session, 'SessionEnd', { reason: 'other' }, 'other');
+      await end(session);
+    },
+    onTurnStart(session) {
+      const state = stateOf(session);
+      state.unwatch?.();
+      state.unwatch = session.subscribe((event) => {
+        if (event.type !== 'request') return;
+        const { call, title } = event.request;
+        if (call)
+          notify(
+            session,
+            'permission_prompt',
+            `minicode needs your permission: ${title}`,
+          );
+        else notify(session, 'elicitation_dialog', `minicode asks: ${title}`);
+      });
+    },
     async beforeCompaction(session, trigger) {
       await fire(session, 'PreCompact', { trigger }, trigger);
       return joined(
@@ -121,7 +178,21 @@ export function bindHooks(
       );
     },
     onTurnEnd(session) {
-      Object.assign(stateOf(session), { before: new Map(), stopBlocks: 0 });
+      const state = Object.assign(stateOf(session), {
+        before: new Map(),
+        stopBlocks: 0,
+      });
+      state.unwatch?.();
+      if (!session.setup.attended) return;
+      const timer = setTimeout(
+        notify,
+        IDLE_MS,
+        session,
+        'idle_prompt',
+        'minicode is waiting for your input',
+      );
+      timer.unref();
+      state.unwatch = () => clearTimeout(timer);
     },
   };
 }

@@ -3,12 +3,15 @@
  *
  * table.ts reads which hooks can run, and events.ts ties each event to a hook of
  * the kernel. At an event, fire.ts picks the hooks that match, execute.ts runs
- * each, and verdict.ts reads its exit code and output.
+ * each, and verdict.ts reads its exit code and output. rewrites.ts tells the model
+ * of the files that a hook has changed.
  */
+
 import type { Extension } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Host } from '../../platform/host.ts';
 import type { Config } from '../../services/config/index.ts';
+import { withSettingsEnv } from '../../services/config/settings-env.ts';
 
 export interface HookServices {
   config: Config;
@@ -30,11 +33,12 @@ export function createHooksExtension(services: HookServices): Extension {
       ? [{ settings: settings.hooks, root }]
       : [];
   });
+  const host = withSettingsEnv(services.host, services.config);
   return {
     name: 'hooks',
     load: async () =>
       all.length > 0
-        ? [(await import('./events.ts')).bindHooks(all, services)]
+        ? [(await import('./events.ts')).bindHooks(all, { ...services, host })]
         : [],
     onSessionStart(session) {
       for (const { path = 'the options' } of barred)

@@ -9,10 +9,13 @@ import { isRule, RULE_HELP } from '../../services/permission/rule.ts';
 const EVENTS = [
   'PreToolUse',
   'PostToolUse',
+  'PostToolUseFailure',
   'UserPromptSubmit',
   'Stop',
   'SessionStart',
+  'SessionEnd',
   'PreCompact',
+  'Notification',
 ] as const;
 export type HookEvent = (typeof EVENTS)[number];
 
@@ -87,14 +90,15 @@ function readHook(name: string, entry: HookEntry): Omit<Hook, 'root'> {
   if (!command) throw new Error('it has no "command"');
   if (condition !== undefined && !isRule(condition))
     throw new Error(`"if": ${RULE_HELP}`);
-  if (condition !== undefined && !event.endsWith('ToolUse'))
+  if (condition !== undefined && !event.includes('ToolUse'))
     throw new Error('"if" applies only to tool events');
   return {
     event,
     condition,
     command,
     args,
-    isAsync,
+    // Neither can block, and nobody should wait for a chime.
+    isAsync: isAsync || event === 'Notification' || event === 'SessionEnd',
     shell: oneOf('shell', shell, ['bash', 'powershell']),
     blocksOnFailure:
       oneOf('onFailure', onFailure, ['continue', 'block']) === 'block',

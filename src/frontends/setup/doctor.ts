@@ -8,6 +8,7 @@ import { realPath } from '../../platform/paths.ts';
 import { findRipgrep } from '../../platform/ripgrep.ts';
 import { chooseShell } from '../../platform/shell.ts';
 import type { Language } from '../../protocol/language.ts';
+import type { Finding } from '../../services/config/finding.ts';
 import { Config, loadConfig } from '../../services/config/index.ts';
 import { needsKey } from '../../services/config/missing.ts';
 import { Project } from '../../services/config/project.ts';
@@ -19,6 +20,7 @@ import {
   windowWarning,
 } from '../../services/llm/proof.ts';
 import { createRedactor } from '../../services/secrets/redact.ts';
+import { findBrought } from './brought.ts';
 import { languageServerChecks } from './language-servers.ts';
 import { describeSandbox } from './sandbox.ts';
 import { listSettings, type Setting } from './sources.ts';
@@ -33,6 +35,9 @@ export interface Report {
   ok: boolean;
   checks: Check[];
   settings: Setting[];
+  /** What became of the user's instructions, skills, agents, hooks and MCP servers. */
+  setup: Finding[];
+  cwd: string;
 }
 
 /** Long enough for a local server to load its model. */
@@ -59,10 +64,21 @@ export async function examine(
           : modelChecks(config),
       )),
     );
+  const setup = loaded
+    ? await findBrought(config, cwd).catch((error) => {
+        checks.push(check('set-up', 'warn', messageOf(error)));
+        return [];
+      })
+    : [];
   const report = createRedactor(config.secrets())({
     ok: checks.every(({ status }) => status !== 'fail'),
     checks,
-    settings: listSettings(config.layers),
+    // Hooks are listed with the set-up, one by one.
+    settings: listSettings(config.layers).filter(
+      ({ key }) => !key.startsWith('hooks.'),
+    ),
+    setup,
+    cwd: realPath(cwd),
   });
   return { report, language: config.language() };
 }

@@ -75,6 +75,8 @@ export const PHRASES: Phrases = {
 };
 
 export const DOCTOR_PHRASES: Phrases = {
+  'Taken from your set-up:': '已采用的配置：',
+  'Not taken:': '未采用：',
   ok: '正常',
   warn: '警告',
   fail: '失败',

@@ -25,6 +25,12 @@ const hooksOnly = z.object({
   disableAllHooks: z.boolean().optional(),
 });
 
+const envOnly = z.object({
+  env: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .optional(),
+});
+
 const openingsOnly = z.object({
   permissions: z.object({ additionalDirectories: texts }).optional(),
   sandbox: z
@@ -50,7 +56,9 @@ export interface ClaudeSettings {
   };
   /** Runs programs or opens the sandbox, and so needs trust. Adds to `problems`. */
   extending(): Settings;
-  /** Spares the user questions. Only a trusted project may. */
+  /** For commands and hooks, and so needs trust. */
+  variables(): LoadedLayer['env'];
+  /** Spares the user questions, and so needs trust. */
   allowing(): { allow: string[]; mode?: Mode };
 }
 
@@ -97,6 +105,11 @@ export async function readClaudeSettings(
         problems,
       );
       return { ...(hasHooks && { hooks }), ...(sandbox && { sandbox }) };
+    },
+    variables() {
+      const given = Object.entries(read(envOnly, false)?.env ?? {});
+      const asText = given.map(([name, value]) => [name, String(value)]);
+      return given.length > 0 ? Object.fromEntries(asText) : undefined;
     },
     allowing: () => ({ allow: rules(allow), mode: MODES[defaultMode] }),
   };

@@ -1,5 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import {
+  managedClaudeFolder,
+  personalClaudeFolder,
+} from '../../platform/claude-folders.ts';
 import { listFolder } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
@@ -9,16 +13,10 @@ import { readRecord, writeRecord } from '../storage/records.ts';
 import type { LoadedLayer } from './layers.ts';
 import type { Settings } from './schema.ts';
 
-const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
-  linux: '/etc/claude-code',
-  darwin: '/Library/Application Support/ClaudeCode',
-  win32: 'C:\\Program Files\\ClaudeCode',
-};
-
 interface HostFile {
   /** What holds without trust. */
   layer: LoadedLayer & { path: string };
-  extending: Settings;
+  extending: Settings & { allow?: string[]; env?: LoadedLayer['env'] };
   /** Of `extending` alone: Claude Code often rewrites the rest of the file. */
   hash?: string;
 }
@@ -47,8 +45,14 @@ export class HostSettings {
 
   layers(): LoadedLayer[] {
     return this.files.map(({ layer, extending, hash }) => {
-      if (!hash || this.accepted().includes(hash))
-        return { ...layer, settings: { ...layer.settings, ...extending } };
+      if (!hash || this.accepted().includes(hash)) {
+        const { allow, env, ...settings } = extending;
+        const permissions = {
+          ...layer.settings.permissions,
+          ...(allow && { allow }),
+        };
+        return { ...layer, env, settings: { ...settings, permissions } };
+      }
       const what = Object.keys(extending).join(' and ');
       const problem = `Not trusted, so not in use: the ${what} settings of ${layer.path}. Read them, then run "minicode trust --host".`;
       return { ...layer, problems: [...(layer.problems ?? []), problem] };
@@ -75,8 +79,8 @@ export class HostSettings {
 }
 
 function findFiles({ home }: Folders, env: Environment): string[] {
-  const personal = env.CLAUDE_CONFIG_DIR || (home && join(home, '.claude'));
-  const managed = MANAGED_FOLDERS[process.platform];
+  const personal = personalClaudeFolder(home, env);
+  const managed = managedClaudeFolder();
   const parts = managed && join(managed, 'managed-settings.d');
   return [
     ...(personal
@@ -99,7 +103,13 @@ async function readFile(path: string): Promise<HostFile> {
   const { readClaudeSettings } = await import('./claude-settings.ts');
   const file = await readClaudeSettings(path);
   const { rules, ...rest } = file.restricting;
-  const extending = file.extending();
+  const { allow } = file.allowing();
+  const env = file.variables();
+  const extending = {
+    ...file.extending(),
+    ...(allow.length > 0 && { allow }),
+    ...(env && { env }),
+  };
   return {
     // As a project's, it is never written to, and gets no say over keys.
     layer: { ...rest, kind: 'project', path, settings: { permissions: rules } },

@@ -31,6 +31,8 @@ export interface LoadedLayer extends Layer {
   root?: string;
   /** Servers of the project's MCP files that must not start. */
   disabledMcpServers?: string[];
+  /** Variables for commands and hooks. */
+  env?: Record<string, string>;
 }
 
 /** Every source of settings, weakest first. Without `folders`, the machine's files are left out. */
@@ -99,6 +101,7 @@ async function outerLayers(project: Project): Promise<LoadedLayer[]> {
   return layers.map(({ settings: { permissions, hooks }, ...layer }) => ({
     ...layer,
     root,
+    env: undefined,
     settings: {
       permissions: { ask: permissions?.ask, deny: permissions?.deny },
       ...(hooks && { hooks }),
@@ -137,13 +140,14 @@ async function claudeLayers(project: Project): Promise<LoadedLayer[]> {
   return Promise.all(
     paths.map(async (path) => {
       const { readClaudeSettings } = await import('./claude-settings.ts');
-      const { restricting, extending, allowing } =
+      const { restricting, extending, variables, allowing } =
         await readClaudeSettings(path);
       const { rules, ...rest } = restricting;
       const settings = project.trusted
         ? { ...extending(), permissions: { ...rules, ...allowing() } }
         : { permissions: rules };
-      return { ...rest, kind: 'project', path, settings };
+      const env = project.trusted ? variables() : undefined;
+      return { ...rest, kind: 'project', path, settings, env };
     }),
   );
 }
