@@ -235,6 +235,7 @@ async function masked(
     role: 'tool',
     callId: '',
     name: 'LSP',
+    isError: false,
     parts: [{ type: 'text', text }],
   };
   return session.setup.redact(textOf(await maskSecrets(session, result, [])));
