@@ -9,7 +9,10 @@ import { parseDefinition } from '../src/features/subagents/definition.ts';
 import { UsageError } from '../src/platform/errors.ts';
 import { isIgnored } from '../src/platform/ignore-file.ts';
 import { IgnoreRules } from '../src/platform/ignore-rules.ts';
-import { configValues } from '../src/platform/sandbox/git.ts';
+import {
+  configValues,
+  textOf as textOfFile,
+} from '../src/platform/sandbox/git.ts';
 import { parseJson } from '../src/services/config/json-file.ts';
 import { readShape } from '../src/services/llm/local/gguf.ts';
 import { recoverCalls } from '../src/services/llm/reply/text-calls.ts';
@@ -298,7 +301,9 @@ test.skipIf(!Bun.which('git'))(
       textOf([...'a/. 中#;"\\'], 1),
       (path) => {
         git(root, 'config', '-f', 'config', 'core.hooksPath', path);
-        expect(configValues(join(root, 'config'), 'hooksPath')).toEqual([path]);
+        expect(
+          configValues(textOfFile(join(root, 'config')), 'hooksPath'),
+        ).toEqual([path]);
       },
       40,
     );

@@ -14,7 +14,7 @@ import { openSkill } from '../src/features/skills/use.ts';
 import { stepsOf } from '../src/features/strategies/steps.ts';
 import { firstPiece } from '../src/frontends/tui/render/pieces.ts';
 import { proxyFor } from '../src/platform/http/proxy.ts';
-import { decode, encode } from '../src/platform/sandbox/messages.ts';
+import { encode, lines } from '../src/platform/sandbox/messages.ts';
 import { sectionsOf } from '../src/services/documents/index.ts';
 import { readAddress } from '../src/services/llm/address.ts';
 import { expandVariables } from '../src/services/mcp/server-config.ts';
@@ -350,7 +350,9 @@ test("the sandbox's messages survive any split", async () => {
         { length: Math.ceil(bytes.length / size) },
         (_, at) => bytes.subarray(at * size, (at + 1) * size),
       );
-      expect(await Array.fromAsync(decode(chunks))).toEqual(sent);
+      expect(
+        await Array.fromAsync(lines(chunks), (line) => JSON.parse(line)),
+      ).toEqual(sent);
     },
   );
 });

@@ -6,6 +6,7 @@ import type { Folders } from '../../platform/folders.ts';
 import { coversUrl } from '../../platform/sandbox/openings.ts';
 import { MODES, type Mode } from '../permission/modes.ts';
 import type { Limits } from './policy-schema.ts';
+import { requireSignedSettings } from './signed-folder.ts';
 
 /** No variable moves these, and only an administrator can write them. */
 const MACHINE_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
@@ -142,6 +143,7 @@ function isBelow(endpoint: string, address: string | URL): boolean {
 
 /** A policy that cannot be read, or has been emptied, stops the program. */
 export async function loadPolicy(folders: Folders): Promise<Policy> {
+  if (folders.green) await requireSignedSettings(folders.installDir);
   const paths = [greenPolicy(folders), machinePolicy()].filter(
     (path) => path !== undefined,
   );

@@ -56,7 +56,7 @@ export function strictest(verdicts: readonly Verdict[]): Verdict {
     });
   }
   if (asks.length === 1) return { ...first, ...effects };
-  const curable = asks.every(({ rules }) => rules.length > 0);
-  const rules = new Set(curable ? asks.flatMap((one) => one.rules) : []);
+  const isAllowable = asks.every(({ rules }) => rules.length > 0);
+  const rules = new Set(isAllowable ? asks.flatMap((one) => one.rules) : []);
   return { ...from(first.source, ask(first.reason, ...rules)), ...effects };
 }
