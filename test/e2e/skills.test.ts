@@ -61,7 +61,7 @@ test('a command added later is filled in, hidden, and runs nothing', async () =>
     (one) => one.message?.role === 'user',
   ).message;
   expect(parts.at(-1).text).toBe('/git:sync "a b" $1');
-  const note = parts.findLast((part) => part.note).text;
+  const note = parts.flatMap((part) => (part.note ? part.text : [])).join();
   expect(note).toContain('Sync $1 and a b ("a b" $1)');
   expect(note).toContain('- wide: 宽字符');
   expect(await run.exists('ran')).toBe(false);

@@ -1,8 +1,8 @@
-// A stdio MCP server with habits that the official ones lack. Arguments: a manner, and a number of tools.
+// A stdio MCP server with habits that the official ones lack. Arguments: a habit, and a number of tools.
 import { writeFileSync } from 'node:fs';
 
-const [manner, count = '0'] = process.argv.slice(2);
-const framed = manner === 'framed';
+const [habit, count = '0'] = process.argv.slice(2);
+const framed = habit === 'framed';
 const names = [
   'grow',
   'hang',
@@ -42,7 +42,7 @@ function handle({ id, method, params }) {
       inputSchema: { type: 'object' },
       annotations: { readOnlyHint: true },
     }));
-    if (manner === 'sloppy')
+    if (habit === 'sloppy')
       tools.push(
         {
           name: 'any',
@@ -79,7 +79,7 @@ function handle({ id, method, params }) {
   }
 }
 
-if (manner === 'silent') {
+if (habit === 'silent') {
   writeFileSync('server.pid', `${process.pid}`);
   await Bun.sleep(120_000);
 }

@@ -5,13 +5,16 @@ import { messageOf } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { checkSmallFile, decodeUserText } from '../../platform/user-text.ts';
+import type { Project } from '../../services/config/project.ts';
 import { parseSkill, type Skill } from './skill.ts';
 import {
   type Entry,
   entriesOf,
-  ownSources,
+  projectSources,
   type SkillSettings,
+  type Source,
   shippedSource,
+  userSources,
 } from './sources.ts';
 
 export interface LoadedSkills {
@@ -28,11 +31,27 @@ export class Library {
   /** The skills of a session's present turn that bar some tools. */
   readonly restricting = perSession(() => new Set<Skill>());
 
+  private projects?: Project[];
+
   constructor(readonly setting: SkillSettings) {}
+
+  /** From the project's root up to its repository's: those that are trusted, or the others. */
+  ofProjects(trusted: boolean): Source[] {
+    const { project, readsFiles } = this.setting;
+    this.projects ??= [
+      project,
+      ...(readsFiles ? project.outer().reverse() : []),
+    ];
+    return this.projects
+      .filter((one) => one.trusted === trusted)
+      .flatMap(projectSources);
+  }
 
   /** All but the shipped ones. */
   own(): Entry[] {
-    return ownSources(this.setting).flatMap(entriesOf);
+    return [...this.ofProjects(true), ...userSources(this.setting)].flatMap(
+      entriesOf,
+    );
   }
 
   shipped(): Entry[] {
@@ -83,7 +102,7 @@ export class Library {
       if (!file) continue;
       try {
         if (entry.problem) throw new Error(entry.problem);
-        if (source.origin === 'project') this.checkLink(file);
+        if (source.root) this.checkLink(file, source.root);
         skills.set(name, parseSkill(entry, file, this.text(file, undecoded)));
       } catch (error) {
         const reason = messageOf(error);
@@ -104,10 +123,9 @@ export class Library {
   }
 
   /** A cloned link could otherwise send any file of the user's to the model. */
-  private checkLink(file: string): void {
+  private checkLink(file: string, root: string): void {
     const target = realPath(file);
-    if (!isInside(this.setting.project.root, target))
-      throw new Error('it links out of the project');
+    if (!isInside(root, target)) throw new Error('it links out of the project');
     if (!/\.md$/i.test(target))
       throw new Error('it links to a file that is not Markdown');
   }

@@ -3,10 +3,10 @@ import { findFile } from '../../platform/find-file.ts';
 import {
   type Finding,
   findingsOf,
-  UNTRUSTED,
+  untrusted,
 } from '../../services/config/finding.ts';
 import type { Library } from './library.ts';
-import { type Entry, projectSources } from './sources.ts';
+import type { Entry } from './sources.ts';
 
 const DESCRIPTION_WIDTH = 100;
 
@@ -36,8 +36,7 @@ export async function skillFindings(
 ): Promise<Finding[]> {
   const entries = library.own();
   const { skills, broken } = await library.load(entries);
-  const { setting } = library;
-  const waiting = setting.project.trusted ? [] : projectSources(setting, true);
+  const waiting = library.ofProjects(false);
   const ofEntry = ({ name, path, source: { kind } }: Entry): Finding[] => {
     const skill = skills.find((one) => one.name === name);
     if (skill?.path === path) {
@@ -56,11 +55,11 @@ export async function skillFindings(
   };
   return [
     ...entries.flatMap(ofEntry),
-    ...waiting.map(({ kind, folder }) => ({
+    ...waiting.map(({ kind, folder, root = '' }) => ({
       kind,
       path: folder,
       taken: false,
-      detail: UNTRUSTED,
+      detail: untrusted(root),
     })),
   ];
 }

@@ -20,6 +20,8 @@ export interface Source {
   folder: string;
   kind: 'skill' | 'command';
   origin: 'project' | 'user' | 'shipped';
+  /** For a project's: the folder that its links must stay in. */
+  root?: string;
   /** It is inside the executable, where other programs cannot see it. */
   embedded?: boolean;
 }
@@ -37,18 +39,15 @@ export interface Entry {
 const AGENT_FOLDERS = ['.minicode', '.agents', '.claude'];
 const MAX_COMMAND_DEPTH = 4;
 
-export function projectSources(
-  { project }: SkillSettings,
-  trusted = project.trusted,
-): Source[] {
-  if (!trusted) return [];
+/** One configured folder's, whether or not it is trusted. */
+export function projectSources(project: Project): Source[] {
   return AGENT_FOLDERS.flatMap((name) =>
     sourcesIn(project.find(name), 'project'),
-  );
+  ).map((source) => ({ ...source, root: project.root }));
 }
 
 /** Nearest first. */
-export function ownSources(setting: SkillSettings): Source[] {
+export function userSources(setting: SkillSettings): Source[] {
   const { dataDir, home } = setting.folders;
   const inHome = [
     ...(home ? [join(home, '.minicode'), join(home, '.agents')] : []),
@@ -56,7 +55,6 @@ export function ownSources(setting: SkillSettings): Source[] {
   ];
   const named = (setting.env.MINICODE_SKILLS_DIR ?? '').split(delimiter);
   return [
-    ...projectSources(setting),
     ...[...new Set(setting.readsFiles ? [dataDir, ...inHome] : [])].flatMap(
       (folder) => sourcesIn(folder, 'user'),
     ),

@@ -6,7 +6,6 @@ import { isInside, realPath } from '../../platform/paths.ts';
 import type { Library } from './library.ts';
 import { fillPlaceholders } from './placeholders.ts';
 import type { Skill } from './skill.ts';
-import { projectSources } from './sources.ts';
 
 const INLINE_COMMAND = /(?:^|\s)!`[^`\n]+`/;
 
@@ -55,7 +54,7 @@ export function openSkill(
       'Each !`command` below has not been run: run it with Bash first, and use its output.',
     `\n${fillPlaceholders(skill, args, {
       CLAUDE_SKILL_DIR: folder,
-      CLAUDE_PROJECT_DIR: library.setting.project.root,
+      CLAUDE_PROJECT_DIR: skill.source.root ?? library.setting.project.root,
       CLAUDE_SESSION_ID: session.id,
     })}`,
   ]
@@ -73,6 +72,6 @@ function folderOf({ path, source }: Skill): string | undefined {
 function mayOpen(library: Library, skill: Skill, folder: string): boolean {
   return (
     skill.source.origin !== 'project' ||
-    projectSources(library.setting).some((one) => isInside(one.folder, folder))
+    library.ofProjects(true).some((one) => isInside(one.folder, folder))
   );
 }

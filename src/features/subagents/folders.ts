@@ -6,26 +6,32 @@ import type { Config } from '../../services/config/index.ts';
 
 interface AgentFolder {
   path: string;
-  inProject: boolean;
+  /** For a project's: the folder that its links must stay in. */
+  root?: string;
+  trusted: boolean;
 }
 
 const PARENTS = ['.minicode', '.claude'];
 
-/** The `agents` folders that exist, nearest first. `trusted` overrides the project's state. */
-export function agentFolders(config: Config, trusted?: boolean): AgentFolder[] {
-  const { project, folders, readsFiles } = config;
+/** The `agents` folders that exist, nearest first: up to the repository's root, then the user's. */
+export function agentFolders(config: Config): AgentFolder[] {
+  const { project, folders, readsFiles, env } = config;
+  if (!readsFiles) return [];
   const { dataDir, home } = folders;
-  const ofProject =
-    (trusted ?? project.trusted)
-      ? PARENTS.map((name) => project.find(name))
-      : [];
-  const inHome = [
+  const ofProjects = [project, ...project.outer().reverse()].flatMap((one) =>
+    PARENTS.flatMap((name) => {
+      const path = one.find(name, 'agents');
+      return path ? { path, root: one.root, trusted: one.trusted } : [];
+    }),
+  );
+  const parents = [
+    dataDir,
     home && join(home, '.minicode'),
-    personalClaudeFolder(home, config.env),
+    personalClaudeFolder(home, env),
   ];
-  const ofUser = readsFiles ? [dataDir, ...inHome] : [];
-  return [...new Set([...ofProject, ...ofUser])].flatMap((parent) => {
+  const ofUser = [...new Set(parents)].flatMap((parent) => {
     const path = parent && existsSync(parent) && findFile(parent, 'agents');
-    return path ? [{ path, inProject: !ofUser.includes(parent) }] : [];
+    return path ? { path, trusted: true } : [];
   });
+  return [...ofProjects, ...ofUser];
 }

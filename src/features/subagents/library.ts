@@ -7,7 +7,7 @@ import { walkFiles } from '../../platform/walk-files.ts';
 import {
   type Finding,
   findingsOf,
-  UNTRUSTED,
+  untrusted,
 } from '../../services/config/finding.ts';
 import type { Config } from '../../services/config/index.ts';
 import { entriesFor } from '../../services/permission/tool-list.ts';
@@ -62,14 +62,14 @@ export async function agentFindings(
   tools: readonly string[],
 ): Promise<Finding[]> {
   const { agents, skipped } = await loadOwn(config);
-  const waiting = config.project.trusted
-    ? []
-    : agentFolders(config, true).filter(({ inProject }) => inProject);
   const absent = ({ tools: named = [] }: Definition): [string, string][] =>
     named
       .filter((rule) => !rule.tool.startsWith('mcp__'))
       .filter((rule) => !tools.some((name) => entriesFor([rule], name)[0]))
-      .map(({ text }) => [`tool ${text}`, 'minicode has no such tool']);
+      .map(({ text }) => [
+        `tool ${text}`,
+        'there is no such tool, or it is not set up',
+      ]);
   return [
     ...agents.flatMap((one) =>
       findingsOf('agent', one.file ?? '', one.name, {
@@ -77,10 +77,7 @@ export async function agentFindings(
         ...Object.fromEntries(absent(one)),
       }),
     ),
-    ...[
-      ...skipped,
-      ...waiting.map(({ path }) => ({ path, detail: UNTRUSTED })),
-    ].map(
+    ...skipped.map(
       ({ path, detail }): Finding => ({
         kind: 'agent',
         path,
@@ -100,14 +97,18 @@ interface OwnAgents {
 
 async function loadOwn(config: Config): Promise<OwnAgents> {
   const own: OwnAgents = { agents: [], skipped: [], problems: [] };
-  for (const { path: folder, inProject } of agentFolders(config)) {
+  for (const { path: folder, root, trusted } of agentFolders(config)) {
+    if (!trusted) {
+      own.skipped.push({ path: folder, detail: untrusted(root ?? '') });
+      continue;
+    }
     for (const path of walkFiles(folder, MARKDOWN)) {
       if (NOT_AN_AGENT.test(basename(path))) {
         own.skipped.push({ path, detail: 'it describes the folder' });
         continue;
       }
       try {
-        if (inProject) checkLink(path, config.project.root);
+        if (root) checkLink(path, root);
         const agent = { ...(await readDefinition(path)), file: path };
         const first = own.agents.find(({ name }) => name === agent.name);
         if (!first) own.agents.push(agent);

@@ -73,7 +73,12 @@ export function addRunOptions(command: Command): Command {
       positiveInteger,
     )
     .option('--append-system-prompt <text>', 'add to the system prompt')
-    .option('--agent <name>', 'work as this agent, with its prompt and tools')
+    .addOption(
+      new Option(
+        '--agent <name>',
+        'work as this agent, with its prompt and tools',
+      ).conflicts('demo'),
+    )
     .option('--model <name>', 'the model to use')
     .option('--provider <name>', 'a preset, or a key of "providers"')
     .addOption(

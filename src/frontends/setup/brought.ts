@@ -7,7 +7,6 @@ import { Library } from '../../features/skills/library.ts';
 import { skillFindings } from '../../features/skills/listing.ts';
 import { agentFindings } from '../../features/subagents/library.ts';
 import { head, oneLine, printable } from '../../platform/clip.ts';
-import { findFile } from '../../platform/find-file.ts';
 import { isInside, realPath, shortPath } from '../../platform/paths.ts';
 import { settingsFindings } from '../../services/config/claude-findings.ts';
 import type { Finding } from '../../services/config/finding.ts';
@@ -45,7 +44,7 @@ export async function findBrought(
       )),
       ...(await skillFindings(new Library(config), commands)),
       ...(await agentFindings(config, tools)),
-      ...folderFindings(config),
+      ...styleFindings(config),
       ...(await settingsFindings(config)),
       ...hookFindings(config),
       ...(await mcpFindings(config)),
@@ -70,31 +69,10 @@ function hookFindings({ layers, project }: Config): Finding[] {
   });
 }
 
-/** Folders that Claude Code reads, and minicode does not. */
-function folderFindings({ project }: Config): Finding[] {
-  const skip = (
-    kind: Finding['kind'],
-    path: string | undefined,
-    detail: string,
-  ): Finding[] => (path ? [{ kind, path, taken: false, detail }] : []);
-  return [
-    ...skip(
-      'settings',
-      project.find('.claude', 'output-styles'),
-      'minicode has no output styles',
-    ),
-    ...project
-      .outer()
-      .flatMap(({ root }) =>
-        (['skill', 'command', 'agent'] as const).flatMap((kind) =>
-          skip(
-            kind,
-            findFile(root, '.claude', `${kind}s`),
-            `${project.root} has a set-up of its own; start in ${root} to use these`,
-          ),
-        ),
-      ),
-  ];
+function styleFindings({ project }: Config): Finding[] {
+  const path = project.find('.claude', 'output-styles');
+  const detail = 'minicode has no output styles';
+  return path ? [{ kind: 'settings', path, taken: false, detail }] : [];
 }
 
 /** A line for each file or folder that was taken from, and one for each thing that was not. */

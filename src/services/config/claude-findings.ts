@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
 import { findSpelling } from '../../protocol/words.ts';
-import { type Finding, UNTRUSTED } from './finding.ts';
+import { type Finding, untrusted } from './finding.ts';
 import type { Config } from './index.ts';
 import { readJsonFile } from './json-file.ts';
 import type { LoadedLayer } from './layers.ts';
@@ -117,7 +117,7 @@ function whyNot(
   const waiting = layer.problems?.find((one) => one.startsWith('Not trusted'));
   if (waiting)
     return `not trusted. ${waiting.slice(waiting.lastIndexOf('Read '), -1)}`;
-  if (isProjects && !project.trusted) return UNTRUSTED;
+  if (isProjects && !project.trusted) return untrusted(project.root);
   return key === 'permissions.defaultMode'
     ? `${JSON.stringify(value)} leaves the usual mode`
     : 'it is not valid';

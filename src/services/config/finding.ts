@@ -67,5 +67,6 @@ export function findingsOf(
   ];
 }
 
-export const UNTRUSTED =
-  'the project is not trusted. Read it, then run "minicode trust"';
+export function untrusted(root: string): string {
+  return `the project is not trusted. Read it, then run "minicode trust" in ${root}`;
+}

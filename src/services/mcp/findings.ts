@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findFile } from '../../platform/find-file.ts';
 import { findSpelling } from '../../protocol/words.ts';
-import { type Finding, findingsOf, UNTRUSTED } from '../config/finding.ts';
+import { type Finding, findingsOf, untrusted } from '../config/finding.ts';
 import type { Config } from '../config/index.ts';
 import { readEntries, serversIn } from './entries.ts';
 import { findPlaces, projectFiles } from './places.ts';
@@ -51,13 +51,17 @@ export async function mcpFindings(config: Config): Promise<Finding[]> {
       else {
         if (entry)
           findings.push(...findingsOf('mcp', path, name, unusedKeys(given)));
-        explain(path, `MCP server "${name}"`, name);
+        explain(
+          path,
+          `MCP server "${name}"`,
+          entry ? `${name}: its variables` : name,
+        );
       }
     }
   }
   for (const problem of unexplained) skip('', undefined, problem);
   for (const path of config.project.trusted ? [] : projectFiles(config))
-    skip(path, undefined, UNTRUSTED);
+    skip(path, undefined, untrusted(config.project.root));
   for (const [path, name] of await othersServers(config)) {
     if (!entries.some((one) => one.name === name)) skip(path, name, NOT_READ);
   }
