@@ -23,6 +23,7 @@ import { createSubagentsExtension } from '../features/subagents/index.ts';
 import { createTeamsExtension } from '../features/teams/index.ts';
 import { createWebExtension } from '../features/web/index.ts';
 import { createWorkflowExtension } from '../features/workflow/index.ts';
+import { withSettingsEnv } from '../services/config/settings-env.ts';
 import type { App } from './app.ts';
 import { createStoredDataExtension } from './stored-data.ts';
 
@@ -34,7 +35,9 @@ export function createFeatures(app: App): Extension[] {
     createAuditExtension(config.folders),
     createStoredDataExtension(app),
     createFilesExtension(host),
-    createShellExtension(host, { shell: config.get((all) => all.shell) }),
+    createShellExtension(withSettingsEnv(host, config), {
+      shell: config.get((all) => all.shell),
+    }),
     createInteractionExtension(),
     createWebExtension(host, config),
     createKnowledgeExtension(config, app.http),
@@ -58,7 +61,7 @@ export function createFeatures(app: App): Extension[] {
       host,
       transcriptPath: ({ cwd, id }) => app.sessionStore(cwd).pathOf(id),
     }),
-    createMcpExtension(config, app.http),
+    createMcpExtension(config),
     safety,
     createPluginsExtension(app),
     context,
