@@ -133,7 +133,9 @@ test("a hook's matcher takes the names that it lists, however they are joined", 
     fc.tuple(fc.subarray(tools, { minLength: 1 }), joint),
     ([names, gap]) => {
       const group = { matcher: names.join(gap), hooks: [{ command: 'a' }] };
-      const [{ matcher }] = tabulate([{ PreToolUse: [group] }]).hooks;
+      const [{ matcher }] = tabulate([
+        { settings: { PreToolUse: [group] } },
+      ]).hooks;
       expect(tools.filter((name) => matcher.test(name))).toEqual(names);
     },
   );

@@ -1,7 +1,7 @@
 import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, parse } from 'node:path';
 import type { Environment } from './host.ts';
-import { isInside } from './paths.ts';
+import { isInside, realPath } from './paths.ts';
 
 export interface ProgramSearch {
   env: Environment;
@@ -48,15 +48,18 @@ export function findProgram(
   for (const folder of folders ?? []) {
     if (!isAbsolute(folder)) continue;
     const path = files.map((file) => join(folder, file)).find(isProgram);
-    if (path && !inProject(folder, cwd) && !inProject(path, cwd)) return path;
+    if (path && ![folder, path].some((one) => inProject(one, cwd, env)))
+      return path;
   }
   return undefined;
 }
 
-function inProject(path: string, cwd: string): boolean {
+function inProject(path: string, cwd: string, env: Environment): boolean {
   const project = realpathSync.native(cwd);
-  // The root holds every program, and is nobody's clone.
-  if (project === parse(project).root) return false;
+  // The root and the home folder hold the user's own programs, and are nobody's clone.
+  const home = env.HOME ?? windowsVariable(env, 'USERPROFILE');
+  if (project === parse(project).root || (home && project === realPath(home)))
+    return false;
   return isInside(project, realpathSync.native(path));
 }
 

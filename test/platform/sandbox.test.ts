@@ -1,6 +1,8 @@
 import { expect, test } from 'bun:test';
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
+import { findProgram } from '../../src/platform/program.ts';
 import { judgeConfig } from '../../src/platform/sandbox/git.ts';
 import { coversUrl } from '../../src/platform/sandbox/openings.ts';
 import { withoutCredentials } from '../../src/platform/sandbox/tool-settings.ts';
@@ -102,4 +104,15 @@ test.each([
   ['localhost:80', 'http://[::1]', true],
 ])('%s covers %s: %p', (pattern, url, covers) => {
   expect(coversUrl([pattern], new URL(url))).toBe(covers);
+});
+
+test("a program in the working folder is passed over, unless that is the user's home", () => {
+  const cwd = tempDir({ 'bin/git': '' });
+  chmodSync(join(cwd, 'bin/git'), 0o755);
+  const find = (HOME) =>
+    findProgram('git', { cwd, env: { PATH: join(cwd, 'bin'), HOME } });
+  expect([find(tempDir()), find(cwd)]).toEqual([
+    undefined,
+    join(cwd, 'bin/git'),
+  ]);
 });
