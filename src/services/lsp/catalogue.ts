@@ -18,6 +18,8 @@ export interface ServerSpec
   projectFiles?: string[];
   /** It is started in the outermost folder that has one of these, not in the working one. */
   rootMarkers?: string[];
+  /** Files below different ones of these are not checked together. */
+  projectMarker?: string;
   /** The most files that it is given at once. */
   maxOpen?: number;
   /** It reports errors through TypeScript's own protocol, or speaks nothing else. */
@@ -50,6 +52,7 @@ const KNOWN: readonly ServerSpec[] = [
     name: 'tsc',
     program: { name: 'tsc', npm: 'typescript', version: /^([7-9]|\d\d)\./ },
     args: () => ['--lsp', '--stdio'],
+    projectMarker: 'tsconfig.json',
     settings: { typescript: { disableAutomaticTypeAcquisition: true } },
   },
   {

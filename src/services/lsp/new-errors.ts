@@ -4,8 +4,11 @@
  * the earlier texts, and what it says of those is taken away. So no baseline is
  * kept that could go stale, and a server can start after the change was made.
  */
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Diagnostic } from 'vscode-languageserver-protocol';
 import { oneLine } from '../../platform/clip.ts';
+import { ancestors } from '../../platform/paths.ts';
 import { moduleNameOf } from '../code/languages.ts';
 import { stampOf } from '../code/source-files.ts';
 import type { Client, Texts } from './client.ts';
@@ -40,18 +43,64 @@ export async function findNewErrors(
   const changed = await client.read(earlier.keys());
   const users = (await dependentsOf(client, earlier, changed)).filter(mayRead);
   const checked = users.slice(0, Math.max(client.maxOpen - changed.size, 1));
-  const unchecked = users.length - checked.length;
   const read = new Map(checked.map((path) => [path, stampOf(path)]));
-  const now = new Map([...changed, ...(await client.read(checked))]);
+  const errors: CodeError[] = [];
+  for (const group of byProject([...changed.keys(), ...checked], client)) {
+    const now = new Map([
+      ...changed,
+      ...(await client.read(group.filter((path) => !changed.has(path)))),
+    ]);
+    errors.push(
+      ...(await newErrorsIn(
+        group.filter((path) => now.has(path)),
+        now,
+        earlier,
+        client,
+      )),
+    );
+  }
+  const stamps = [...read].filter(([path]) =>
+    errors.some((one) => one.path === path),
+  );
+  return {
+    errors,
+    unchecked: users.length - checked.length,
+    stamps: new Map(stamps),
+  };
+}
+
+/**
+ * TypeScript 7 may count a file to another loaded project that refers to its
+ * own, and then finds no errors in it. So its projects are opened in turn.
+ */
+function byProject(
+  paths: string[],
+  { spec: { projectMarker } }: Client,
+): string[][] {
+  const projectOf = (path: string): string | undefined =>
+    projectMarker &&
+    ancestors(dirname(path)).find((one) =>
+      existsSync(join(one, projectMarker)),
+    );
+  return [...Map.groupBy(paths, projectOf).values()];
+}
+
+/** `now` holds the texts of `paths`, and of all changed files that still exist. */
+async function newErrorsIn(
+  paths: string[],
+  now: Texts,
+  earlier: EarlierTexts,
+  client: Client,
+): Promise<CodeError[]> {
   client.show(now);
-  const found = await currentErrors(client, now, [...now.keys()]);
-  if (found.length === 0) return { errors: [], unchecked, stamps: new Map() };
+  const found = await currentErrors(client, now, paths);
+  if (found.length === 0) return [];
 
   const before = new Map(now);
   for (const [path, text] of earlier) before.set(path, text ?? '');
   const failing = [...new Set(found.map(({ path }) => path))];
   const created = failing.filter((path) => earlier.get(path) === null);
-  const deleted = [...earlier.keys()].filter((path) => !changed.has(path));
+  const deleted = [...earlier.keys()].filter((path) => !now.has(path));
   // A file that was moved takes its old errors along.
   const moved = created.length > 0 ? deleted : [];
   const suspects = [
@@ -74,11 +123,7 @@ export async function findNewErrors(
         ? created.map((path) => ({ ...one, path }))
         : one,
     );
-  const errors = subtractErrors(found, wereThere);
-  const stamps = [...read].filter(([path]) =>
-    errors.some((one) => one.path === path),
-  );
-  return { errors, unchecked, stamps: new Map(stamps) };
+  return subtractErrors(found, wereThere);
 }
 
 /** The errors in `paths`, whose `texts` the server has been shown. */
