@@ -176,6 +176,39 @@ describe.skipIf(!LLAMA)(
       );
     });
 
+    test('a packed folder is as fast at its first start, and verifies', async () => {
+      const box = stick();
+      const packed = join(tempDir(), 'packed');
+      const marker = join(box.cwd, 'hook-ran');
+      const hooks = {
+        SessionStart: [
+          { hooks: [{ type: 'command', command: `touch ${marker}` }] },
+        ],
+      };
+      const config = join(
+        tempDir({ c: JSON.stringify({ smallModel: false, hooks }) }),
+        'c',
+      );
+      const llama = join(box.folder, shippedServer(), '..');
+      const model = join(box.folder, 'models/tiny.gguf');
+      const { code } = await box.run([
+        'pack',
+        packed,
+        '--model',
+        model,
+        '--llama',
+        llama,
+        '--config',
+        config,
+      ]);
+      expect(code).toBe(0);
+      expect(await box.exists('hook-ran')).toBe(false);
+      expect(states(packed)).toHaveLength(1);
+      const options = { executable: executable(packed) };
+      expect((await box.run(['verify'], options)).code).toBe(0);
+      expect((await box.ask('Hi', [], options)).read).toBeLessThan(300);
+    });
+
     test('a GPU that fails gives way to the CPU, and old builds to plainer options', async () => {
       const box = stick({
         config: { smallModel: true },

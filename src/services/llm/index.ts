@@ -67,6 +67,8 @@ export function createModel(endpoint: Endpoint, http: HttpClient): Model {
     },
     small: isSmall(endpoint, sizeInName(endpoint.model)),
     async askIfSmall(signal) {
+      // A turn is beginning, and its whole prompt depends on the answer.
+      askedAt = -Infinity;
       const known = await learn(signal);
       return known && (isSmall(endpoint, known.parameters) ?? false);
     },

@@ -121,5 +121,3 @@ function writePieces(
     replaceFile(path, pieces, sync);
   }
 }
-
-export { exportBlob, importBlob } from './large-blobs.ts';

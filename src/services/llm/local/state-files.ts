@@ -2,12 +2,11 @@ import { statfsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import {
   blobInfo,
-  exportBlob,
-  importBlob,
   listStored,
   makeFolder,
   removeStored,
 } from '../../storage/blobs.ts';
+import { exportBlob, importBlob } from '../../storage/large-blobs.ts';
 
 /** A larger state would take a stick too long to write. */
 const MAX_STATE_BYTES = 512 * 2 ** 20;

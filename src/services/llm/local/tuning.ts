@@ -29,6 +29,8 @@ export function tunedEnvironment(): Environment {
   return {
     // Only at this level does the server name its devices and instructions.
     LLAMA_ARG_LOG_VERBOSITY: '4',
+    // By default a thread spins for milliseconds on one that another program has displaced.
+    GOMP_SPINCOUNT: '3000',
     // llama.cpp counts the machine's cores, even in a container that has fewer.
     ...(allowed < cpus().length && { LLAMA_ARG_THREADS: String(allowed) }),
   };
