@@ -8,6 +8,7 @@ import type { CodeError, Findings } from '../../services/lsp/new-errors.ts';
 import type { ServerPool } from '../../services/lsp/pool.ts';
 
 const MAX_SHOWN = 10;
+const MAX_NAMED_FILES = 5;
 const MAX_MESSAGE_CHARS = 240;
 /** A change of more files, such as a switch of branches, is for the compiler to check. */
 const MAX_CHANGED_FILES = 200;
@@ -66,8 +67,15 @@ export class ErrorReports {
     for (const check of this.#checks) {
       if (!check.isOver) continue;
       this.#checks.delete(check);
-      if (check.findings?.errors.length)
-        notes.push(describe(check.findings, this.session.cwd));
+      const { findings } = check;
+      if (!findings?.errors.length) continue;
+      const { cwd } = this.session;
+      notes.push(describe(findings, cwd));
+      // Front ends hide notes, and the user should see why the model goes on.
+      this.session.notify(
+        'info',
+        `${findings.server} found ${plural(findings.errors.length, 'new error')}, in ${filesOf(findings.errors, cwd)}.`,
+      );
     }
     return notes.join('\n') || undefined;
   }
@@ -187,12 +195,19 @@ export function listErrors(
         `${shortPath(path, cwd)}:${line}: ${clipWords(message, MAX_MESSAGE_CHARS)}`,
     );
   const rest = errors.filter((error) => !shown.has(error));
-  const names = [...new Set(rest.map(({ path }) => shortPath(path, cwd)))];
-  const where =
-    names.slice(0, 5).join(', ') +
-    (names.length > 5 ? ` and ${plural(names.length - 5, 'other file')}` : '');
   return [
     ...lines,
-    ...(rest.length > 0 ? [`[${rest.length} more, in ${where}]`] : []),
+    ...(rest.length > 0
+      ? [`[${rest.length} more, in ${filesOf(rest, cwd)}]`]
+      : []),
   ].join('\n');
+}
+
+function filesOf(errors: CodeError[], cwd: string): string {
+  const names = [...new Set(errors.map(({ path }) => shortPath(path, cwd)))];
+  const others = names.length - MAX_NAMED_FILES;
+  return (
+    names.slice(0, MAX_NAMED_FILES).join(', ') +
+    (others > 0 ? ` and ${plural(others, 'other file')}` : '')
+  );
 }

@@ -59,6 +59,9 @@ test.each(['plain', 'unversioned'])(
     ]);
     expect(run.heard().split(BROKEN)).toHaveLength(2);
     expect(run.heard()).not.toContain('ancient');
+    expect(run.events.map(({ text }) => text)).toContain(
+      'toy found 1 new error, in b.toy.',
+    );
     expect(run.warnings()).toEqual([]);
   },
 );
