@@ -9,15 +9,11 @@
  * - elicit.ts puts a server's questions to the user.
  */
 import type { Extension } from '../../agent/extension.ts';
-import type { HttpClient } from '../../platform/http.ts';
 import type { Config } from '../../services/config/index.ts';
 import { findPlaces } from '../../services/mcp/places.ts';
 import type { Hub } from './hub.ts';
 
-export function createMcpExtension(
-  config: Config,
-  _http?: HttpClient,
-): Extension {
+export function createMcpExtension(config: Config): Extension {
   let opened: Promise<Hub> | undefined;
   const hub = (): Promise<Hub> => {
     opened ??= import('./hub.ts').then(({ Hub }) => Hub.open(config));

@@ -1,5 +1,6 @@
 import { createTranslator, type Language } from '../../protocol/language.ts';
 import { MODEL_PHRASES } from '../../protocol/zh-models.ts';
+import { renderBrought } from './brought.ts';
 import type { Report } from './doctor.ts';
 import { DOCTOR_PHRASES } from './zh.ts';
 
@@ -9,7 +10,7 @@ const DETAIL_INDENT = ' '.repeat(STATUS_COLUMNS + NAME_COLUMNS);
 
 /** The doctor's report, for a person. */
 export function renderReport(
-  { checks, settings }: Report,
+  { checks, settings, setup, cwd }: Report,
   language: Language,
 ): string {
   const t = createTranslator(
@@ -30,6 +31,7 @@ export function renderReport(
           `  ${key} = ${value}${overridden ? ` ${t('(overridden)')}` : ''}`,
       ),
     ]),
+    ...renderBrought(setup, cwd, t),
   ].join('\n');
 }
 
