@@ -10,7 +10,7 @@ import {
   readable,
   toBoundary,
 } from '../src/features/shell/clean.ts';
-import { openSkill } from '../src/features/skills/use.ts';
+import { fillPlaceholders } from '../src/features/skills/placeholders.ts';
 import { stepsOf } from '../src/features/strategies/steps.ts';
 import { firstPiece } from '../src/frontends/tui/render/pieces.ts';
 import { proxyFor } from '../src/platform/http/proxy.ts';
@@ -189,9 +189,7 @@ test('quoted arguments reach a skill, an MCP prompt and a workflow whole', async
     fc.tuple(phrase, phrase),
     async ([a, b]) => {
       const wanted = `[${a}][${b}]`;
-      expect(openSkill({}, box.session, skill, `"${a}" "${b}"`)).toEndWith(
-        wanted,
-      );
+      expect(fillPlaceholders(skill, `"${a}" "${b}"`, {})).toBe(wanted);
       expect(await prompt.run(`"${a}" "${b}"`, {})).toEqual({ prompt: wanted });
       const { text } = await runSlash(
         box.session,
