@@ -6,6 +6,7 @@ import { checkpoint, checkpointCosts } from './benchmarks/checkpoint.ts';
 import { longRunMemory, longRunTime } from './benchmarks/long-run.ts';
 import { memory } from './benchmarks/memory.ts';
 import { oneShot, oneShotWithFiles } from './benchmarks/one-shot.ts';
+import { OUTLINE } from './benchmarks/outline.ts';
 import { request } from './benchmarks/request.ts';
 import { resume } from './benchmarks/resume.ts';
 import { sandboxedStep } from './benchmarks/sandboxed-step.ts';
@@ -129,12 +130,16 @@ function describeMachine(): string {
   return `${system}, ${processor}, load ${loadavg()[0]?.toFixed(1)}`;
 }
 
-/** Those of `scale` write gigabytes, so they run only when named. */
+/** These groups write up to gigabytes, so they run only when named. */
+const GROUPS: ReadonlyMap<string, readonly Benchmark[]> = new Map([
+  ['scale', SCALE],
+  ['outline', OUTLINE],
+]);
+
 function choose(names: readonly string[]): readonly Benchmark[] {
   if (names.length === 0) return BENCHMARKS;
-  return names.flatMap((name) =>
-    name === 'scale' ? SCALE : pickByName([...BENCHMARKS, ...SCALE], [name]),
-  );
+  const all = [BENCHMARKS, ...GROUPS.values()].flat();
+  return names.flatMap((name) => GROUPS.get(name) ?? pickByName(all, [name]));
 }
 
 await runScript(() => {
