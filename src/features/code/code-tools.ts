@@ -16,7 +16,7 @@ import { Formatters } from '../../services/code/formatters.ts';
 import { MAX_SOURCE_BYTES } from '../../services/code/languages.ts';
 import { toolProject } from '../../services/code/launcher.ts';
 import type { Config } from '../../services/config/index.ts';
-import { serverSpecs } from '../../services/lsp/catalogue.ts';
+import { serverSpecs, unknownNames } from '../../services/lsp/catalogue.ts';
 import { describeStatus, ServerPool } from '../../services/lsp/pool.ts';
 import { ErrorReports } from './error-reports.ts';
 import { formatFiles } from './format.ts';
@@ -210,12 +210,15 @@ export class CodeTools {
   #projectOf({ cwd, root }: Session): ProjectTools {
     const { host, config } = this;
     const tools = this.#projects.getOrInsertComputed(cwd, () => {
+      const layers = config.layers.map(({ settings }) => settings.lsp);
+      for (const name of unknownNames(layers))
+        root.notify(
+          'warning',
+          `"lsp" turns off ${name}, but no server has that name. /lsp shows the names.`,
+        );
       const project = toolProject(host, cwd, config);
       return {
-        pool: new ServerPool(
-          serverSpecs(config.layers.map(({ settings }) => settings.lsp)),
-          project,
-        ),
+        pool: new ServerPool(serverSpecs(layers), project),
         formatters: new Formatters(project),
         sessions: new Set(),
       };

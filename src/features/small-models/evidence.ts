@@ -24,6 +24,8 @@ const TEST_LINES = 8;
 const FIX_REQUEST =
   'Say in one sentence what is wrong in the code, then give only the corrected function, without comments or docstring.';
 
+const ANSWER_REQUEST = 'If the question needs no file, just answer it.';
+
 /** The files that the evidence has shown, latest first. */
 const shownBy = perSession((): string[] => []);
 
@@ -88,6 +90,8 @@ export async function gatherEvidence(
     isFix &&
       !hasSource &&
       'Find the code at fault first, with one SEARCH or READ line.',
+    // Told only how to act, a small model reads a made-up file to learn what 2+2 is.
+    isLost && !isFix && intentOf(prompt).question && ANSWER_REQUEST,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -21,6 +21,15 @@ export type LspSettings = false | Record<string, LspServerSettings | false>;
 
 /** `false` turns off every language server, or the one that it is given for. */
 export function lspSchema(): z.ZodType<LspSettings> {
-  const off = z.literal(false);
-  return z.union([off, z.record(z.string(), z.union([off, serverSchema()]))]);
+  return falseOr(z.record(z.string(), falseOr(serverSchema())));
+}
+
+/** A union's own message would not say what is wrong inside the other choice. */
+function falseOr<T>(schema: z.ZodType<T>): z.ZodType<false | T> {
+  return z.union([z.literal(false), schema], {
+    error({ errors }) {
+      const { path = [], message } = errors?.[1]?.[0] ?? {};
+      return [...path.map(String), message].join(': ');
+    },
+  });
 }

@@ -213,6 +213,18 @@ export function serverSpecs(
   return [...configured, ...known];
 }
 
+/** The names that are turned off, but are no server's: most likely slips of the pen. */
+export function unknownNames(
+  layers: readonly (LspSettings | undefined)[],
+): string[] {
+  const entries = layers.flatMap((one) => Object.entries(one || {}));
+  const names = [
+    ...KNOWN.map(({ name }) => name),
+    ...entries.flatMap(([name, entry]) => (entry ? name : [])),
+  ];
+  return entries.map(([name]) => name).filter((name) => !names.includes(name));
+}
+
 function configuredSpec(
   name: string,
   { command: [program = '', ...args], extensions, ...rest }: LspServerSettings,

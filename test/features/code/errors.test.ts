@@ -218,6 +218,16 @@ test('a configured server that is not installed is named', async () => {
   ]);
 });
 
+test('a slip in the settings is named', async () => {
+  await using run = await turn('', [BREAK], {
+    config: { lsp: { pyrite: false } },
+  });
+  expect(run.warnings()).toEqual([expect.stringContaining('turns off pyrite')]);
+  await expect(turn('', [], { server: { command: 'toy' } })).rejects.toThrow(
+    /toy: command: .*array/,
+  );
+});
+
 describe('confinement', () => {
   test('in the sandbox, a server cannot write to the project', async () => {
     await using run = await turn('escape', [BREAK]);
