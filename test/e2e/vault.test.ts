@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import * as crypto from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { listFolder } from '../../src/platform/find-file.ts';
 import {
   call,
   executable,
@@ -356,10 +357,7 @@ test(
             ],
       );
       const output = child.stdout.text();
-      const left = () =>
-        fs.existsSync(join(box.data, 'memory'))
-          ? fs.readdirSync(join(box.data, 'memory')).length
-          : 0;
+      const left = () => listFolder(join(box.data, 'memory')).length;
       if (isSealing)
         while (child.exitCode === null && left() > 59 * moment)
           await new Promise(setImmediate);
