@@ -70,6 +70,7 @@ function mcp(pages, content) {
     if (request.method !== 'POST') return new Response('', { status: 405 });
     const { id, method, params } = await request.json();
     if (id === undefined) return new Response('', { status: 202 });
+    if (!results[method]) return new Response('', { status: 400 });
     return Response.json({
       jsonrpc: '2.0',
       id,

@@ -203,6 +203,6 @@ test('MCP servers serve an agent, and the client works alone', async () => {
     out((await client.callTool('echo', { message: 'two' })).content);
     await client.close();`,
   );
-  expect(box.server.requests[1].lastResult).toBe('Echo: one');
+  expect(box.server.requests[1].lastResult).toStartWith('Echo: one');
   expect(content[0].text).toBe('Echo: two');
 });

@@ -186,6 +186,9 @@ export class McpClient {
       timeout: this.timeout ?? REQUEST_MS,
       resetTimeoutOnProgress: true,
       cacheMode: 'bypass',
+    }).catch((error) => {
+      const pages = error?.data?.listMaxPages;
+      throw pages ? new Error(`Its list has over ${pages} pages.`) : error;
     });
   }
 }
