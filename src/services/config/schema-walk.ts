@@ -10,6 +10,7 @@ interface Definition {
   valueType?: ZodType;
   element?: ZodType;
   entries?: Record<string, string>;
+  options?: ZodType[];
 }
 
 interface KnownKeys {
@@ -22,9 +23,11 @@ interface KnownKeys {
 
 function definitionOf(schema: ZodType | undefined): Definition | undefined {
   const definition = schema?.def as Definition | undefined;
-  return definition?.innerType
-    ? definitionOf(definition.innerType)
-    : definition;
+  // Of a union such as `false | {…}`, only the choice with keys can be walked.
+  const inner =
+    definition?.innerType ??
+    definition?.options?.find(({ def }) => /^(object|record)$/.test(def.type));
+  return inner ? definitionOf(inner) : definition;
 }
 
 export function childSchema(
