@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { perSession } from '../../agent/extension.ts';
 import { isOwnCall } from '../../agent/pipeline.ts';
@@ -15,6 +16,7 @@ import {
 import { Formatters } from '../../services/code/formatters.ts';
 import { MAX_SOURCE_BYTES } from '../../services/code/languages.ts';
 import { toolProject } from '../../services/code/launcher.ts';
+import { stampOf } from '../../services/code/source-files.ts';
 import type { Config } from '../../services/config/index.ts';
 import { serverSpecs, unknownNames } from '../../services/lsp/catalogue.ts';
 import { describeStatus, ServerPool } from '../../services/lsp/pool.ts';
@@ -179,11 +181,10 @@ export class CodeTools {
 
   async #rememberFile(path: string, { root }: Session): Promise<void> {
     const file = Bun.file(path);
-    const bytes =
-      file.size > MAX_SOURCE_BYTES
-        ? undefined
-        : await file.bytes().catch(() => null);
-    const text = await this.#decode(bytes);
+    // Reading a named pipe would never end.
+    const fits = stampOf(path) && file.size <= MAX_SOURCE_BYTES;
+    const bytes = fits ? await file.bytes().catch(() => undefined) : undefined;
+    const text = existsSync(path) ? await this.#decode(bytes) : null;
     if (text === undefined) this.#textsOf(root).delete(path);
     else this.#textsOf(root).set(path, text);
   }

@@ -1,5 +1,11 @@
 /** Finds language servers and formatters: among the project's tools, in the green folder, or on PATH. */
-import { existsSync, readFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  readSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { listFolder, repositoryRoot } from '../../platform/find-file.ts';
@@ -8,6 +14,7 @@ import { ancestors, isInside, realPath } from '../../platform/paths.ts';
 import { findProgram, isProgram } from '../../platform/program.ts';
 import { selfCommand } from '../../platform/self.ts';
 import { runningTarget } from '../../platform/target.ts';
+import { stampOf } from './source-files.ts';
 
 export interface ProgramName {
   name: string;
@@ -50,7 +57,7 @@ export function locateProgram(
     .find((one) => existsSync(join(one, 'pyvenv.cfg')));
   const shipped = shippedFolders(host.installDir);
   const path = /[\\/]/.test(wanted.name)
-    ? [resolve(cwd, wanted.name)].find((one) => existsSync(one))
+    ? [resolve(cwd, wanted.name)].find(stampOf)
     : (findIn(own, venv ? [join(venv, VENV_BIN)] : [], wanted) ??
       findIn(
         shipped,
@@ -68,9 +75,11 @@ export function locateProgram(
         PATH: [join(venv, VENV_BIN), commandEnv.PATH].join(delimiter),
       }
     : commandEnv;
+  // The project is readable anyway, and its own files must not open what lies around it.
+  const isOwn = isInside(repositoryRoot(cwd) ?? cwd, realPath(path));
   const readable = [
-    installationOf(path, host.home),
     join(host.installDir, 'vendor'),
+    ...(isOwn ? [] : [installationOf(path, host.home)]),
   ];
   if (!isJavaScript(path)) return { path, argv: [path], env, readable };
   const node = findProgram('node', { env: commandEnv, cwd });
@@ -138,7 +147,7 @@ function scriptIn(
     );
     if (version && !version.test(found.version)) return undefined;
     const script = join(folder, found.bin?.[name] ?? found.bin);
-    return existsSync(script) ? realPath(script) : undefined;
+    return stampOf(script) ? realPath(script) : undefined;
   } catch {
     return undefined;
   }
@@ -163,6 +172,13 @@ export function installationOf(path: string, home: string | undefined): string {
 
 function isJavaScript(path: string): boolean {
   if (/\.[cm]?js$/.test(path)) return true;
-  if (Bun.file(path).size > 10_000_000) return false;
-  return /^#!.*\bnode\b/.test(readFileSync(path).toString('latin1', 0, 100));
+  const start = Buffer.alloc(100);
+  try {
+    const file = openSync(path, 'r');
+    readSync(file, start);
+    closeSync(file);
+  } catch {
+    // A program may be allowed to run, and not to be read.
+  }
+  return /^#!.*\bnode\b/.test(start.toString('latin1'));
 }

@@ -218,6 +218,21 @@ test('a configured server that is not installed is named', async () => {
   ]);
 });
 
+test('neither a folder as the command nor a pipe as the file holds up an edit', async () => {
+  const steps = [
+    call('Bash', { command: 'mkfifo p.toy' }),
+    edit('p.toy', 'a', 'b'),
+    BREAK,
+  ];
+  await using run = await turn('', steps, {
+    server: { command: ['/usr/bin'] },
+  });
+  expect(await run.read('a.toy')).toContain('plum');
+  expect(run.warnings()).toContainEqual(
+    expect.stringContaining('there is no program /usr/bin'),
+  );
+});
+
 test('a slip in the settings is named', async () => {
   await using run = await turn('', [BREAK], {
     config: { lsp: { pyrite: false } },
