@@ -1,5 +1,6 @@
 import { head } from '../platform/clip.ts';
 import { isInside } from '../platform/paths.ts';
+import { typedWord } from '../platform/quoting.ts';
 import type { Access } from '../protocol/access.ts';
 import {
   allow,
@@ -48,7 +49,8 @@ export async function authorize(
   );
   if (final.decision === 'allow') return final;
 
-  if (options.optional && !asks) throw new Error(verdict.reason);
+  if (options.optional && !asks)
+    throw new Error(verdict.reason + permitAdvice(verdict.rules));
   const { reason, rules } = verdict;
   turn.result.denied.push({ tool, input, reason, rules });
   throw new Error(
@@ -136,17 +138,18 @@ function refuse(
 ): string {
   // A hook's reason is often a whole sentence.
   const reason = given.replace(/(?<=\p{L})\.$/u, '');
-  const flags = rules.map(
-    (rule) => `--allow '${rule.replaceAll("'", "'\\''")}'`,
-  );
-  const advice = flags.length > 0 ? ` To permit it: ${flags.join(' ')}` : '';
   context.session.notify(
     'warning',
-    `Refused ${call.name} ${head(title, 200)}: ${reason}.${advice}`,
+    `Refused ${call.name} ${head(title, 200)}: ${reason}${permitAdvice(rules) || '.'}`,
   );
   const unasked =
     decision === 'ask' ? ', and nobody is here to approve it' : '';
   return `Permission denied: ${reason}${unasked}. Do not try to get round this; go on without it, and tell the user what you needed.`;
+}
+
+function permitAdvice(rules: readonly string[]): string {
+  const flags = rules.map((rule) => `--allow ${typedWord(rule)}`);
+  return flags.length > 0 ? `. To permit it: ${flags.join(' ')}` : '';
 }
 
 /** Small models make up paths such as /home/user/x, and would give up here. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Environment } from './host.ts';
+import { jobObjects } from './process-tree.ts';
 
 const MARK = 'MINICODE_TREE';
 
@@ -18,12 +19,18 @@ kill -s TERM -- $all; sleep 1; kill -s KILL -- $all`;
 
 /**
  * Starts a detached process whose tree ends if minicode is killed. The watcher
- * comes first, as the process may run before minicode does again.
+ * comes first, as the process may run before minicode does again. On Windows a
+ * Job Object does the watcher's work.
  */
 export function startWatched<T extends { pid: number }>(
   env: Environment,
   start: (env: Environment) => T,
 ): [started: T, callOff: () => void] {
+  const jobs = jobObjects();
+  if (jobs) {
+    const started = start(env);
+    return [started, jobs.createJob(started.pid)];
+  }
   const id = Bun.randomUUIDv7();
   const watcher = ifKilled(END_TREE, [`${MARK}=${id}`]);
   const callOff = (): void => watcher?.kill('SIGKILL');

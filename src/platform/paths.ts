@@ -73,9 +73,22 @@ export function resolvePath(
   home: string | undefined,
 ): string {
   if (given.includes('\0')) throw new Error('A path cannot contain NUL.');
-  if (!/^~($|[/\\])/.test(given)) return resolve(cwd, given);
+  if (!/^~($|[/\\])/.test(given)) return resolve(cwd, withDrive(given));
   if (!home) throw new Error('There is no home folder. Give a full path.');
   return resolve(join(home, given.slice(1)));
+}
+
+/** Git Bash prints `C:\Users` as `/c/Users`, and models pass that on. */
+export function withDrive(
+  path: string,
+  platform: NodeJS.Platform = process.platform,
+): string {
+  return platform === 'win32'
+    ? path.replace(
+        /^(?:\/cygdrive)?\/([a-z])(?:\/|$)/i,
+        (_, drive) => `${drive.toUpperCase()}:/`,
+      )
+    : path;
 }
 
 /** A file that is dropped on a terminal arrives in quotes. */

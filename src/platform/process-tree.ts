@@ -24,6 +24,26 @@ export function signalGroup(
   }
 }
 
+/** Nothing on other systems, or on a Windows whose runtime cannot call a library. */
+export function jobObjects(): typeof import('./job-object.ts') | undefined {
+  try {
+    return process.platform === 'win32'
+      ? require('./job-object.ts')
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether `endTree` may be called. Windows soon gives an ended tree's id to another process. */
+export function mayEndTree({ pid, exitCode }: Bun.Subprocess): boolean {
+  return (
+    process.platform !== 'win32' ||
+    exitCode === null ||
+    jobObjects()?.isJobRunning(pid) === true
+  );
+}
+
 /** Asks the tree under the detached process `root` to end, then forces it. */
 export async function endTree(root: number): Promise<void> {
   if (process.platform === 'win32') return killTree(root);
@@ -44,6 +64,7 @@ export function killTree(root: number): void {
     for (const group of groups) signalGroup(group, 'SIGKILL');
     return;
   }
+  if (jobObjects()?.endJob(root)) return;
   const windows = process.env.SystemRoot ?? 'C:\\Windows';
   const taskkill = join(windows, 'System32', 'taskkill.exe');
   Bun.spawnSync([taskkill, '/pid', String(root), '/t', '/f'], {

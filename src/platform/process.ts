@@ -1,7 +1,15 @@
 import { closeSync } from 'node:fs';
 import type { Environment } from './host.ts';
 import { openPipe } from './pipe.ts';
-import { endTree, killTree, liveGroups, signalGroup } from './process-tree.ts';
+import {
+  endTree,
+  jobObjects,
+  killTree,
+  liveGroups,
+  mayEndTree,
+  signalGroup,
+} from './process-tree.ts';
+import { throughCmd } from './quoting.ts';
 
 export interface Launch {
   /** The first is an absolute path. */
@@ -51,19 +59,21 @@ const WATCH_MS = 1000;
 
 /** Starts a process whose output and errors are one stream. Its only input is a terminal, if it gets one. */
 export function startProcess(
-  launch: Launch,
+  given: Launch,
   onOutput: OnOutput,
 ): PipedProcess & { pid: number } {
+  const launch = throughCmd(given);
   const spawned = launch.terminal ? spawnInTerminal(launch) : spawn(launch);
   return follow(spawned, [onOutput, onOutput]);
 }
 
 /** Starts a process that has an input, and whose two outputs stay apart. */
 export function startPiped(
-  launch: Launch,
+  given: Launch,
   onStdout: OnOutput,
   onStderr: OnOutput,
 ): PipedProcess & { pid: number } {
+  const launch = throughCmd(given);
   const child = Bun.spawn(launch.argv, {
     ...optionsOf(launch),
     stdin: 'pipe',
@@ -102,11 +112,12 @@ function follow(
   // Once a tree has ended its id may be given out again: never signal it then.
   let ended = false;
   const windows = process.platform === 'win32';
-  const reachable = (): boolean => (windows ? child.exitCode === null : !ended);
+  const reachable = (): boolean => !ended && mayEndTree(child);
   const gone = exited.then(async () => {
     if (!windows && (open || signalGroup(child.pid, 0))) {
       while (liveGroups([child.pid]).length > 0) await idle(WATCH_MS);
     }
+    while (jobObjects()?.isJobRunning(child.pid)) await idle(WATCH_MS);
     ended = true;
     await closed;
   });

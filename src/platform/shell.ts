@@ -151,11 +151,16 @@ export function shellLaunch(
   };
 }
 
+/** Left alone, PowerShell loses the exit code of the last program. */
+const POWERSHELL_ENDING =
+  'if (-not $?) { $Host.SetShouldExit($(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 })) }';
+/** A table is held back for 300 ms to size its columns, and `exit` or `throw` would drop it. */
+const POWERSHELL_FLUSH =
+  "if (-not $minicodeEnded) { Start-Sleep -Milliseconds 350; '' }";
 const POWERSHELL_SCRIPT = [
   "$ProgressPreference = 'SilentlyContinue'",
   '[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)',
-  // Left alone, PowerShell loses the exit code of the last program.
-  "Invoke-Expression ($env:MINICODE_COMMAND + [char]10 + 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }')",
+  `try { Invoke-Expression ($env:MINICODE_COMMAND + [char]10 + '${POWERSHELL_ENDING}'); $minicodeEnded = $true } finally { ${POWERSHELL_FLUSH} }`,
 ].join('; ');
 
 function evaluatingArguments({ dialect, path }: Shell): string[] {
@@ -163,7 +168,11 @@ function evaluatingArguments({ dialect, path }: Shell): string[] {
     case 'posix':
       return ['-c', 'exec 2>&1; eval "$MINICODE_COMMAND"'];
     case 'powershell':
-      return ['-NoProfile', '-NonInteractive', '-Command', POWERSHELL_SCRIPT];
+      // By default Windows runs no script, and `npm` is one.
+      return [
+        ...['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass'],
+        ...['-Command', POWERSHELL_SCRIPT],
+      ];
     case 'cmd':
       // The outer cmd joins the streams, and expands `!…!` after parsing.
       return [`/d /v:on /s /c ""${path}" /d /s /c "!MINICODE_COMMAND!" 2>&1"`];

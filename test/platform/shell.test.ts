@@ -97,3 +97,26 @@ test('cmd refuses a line that it would cut short', () => {
   expect(launch(8100).env.MINICODE_COMMAND).toHaveLength(8100);
   expect(() => launch(8101)).toThrow('at most 8100');
 });
+
+const PWSH = process.env.MINICODE_PWSH ?? Bun.which('pwsh');
+const TABLE = '[pscustomobject]@{ Name = "a.txt"; Length = 5 }';
+
+test.skipIf(!PWSH).each([
+  [`${TABLE}; Get-Item nope`, 1, /a\.txt +5.*nope/s],
+  [`${TABLE}; sh -c 'exit 7'`, 7, /a\.txt +5/],
+  [`${TABLE}; exit 4`, 4, /a\.txt +5/],
+  [`${TABLE}; throw 'no luck'`, 1, /a\.txt +5.*no luck/s],
+  [`sh -c 'exit 7'; '合计 "a"' # a comment`, 0, /^合计 "a"\n$/],
+  ['if (', 1, /ParserError|Missing/],
+])('PowerShell loses no output or exit code of %s', (command, code, said) => {
+  const env = {
+    ...process.env,
+    HOME: tempDir(),
+    POWERSHELL_TELEMETRY_OPTOUT: '1',
+  };
+  const place = { env, cwd: tempDir() };
+  const launch = shellLaunch(chooseShell(place, PWSH), command, place);
+  const { stdout, stderr, exitCode } = Bun.spawnSync(launch.argv, launch);
+  expect(Bun.stripANSI(`${stdout}${stderr}`)).toMatch(said);
+  expect(exitCode).toBe(code);
+});

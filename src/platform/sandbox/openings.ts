@@ -1,5 +1,6 @@
 import type { Opening } from '../../protocol/access.ts';
 import { bareHost, isLoopback, portOf } from '../http/address.ts';
+import { typedWord } from '../quoting.ts';
 
 export const HOST_HELP =
   'expected a host such as pypi.org, *.example.com, example.com:8443 or 10.0.0.0/8';
@@ -77,8 +78,5 @@ export function valuesOf(
 
 /** The option as it is typed in a shell. */
 export function flagFor({ type, value }: Opening): string {
-  const word = /^[\w./:-]+$/.test(value)
-    ? value
-    : `'${value.replaceAll("'", "'\\''")}'`;
-  return `${OPENING_FLAGS[type]} ${word}`;
+  return `${OPENING_FLAGS[type]} ${typedWord(value)}`;
 }

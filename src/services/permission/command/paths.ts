@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { isFolder } from '../../../platform/find-file.ts';
-import { realPath } from '../../../platform/paths.ts';
+import { realPath, withDrive } from '../../../platform/paths.ts';
 
 const MAX_DEPTH = 1000;
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
@@ -17,7 +17,8 @@ export function isDisk(path: string): boolean {
 }
 
 /** The file that the system would open, even if it is not there yet. `link/..` is the target's parent. */
-export function physicalPath(folder: string, path: string): string {
+export function physicalPath(folder: string, given: string): string {
+  const path = withDrive(given);
   const whole = isAbsolute(path) ? path : folder + sep + path;
   if (whole.split(SEPARATOR).length > MAX_DEPTH)
     throw new RangeError('path too deep');

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isFolder } from '../../../platform/find-file.ts';
+import { withDrive } from '../../../platform/paths.ts';
 import type { CommandPart } from './analysis.ts';
 import { destructiveHazards, findCatastrophe } from './destruction.ts';
 import type { Findings } from './findings.ts';
@@ -231,7 +232,7 @@ function changeFolder(
     found.doubt('the folder after cd is not known');
   if (!target) return;
   const folders = found.folders.flatMap((folder) => {
-    const next = resolve(folder, target);
+    const next = resolve(folder, withDrive(target));
     return guarded || isFolder(next) ? [next] : [next, folder];
   });
   // The shell falls back on the physical path when the logical one is missing.
