@@ -18,6 +18,13 @@ export function papersFor(executables: Executable[]): Files {
   };
 }
 
+const GATEKEEPER = `
+macOS marks what is downloaded, and Gatekeeper then refuses to run it, because
+minicode is not notarised. If you trust this folder, remove the mark once:
+
+  xattr -dr com.apple.quarantine PATH/TO/THIS/FOLDER
+`;
+
 function readme(targets: string[]): string {
   const ways = Object.entries({
     windows: 'Windows:  PATH\\TO\\minicode.cmd',
@@ -34,8 +41,9 @@ There is nothing to install. Open a terminal in your project and run:
 ${ways.join('\n')}
 
 The first start asks for a model. Add --help for the options, "doctor" to
-check this machine, or "verify" to check this folder's files.
-
+check your set-up, "doctor --self-test" to prove minicode on this machine, or
+"verify" to check this folder's files.
+${targets.some((name) => name.startsWith('darwin')) ? GATEKEEPER : ''}
 Your settings and sessions are kept in data/, in this folder.
 Licences are in THIRD-PARTY-NOTICES.txt, and the parts list in sbom.cdx.json.
 `;

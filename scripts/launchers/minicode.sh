@@ -43,6 +43,18 @@ can_run() {
   [ $? -ne 126 ]
 }
 
+# Removing the mark is the user's choice. One that was approved in System Settings stays, with bit 0x40 set.
+explain_quarantine() {
+  case $OSTYPE in darwin*) ;; *) return ;; esac
+  mark=$(xattr -p com.apple.quarantine "$program" 2>/dev/null) || return
+  case $mark in ??[4-7c-f]?\;*) return ;; esac
+  quoted=$(printf '%s' "$root" | sed "s/'/'\\\\''/g")
+  printf '%s\n' >&2 \
+    'minicode: macOS has marked this folder as downloaded, and Gatekeeper may refuse' \
+    'to run it, as it is not notarised. If you trust it, remove the mark once:' \
+    "  xattr -dr com.apple.quarantine '$quoted'"
+}
+
 # Sets $copy to a private folder that holds a program that can run.
 make_copy() {
   for parent in "${TMPDIR:-/tmp}" "$XDG_RUNTIME_DIR" /var/tmp /dev/shm; do
@@ -99,5 +111,6 @@ else
   [ -f "$program" ] || fail "$root holds no build for $target."
 fi
 
+explain_quarantine
 if can_run "$program"; then exec "$program" "$@"; fi
 run_copy "$@"

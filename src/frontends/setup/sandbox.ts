@@ -73,7 +73,8 @@ function summaryOf({ kind, landlockAbi }: SandboxFacts): string {
 
 function gapsOf({ kind, isolated, landlockAbi }: SandboxFacts): string[] {
   const gaps = [
-    kind === 'seatbelt' && 'Commands cannot start servers.',
+    kind === 'seatbelt' &&
+      '/tmp is shared, and a command can reach a port that is opened outside while it runs.',
     kind === 'landlock' &&
       !isolated &&
       'No namespaces: /tmp is shared, file names in the home folder can be listed, and scripts can change .git.',

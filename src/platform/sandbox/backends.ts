@@ -4,19 +4,26 @@ import { selfCommand } from '../self.ts';
 import type { SandboxKind, SandboxOptions } from './index.ts';
 import type { JailPlan } from './jail.ts';
 import type { PathRule, Plan } from './plan.ts';
-import type { Means } from './planner.ts';
+import { foldersIn, type Means } from './planner.ts';
 import { seatbeltProfile } from './seatbelt.ts';
 
 export interface Backend {
   kind: SandboxKind;
   means: Means;
-  /** Starts the helper, confined. `ports` are the allowed ones. */
-  argv(plan: Plan, ports: readonly number[]): string[];
+  /** Starts the helper, confined. `ports` are the allowed ones, and `base` is the sandbox's folder. */
+  argv(plan: Plan, ports: readonly number[], base: string): string[];
 }
 
 /** What a helper process does: see `helper-main.ts`. */
 export type Role =
-  'watch' | 'jail' | 'serve' | 'seal-and-serve' | 'call-git' | 'run-git';
+  | 'watch'
+  | 'jail'
+  | 'serve'
+  | 'seal-and-serve'
+  | 'probe-and-serve'
+  | 'probe'
+  | 'call-git'
+  | 'run-git';
 
 export function helperArgv(role: Role, settings: object): string[] {
   const compiled = Bun.main.startsWith('/$bunfs/');
@@ -47,10 +54,15 @@ export function backends(
       found.push({ kind, means, argv });
   };
   if (process.platform === 'darwin') {
-    add('seatbelt', 'seatbelt', (plan, ports) => [
+    const argv: Backend['argv'] = (plan, ports, base) => [
       ...['/usr/bin/sandbox-exec', '-p', seatbeltProfile(plan, ports)],
-      ...helperArgv('serve', plan),
-    ]);
+      ...helperArgv('probe-and-serve', { ...plan, ...foldersIn(base) }),
+    ];
+    add('seatbelt', 'seatbelt', argv);
+    // If the rules for servers fail their probe, the rest may still hold.
+    add('seatbelt', 'seatbelt', (plan, ...rest) =>
+      argv({ ...plan, loopback: undefined }, ...rest),
+    );
   }
   if (process.platform !== 'linux') return found;
   const isolated = (plan: Plan): JailPlan => ({ ...plan, isolated: true });

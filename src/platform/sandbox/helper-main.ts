@@ -27,6 +27,13 @@ export async function helperMain([
         ? callGit(settings, args)
         : runGit(settings));
     }
+    if (role === 'probe') {
+      const { probe } = await import('./probe.ts');
+      writeFileSync(1, JSON.stringify(await probe(settings)));
+      return 0;
+    }
+    if (role === 'probe-and-serve')
+      await (await import('./probe.ts')).requireWorking(settings);
     if (role === 'jail') jail(settings);
     if (role === 'watch') await watch(settings);
     else await serve(settings, role === 'seal-and-serve');

@@ -60,7 +60,7 @@ export class Helper {
       this.#policy = openSync(path, 'wx+', 0o600);
       rmSync(path);
     }
-    this.#child = Bun.spawn(backend.argv(plan, ports), {
+    this.#child = Bun.spawn(backend.argv(plan, ports, folder), {
       cwd: '/',
       env: {},
       detached: true,

@@ -19,6 +19,14 @@ export interface Plan {
   /** The socket by which the helper reaches minicode, if there is a network. */
   bridge?: string;
   proxyPort?: number;
+  /** Under Seatbelt, lets commands run servers and reach each port of localhost but these. */
+  loopback?: {
+    closed: readonly number[];
+    /** minicode's own, which no command may listen on either. */
+    reserved: readonly number[];
+    /** A free port that is closed so that the helper can try it. */
+    canary: number;
+  };
 }
 
 /** The paths that a plan is made of. All exist, and all but `readable` are real. */

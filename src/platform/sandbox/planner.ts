@@ -1,5 +1,5 @@
 import { lstatSync, mkdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Opening } from '../../protocol/access.ts';
 import { realPath } from '../paths.ts';
 import { gitFolders, workTree } from './git.ts';
@@ -19,6 +19,7 @@ import {
   ruleAt,
   type Wishes,
 } from './plan.ts';
+import { USER_TEMP } from './seatbelt.ts';
 
 const SCRATCH = ['/tmp', '/var/tmp'];
 
@@ -34,6 +35,10 @@ export interface ProjectFolder {
   root: string;
   /** Its `.git`, existing or not, and the folders that the repository really uses. */
   git: string[];
+}
+
+export function foldersIn(base: string): { temp: string; control: string } {
+  return { temp: join(base, 'tmp'), control: join(base, 'control') };
 }
 
 /** Works out the rules of a session's containers from how the disk looks now. */
@@ -56,8 +61,7 @@ export class Planner {
     private readonly openings: readonly Opening[],
     private readonly outputDir?: string,
   ) {
-    this.temp = join(base, 'tmp');
-    this.control = join(base, 'control');
+    ({ temp: this.temp, control: this.control } = foldersIn(base));
     for (const folder of [
       this.temp,
       this.control,
@@ -161,14 +165,17 @@ export class Planner {
     const closed = existing([
       this.#home,
       ...(means === 'mounts' ? ['/run', this.base] : ['/run/user']),
+      ...[dirname(this.base)].filter((path) => USER_TEMP.test(path)),
     ]);
     const scratch = existing(SCRATCH).map((path): [string, string] => [
       realPath(path),
       this.#standIn(path),
     ]);
     const isTools = purpose === 'tools';
+    // Seatbelt relies on the base folder to be read-only.
+    const kept = means === 'seatbelt' ? [...secrets, this.base] : secrets;
     const shared =
-      means === 'landlock' && !isTools ? this.#sharedScratch(secrets) : [];
+      means === 'mounts' || isTools ? [] : this.#sharedScratch(kept);
     return {
       closed: closed.map(realPath),
       scratch: means === 'mounts' ? scratch : [],
@@ -194,13 +201,13 @@ export class Planner {
   }
 
   /** Without mounts the real temp folders are opened, unless they hold something to guard. */
-  #sharedScratch(secrets: string[]): string[] {
+  #sharedScratch(kept: string[]): string[] {
     const guarded = existing([
       this.#home,
       this.outputDir,
       this.cwd,
       this.options.installDir,
-      ...secrets,
+      ...kept,
     ]);
     return existing([...SCRATCH, '/dev/shm'])
       .map(realPath)

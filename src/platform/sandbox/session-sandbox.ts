@@ -18,9 +18,16 @@ import type {
   SandboxScope,
   StartProcess,
 } from './index.ts';
+import { MacPorts } from './mac-ports.ts';
 import type { Network } from './network.ts';
 import { valuesOf } from './openings.ts';
-import { isCovered, isWithin, type PathRule, ruleAt } from './plan.ts';
+import {
+  isCovered,
+  isWithin,
+  type PathRule,
+  type Plan,
+  ruleAt,
+} from './plan.ts';
 import { Planner, signatureOf } from './planner.ts';
 import { prepareTools } from './tool-settings.ts';
 import { Watcher } from './watcher.ts';
@@ -56,6 +63,7 @@ export class SessionSandbox {
   /** The first that started. No later container may be weaker. */
   #backend: Backend | undefined;
   #rules: readonly PathRule[] = [];
+  #macPorts: MacPorts | undefined;
   #isClosed = false;
 
   constructor(
@@ -179,15 +187,22 @@ export class SessionSandbox {
     this.#watcher.check();
   };
 
-  /** Java takes no notice of TMPDIR. */
-  #fallbacks({ plan }: Helper): Environment {
-    const access = ruleAt(plan.rules, '/tmp')?.access;
-    if (access === 'write' || access === 'scratch') return {};
+  /** Java and Apple's `xcrun`, behind its `git` and `make`, take no notice of TMPDIR. */
+  #fallbacks({ plan, backend }: Helper): Environment {
+    const { temp } = this.#planner;
     const given = this.options.commandEnv.JAVA_TOOL_OPTIONS ?? '';
-    return {
-      JAVA_TOOL_OPTIONS:
-        `${given} -Djava.io.tmpdir="${this.#planner.temp}"`.trim(),
-    };
+    const java = `${given} -Djava.io.tmpdir="${temp}"`.trim();
+    if (backend.means === 'seatbelt')
+      return {
+        // Seatbelt does not take an IPv4 address in IPv6's form for localhost.
+        JAVA_TOOL_OPTIONS: `${java} -Djava.net.preferIPv4Stack=true`,
+        // The user's own stays closed, since it says which programs run.
+        xcrun_db: join(temp, 'xcrun_db'),
+      };
+    const access = ruleAt(plan.rules, '/tmp')?.access;
+    return access === 'write' || access === 'scratch'
+      ? {}
+      : { JAVA_TOOL_OPTIONS: java };
   }
 
   /** One at a time, so that commands that start together share a container. */
@@ -216,9 +231,11 @@ export class SessionSandbox {
       .filter((port) => !this.scope.forbids?.('localhost', port));
     const rulesFor = ({ means }: Backend): PathRule[] =>
       this.#planner.rules(purpose, means, guarded);
+    const loopback = await this.#loopback();
     // Only Seatbelt has the ports in its confinement.
     const signature = (backend: Backend, rules: PathRule[]): string =>
-      signatureOf(rules) + (backend.means === 'seatbelt' ? ports : '');
+      signatureOf(rules) +
+      (backend.means === 'seatbelt' ? `${ports} ${loopback?.closed}` : '');
     if (earlier?.helper.alive) {
       const { helper } = earlier;
       if (
@@ -237,6 +254,7 @@ export class SessionSandbox {
         rules: rulesFor(backend),
         bridge: this.#bridge,
         proxyPort: this.#proxyPort,
+        loopback,
       };
       return new Helper(backend, plan, this.#base.path, ports);
     });
@@ -251,6 +269,19 @@ export class SessionSandbox {
     this.#watcher.add(helper);
     await network.add(helper);
     return { helper, signature: signature(helper.backend, helper.plan.rules) };
+  }
+
+  async #loopback(): Promise<Plan['loopback']> {
+    if (process.platform !== 'darwin') return undefined;
+    this.#macPorts ??= new MacPorts(`TMPDIR=${this.#planner.temp}`);
+    const inUse = await this.#macPorts.inUseOutside();
+    return (
+      inUse && {
+        closed: inUse.filter((port) => port !== this.#proxyPort),
+        reserved: (await this.scope.reservedPorts?.()) ?? [],
+        canary: freePort(),
+      }
+    );
   }
 
   #openNetwork(): Promise<Network> {
