@@ -26,6 +26,7 @@ const SHARED_CACHES = [
 
 /** These write to the project, the temp folder, or a place that the user names. */
 const OTHER_WRITERS = [
+  'frontends/setup/self-test/',
   'platform/',
   'services/bundle/',
   'services/llm/local/program.ts',

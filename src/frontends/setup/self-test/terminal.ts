@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import { tail } from '../../../platform/clip.ts';
+import { startProcess } from '../../../platform/process.ts';
+import { selfCommand } from '../../../platform/self.ts';
+import { ensure, eventually, type Outcome, type Scratch } from './scratch.ts';
+
+const TYPED = 'self-test 你好';
+const ANSWER_MS = 2000;
+/** What the UI draws with, and what a wrong width would shift. */
+const SAMPLES = { 'box lines': '─│●', Chinese: '中文', emoji: '✅' };
+
+/** Runs the demo in the terminal UI, in a pseudo-terminal. */
+export async function driveTerminalUi(scratch: Scratch): Promise<Outcome> {
+  const cwd = scratch.folder('terminal');
+  const script = Bun.isStandaloneExecutable
+    ? []
+    : [join(import.meta.dir, '../../../main.ts')];
+  // With an empty root it finds no baked configuration, whose servers it would start.
+  const env = {
+    ...scratch.env,
+    MINICODE_ROOT: cwd,
+    MINICODE_HOME: scratch.folder('unused'),
+    TERM: 'xterm-256color',
+    LC_ALL: 'C.UTF-8',
+  };
+  const chunks: Uint8Array[] = [];
+  const ui = startProcess(
+    {
+      argv: [...selfCommand(), ...script, '--demo', '--permission-mode=plan'],
+      cwd,
+      env,
+      terminal: { cols: 100, rows: 30 },
+    },
+    (chunk) => chunks.push(chunk),
+  );
+  let code: number | undefined;
+  void ui.exited.then((exit) => (code = exit.code));
+  const screen = (): string => Bun.stripANSI(Buffer.concat(chunks).toString());
+  // Windows redraws the screen, with cursor moves in place of spaces.
+  const shows = (text: string): boolean =>
+    screen().replace(/\s/g, '').includes(text.replace(/\s/g, ''));
+  const expect = async (text: string, fault: string): Promise<void> => {
+    await eventually(() => code !== undefined || shows(text));
+    ensure(shows(text), `${fault}: ${tail(screen().trim(), 200)}`);
+  };
+  try {
+    await expect('the tools were real', 'It did not draw the demo');
+    ui.write(Buffer.from(TYPED));
+    await expect(TYPED, 'It did not show what was typed');
+    // The first clears the draft, and two more leave.
+    for (let press = 0; press < 6 && code === undefined; press++) {
+      ui.write(Buffer.from('\x03'));
+      await eventually(() => code !== undefined, 300);
+    }
+    await eventually(() => code !== undefined);
+    ensure(code === 0, `Ctrl+C did not end it cleanly (${code}).`);
+  } finally {
+    await ui.kill();
+  }
+  return {
+    status: 'ok',
+    detail: 'It drew a turn, took Chinese text, and left on Ctrl+C.',
+  };
+}
+
+/** Asks the user's own terminal where its cursor is after each sample. */
+export async function measureTerminal(): Promise<Outcome> {
+  const { stdin, stderr } = process;
+  if (!stdin.isTTY || !stderr.isTTY)
+    return { status: 'warn', detail: 'Not tested, as this is no terminal.' };
+  let answer = '';
+  const onData = (bytes: Buffer): unknown => (answer += bytes);
+  const column = (): string | undefined => /\[\d+;(\d+)R/.exec(answer)?.[1];
+  const wrong: string[] = [];
+  stdin.setRawMode(true).on('data', onData).resume();
+  try {
+    for (const [name, sample] of Object.entries(SAMPLES)) {
+      answer = '';
+      stderr.write(`\r${sample}\x1b[6n\r\x1b[K`);
+      if (!(await eventually(() => column() !== undefined, ANSWER_MS)))
+        return { status: 'warn', detail: 'It does not report its cursor.' };
+      if (Number(column()) !== Bun.stringWidth(sample) + 1) wrong.push(name);
+    }
+  } finally {
+    stdin.off('data', onData).setRawMode(false).pause();
+  }
+  const size = `${stderr.columns} by ${stderr.rows}`;
+  return wrong.length === 0
+    ? { status: 'ok', detail: `${size}; characters have their right widths.` }
+    : { status: 'warn', detail: `${size}; wrong widths: ${wrong.join(', ')}.` };
+}
