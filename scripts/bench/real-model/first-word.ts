@@ -29,21 +29,30 @@ export interface Starts {
   resumed: number;
 }
 
-/** Runs one prompt to its end, and resolves to the seconds until its first word. */
-type Start = (prompt: string, resume: boolean) => Promise<number>;
+interface Run {
+  prompt: string;
+  /** It goes on with the last conversation. */
+  resumes?: boolean;
+  /** A later run goes on with this conversation, so the reply is waited for. */
+  isKept?: boolean;
+}
+
+/** Resolves to the seconds until the first word. */
+type Start = (run: Run) => Promise<number>;
 
 async function timeStarts(project: string, start: Start): Promise<Starts> {
   await layOut(PROJECT, project);
-  const first = await start(question('France'), false);
-  const second = await start(question('Spain'), false);
-  await start(REMEMBER, true);
-  return { first, second, resumed: await start(question('Italy'), true) };
+  const first = await start({ prompt: question('France') });
+  const second = await start({ prompt: question('Spain'), isKept: true });
+  await start({ prompt: REMEMBER, resumes: true, isKept: true });
+  const resumed = await start({ prompt: question('Italy'), resumes: true });
+  return { first, second, resumed };
 }
 
 /** The word counts when the server sends it, so the agent's own delay in showing it is free. */
 async function firstToken(
   { agent, meter, project }: Worker,
-  prompt: string,
+  { prompt, isKept }: Run,
   options: readonly string[] = [],
 ): Promise<number> {
   const spent = meter.start();
@@ -60,6 +69,7 @@ async function firstToken(
     await Bun.sleep(POLL_MS);
   }
   const at = performance.now();
+  if (!isKept) child.kill();
   await child.exited;
   return at;
 }
@@ -69,10 +79,10 @@ export function timeServedStarts(
   workspace: Workspace,
   resumeOption: string,
 ): Promise<Starts> {
-  return timeStarts(workspace.project, async (prompt, resume) => {
+  return timeStarts(workspace.project, async (run) => {
     const began = performance.now();
     await using worker = await workspace.serve();
-    const at = await firstToken(worker, prompt, resume ? [resumeOption] : []);
+    const at = await firstToken(worker, run, run.resumes ? [resumeOption] : []);
     return (at - began) / 1000;
   });
 }
@@ -82,9 +92,9 @@ export function timeStickStarts(
   executable: string,
   { project, home }: Workspace,
 ): Promise<Starts> {
-  return timeStarts(project, async (prompt, resume) => {
+  return timeStarts(project, async ({ prompt, resumes }) => {
     const began = performance.now();
-    const options = ['--output-format=stream-json', ...(resume ? ['-c'] : [])];
+    const options = ['--output-format=stream-json', ...(resumes ? ['-c'] : [])];
     const child = Bun.spawn([executable, '-p', prompt, ...options], {
       cwd: project,
       env: { PATH: process.env.PATH, HOME: home },
@@ -108,7 +118,9 @@ export function timeStickStarts(
 /** Seconds to the first word where the server has just answered the same agent. */
 export async function timeRunningServer(worker: Worker): Promise<number> {
   await layOut(PROJECT, worker.project);
-  await firstToken(worker, question('France'));
+  await firstToken(worker, { prompt: question('France'), isKept: true });
   const began = performance.now();
-  return ((await firstToken(worker, question('Spain'))) - began) / 1000;
+  return (
+    ((await firstToken(worker, { prompt: question('Spain') })) - began) / 1000
+  );
 }

@@ -77,9 +77,9 @@ export async function benchRealModel(
       await using worker = await workspace.serve();
       const { name } = worker.agent;
       const running = await timeRunningServer(worker);
+      console.error(`${name}: ${JSON.stringify({ ...starts, running })}`);
       const work = await timeTasks(worker, tasks, workspace.scratch);
       all.push({ name, ...starts, running, ...work });
-      console.error(JSON.stringify(all.at(-1)));
     }
     console.log(`\n${formatResults(all, tasks.length)}`);
     return 0;
