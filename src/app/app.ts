@@ -12,15 +12,12 @@ import { IDENTITY, type SessionIdentity } from '../protocol/identity.ts';
 import type { Config } from '../services/config/index.ts';
 import type { Model } from '../services/llm/model.ts';
 import { createRedactor } from '../services/secrets/redact.ts';
-import { copyStored, isStored } from '../services/storage/blobs.ts';
-import { projectPath } from '../services/storage/layout.ts';
-import { projectFolder } from '../services/store/projects.ts';
 import { SessionStore } from '../services/store/sessions.ts';
 import type { StoredLog } from '../services/store/stored-log.ts';
 import { Bots } from './bots.ts';
 import { createFeatures } from './features.ts';
 import { createIdentityExtension, Identity } from './identity/index.ts';
-import { allowedMode, storedIdentity } from './identity/stored.ts';
+import { startingMode, storedIdentity } from './identity/stored.ts';
 import { Models, unavailableModel } from './models.ts';
 import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
 import { createPermissions } from './permissions.ts';
@@ -127,8 +124,6 @@ export class App {
       const redact = createRedactor(this.config.secrets());
       store = new SessionStore(this.stateDir, cwd, redact);
       this.stores.set(cwd, store);
-      if (!this.config.folders.writable)
-        this.borrowApprovals(cwd, store.projectDir);
     }
     return store;
   }
@@ -238,13 +233,7 @@ export class App {
     const { keepsIdentity, tools } = options;
     const stored =
       storedIdentity(log.id, log, this, options.bot) ?? options.inherit;
-    const configured = config.get((all) => all.permissions?.mode);
-    const kept = allowedMode(config, stored?.mode);
-    // On the command line, only a flag or a setting gives full access.
-    const mode =
-      stored && keepsIdentity
-        ? kept
-        : (configured ?? (kept === 'full' ? undefined : kept));
+    const mode = startingMode(config, options, stored);
     const botId = stored ? stored.bot : options.bot;
     const bot = botId ? this.bots.get(botId) : undefined;
     const model =
@@ -289,6 +278,7 @@ export class App {
     const permissions = createPermissions(config, this.host, {
       ...options,
       cwd,
+      stateDir: this.stateDir,
       projectDir,
       outputDir,
     });
@@ -312,13 +302,6 @@ export class App {
       identity: config.get((all) => all.systemPrompt) ?? DEFAULT_IDENTITY,
     });
     return session;
-  }
-
-  /** Rules approved earlier hold; those approved now go with the temp folder. */
-  private borrowApprovals(cwd: string, projectDir: string): void {
-    const kept = projectFolder(realPath(this.host.dataDir), cwd);
-    const file = projectPath(kept, 'approvals');
-    if (isStored(file)) copyStored(file, projectPath(projectDir, 'approvals'));
   }
 
   private async loadMore(): Promise<void> {

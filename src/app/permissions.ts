@@ -3,15 +3,13 @@ import { realPath } from '../platform/paths.ts';
 import { hookScripts } from '../services/config/hook-scripts.ts';
 import type { Config } from '../services/config/index.ts';
 import { configuredOpenings } from '../services/config/openings.ts';
-import {
-  type Approvals,
-  Permissions,
-} from '../services/permission/permissions.ts';
-import { projectPath } from '../services/storage/layout.ts';
-import { readRecord, updateRecord } from '../services/storage/records.ts';
+import { Permissions } from '../services/permission/permissions.ts';
+import { ApprovalStore } from './approvals.ts';
 
 interface Where {
   cwd: string;
+  /** In place of the data folder, in a run that keeps nothing. */
+  stateDir?: string;
   projectDir: string;
   outputDir: string;
   attended: boolean;
@@ -21,12 +19,15 @@ interface Where {
 export function createPermissions(
   config: Config,
   { sandbox }: Host,
-  { cwd, projectDir, outputDir, attended }: Where,
+  { cwd, stateDir, projectDir, outputDir, attended }: Where,
 ): Permissions {
   const { home, dataDir, installDir, green } = config.folders;
   const { policy } = config;
-  const approvedFile = projectPath(projectDir, 'approvals');
-  const approved = readRecord<Approvals>(approvedFile) ?? {};
+  const store = new ApprovalStore(cwd, projectDir, {
+    dataDir: realPath(dataDir),
+    stateDir: stateDir ?? realPath(dataDir),
+  });
+  const approved = store.read();
   const places = {
     cwd,
     root: config.project.root,
@@ -63,20 +64,6 @@ export function createPermissions(
       reservedPorts: async () =>
         (await import('./reserved-ports.ts')).reservedPorts(config),
     },
-    save: (more) =>
-      updateRecord<Approvals>(approvedFile, (record) => ({
-        allow: joined(record?.allow, more.allow),
-        sandboxed: joined(record?.sandboxed, more.sandboxed),
-        openings: joined(record?.openings, more.openings),
-      })),
+    save: (more) => store.add(more),
   });
-}
-
-function joined<T>(earlier: readonly T[] = [], more: readonly T[] = []): T[] {
-  return [
-    ...earlier,
-    ...more.filter(
-      (one) => !earlier.some((other) => Bun.deepEquals(one, other)),
-    ),
-  ];
 }

@@ -30,7 +30,7 @@ export function storedIdentity(
 }
 
 /** The stored mode, unless the policy has come to forbid it. */
-export function allowedMode(
+function allowedMode(
   { policy }: Config,
   stored: string | undefined,
 ): Mode | undefined {
@@ -46,4 +46,27 @@ export function commonTools(
   const within = (picks: readonly string[]) => (name: string) =>
     picks.some((pick) => isAbout(parseRule(pick), name));
   return [...new Set([...a.filter(within(b)), ...b.filter(within(a))])];
+}
+
+/** The mode that a session opens in. Absent, it is the front end's usual one. */
+export function startingMode(
+  config: Config,
+  { keepsIdentity, atTerminal, inherit }: Opener,
+  stored: SessionIdentity | undefined,
+): Mode | undefined {
+  const kept = allowedMode(config, stored?.mode);
+  // In a terminal, opening an old session must not bring full access back.
+  const mayBeFull = keepsIdentity && (!atTerminal || inherit?.mode === 'full');
+  const own = kept === 'full' && !mayBeFull ? undefined : kept;
+  if (stored && keepsIdentity && own === kept) return own;
+  const flags = config.layers.find(({ kind }) => kind === 'flags');
+  const flagged = flags?.settings.permissions?.mode;
+  return flagged ?? own ?? config.get((all) => all.permissions?.mode);
+}
+
+interface Opener {
+  keepsIdentity?: boolean;
+  atTerminal?: boolean;
+  /** The identity of the session that the command was typed in. */
+  inherit?: SessionIdentity;
 }

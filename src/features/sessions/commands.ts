@@ -1,13 +1,14 @@
 import type { Session } from '../../agent/session.ts';
 import type { CommandResult } from '../../agent/slash.ts';
 import { oneLine } from '../../platform/clip.ts';
+import { searchSessions } from '../../services/store/search.ts';
 import type {
   SessionInfo,
   SessionStore,
 } from '../../services/store/sessions.ts';
 import { exportSession } from './export/command.ts';
 import type { SessionHost, Source } from './host.ts';
-import { labelOf, listSessions, timeOf } from './listing.ts';
+import { type Listed, labelOf, listSessions, timeOf } from './listing.ts';
 import { showCall } from './show.ts';
 
 /** The slash commands, as run in one session. */
@@ -34,11 +35,16 @@ export class SessionCommands {
   }
 
   resume(id: string): Promise<CommandResult> {
-    return id ? this.reopen(id) : this.pick(false);
+    if (!id) return this.pick(this.sessions(false));
+    const isKnown =
+      this.store.named(id) ||
+      this.store.listAll().some((one) => one.id.startsWith(id.toLowerCase()));
+    const found = isKnown ? [] : this.search(id);
+    return found.length > 0 ? this.pick(found) : this.reopen(id);
   }
 
   restore(id: string): Promise<CommandResult> {
-    return id ? this.reopen(id) : this.pick(true);
+    return id ? this.reopen(id) : this.pick(this.sessions(true));
   }
 
   rename(words: string): string {
@@ -63,8 +69,9 @@ export class SessionCommands {
     return this.switchTo({ kind: 'named', name }, `Now in session "${name}".`);
   }
 
-  list(): string {
-    return listSessions(this.sessions(false), this.session.id);
+  list(words: string): string {
+    const sessions = words ? this.search(words) : this.sessions(false);
+    return listSessions(sessions, this.session.id);
   }
 
   listArchive(): string {
@@ -85,25 +92,29 @@ export class SessionCommands {
   }
 
   private sessions(archived: boolean): SessionInfo[] {
-    return this.store.list().filter((one) => one.archived === archived);
+    return this.store.listAll().filter((one) => one.archived === archived);
+  }
+
+  private search(words: string): Listed[] {
+    return searchSessions(this.store.listAll(), words);
   }
 
   /** A session in which nothing has been said may have no file yet. */
   private stored(): SessionInfo | undefined {
-    return this.store.list().find(({ id }) => id === this.session.id);
+    return this.store.listAll().find(({ id }) => id === this.session.id);
   }
 
-  private async pick(archived: boolean): Promise<CommandResult> {
-    const others = this.sessions(archived).filter(
-      ({ id }) => id !== this.session.id,
-    );
+  private async pick(sessions: Listed[]): Promise<CommandResult> {
+    const others = sessions.filter(({ id }) => id !== this.session.id);
     if (others.length === 0) return { text: listSessions(others) };
     const answer = await this.session.requests.ask({
       title: 'Go on with which session?',
       choices: others.map((one) => ({
         id: one.id,
         label: labelOf(one),
-        detail: timeOf(one),
+        detail: [timeOf(one), one.folder, one.excerpt]
+          .filter(Boolean)
+          .join(' · '),
       })),
     });
     if (answer !== 'unanswered') return this.reopen(answer.choice);

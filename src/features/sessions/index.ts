@@ -15,7 +15,7 @@ const DEFINITIONS: readonly Definition[] = [
   },
   {
     name: 'resume',
-    usage: '[ID]',
+    usage: '[ID|TEXT]',
     action: 'resume',
     description: 'go on with another session',
     chinese: '继续另一个会话',
@@ -43,10 +43,11 @@ const DEFINITIONS: readonly Definition[] = [
   },
   {
     name: 'sessions',
+    usage: '[TEXT]',
     action: 'list',
     anytime: true,
-    description: "list this project's sessions",
-    chinese: '列出本项目的会话',
+    description: "list this project's sessions, or search them",
+    chinese: '列出或搜索本项目的会话',
   },
   {
     name: 'list-archive',

@@ -1,7 +1,10 @@
-import { head, oneLine } from '../../platform/clip.ts';
+import { head, oneLine, printable } from '../../platform/clip.ts';
 import type { SessionInfo } from '../../services/store/sessions.ts';
 
 const TITLE_CHARS = 72;
+
+/** A search adds the words that it found. */
+export type Listed = SessionInfo & { excerpt?: string };
 
 export function labelOf({ name, title }: SessionInfo): string {
   const label = head(title, TITLE_CHARS) || '(untitled)';
@@ -16,14 +19,18 @@ export function timeOf({ updatedAt }: SessionInfo): string {
 }
 
 export function listSessions(
-  sessions: readonly SessionInfo[],
+  sessions: readonly Listed[],
   currentId?: string,
 ): string {
   const lines = sessions.map((one) => {
     const columns = [one.id, timeOf(one), labelOf(one)];
     if (one.archived) columns.push('(archived)');
     if (one.id === currentId) columns.push('(current)');
-    return columns.join('  ');
+    if (one.folder) columns.push(`(in ${oneLine(one.folder)})`);
+    return (
+      columns.join('  ') +
+      (one.excerpt ? `\n    ${printable(one.excerpt)}` : '')
+    );
   });
   return lines.join('\n') || 'No sessions.';
 }

@@ -7,22 +7,20 @@ import { realPath, resolvePath } from '../../platform/paths.ts';
 import { DEFAULT_BOT } from '../../protocol/bot.ts';
 import type { ChatSnapshot } from '../../protocol/chat.ts';
 import { IDENTITY, type SessionIdentity } from '../../protocol/identity.ts';
-import { textOf } from '../../protocol/message.ts';
 import { createRedactor } from '../../services/secrets/redact.ts';
 import { readBlob } from '../../services/storage/blobs.ts';
 import { parseLog } from '../../services/store/format.ts';
 import type { SessionLog } from '../../services/store/log.ts';
+import { relatedFolders } from '../../services/store/projects.ts';
 import {
   type SessionInfo,
   SessionStore,
 } from '../../services/store/sessions.ts';
 import { storedMarks } from './marks.ts';
 
-const EXCERPT = { before: 20, after: 80 };
-
 export type StoredSession = SessionInfo & BotSession;
 
-/** The stored sessions of the server's folder, and those of its bots. */
+/** The stored sessions of the server's repository, and those of its bots. */
 export class Catalog {
   constructor(
     private readonly app: () => App,
@@ -39,12 +37,16 @@ export class Catalog {
 
   /** A folder that has moved is found where the server or a bot works now. */
   list(): StoredSession[] {
-    const { bots } = this.app();
+    const { bots, stateDir } = this.app();
+    const own = [
+      this.cwd,
+      ...relatedFolders(stateDir, this.cwd).map(({ cwd }) => cwd),
+    ];
     const records = bots.sessions();
     const current = bots.list().map(({ cwd = '.' }) => this.resolve(cwd));
     const recorded = [...records.values()].map(({ cwd }) => cwd);
     const folders = [
-      this.cwd,
+      ...own,
       ...current.filter(isFolder).map(realPath),
       ...recorded,
     ];
@@ -52,7 +54,7 @@ export class Catalog {
     for (const cwd of [...new Set(folders)].sort(existingFirst)) {
       for (const info of this.store(cwd).list()) {
         const record = records.get(info.id);
-        if (found.has(info.id) || !(record || cwd === this.cwd)) continue;
+        if (found.has(info.id) || !(record || own.includes(cwd))) continue;
         found.set(info.id, { ...info, cwd, bot: record?.bot ?? DEFAULT_BOT });
       }
     }
@@ -171,20 +173,6 @@ export class Catalog {
 
 export function folderGone(cwd: string): string {
   return `The folder of this session, ${cwd}, is gone.`;
-}
-
-/** The words around `wanted` in what the user or the model said. Case does not matter. */
-export function excerptOf(log: SessionLog, wanted: string): string | undefined {
-  const pattern = new RegExp(RegExp.escape(wanted), 'iu');
-  for (const message of log.messages) {
-    const text = message.role === 'tool' ? '' : textOf(message);
-    const at = text.search(pattern);
-    if (at < 0) continue;
-    const from = Math.max(0, at - EXCERPT.before);
-    const words = text.slice(from, at + EXCERPT.after).toWellFormed();
-    return (from > 0 ? '…' : '') + words.replace(/\s+/g, ' ');
-  }
-  return undefined;
 }
 
 function existingFirst(a: string, b: string): number {

@@ -13,6 +13,7 @@ import {
   realPath,
   withSlashes,
 } from '../../platform/paths.ts';
+import { checkoutOf, otherCheckouts } from '../../platform/repository.ts';
 import { projectPath } from '../storage/layout.ts';
 import { readRecord, writeRecord } from '../storage/records.ts';
 import { projectFolder, rememberProject } from '../store/projects.ts';
@@ -54,6 +55,7 @@ export class Project {
   constructor(
     cwd: string,
     private readonly folders: Folders,
+    private readonly sharesTrust = true,
   ) {
     const [found, ...above] = findRoots(cwd, folders);
     this.above = above;
@@ -70,10 +72,40 @@ export class Project {
 
   /** Read on first use: most folders have nothing to trust. */
   private get accepted(): TrustRecord['files'] {
-    this.record ??= readRecord<TrustRecord>(this.recordPath()) ?? {
-      files: null,
-    };
+    if (!this.record) {
+      const own = readRecord<TrustRecord>(this.recordPath());
+      this.record = own ?? { files: null };
+      const isSettled = own && (own.files === null || this.trusted);
+      if (!isSettled && this.sharesTrust && this.hasTrustedTwin())
+        this.record = { files: this.files };
+    }
     return this.record.files;
+  }
+
+  /** Whether another worktree of the repository is trusted, and has all that is here, byte for byte. */
+  private hasTrustedTwin(): boolean {
+    const checkout = this.own ? checkoutOf(this.root) : undefined;
+    if (!checkout) return false;
+    const below = relative(checkout.root, this.root);
+    return otherCheckouts(checkout).some((root) => {
+      try {
+        const twin = new Project(join(root, below), this.folders, false);
+        if (twin.root !== join(root, below) || !twin.trusted) return false;
+        const theirs = twin.allHashes();
+        return Object.entries(this.allHashes()).every(
+          ([name, hash]) => theirs[name] === hash,
+        );
+      } catch {
+        // What cannot be compared is not identical.
+        return false;
+      }
+    });
+  }
+
+  private allHashes(): Record<string, string> {
+    const hashes = { ...this.files };
+    for (const names of INSTRUCTIVE) this.hashAll(this.find(...names), hashes);
+    return hashes;
   }
 
   /** The configured folders above this one in its repository, outermost first. */
@@ -119,6 +151,7 @@ export class Project {
 
   private hashAll(
     path: string | undefined,
+    hashes = this.files,
     budget = { left: MAX_FILES },
   ): void {
     const stats = path && statSync(path, { throwIfNoEntry: false });
@@ -129,13 +162,13 @@ export class Project {
       );
     }
     if (stats.isFile()) {
-      this.files[withSlashes(relative(this.root, path))] = Bun.SHA256.hash(
+      hashes[withSlashes(relative(this.root, path))] = Bun.SHA256.hash(
         readFileSync(path),
         'hex',
       );
     } else {
       for (const name of listFolder(path))
-        this.hashAll(join(path, name), budget);
+        this.hashAll(join(path, name), hashes, budget);
     }
   }
 }

@@ -22,6 +22,8 @@ export interface SessionInfo {
   updatedAt: number;
   bytes: number;
   path: string;
+  /** The other folder of the repository that it was started in. */
+  folder?: string;
 }
 
 export function logPath(dir: string, id: string): string {

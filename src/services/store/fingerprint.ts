@@ -1,6 +1,8 @@
 import { type Dirent, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { readStart } from '../../platform/find-file.ts';
+import { withSlashes } from '../../platform/paths.ts';
+import { checkoutOf, isLinked } from '../../platform/repository.ts';
 
 const MAX_FILES = 16;
 const MAX_FOLDERS = 6;
@@ -17,9 +19,21 @@ export interface Fingerprint {
 }
 
 export function fingerprintOf(root: string): Fingerprint {
-  const reflog = readStart(join(root, '.git/logs/HEAD'), 512).toString();
-  const [first] = reflog.split('\n');
-  return { git: first ? hash(first) : undefined, files: sampleFiles(root) };
+  const mark = worktreeMark(root) ?? reflogStart(join(root, '.git'));
+  return { git: mark ? hash(mark) : undefined, files: sampleFiles(root) };
+}
+
+/** Worktrees hold the same files, yet a new one is not a removed one that has moved. */
+function worktreeMark(folder: string): string | undefined {
+  const checkout = checkoutOf(folder);
+  if (!checkout || !isLinked(checkout)) return undefined;
+  const { root, gitDir, commonDir } = checkout;
+  const below = withSlashes(relative(root, folder));
+  return [reflogStart(commonDir), basename(gitDir), below].join('\n');
+}
+
+function reflogStart(gitDir: string): string | undefined {
+  return readStart(join(gitDir, 'logs/HEAD'), 512).toString().split('\n')[0];
 }
 
 /** The shares of the sampled files that both have, and that are unchanged. */

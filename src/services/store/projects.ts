@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { withSlashes } from '../../platform/paths.ts';
+import { mainRootOf } from '../../platform/repository.ts';
 import { isStored, listStored, writeBlob } from '../storage/blobs.ts';
 import { dataPath, projectPath } from '../storage/layout.ts';
 import { tryReadRecord } from '../storage/records.ts';
@@ -22,7 +23,16 @@ interface Place {
   birth?: string;
 }
 
-type Identity = Place & Fingerprint;
+interface Identity extends Place, Fingerprint {
+  /** Its repository's main folder, by which a removed worktree is still known. */
+  repository?: Place;
+}
+
+/** A working folder, and where minicode stores what belongs to it. */
+export interface StoredFolder {
+  cwd: string;
+  projectDir: string;
+}
 
 /**
  * The folder that holds what minicode stores about the project at `cwd`, even
@@ -52,8 +62,10 @@ export function rememberProject(
 ): void {
   if (!existsSync(cwd)) return;
   const own = dataPath(stateDir, 'projects', keyOf(cwd));
+  const main = mainRootOf(cwd);
   const now = {
     version: VERSION,
+    repository: main === undefined ? undefined : placeOf(stateDir, main),
     ...placeOf(stateDir, cwd),
     ...fingerprintOf(cwd),
   };
@@ -64,13 +76,45 @@ export function rememberProject(
   }
 }
 
-/** By the strongest evidence there is; a tie is no answer. */
-function findMoved(stateDir: string, now: Identity): string | undefined {
+/** The other subfolders and worktrees of `cwd`'s repository that minicode has worked in. */
+export function relatedFolders(stateDir: string, cwd: string): StoredFolder[] {
+  const main = mainRootOf(cwd);
+  if (!main) return [];
+  const here = placeOf(stateDir, main);
+  const wasHere = ({ repository: was }: Identity): boolean =>
+    was !== undefined &&
+    (isSameFolder(was, here) || (!was.birth && was.fromData === here.fromData));
+  return knownProjects(stateDir).flatMap(({ folder, was }) => {
+    const present = pathsOf(stateDir, was).find(
+      (path) =>
+        existsSync(path) &&
+        mainRootOf(path) === main &&
+        projectFolder(stateDir, path) === folder,
+    );
+    // The folder may be gone, or be a worktree whose link broke in a move.
+    const isLeft = (): boolean =>
+      wasHere(was) && projectFolder(stateDir, was.path) === folder;
+    const path = present ?? (isLeft() && was.path);
+    return path && path !== cwd ? { cwd: path, projectDir: folder } : [];
+  });
+}
+
+function knownProjects(stateDir: string): { folder: string; was: Identity }[] {
   const all = dataPath(stateDir, 'projects');
-  const known = listStored(all).flatMap((name) => {
+  return listStored(all).flatMap((name) => {
     const was = identityIn(join(all, name));
     return was ? { folder: join(all, name), was } : [];
   });
+}
+
+/** Where a project may be now: a stick can have another mount point. */
+function pathsOf(stateDir: string, was: Place): string[] {
+  return [was.path, join(realDataDir(stateDir), was.fromData)];
+}
+
+/** By the strongest evidence there is; a tie is no answer. */
+function findMoved(stateDir: string, now: Identity): string | undefined {
+  const known = knownProjects(stateDir);
   const tests = [
     (was: Identity) => isSameFolder(was, now),
     (was: Identity) =>
@@ -111,7 +155,7 @@ function hasSameContent(was: Identity, now: Identity): boolean {
 
 /** While the original is in its place, a folder like it is only a copy. */
 function hasLeft(stateDir: string, was: Identity): boolean {
-  return [was.path, join(realDataDir(stateDir), was.fromData)].every((path) => {
+  return pathsOf(stateDir, was).every((path) => {
     if (!existsSync(path)) return true;
     const there = { ...placeOf(stateDir, path), ...fingerprintOf(path) };
     return !isSameFolder(was, there) && !isStillThere(was, there);

@@ -3,13 +3,13 @@
  *
  * projects.ts finds a project's folder in the data folder, by fingerprint.ts if
  * the project has moved. This file opens, forks and prunes the sessions there,
- * and catalog.ts lists them. log.ts is a session in memory; stored-log.ts also
+ * catalog.ts lists them, and search.ts searches them. log.ts is a session in memory; stored-log.ts also
  * appends each entry, in format.ts, to one of the storage service's journals.
  * repair.ts fills the gaps that a crash or a damaged line leaves.
  */
 
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import type { Lock } from '../../platform/lock.ts';
 import type { Redact } from '../secrets/redact.ts';
@@ -30,7 +30,7 @@ import {
 } from './catalog.ts';
 import { headerLine, type Labels, parseHeader, parseLog } from './format.ts';
 import type { SessionLog } from './log.ts';
-import { projectFolder, rememberProject } from './projects.ts';
+import { projectFolder, relatedFolders, rememberProject } from './projects.ts';
 import { missingResults } from './repair.ts';
 import { type LogStorage, StoredLog, titleFrom } from './stored-log.ts';
 
@@ -41,12 +41,14 @@ const ID_ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
 const ID_LENGTH = 8;
 const MAX_EXAMPLES = 5;
 
-/** The stored sessions of one project. */
+/** The stored sessions of one working folder, and the way to the rest of its repository's. */
 export class SessionStore {
   readonly projectDir: string;
   private readonly dir: string;
   private readonly device: number | undefined;
   private readonly live = new Set<StoredLog>();
+  /** Where the logs of other folders' sessions are, once they have been found. */
+  private readonly elsewhere = new Map<string, string>();
   private readonly nameLocks = new WeakMap<StoredLog, Lock>();
   private readonly storage: LogStorage;
 
@@ -65,20 +67,37 @@ export class SessionStore {
     };
   }
 
-  /** Newest first. */
+  /** Those that were started in this folder, newest first. */
   list(): SessionInfo[] {
     return listSessions(this.dir);
   }
 
-  /** By id, by name, or by the start of an id. */
+  /** Those of every subfolder and worktree of the repository, newest first. */
+  listAll(): SessionInfo[] {
+    const others = relatedFolders(this.stateDir, this.cwd)
+      .filter(({ projectDir }) => projectDir !== this.projectDir)
+      .flatMap(({ cwd, projectDir }) =>
+        listSessions(projectPath(projectDir, 'sessions')).map((info) => {
+          this.elsewhere.set(info.id, projectDir);
+          return { ...info, folder: cwd };
+        }),
+      );
+    return [...this.list(), ...others].sort(
+      (a, b) => b.updatedAt - a.updatedAt,
+    );
+  }
+
+  /** By id, by name, or by the start of an id. A name holds only in its own folder. */
   find(query: string): SessionInfo {
     const wanted = query.trim().toLowerCase();
-    const all = this.list();
+    const own = this.list();
     const exact =
-      all.find(({ id }) => id === wanted) ??
-      all.find((one) => answersTo(one, wanted));
+      own.find(({ id }) => id === wanted) ??
+      own.find((one) => answersTo(one, wanted));
     if (exact) return exact;
-    const matches = all.filter(({ id }) => wanted && id.startsWith(wanted));
+    const matches = this.listAll().filter(
+      ({ id }) => wanted && id.startsWith(wanted),
+    );
     if (matches[0] && matches.length === 1) return matches[0];
     const ids = matches.slice(0, MAX_EXAMPLES).map(({ id }) => id);
     throw new UsageError(
@@ -104,7 +123,7 @@ export class SessionStore {
     if (log) Object.assign(log.labels, changes);
     if (log && archived) this.nameLocks.get(log)?.release();
     if (log && !log.started) return;
-    changeLabels(log ? logPath(this.dir, id) : this.find(id).path, changes);
+    changeLabels(log ? this.logOf(id) : this.find(id).path, changes);
   }
 
   outputDir(id: string): string {
@@ -144,7 +163,7 @@ export class SessionStore {
   }
 
   /** Gives a fork if the session is not free to be written. */
-  resume({ id, path, name, archived }: SessionInfo): StoredLog {
+  resume({ id, path, name, archived, folder }: SessionInfo): StoredLog {
     const journal = new Journal(path);
     const obstacle = claim(journal);
     if (obstacle) {
@@ -157,8 +176,15 @@ export class SessionStore {
     try {
       const source = parseLog(id, journal.load());
       if (archived) changeLabels(path, { archived: false });
+      if (folder) {
+        this.copyOutput(id, id);
+        source.problems.push(
+          `Session ${id} was started in ${folder}. It goes on here, where undo does not reach what it changed there.`,
+        );
+      }
+      const labels = folder ? {} : { name };
       return this.adopt(
-        new StoredLog(id, { name }, journal, this.storage, source),
+        new StoredLog(id, labels, journal, this.storage, source),
       );
     } catch (error) {
       journal.lock.release();
@@ -185,7 +211,15 @@ export class SessionStore {
 
   /** Where another program finds a session's log, now or later. */
   pathOf(id: string): string {
-    return inClear(logPath(this.dir, id));
+    return inClear(this.logOf(id));
+  }
+
+  private logOf(id: string): string {
+    return logPath(projectPath(this.projectDirOf(id), 'sessions'), id);
+  }
+
+  private projectDirOf(id: string): string {
+    return this.elsewhere.get(id) ?? this.projectDir;
   }
 
   private createLog(labels: Labels): StoredLog {
@@ -223,8 +257,8 @@ export class SessionStore {
     const id = newId();
     const journal = new Journal(logPath(this.dir, id));
     const title =
-      this.list().find((one) => one.id === from)?.title ??
-      parseHeader(text).title;
+      listSessions(dirname(this.logOf(from))).find(({ id }) => id === from)
+        ?.title ?? parseHeader(text).title;
     const entries = text.replace(/^\{"type":"header".*?\}\r?\n/s, '');
     const moved = this.copyOutput(from, id)
       ? entries.replace(/(?<=output(?:\/|\\\\))\w+/g, (folder) =>
@@ -237,10 +271,12 @@ export class SessionStore {
   }
 
   private copyOutput(from: string, to: string): boolean {
-    if (!isStored(this.outputDir(from))) return false;
+    const sources = [...new Set([this.projectDirOf(from), this.projectDir])]
+      .map((folder) => inClear(projectPath(folder, 'output', from)))
+      .filter((folder) => folder !== this.outputDir(to) && isStored(folder));
     try {
-      copyStored(this.outputDir(from), this.outputDir(to));
-      return true;
+      for (const source of sources) copyStored(source, this.outputDir(to));
+      return sources.length > 0;
     } catch {
       // A full disk: saving the log will report it.
       return false;

@@ -14,6 +14,7 @@ import { UsageError } from '../../../platform/errors.ts';
 import { writeOut } from '../../../platform/stdio.ts';
 import { itemsOf } from '../../../protocol/transcript.ts';
 import { loadConfig } from '../../../services/config/index.ts';
+import { searchSessions } from '../../../services/store/search.ts';
 import type { SessionStore } from '../../../services/store/sessions.ts';
 import { printJson } from '../../print/output.ts';
 
@@ -32,6 +33,11 @@ export function define(command: Command): void {
     .option('--all', 'the archived ones too')
     .option('--json', 'print JSON')
     .action(list);
+  command
+    .command('search <text...>')
+    .description('find sessions by what was said in them')
+    .option('--json', 'print JSON')
+    .action(search);
   command
     .command('show <id>')
     .description('print a conversation')
@@ -66,12 +72,20 @@ async function list(flags: {
   json?: true;
 }): Promise<void> {
   const sessions = (await openStore())
-    .list()
+    .listAll()
     .filter(
       ({ archived }) => flags.all || archived === Boolean(flags.archived),
     );
   if (flags.json) printJson(sessions);
   else writeOut(listSessions(sessions));
+}
+
+async function search(words: string[], flags: { json?: true }): Promise<void> {
+  const wanted = words.join(' ').trim();
+  if (!wanted) throw new UsageError('Give the text to search for.');
+  const found = searchSessions((await openStore()).listAll(), wanted);
+  if (flags.json) printJson(found);
+  else writeOut(listSessions(found));
 }
 
 async function show(id: string, flags: { json?: true }): Promise<void> {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { commandIn, runCommand } from '../../../agent/slash.ts';
 import type { ChatSummary } from '../../../protocol/chat.ts';
 import { MODES } from '../../../services/permission/modes.ts';
-import { excerptOf } from '../catalog.ts';
+import { excerptOf } from '../../../services/store/search.ts';
 import type { Hub } from '../hub.ts';
 import { defineRoute, HttpError, type Route } from '../route.ts';
 import {
