@@ -18,16 +18,18 @@ export async function execute(
   prepared.permitted.push(...accesses);
   context.sandboxed = verdict.sandboxed ?? false;
   const changes = verdict.readOnly ? [] : changesIn(accesses);
+  // What a child changes in a worktree of its own is no change of the turn's.
+  const isIsolated = session.cwd !== session.root.cwd;
   const written = changes.flatMap((access) =>
     access.kind === 'write' ? [access.path] : [],
   );
   const result = await session.setup.locks
-    .hold(written, () => run(prepared, changes))
+    .hold(written, () => run(prepared, isIsolated ? [] : changes))
     .catch((error) => failure(call, error));
   result.parts = [...result.parts, ...prepared.notes];
 
   const { extensions } = session.setup;
-  const watchers = changes.length > 0 ? extensions : [];
+  const watchers = changes.length > 0 && !isIsolated ? extensions : [];
   const named = result.isError ? [] : [...written, ...(verdict.writes ?? [])];
   const changed = new Set(named.map((path) => shortPath(path, session.cwd)));
   for (const extension of watchers) {
@@ -36,7 +38,7 @@ export async function execute(
   }
   if (changed.size > 0) result.changed = [...changed];
   const total = session.root.turn?.result;
-  if (total)
+  if (total && !isIsolated)
     total.changedFiles = [...new Set([...total.changedFiles, ...changed])];
 
   const notes = await collectNotes(extensions, (extension) =>

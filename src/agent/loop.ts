@@ -66,17 +66,23 @@ async function loop(
   while (!turn.signal.aborted) {
     if (turn.result.replies >= maxReplies) return atLimit(maxReplies);
     await takeInput(session, turn);
+    // The only new input may just have been withdrawn.
+    if (session.log.messages.at(-1)?.role === 'assistant') return ['end_turn'];
     const reply = await askModel(session, turn);
     keepReply(session, turn, reply);
 
     const calls = callsOf(reply).map((call) =>
       once ? { ...call, fault: NO_TOOLS } : call,
     );
-    const results = await runCalls(session, turn, calls);
+    const results = await runCalls(session, turn, calls, {
+      yieldsToInput: !session.parent,
+    });
     if (turn.signal.aborted) break;
     if (once && calls.length > 0) return ['error', NO_TOOLS];
 
-    const steering = stalls.check(reply, results);
+    // Calls that gave way to the user are no failure of the model's.
+    const gaveWay = calls.length > 0 && turn.queued.length > 0;
+    const steering = gaveWay ? undefined : stalls.check(reply, results);
     const hook = calls.length > 0 ? 'afterStep' : 'beforeStop';
     const notes = steering
       ? [note(steering)]

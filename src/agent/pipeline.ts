@@ -11,9 +11,13 @@ import type { Turn } from './turn.ts';
 interface CallOptions extends AuthorizeOptions {
   /** Takes each result as it is ready. By default it joins the conversation. */
   deliver?(result: ToolMessage): void;
+  /** Calls that have not started give way to a message that the user has sent. */
+  yieldsToInput?: boolean;
 }
 
 const OWN = 'own_';
+const USER_SPOKE =
+  'Not run: the user has sent a message. Read it, then call again if this is still wanted.';
 
 /** Whether a call is minicode's or the user's, and not the model's. */
 export function isOwnCall({ id }: ToolCall): boolean {
@@ -52,6 +56,7 @@ export async function runCalls(
   calls: readonly ToolCall[],
   {
     deliver = (result) => session.record(result),
+    yieldsToInput,
     ...options
   }: CallOptions = {},
 ): Promise<ToolMessage[]> {
@@ -67,8 +72,16 @@ export async function runCalls(
     }
   };
 
+  let userSpoke = false;
+  const yieldToInput = (): void => {
+    // A later call may depend on one that was skipped, even if the message is withdrawn.
+    userSpoke ||= Boolean(yieldsToInput) && turn.queued.length > 0;
+    if (userSpoke && !turn.signal.aborted) throw new Error(USER_SPOKE);
+  };
+
   for (const call of calls) {
     try {
+      yieldToInput();
       const prepared = await prepare(session, turn, call);
       if ('role' in prepared) {
         running.push(Promise.resolve(prepared));
@@ -79,6 +92,7 @@ export async function runCalls(
         accesses.length > 0 && accesses.every(({ kind }) => kind === 'read');
       const together = onlyReads || prepared.tool.spawns;
       if (!together) await drain();
+      yieldToInput();
       show(prepared);
       const verdict = await authorize(prepared, accesses, turn, options).catch(
         (error) => failure(prepared.call, error),

@@ -7,6 +7,7 @@
  * and cut to size (spill.ts). Everything else is a feature, which joins in
  * through extension.ts.
  */
+
 import type { Host } from '../platform/host.ts';
 import type { Level, SessionEvent, TurnResult } from '../protocol/event.ts';
 import type { ContentPart, Message } from '../protocol/message.ts';
@@ -19,12 +20,13 @@ import { ContextKeeper } from './context.ts';
 import type { Extension } from './extension.ts';
 import type { PathLocks } from './locks.ts';
 import { converse } from './loop.ts';
+import { hasRoomToSpare } from './prompt-size.ts';
 import { Requests } from './requests.ts';
 import type { Slots } from './slots.ts';
 import { childSetup, type SpawnOptions } from './spawn.ts';
 import { buildSystemPrompt, type PromptSection } from './system-prompt.ts';
 import type { Toolbox } from './toolbox.ts';
-import { runTurn, Turn, type TurnWork } from './turn.ts';
+import { type Input, runTurn, Turn, type TurnWork } from './turn.ts';
 
 export type SessionSetup = Readonly<{
   id: string;
@@ -75,7 +77,11 @@ export class Session {
   private readonly children = new Set<Session>();
   private readonly listeners = new Set<(event: SessionEvent) => void>();
   private readonly unheard: SessionEvent[] = [];
-  private system?: { small?: boolean; sections: PromptSection[] };
+  private system?: { kind: string; sections: PromptSection[] };
+  private fullPrompt?: { model: string; value: boolean };
+  /** Input that came when the running turn took no more. */
+  private readonly forNextTurn = new Set<Input>();
+  private hasReplied = false;
   private running?: { turn: Turn; done: Promise<TurnResult> };
 
   constructor(readonly setup: SessionSetup) {
@@ -114,10 +120,38 @@ export class Session {
     return this.running?.turn;
   }
 
+  /** What was sent during this turn, and the model has not seen yet. */
+  get queued(): Input[] {
+    const steering = this.turn?.queued.filter(({ steers }) => steers) ?? [];
+    return [...steering, ...this.forNextTurn];
+  }
+
+  /** Takes back the last of `queued`. */
+  withdraw(): Input | undefined {
+    const input = this.queued.at(-1);
+    if (input && !this.forNextTurn.delete(input))
+      this.turn?.queued.splice(this.turn.queued.indexOf(input), 1);
+    return input;
+  }
+
+  /**
+   * Whether the model gets the longer prompt. Once it has replied, a window that
+   * is learned to be larger changes nothing, since that would void the prompt cache.
+   */
+  get hasFullPrompt(): boolean {
+    const { name, small } = this.model;
+    const model = `${name} ${small}`;
+    const value = hasRoomToSpare(this.model);
+    if (this.fullPrompt?.model !== model || !value || !this.hasReplied)
+      this.fullPrompt = { model, value };
+    return this.fullPrompt.value;
+  }
+
   async promptSections(): Promise<PromptSection[]> {
-    const { small } = this.model;
-    if (!this.system || this.system.small !== small)
-      this.system = { small, sections: await buildSystemPrompt(this) };
+    this.tools.declaresMore = this.hasFullPrompt;
+    const kind = `${this.model.small} ${this.hasFullPrompt}`;
+    if (this.system?.kind !== kind)
+      this.system = { kind, sections: await buildSystemPrompt(this) };
     return this.system.sections;
   }
 
@@ -145,9 +179,17 @@ export class Session {
   ): Promise<TurnResult> {
     if (this.running) {
       const { turn, done } = this.running;
-      if (!turn.open) return done.then(() => this.run(text, attached, typed));
-      turn.queued.push({ text, attached, typed });
-      return done;
+      const input = { text, attached, typed, steers: true };
+      if (turn.open) {
+        turn.queued.push(input);
+        return done;
+      }
+      this.forNextTurn.add(input);
+      return done.then((result) =>
+        this.forNextTurn.delete(input)
+          ? this.run(text, attached, typed)
+          : result,
+      );
     }
     const extensions = this.parent ? [] : this.setup.extensions;
     const strategy =
@@ -223,6 +265,7 @@ export class Session {
 
   /** Makes a message part of the conversation. */
   record(message: Message): void {
+    this.hasReplied ||= message.role === 'assistant';
     this.log.append({ type: 'message', message });
     this.emit({ type: 'message', message });
   }

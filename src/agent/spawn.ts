@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Model } from '../services/llm/model.ts';
 import { SessionLog } from '../services/store/log.ts';
 import type { Session, SessionSetup } from './session.ts';
@@ -16,6 +17,8 @@ export interface SpawnOptions {
   addTools?: readonly Tool[];
   /** Holds it to plan mode, whatever the parent's. */
   readOnly?: boolean;
+  /** Another checkout of the project for it to work in: see isolation.ts. */
+  cwd?: string;
   model?: Model;
   maxReplies?: number;
 }
@@ -27,11 +30,15 @@ export function childSetup(
 ): SessionSetup {
   const { setup } = parent;
   const limit = setup.maxReplies ?? DEFAULT_MAX_REPLIES;
+  const id = `${parent.id}-${Bun.randomUUIDv7().slice(-6)}`;
+  const { cwd } = options;
+  const elsewhere = cwd && { cwd, outputDir: join(parent.outputDir, id) };
   return {
     ...setup,
+    ...elsewhere,
     parent,
     name: options.name,
-    id: `${parent.id}-${Bun.randomUUIDv7().slice(-6)}`,
+    id,
     log: new SessionLog(),
     model: options.model ?? parent.model,
     identity: options.identity ?? setup.identity,
@@ -39,7 +46,10 @@ export function childSetup(
       (tool) => !tool.spawns && (options.keepTool?.(tool.name) ?? true),
       options.addTools,
     ),
-    permissions: parent.permissions.derive(options.readOnly),
+    permissions: parent.permissions.derive(
+      options.readOnly,
+      elsewhere || undefined,
+    ),
     maxReplies: Math.min(limit, options.maxReplies ?? limit),
     atTerminal: false,
   };

@@ -10,6 +10,8 @@ export interface UserTerminal {
     onKeys: (bytes: Uint8Array) => void,
     work: (print: (bytes: Uint8Array) => void) => Promise<void>,
   ): Promise<void>;
+  /** Asks the terminal to put `text` on its clipboard. It gives no answer. */
+  copy(text: string): void;
 }
 
 export const terminalOf = perSession((): { terminal?: UserTerminal } => ({}));

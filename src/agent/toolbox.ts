@@ -22,6 +22,20 @@ const USE_TOOL: ToolSpec = {
   },
 };
 
+/** The deferred tools of everyday work, which are declared where there is room. */
+const EVERYDAY = new Set([
+  'AskUserQuestion',
+  'BashOutput',
+  'KillShell',
+  'LSP',
+  'MultiEdit',
+  'Outline',
+  'Skill',
+  'Task',
+  'WebFetch',
+  'WebSearch',
+]);
+
 const MAX_NAMES_CHARS = 1500;
 
 export type Lookup =
@@ -40,6 +54,8 @@ export interface ToolSource {
 export class Toolbox {
   /** While set, the model is offered no tool. A derived box is not affected. */
   unlisted = false;
+  /** While set, the everyday tools are declared, though they are `deferred`. */
+  declaresMore = false;
   private readonly specs = new WeakMap<Tool, ToolSpec>();
 
   constructor(private readonly source: ToolSource) {}
@@ -76,7 +92,7 @@ export class Toolbox {
 
   /** What each request declares. */
   declared(): ToolSpec[] {
-    const common = this.inPrompt().filter((tool) => !tool.deferred);
+    const common = this.inPrompt().filter((tool) => !this.defers(tool));
     const specs = common.map((tool) => this.spec(tool));
     return common.length < this.offered.length ? [...specs, USE_TOOL] : specs;
   }
@@ -84,7 +100,7 @@ export class Toolbox {
   /** The prompt's lines for the deferred tools. */
   catalogue(): string {
     const lines = this.inPrompt()
-      .filter((tool) => tool.deferred)
+      .filter((tool) => this.defers(tool))
       .map((tool) => `- ${tool.name}: ${tool.deferred}`);
     return lines.length > 0
       ? `More tools, through UseTool:\n${lines.join('\n')}`
@@ -131,6 +147,10 @@ export class Toolbox {
     throw new Error(
       `Invalid arguments for ${tool.name}. ${faults.join('; ')}.\nCall it again with arguments that fit: ${schema}`,
     );
+  }
+
+  private defers({ name, deferred }: Tool): boolean {
+    return Boolean(deferred) && !(this.declaresMore && EVERYDAY.has(name));
   }
 
   private inPrompt(): Tool[] {

@@ -10,6 +10,8 @@ export interface Input {
   attached: readonly ContentPart[];
   /** The part of `text` that the person typed, if some of it was piped in. */
   typed?: string;
+  /** It was sent while a turn was running. */
+  steers?: boolean;
 }
 
 /** All that happens from a prompt to the final answer. */

@@ -6,6 +6,7 @@ import { createCheckpointsExtension } from '../features/checkpoints/index.ts';
 import { createCodeExtension } from '../features/code/index.ts';
 import { context } from '../features/context/index.ts';
 import { createFilesExtension } from '../features/files/index.ts';
+import { createGitExtension } from '../features/git/index.ts';
 import { createHooksExtension } from '../features/hooks/index.ts';
 import { createInstructionsExtension } from '../features/instructions/index.ts';
 import { createInteractionExtension } from '../features/interaction/index.ts';
@@ -42,12 +43,13 @@ export function createFeatures(app: App): Extension[] {
     createWebExtension(host, config),
     createKnowledgeExtension(config, app.http),
     createSubagentsExtension(config, app.http),
-    createStrategiesExtension(config.get((all) => all.strategy)),
+    createStrategiesExtension(config),
     createTeamsExtension(),
     createCheckpointsExtension(host),
     // It reads the changes that checkpoints find, and tells small models of a failure.
     createCheckExtension(config.get((all) => all.check)),
     createCodeExtension(host, config),
+    createGitExtension(),
     smallModels,
     createSessionsExtension({
       home: host.home,

@@ -8,6 +8,8 @@ export type Access =
       dialect: 'posix' | 'powershell' | 'cmd';
       /** The model asks to run it outside the sandbox. */
       unsandboxed?: boolean;
+      /** In a sandbox, it will get one that lets it change nothing. */
+      readOnlySandbox?: boolean;
       /** The running command that `command` is typed into, which need be no shell. */
       typedInto?: string;
     }

@@ -62,6 +62,14 @@ export function createBasicsExtension(services: Services): Extension {
         (await models()).stream(word, session, services),
     },
     {
+      name: 'effort',
+      usage: '[LEVEL]',
+      description: 'show or set how hard the model thinks',
+      chinese: '显示或设置模型的思考强度',
+      run: async (word, session) =>
+        (await models()).effort(word, session, services),
+    },
+    {
       name: 'config-paths',
       description: 'show where settings are read from',
       chinese: '显示配置文件的位置',

@@ -5,6 +5,17 @@ import { createModel } from '../../services/llm/index.ts';
 import type { Endpoint } from '../../services/llm/provider.ts';
 import type { Services } from './index.ts';
 
+const EFFORTS = [
+  'default',
+  'none',
+  'minimal',
+  'low',
+  'medium',
+  'high',
+  'xhigh',
+  'max',
+];
+
 /** `given` is a key of `providers`, or a model on the current server. */
 export async function switchModel(
   given: string,
@@ -37,21 +48,46 @@ export async function stream(
   { http }: Services,
 ): Promise<string> {
   const choice = word.toLowerCase() || 'status';
-  const { local } = session.model;
-  const switches = choice === 'on' || choice === 'off';
-  if (switches && local) {
-    session.model = await local.with({ stream: choice === 'on' });
-  } else if (switches) {
-    const endpoint = { ...endpointOf(session), stream: choice === 'on' };
-    session.model = {
-      ...session.model,
-      endpoint,
-      provider: createModel(endpoint, http).provider,
-    };
-  } else if (choice !== 'status')
+  if (choice === 'on' || choice === 'off')
+    await adjust(session, { stream: choice === 'on' }, http);
+  else if (choice !== 'status')
     throw new Error('Use /stream on, off or status.');
   const { stream: on } = session.model.local ?? endpointOf(session);
   return on ? 'Streaming is on.' : 'Streaming is off.';
+}
+
+/** How hard the model thinks, for this session. `default` leaves that to the server. */
+export async function effort(
+  word: string,
+  session: Session,
+  { http }: Services,
+): Promise<string> {
+  const level = word.toLowerCase();
+  const usage = `The levels are: ${EFFORTS.join(', ')}.`;
+  if (level && !EFFORTS.includes(level)) throw new Error(usage);
+  if (level) {
+    const reasoningEffort = level === 'default' ? undefined : level;
+    await adjust(session, { reasoningEffort }, http);
+  }
+  const { reasoningEffort } = session.model.local ?? endpointOf(session);
+  const now = `Effort: ${reasoningEffort ?? 'default'}`;
+  return level ? now : `${now}\n${usage}`;
+}
+
+/** Changes a setting of the session's model, which keeps what it has learned of its server. */
+async function adjust(
+  session: Session,
+  change: Partial<Pick<Endpoint, 'stream' | 'reasoningEffort'>>,
+  http: Services['http'],
+): Promise<void> {
+  const { model } = session;
+  if (model.local) {
+    session.model = await model.local.with(change);
+    return;
+  }
+  const endpoint = { ...endpointOf(session), ...change };
+  const { provider } = createModel(endpoint, http);
+  session.model = { ...model, endpoint, provider };
 }
 
 async function pick(

@@ -184,10 +184,13 @@ export function createCheckpointsExtension(host: Host): Extension {
       trackingOf(session)
         .recorder?.then((recorder) => recorder.changedBy(changes))
         .catch((error) => warnOfFailure(session, error)),
-    afterTool: (_call, { changed, view }) =>
-      changed && view?.kind === 'terminal'
-        ? `[Changed: ${nameFiles(changed)}]`
-        : undefined,
+    afterTool({ name }, { changed, view }, { root }) {
+      if (view?.kind !== 'terminal') return undefined;
+      // The user has sent it to the background, or it waits for input.
+      if (name === 'Bash' && view.exitCode === undefined)
+        trackingOf(root).lingers = true;
+      return changed && `[Changed: ${nameFiles(changed)}]`;
+    },
     async afterChange(changes, session) {
       const { recorder, lingers } = trackingOf(session);
       const pauses = (await recorder)?.pauses;

@@ -9,6 +9,18 @@ export function createInteractionExtension(): Extension {
   return {
     name: 'interaction',
     tools: [todoWrite, think, askUserQuestion],
+    commands: [
+      {
+        name: 'copy',
+        usage: '[code]',
+        description: 'copy the last answer, or its last code block',
+        chinese: '复制上一条回答，或其中最后一个代码块',
+        anytime: true,
+        personal: true,
+        run: async (what, session) =>
+          (await import('./copy.ts')).copyAnswer(what, session),
+      },
+    ],
     ...repeats,
     brief: forget,
     // What was read is about to leave the context, so reading it again is right.

@@ -10,17 +10,24 @@ import { MASKED, REDACTED } from '../../services/secrets/redact.ts';
 
 const PLAN_NOTE =
   '[Plan mode: read and think, but change nothing. Answer with a plan.]';
+const READ_NOTE = '[You may read, but change nothing.]';
 const WORK_NOTE = '[Plan mode has ended: you may change things now.]';
 
 /** Tells the user and the model what permissions and hidden keys mean. */
 export const safety: Extension = {
   name: 'safety',
   commands: [permissionsCommand(), addDirCommand()],
-  onPrompt(_prompt, { log, permissions, parent }) {
+  async onPrompt(prompt, { log, permissions, parent, requests }) {
+    const told = log.state<boolean | 'reading'>('planning') ?? false;
     const planning = permissions.mode === 'plan';
-    if (planning === (log.state('planning') ?? false)) return undefined;
-    log.setState('planning', planning);
-    return planning ? planNote(parent) : WORK_NOTE;
+    if (!planning && !told) return undefined;
+    const { wantsPlan } = await import('../../services/intent/plan.ts');
+    // A child is asked for its answer, as is a model that is to review or explain.
+    const plans = !parent && wantsPlan(prompt, requests.attended);
+    const now = planning && (plans || 'reading');
+    if (now === told) return undefined;
+    log.setState('planning', now);
+    return now ? planNote(now) : WORK_NOTE;
   },
   brief: foldersNote,
   beforeTool({ name, input }) {
@@ -37,10 +44,10 @@ export const safety: Extension = {
       deny: `${standIn} stands for a key that you cannot see. Leave it out: use Edit, on other text.`,
     };
   },
-  beforeCompaction({ permissions, parent }) {
+  beforeCompaction({ permissions, log }) {
     const { mode, places } = permissions;
     const notes = [
-      mode === 'plan' && planNote(parent),
+      mode === 'plan' && planNote(log.state('planning')),
       places.added.length > 0 && listFolders(places.added),
     ];
     return notes.filter(Boolean).join('\n') || undefined;
@@ -48,9 +55,8 @@ export const safety: Extension = {
   onTurnEnd: ({ permissions }) => permissions.endTurn(),
 };
 
-/** A child that may only read is asked for its answer, not for a plan. */
-function planNote(parent: Session | undefined): string {
-  return parent ? '[You may read, but change nothing.]' : PLAN_NOTE;
+function planNote(state: unknown): string {
+  return state === 'reading' ? READ_NOTE : PLAN_NOTE;
 }
 
 function permissionsCommand(): SlashCommand {

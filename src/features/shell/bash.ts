@@ -3,12 +3,14 @@ import { secretsOf } from '../../agent/secrets.ts';
 import type { Session } from '../../agent/session.ts';
 import { defineTool, type Tool, type ToolContext } from '../../agent/tool.ts';
 import type { Host } from '../../platform/host.ts';
+import type { StartProcess } from '../../platform/sandbox/index.ts';
 import { type Shell, shellLaunch } from '../../platform/shell.ts';
 import { adaptCommand } from './adapt.ts';
 import { handOver, MODEL_TERMINAL, settle } from './interactive.ts';
 import type { Job } from './job.ts';
-import type { Jobs } from './jobs.ts';
+import { foregroundJobs, type Jobs } from './jobs.ts';
 import { ownCommand } from './own-command.ts';
+import type { ReadOnlySandboxes } from './read-only.ts';
 import { follow } from './report.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -22,8 +24,11 @@ export function bashTool(
   jobs: Jobs,
   shellOf: (session: Session) => Shell,
   host: Host,
+  readOnly: ReadOnlySandboxes,
 ): Tool {
   const { commandEnv: env, sandbox } = host;
+  /** The calls that were judged as plan mode's. The mode may change before one runs. */
+  const planned = new WeakSet<ToolContext>();
   return defineTool({
     name: 'Bash',
     description:
@@ -51,9 +56,13 @@ export function bashTool(
     adapt: (input, session) =>
       adaptCommand(input, session.cwd, shellOf(session)),
     title: ({ command }) => command,
-    accesses: ({ command, unsandboxed }, { session }) => [
-      { kind: 'run', command, dialect: shellOf(session).dialect, unsandboxed },
-    ],
+    accesses({ command, unsandboxed }, context) {
+      const { dialect } = shellOf(context.session);
+      const run = { kind: 'run', command, dialect, unsandboxed } as const;
+      if (!runsReadOnly(context.session)) return [run];
+      planned.add(context);
+      return [{ ...run, readOnlySandbox: true }];
+    },
     async run({ command, timeout, run_in_background, tty }, context) {
       const { session, cwd, signal } = context;
       const { permissions } = session;
@@ -63,12 +72,17 @@ export function bashTool(
         namedPaths: () => permissions.namedIn(run),
         mayRead: context.mayRead,
       });
-      const inside = context.sandboxed
-        ? await sandbox.enter(permissions.sandboxScope, {
-            command,
-            isBackground: run_in_background,
-          })
-        : undefined;
+      const isReadOnly = context.sandboxed && planned.has(context);
+      const detached = Promise.withResolvers<void>();
+      if (run_in_background) detached.resolve();
+      const enter = (): Promise<StartProcess> =>
+        isReadOnly
+          ? readOnly.enter(session)
+          : sandbox.enter(permissions.sandboxScope, {
+              command,
+              detached: detached.promise,
+            });
+      const inside = context.sandboxed ? await enter() : undefined;
       signal.throwIfAborted();
       const own = ownCommand(session);
       const user = shell.dialect === 'posix' ? own.terminal : undefined;
@@ -82,6 +96,7 @@ export function bashTool(
         terminal,
       };
       const job = jobs.start(command, launch, session, inside, filters);
+      job.isReadOnly = isReadOnly;
       if (timeout) job.limitTime(Math.min(timeout, MAX_TIMEOUT_MS));
       if (run_in_background) {
         const id = jobs.remember(job, session);
@@ -93,7 +108,13 @@ export function bashTool(
         if (user)
           own.wasShown = (await handOver(job, user)) && user.keepsOutput;
         else if (tty) await settle(job, signal);
-        else await waitFor(job, context, timeout);
+        else if (await waitFor(job, context, timeout)) {
+          job.liftLimit();
+          detached.resolve();
+          return {
+            status: `The user moved it to the background, where it still runs as ${jobs.remember(job, session)}. Read it with BashOutput(bash_id), end it with KillShell(shell_id)`,
+          };
+        }
         if (job.exitCode === undefined && !signal.aborted) {
           const id = jobs.remember(job, session);
           return {
@@ -108,15 +129,28 @@ export function bashTool(
   });
 }
 
+/** A user in `ask` mode is asked about commands, even those of a child that may only read. */
+function runsReadOnly({ permissions, root }: Session): boolean {
+  const isChosen =
+    !root.permissions.readOnly && root.permissions.mode !== 'ask';
+  return permissions.mode === 'plan' && isChosen;
+}
+
+/** Resolves to true if the user has sent the job to the background instead. */
 async function waitFor(
   job: Job,
   context: ToolContext,
   timeout: number | undefined,
-): Promise<void> {
+): Promise<boolean> {
   if (!timeout) job.limitTime(DEFAULT_TIMEOUT_MS);
   const stopShowing = showProgress(job, context);
-  await job.finished;
+  const waiting = foregroundJobs(context.session);
+  const sent = Promise.withResolvers<void>();
+  waiting.set(job, sent.resolve);
+  await Promise.race([job.finished, sent.promise]);
+  waiting.delete(job);
   stopShowing();
+  return job.exitCode === undefined && !context.signal.aborted;
 }
 
 /** Shows the latest output, at most every `PROGRESS_MS`, until told to stop. */

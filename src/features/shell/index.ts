@@ -6,12 +6,14 @@
  * output.ts, and report.ts makes the tool's result of it.
  *
  * - jobs.ts owns the running jobs; background.ts has the tools that read, type into or end one.
+ * - tasks.ts shows them to the user. read-only.ts has plan mode's sandbox.
  * - spill.ts keeps long output in a file; clean.ts removes terminal codes.
  * - adapt.ts writes other agents' arguments, such as `cwd`, into the command.
  * - interactive.ts serves a job that has a terminal.
  * - sandbox-notes.ts offers what a command needs to have opened, and tells the model
  *   what the sandbox blocked or undid. blocked-paths.ts finds the paths among that.
  */
+
 import { resolve } from 'node:path';
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Host } from '../../platform/host.ts';
@@ -20,6 +22,7 @@ import { bashInputTool, bashOutputTool, killShellTool } from './background.ts';
 import { bashTool } from './bash.ts';
 import { Jobs } from './jobs.ts';
 import { shellCommand } from './own-command.ts';
+import { ReadOnlySandboxes } from './read-only.ts';
 import { announceChanges } from './sandbox-notes.ts';
 
 const SANDBOX_LINE =
@@ -30,6 +33,7 @@ export function createShellExtension(
   options: { shell?: string },
 ): Extension {
   const jobs = new Jobs();
+  const readOnly = new ReadOnlySandboxes(host.sandbox);
   const env = host.commandEnv;
   const shellOf = perSession(({ cwd }) =>
     chooseShell({ env, cwd }, options.shell),
@@ -37,12 +41,23 @@ export function createShellExtension(
   return {
     name: 'shell',
     tools: [
-      bashTool(jobs, shellOf, host),
+      bashTool(jobs, shellOf, host, readOnly),
       bashOutputTool(jobs, host),
       bashInputTool(jobs, host),
       killShellTool(jobs),
     ],
-    commands: [shellCommand],
+    commands: [
+      shellCommand,
+      {
+        name: 'tasks',
+        usage: '[[stop] ID]',
+        description: 'list the background commands, or show or stop one',
+        chinese: '列出后台命令，或查看、停止其中一个',
+        anytime: true,
+        run: async (args, session) =>
+          (await import('./tasks.ts')).tasks(args, session),
+      },
+    ],
     fixedPrompt(session) {
       // A small model is not told of the tool, and assumes a POSIX shell.
       if (session.model.small && process.platform !== 'win32') return undefined;
@@ -60,8 +75,9 @@ export function createShellExtension(
     },
     async onSessionEnd(session) {
       await jobs.end(session);
-      // Children share their root's sandbox.
-      if (session.parent) return;
+      await readOnly.close(session);
+      // A child shares its parent's sandbox, unless it has a worktree.
+      if (session.cwd === session.parent?.cwd) return;
       const report = await host.sandbox.leave(session.permissions.sandboxScope);
       if (report) announceChanges(report, session);
     },

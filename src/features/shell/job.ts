@@ -31,6 +31,8 @@ export class Job {
   readonly hasTerminal: boolean;
   /** Settles when the shell has exited and any stop has run its course. */
   readonly finished: Promise<void>;
+  /** It runs in plan mode's sandbox, for which nothing can be opened. */
+  isReadOnly = false;
   /** Called after each piece of output. */
   onOutput: ((chunk: Uint8Array) => void) | undefined;
   readonly #outputDir: string;
@@ -74,6 +76,10 @@ export class Job {
     return this.exitCode === 0 && !this.#stop;
   }
 
+  get wasStopped(): boolean {
+    return this.#stop !== undefined;
+  }
+
   get status(): string {
     if (this.#stop) return this.#stop.reason;
     if (!this.#exit) return 'Still running';
@@ -95,11 +101,15 @@ export class Job {
     void this.process.exited.then(() => clearTimeout(timer));
   }
 
+  liftLimit(): void {
+    clearTimeout(this.#limit?.timer);
+    this.#limit = undefined;
+  }
+
   /** The time that a person takes to answer is not the command's, so its clock starts anew. */
   async withoutLimit<T>(asking: () => Promise<T>): Promise<T> {
     const limit = this.#limit;
-    clearTimeout(limit?.timer);
-    this.#limit = undefined;
+    this.liftLimit();
     try {
       return await asking();
     } finally {

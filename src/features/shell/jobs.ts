@@ -9,6 +9,16 @@ import { Job } from './job.ts';
 /** A session's background commands, by id. */
 export const backgroundJobs = perSession(() => new Map<string, Job>());
 
+/** The commands that a call is waiting for, each with the way to stop waiting. */
+export const foregroundJobs = perSession(() => new Map<Job, () => void>());
+
+/** Lets the turn go on while its command runs. Returns false if there is none. */
+export function sendToBackground(session: Session): boolean {
+  const waiting = [...foregroundJobs(session).values()];
+  for (const send of waiting) send();
+  return waiting.length > 0;
+}
+
 /** Owns every command's processes, so that none outlives its session. */
 export class Jobs {
   /** The jobs that still have processes. */
@@ -50,6 +60,10 @@ export class Jobs {
     const jobs = backgroundJobs(session);
     const id = `bash_${jobs.size + 1}`;
     jobs.set(id, job);
+    void job.finished.then(() => {
+      if (job.hasTerminal || job.wasStopped) return;
+      session.notify('info', `${id} has ended: ${job.status}.`);
+    });
     return id;
   }
 

@@ -8,6 +8,7 @@ import { flagFor } from '../../platform/sandbox/openings.ts';
 import type { SessionSandbox } from '../../platform/sandbox/session-sandbox.ts';
 import type { Opening } from '../../protocol/access.ts';
 import type { Job } from './job.ts';
+import { READ_ONLY_NOTE } from './read-only.ts';
 
 export const LAST_RESORT =
   'If nothing narrower will do, retry with unsandboxed: true, which asks the user.';
@@ -34,7 +35,9 @@ export class SandboxNotes {
     private readonly host: Host,
   ) {
     const { root, permissions } = context.session;
-    this.#sandbox = host.sandbox.of(permissions.sandboxScope);
+    this.#sandbox = job.isReadOnly
+      ? undefined
+      : host.sandbox.of(permissions.sandboxScope);
     this.#refusals = refusalsOf(root).getOrInsert(root.turn ?? this, new Map());
   }
 
@@ -53,9 +56,10 @@ export class SandboxNotes {
   }
 
   async about(output: string): Promise<string[]> {
+    const { job, context } = this;
+    if (job.isReadOnly && job.exitCode) return [READ_ONLY_NOTE];
     const sandbox = this.#sandbox;
     if (!sandbox) return [];
-    const { job, context } = this;
     const report = await sandbox.report();
     const notes = announceChanges(report, context.session);
     for (const blocked of report.blocked.slice(0, MAX_NAMED))

@@ -1,6 +1,6 @@
 import type { Extension } from '../../agent/extension.ts';
 import { converse } from '../../agent/loop.ts';
-import type { Settings } from '../../services/config/schema.ts';
+import type { Config } from '../../services/config/index.ts';
 
 /** `react` is the loop alone, so it adds nothing. */
 const STRATEGIES: Record<string, Extension['strategy']> = {
@@ -9,12 +9,21 @@ const STRATEGIES: Record<string, Extension['strategy']> = {
     (await import('./plan-act.ts')).planAndAct(session, turn),
 };
 
-export function createStrategiesExtension(
-  strategy: Settings['strategy'],
-): Extension {
+export function createStrategiesExtension(config: Config): Extension {
+  const strategy = config.get((all) => all.strategy);
+  const work = STRATEGIES[strategy ?? ''] ?? converse;
   return {
     name: 'strategies',
-    strategy: strategy && STRATEGIES[strategy],
+    async strategy(session, turn) {
+      const ending = await work(session, turn);
+      // Elsewhere, whoever answers need not be the one who chose plan mode.
+      const mayApprove = session.setup.atTerminal && strategy !== 'simple';
+      const isPlan =
+        ending[0] === 'end_turn' && session.permissions.mode === 'plan';
+      if (!mayApprove || !isPlan) return ending;
+      const { decideOnPlan } = await import('./plan-mode.ts');
+      return decideOnPlan(session, turn, config);
+    },
     onSessionStart({ tools }) {
       tools.unlisted = strategy === 'simple';
     },

@@ -26,6 +26,8 @@ export interface Definition {
   tools?: Rule[];
   disallowed?: Rule[];
   readOnly?: boolean;
+  /** It works in a git worktree of its own. */
+  isolated?: boolean;
   model?: string;
   maxReplies?: number;
   /** The fields that have no effect, each with the reason. */
@@ -39,6 +41,7 @@ const KNOWN_FIELDS = [
   'disallowedtools',
   'model',
   'maxturns',
+  'isolation',
   'skills',
 ];
 const UNUSED_BECAUSE = {
@@ -79,6 +82,9 @@ export function parseDefinition(fileName: string, text: string): Definition {
   const maxTurns = fieldText(field('maxturns'));
   if (maxTurns && !/^[1-9]\d*$/.test(maxTurns))
     throw new Error('its maxTurns is not a whole number');
+  const isolation = fieldText(field('isolation')).toLowerCase();
+  if (isolation && isolation !== 'worktree')
+    throw new Error('its isolation is not "worktree"');
   const skills = fieldText(fields.skills).replace(/^\[|\]$/g, '');
   return {
     name: printable(
@@ -94,6 +100,7 @@ export function parseDefinition(fileName: string, text: string): Definition {
     ),
     disallowed: parseToolList(field('disallowedtools')),
     readOnly,
+    isolated: Boolean(isolation),
     model: fieldText(fields.model) || undefined,
     maxReplies: Number(maxTurns) || undefined,
     unused: unusedFields(

@@ -35,6 +35,10 @@ export function createSubagentsExtension(
           .string()
           .optional()
           .describe('general (default), explorer (read-only), or a listed one'),
+        isolation: z
+          .enum(['worktree'])
+          .optional()
+          .describe('Own git worktree, for parallel edits; returns a branch'),
       }),
     ),
     title: ({ description }) => description,

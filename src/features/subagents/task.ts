@@ -8,6 +8,7 @@ import {
   type ToolResult,
 } from '../../agent/tool.ts';
 import { head, oneLine } from '../../platform/clip.ts';
+import { messageOf } from '../../platform/errors.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import { textOf } from '../../protocol/message.ts';
@@ -20,6 +21,7 @@ interface TaskInput {
   description: string;
   prompt: string;
   subagent_type?: string;
+  isolation?: 'worktree';
 }
 
 interface TaskServices {
@@ -34,7 +36,7 @@ const ROLE =
 const READ_ONLY = 'You can read, but change nothing.';
 
 export async function runTask(
-  { description, prompt, subagent_type = '' }: TaskInput,
+  { description, prompt, subagent_type = '', isolation }: TaskInput,
   context: ToolContext,
   { config, http, running }: TaskServices,
 ): Promise<ToolResult> {
@@ -44,6 +46,14 @@ export async function runTask(
   const readOnly = agent.readOnly || session.permissions.mode === 'plan';
   const identity = [agent.prompt ?? session.setup.identity, ROLE];
   if (readOnly) identity.push(READ_ONLY);
+  // One that changes nothing collides with nobody, and should see uncommitted work.
+  const worktree =
+    (isolation || agent.isolated) && !readOnly
+      ? await (await import('../../agent/isolation.ts')).Isolation.create(
+          session,
+        )
+      : undefined;
+  if (worktree) identity.push(worktree.role);
   let early: string | undefined;
   const options: SpawnOptions = {
     name: `${agent.name} (${oneLine(head(description, 40))})`,
@@ -51,10 +61,11 @@ export async function runTask(
     keepTool: (name) => hasTool(agent, name),
     addTools: [taskOutput((result) => (early = result))],
     readOnly,
+    cwd: worktree?.cwd,
     model,
     maxReplies: agent.maxReplies,
   };
-  return withChild(session, options, signal, async (child) => {
+  const done = withChild(session, options, signal, async (child) => {
     running.set(child, agent);
     if (agent.unused?.hooks)
       child.notify('warning', `Its hooks do not run: ${agent.unused.hooks}.`);
@@ -62,6 +73,14 @@ export async function runTask(
     const result = await child.run(prompt);
     return early === undefined ? outcome(child, result) : { content: early };
   });
+  if (!worktree) return done;
+  const result = await done.catch((error) => ({
+    content: messageOf(error),
+    isError: true,
+  }));
+  const changes = await worktree.collect(description, session.resultLimit / 2);
+  await worktree.close();
+  return { ...result, content: `${result.content}\n\n${changes}` };
 }
 
 function taskOutput(keep: (result: string) => void): Tool {

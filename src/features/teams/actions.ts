@@ -1,3 +1,4 @@
+import { Isolation } from '../../agent/isolation.ts';
 import type { Session } from '../../agent/session.ts';
 import type { ToolContext, ToolResult } from '../../agent/tool.ts';
 import { listMembers, listTasks, liveView, report, viewOf } from './report.ts';
@@ -10,6 +11,22 @@ const GUIDE = `Idle members take open tasks by themselves. Next, call TeamWait. 
 - TeamMessage {"to":"member1","text":"…"}, TeamBroadcast {"text":"…"}
 - TeamMembers {}: who does what
 - TeamShutdown {}: end the team early. It ends by itself with your answer`;
+
+/** Makes `count` worktrees, or none if one fails. Members that may only read need none. */
+export async function isolate(
+  lead: Session,
+  count: number,
+): Promise<Isolation[]> {
+  const worktrees: Isolation[] = [];
+  try {
+    while (worktrees.length < count && lead.permissions.mode !== 'plan')
+      worktrees.push(await Isolation.create(lead));
+  } catch (error) {
+    for (const worktree of worktrees) await worktree.close();
+    throw error;
+  }
+  return worktrees;
+}
 
 export function form(lead: Session, setup: TeamSetup, tasks: string[]): Team {
   const team = new Team(lead, setup);

@@ -27,8 +27,10 @@ export function createTeamsExtension(): Extension {
       const team = teams.get(session);
       return team && (await import('./actions.ts')).introduce(team).content;
     },
-    onTurnEnd(session) {
+    async onTurnEnd(session) {
+      const team = teams.get(session);
       teams.delete(session);
+      await team?.close();
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { Isolation } from '../../agent/isolation.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Tool } from '../../agent/tool.ts';
 import type { TurnResult } from '../../protocol/event.ts';
@@ -14,6 +15,8 @@ export interface TeamSetup {
   size: number;
   goal?: string;
   memberTools: readonly Tool[];
+  /** One for each member, or none if they share the lead's folder. */
+  worktrees?: readonly Isolation[];
 }
 
 /** Hands out tasks and carries messages. It lasts for one turn of its lead. */
@@ -24,21 +27,30 @@ export class Team {
   readonly news: string[] = [];
   /** Some of the news should end the lead's wait. */
   private urgent = false;
+  /** Each with what the lead was last told of it. */
+  private readonly worktrees = new Map<
+    Member,
+    { worktree: Isolation; told?: string }
+  >();
   private wakeLead?: () => void;
 
   constructor(
     private readonly lead: Session,
-    { size, goal, memberTools }: TeamSetup,
+    { size, goal, memberTools, worktrees = [] }: TeamSetup,
   ) {
     const names = Array.from({ length: size }, (_, at) => `member${at + 1}`);
-    this.members = names.map((name) => {
+    this.members = names.map((name, at) => {
+      const worktree = worktrees[at];
       const session = lead.spawn({
         name,
-        identity: `${lead.setup.identity}\n\n${briefing(name, names, goal)}`,
+        identity: `${lead.setup.identity}\n\n${briefing(name, names, goal, worktree)}`,
+        cwd: worktree?.cwd,
         keepTool: (tool) => !/^Team[A-Z]/.test(tool),
         addTools: memberTools,
       });
-      return new Member(name, session, this);
+      const member = new Member(name, session, this);
+      if (worktree) this.worktrees.set(member, { worktree });
+      return member;
     });
   }
 
@@ -125,6 +137,7 @@ export class Team {
       });
     }
     clearInterval(poll);
+    await this.collectChanges();
   }
 
   takeNews(): string[] {
@@ -136,6 +149,19 @@ export class Team {
     await Promise.all(this.members.map(({ session }) => session.close()));
     for (const member of this.members) {
       if (member.alive) member.state = 'stopped';
+    }
+    await this.collectChanges();
+    for (const { worktree } of this.worktrees.values()) await worktree.close();
+    this.worktrees.clear();
+  }
+
+  /** Commits the work of members that have a worktree and are at rest, and tells the lead. */
+  private async collectChanges(): Promise<void> {
+    for (const [{ name, state }, entry] of this.worktrees) {
+      if (state === 'working') continue;
+      const changes = await entry.worktree.collect(`Work of ${name}`);
+      if (changes !== entry.told) this.news.push(`${name}: ${changes}`);
+      entry.told = changes;
     }
   }
 
@@ -159,11 +185,17 @@ export class Team {
   }
 }
 
-function briefing(name: string, names: string[], goal?: string): string {
+function briefing(
+  name: string,
+  names: string[],
+  goal?: string,
+  worktree?: Isolation,
+): string {
   return [
     `You are ${name}, in a team of ${names.join(', ')} and the ${LEAD}.`,
     'Do only the task that you are given, then answer with its result: that completes it, and the next comes by itself.',
-    'Others change the same files, so prefer Edit to Write and to shell commands.',
+    worktree?.role ??
+      'Others change the same files, so prefer Edit to Write and to shell commands.',
     'If you are stuck, ask with TeamMessage and end your reply: the answer wakes you.',
     ...(goal ? [`The team's goal: ${goal}`] : []),
   ].join('\n');

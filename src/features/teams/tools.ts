@@ -22,6 +22,7 @@ export interface TaskInput {
 const accesses = (): [] => [];
 
 export function teamCreate(teams: Teams): Tool {
+  const forming = new WeakSet<Session>();
   return defineTool({
     name: 'TeamCreate',
     companions: [
@@ -40,19 +41,27 @@ export function teamCreate(teams: Teams): Tool {
         tasks: z.array(z.string().min(1)).max(MAX_FIRST_TASKS).optional(),
         goal: z.string().optional().describe('What every member should know'),
         members: z.number().int().min(1).max(MAX_SIZE).default(DEFAULT_SIZE),
+        isolation: z
+          .enum(['worktree'])
+          .optional()
+          .describe('A git worktree for each member; returns branches'),
       }),
     ),
     spawns: true,
     accesses,
     title: ({ goal }) => goal ?? '',
-    async run({ tasks = [], goal, members: size }, { session }) {
-      const { form, introduce } = await import('./actions.ts');
-      if (teams.has(session))
+    async run({ tasks = [], goal, members: size, isolation }, { session }) {
+      const { form, introduce, isolate } = await import('./actions.ts');
+      if (teams.has(session) || forming.has(session))
         throw new Error(
           'There is a team. Use TeamTask, or TeamShutdown first.',
         );
+      forming.add(session);
+      const worktrees = await isolate(session, isolation ? size : 0).finally(
+        () => forming.delete(session),
+      );
       const memberTools = sharedTools(teams);
-      const team = form(session, { size, goal, memberTools }, tasks);
+      const team = form(session, { size, goal, memberTools, worktrees }, tasks);
       teams.set(session, team);
       return introduce(team);
     },

@@ -80,7 +80,9 @@ async function converse(start: Start): Promise<number> {
   if (action === 'exit') {
     if (stored)
       writeOut(
-        t(`To go on with this session: minicode --resume ${session.id}`),
+        t(
+          `To go on with this session: minicode --resume ${session.id}${flags.worktree ? ` --worktree ${flags.worktree}` : ''}`,
+        ),
       );
     return 0;
   }

@@ -48,6 +48,9 @@ export interface RunFlags extends PermissionFlags {
   fork?: string;
   session?: string;
   ephemeral?: boolean;
+  worktree?: string;
+  /** No flag sets these rules: a worktree takes them from its checkout. */
+  ask?: string[];
 }
 
 export function addRunOptions(command: Command): Command {
@@ -88,6 +91,12 @@ export function addRunOptions(command: Command): Command {
     )
     .option('--check <command>', 'the work is done when this passes', nonBlank)
     .option('--no-check', 'infer no check from the prompt')
+    .addOption(
+      new Option(
+        '-w, --worktree <name>',
+        'work in a git worktree of that name',
+      ).conflicts('demo'),
+    )
     .option('--demo', 'watch a scripted model fix a bug in a scratch project');
   return addPermissionOptions(addSessionOptions(command));
 }
@@ -199,6 +208,7 @@ export function settingsOf(flags: RunFlags): Settings {
     permissions: {
       mode: flags.permissionMode,
       allow: flags.allow,
+      ask: flags.ask,
       deny: flags.deny,
     },
   };

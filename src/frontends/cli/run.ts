@@ -15,6 +15,12 @@ const PRINT_MAX_REPLIES = 50;
 
 /** The command without a subcommand: talk to the agent. */
 export async function run(prompt: string, flags: RunFlags): Promise<number> {
+  if (flags.worktree === undefined) return runHere(prompt, flags);
+  const { inWorktree } = await import('./worktree.ts');
+  return inWorktree(flags.worktree, flags, (all) => runHere(prompt, all));
+}
+
+async function runHere(prompt: string, flags: RunFlags): Promise<number> {
   const { outputFormat: format, jsonSchema, maxSeconds } = flags;
   const isStreamed = flags.inputFormat === 'stream-json';
   const isScript =

@@ -44,12 +44,15 @@ export class Activity {
     this.ticker = undefined;
   }
 
-  lines(): string[] {
+  lines(runsCommand: boolean): string[] {
     if (!this.ticker) return [];
     const { theme, t } = this.look;
     const elapsed = performance.now() - this.since;
     const spinner = SPINNER.charAt((elapsed / TICK_MS) % SPINNER.length);
-    const aside = `${Math.floor(elapsed / 1000)}s · ${t('Esc interrupts')}`;
+    const detach = runsCommand
+      ? ` · ${t('Ctrl+B runs it in the background')}`
+      : '';
+    const aside = `${Math.floor(elapsed / 1000)}s · ${t('Esc interrupts')}${detach}`;
     return [
       `${theme.accent(spinner)} ${t(this.doing)} ${theme.dim(`· ${aside}`)}`,
     ];

@@ -3,7 +3,10 @@ import type { CommandResult } from '../../agent/slash.ts';
 import { submit } from '../../agent/submit.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Level, SessionEvent } from '../../protocol/event.ts';
+import type { ContentPart } from '../../protocol/message.ts';
+import type { Config } from '../../services/config/index.ts';
 import { Activity } from './activity.ts';
+import { Attention } from './attention.ts';
 import { Feed } from './feed.ts';
 import { expandShellLine } from './input/shell-line.ts';
 import type { Look } from './look.ts';
@@ -21,6 +24,7 @@ export class Chat {
   readonly feed: Feed;
   readonly activity: Activity;
   readonly status: Status;
+  readonly attention: Attention;
   private unsubscribe?: () => void;
   private warming?: { model: Session['model']; stop: AbortController };
 
@@ -28,18 +32,20 @@ export class Chat {
     public session: Session,
     private readonly display: Display,
     private readonly look: Look,
-    home: string | undefined,
+    config: Config,
     readonly end: (ending: ExitAction) => void,
   ) {
     this.feed = new Feed(display, look);
     this.activity = new Activity(look, () => display.refresh());
-    this.status = new Status(look, home);
+    this.status = new Status(look, config.folders.home);
+    this.attention = new Attention(display, look, config);
   }
 
   open(notices: string[] = []): void {
     const { session, display } = this;
     this.unsubscribe = session.subscribe((event) => this.apply(event));
     this.feed.replay(session);
+    this.attention.showTitle(session);
     for (const text of notices) this.tell('warning', text);
     this.status.measure(session);
     session.context.fixedShares().then(
@@ -64,24 +70,25 @@ export class Chat {
   }
 
   /** Takes a line as it was typed: a command, `!` and a shell line, or a prompt. */
-  submit(line: string): Promise<void> {
-    return this.send(expandShellLine(line), line);
+  submit(line: string, attached?: readonly ContentPart[]): Promise<void> {
+    return this.send(expandShellLine(line), line, attached);
   }
 
   /** Runs a command, or starts or steers a turn. A command is echoed as `typed`. */
-  async send(text: string, typed = text): Promise<void> {
+  async send(
+    text: string,
+    typed = text,
+    attached?: readonly ContentPart[],
+  ): Promise<void> {
     const { look, display } = this;
     try {
       await submit(
         this.session,
-        { text },
+        { text, attached },
         {
           beforeCommand: () =>
             display.append(look.text(`› ${oneLine(typed)}`, look.theme.dim)),
           afterCommand: (result) => this.follow(result),
-          beforePrompt: (prompt) => {
-            if (this.session.busy) this.feed.queued.push(prompt);
-          },
         },
       );
     } catch (error) {
@@ -125,6 +132,7 @@ export class Chat {
   private apply(event: SessionEvent): void {
     this.feed.apply(event);
     this.activity.apply(event);
+    this.attention.apply(event, this.session);
     if (event.type === 'message' || event.type === 'turn_end')
       this.status.measure(this.session);
     // An idle process collects nothing by itself, and would keep the turn's peak.

@@ -1,4 +1,5 @@
 import type { Session } from '../../agent/session.ts';
+import type { Input } from '../../agent/turn.ts';
 import type { SessionEvent, TurnResult } from '../../protocol/event.ts';
 import { type Item, itemsOf, Transcript } from '../../protocol/transcript.ts';
 import type { ChecklistItem } from '../../protocol/view.ts';
@@ -12,8 +13,6 @@ const REPLAYED_ITEMS = 30;
 
 /** Turns a session's events into the transcript, and keeps what is pending. */
 export class Feed {
-  /** Sent during a turn, and not yet seen by the model. */
-  queued: string[] = [];
   todos: ChecklistItem[] = [];
   private transcript = new Transcript();
   private readonly liveBlocks = new WeakMap<Item, Block>();
@@ -29,7 +28,6 @@ export class Feed {
     const { theme, t } = look;
     const items = itemsOf(session.log.history());
     this.transcript = new Transcript();
-    this.queued = [];
     this.todos = [];
     for (const item of items) this.track(item);
     const title = theme.bold(theme.accent('minicode'));
@@ -69,7 +67,7 @@ export class Feed {
   }
 
   /** The next todos and the queued messages, in a few lines. */
-  pendingLines(): string[] {
+  pendingLines(queued: readonly Input[]): string[] {
     const { theme, t } = this.look;
     const open = this.todos.filter(({ status }) => status !== 'completed');
     const count = `${this.todos.length - open.length}/${this.todos.length}`;
@@ -82,21 +80,19 @@ export class Feed {
             ? theme.accent(`  ▸ ${oneLine(text)}`)
             : theme.dim(`  ○ ${oneLine(text)}`),
         ),
-      ...lastOf(this.queued, 3).map((text) =>
+      ...lastOf(queued, 3).map(({ text }) =>
         theme.dim(`  ↳ ${t('Queued')}: ${oneLine(text.slice(0, 300))}`),
       ),
+      ...(queued.length > 0 ? [theme.dim(`    ${t('↑ takes it back')}`)] : []),
     ];
   }
 
   private track(item: Item): void {
     if (item.kind === 'call' && item.view?.kind === 'checklist')
       this.todos = item.view.items;
-    if (item.kind === 'user' && item.text === this.queued[0])
-      this.queued.shift();
   }
 
   private report({ stopReason, error }: TurnResult): void {
-    this.queued = [];
     const level = stopReason === 'interrupted' ? 'warning' : 'error';
     if (error) this.apply({ type: 'notice', level, text: error });
   }

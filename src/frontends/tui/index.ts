@@ -5,6 +5,7 @@
  * hands a finished line to chat.ts. The session's events come back through
  * feed.ts, which makes transcript items of them. render/ draws the items,
  * layout.ts stacks what is still changing, and screen/ writes to the terminal.
+ * attention.ts calls a user who is in another window.
  *
  * plain.ts takes the place of all this on a dumb terminal.
  */
@@ -49,13 +50,14 @@ export async function runTui(options: TuiOptions): Promise<TuiResult> {
     fullscreen: config.get((all) => all.fullscreen) ?? false,
     frame: (size) => compose({ look, chat, composer, dialogs, keyboard }, size),
   });
-  const chat = new Chat(session, display, look, host.home, ended.resolve);
+  const chat = new Chat(session, display, look, config, ended.resolve);
   const dialogs = new Dialogs(chat, look);
   const composer = new Composer({ chat, look, host, tty, display });
   const keyboard = new Keyboard({ chat, composer, dialogs, display, tty });
 
   tty.open(display, (key) => {
     offerTerminal(chat.session, tty, config);
+    chat.attention.noteKey(chat.session);
     keyboard.press(key);
   });
   try {

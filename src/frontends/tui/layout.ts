@@ -1,3 +1,4 @@
+import { foregroundJobs } from '../../features/shell/jobs.ts';
 import type { Chat } from './chat.ts';
 import type { Dialogs } from './dialogs.ts';
 import type { Composer } from './input/composer.ts';
@@ -34,7 +35,10 @@ export function compose(parts: Parts, { columns, rows }: Size): Frame {
       controls: ['', ...dialog.lines(room, dialogs.waiting), ...below],
     };
   }
-  const progress = [...activity.lines(), ...feed.pendingLines()];
+  const progress = [
+    ...activity.lines(foregroundJobs(session).size > 0),
+    ...feed.pendingLines(session.queued),
+  ];
   return {
     live: feed.live(),
     controls: [

@@ -1,6 +1,7 @@
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import type { Session } from '../../agent/session.ts';
-import { readStart } from '../../platform/find-file.ts';
+import { backgroundJobs } from '../../features/shell/jobs.ts';
+import { branchOf, checkoutOf } from '../../platform/repository.ts';
 import type { Reading } from '../../services/context/meter.ts';
 import type { Look } from './look.ts';
 import { fit, oneLine, shortCount } from './text.ts';
@@ -19,11 +20,12 @@ export class Status {
 
   /** Kept apart from `line`, so that a key press reads no file and no log. */
   measure(session: Session): void {
-    this.branch = oneLine(branchOf(session.cwd));
+    const checkout = checkoutOf(session.cwd);
+    this.branch = checkout ? oneLine(branchOf(checkout)) : '';
     this.reading = session.context.read();
   }
 
-  /** The fullest wording that fits. Mode and context are never given up. */
+  /** The fullest wording that fits. Mode, context and background commands are never given up. */
   line(session: Session, speed: number | undefined, width: number): string {
     const { theme, t } = this.look;
     const { cwd, model, permissions } = session;
@@ -45,8 +47,12 @@ export class Status {
     const { home } = this;
     const inHome = home && (cwd + sep).startsWith(home + sep);
     const path = inHome ? `~${cwd.slice(home.length)}` : cwd;
+    const count = [...backgroundJobs(session).values()].filter(
+      ({ exitCode }) => exitCode === undefined,
+    ).length;
+    const tasks = count > 0 ? theme.warning(t(`${count} in background`)) : '';
     const row = (...parts: string[]): string =>
-      `  ${parts.filter(Boolean).join(dim(' · '))}`;
+      `  ${[...parts, tasks].filter(Boolean).join(dim(' · '))}`;
     const room = width - Bun.stringWidth(row(mode, brief)) - 4;
     return (
       [
@@ -58,17 +64,4 @@ export class Status {
       row(fit(name, Math.max(1, room)), mode, brief)
     );
   }
-}
-
-/** The branch, or the start of a detached commit. Git is not run. */
-function branchOf(folder: string): string {
-  const read = (path: string): string =>
-    readStart(path, 1024).toString().trim();
-  const dotGit = join(folder, '.git');
-  // In a worktree or a submodule, `.git` is a file that names the real folder.
-  const [, linked = dotGit] = /^gitdir: (.+)/.exec(read(dotGit)) ?? [];
-  const head = read(resolve(folder, linked, 'HEAD'));
-  if (head)
-    return /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? head.slice(0, 7);
-  return dirname(folder) === folder ? '' : branchOf(dirname(folder));
 }

@@ -65,8 +65,8 @@ export interface SandboxScope {
 
 export interface EntryOptions {
   command?: string;
-  /** Nobody waits for it, so the user may well change files while it runs. */
-  isBackground?: boolean;
+  /** Settles once nobody waits for it. The user may then well change files while it runs. */
+  detached?: Promise<void>;
 }
 
 export type StartProcess = (launch: Launch, onOutput: OnOutput) => PipedProcess;
@@ -108,7 +108,7 @@ export interface PathStatus {
 export interface ReadOnlyContainer {
   /** The only folder that its processes can write. */
   temp: string;
-  start: StartPiped;
+  start: StartPiped & StartProcess;
   close(): Promise<void>;
 }
 

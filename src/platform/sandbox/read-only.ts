@@ -1,3 +1,4 @@
+import type { Launch, OnOutput } from '../process.ts';
 import { backends } from './backends.ts';
 import { makeBaseFolder } from './base-folder.ts';
 import { Helper, startHelper } from './helper.ts';
@@ -31,7 +32,7 @@ export async function openReadOnly(
     );
     return {
       temp: planner.temp,
-      start: (launch, onStdout, onStderr) =>
+      start: (launch: Launch, onStdout: OnOutput, onStderr?: OnOutput) =>
         helper.start(
           { ...launch, env: { ...launch.env, ...tools.env } },
           onStdout,

@@ -109,10 +109,7 @@ export class SessionSandbox {
     return this.#backend ?? (await this.#helperFor('commands')).backend;
   }
 
-  async enter({
-    command = '',
-    isBackground = false,
-  }: EntryOptions): Promise<StartProcess> {
+  async enter({ command = '', detached }: EntryOptions): Promise<StartProcess> {
     const { means } = await this.backend();
     const needsGit = means !== 'landlock' && NAMES_GIT.test(command);
     const helper = await this.#helperFor(needsGit ? 'git' : 'commands');
@@ -128,7 +125,7 @@ export class SessionSandbox {
         { ...launch, env: { ...launch.env, ...env, PATH } },
         onOutput,
       );
-      void this.#watcher.watch(helper, running.exited, isBackground);
+      void this.#watcher.watch(helper, running.exited, detached);
       return running;
     };
   }
@@ -313,7 +310,7 @@ export class SessionSandbox {
     );
     const stop = (): void => void running.kill();
     client.on('end', stop).on('close', stop).resume();
-    const undone = await this.#watcher.watch(helper, running.exited, false);
+    const undone = await this.#watcher.watch(helper, running.exited);
     client.off('end', stop).off('close', stop);
     const { code } = await running.exited;
     if (undone.length === 0)

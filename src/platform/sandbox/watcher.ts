@@ -17,7 +17,8 @@ export class Watcher {
   readonly #locks = new WeakMap<Helper, Map<string, string>>();
   readonly #undone = new Set<string>();
   readonly #kept = new Set<string>();
-  #foreground = 0;
+  /** The exits of the commands that somebody is waiting for. */
+  readonly #foreground = new Set<Promise<unknown>>();
   #timer: Timer | undefined;
 
   constructor(
@@ -61,15 +62,16 @@ export class Watcher {
   async watch(
     helper: Helper,
     exited: Promise<unknown>,
-    isBackground: boolean,
+    detached?: Promise<void>,
   ): Promise<string[]> {
     this.#active.add(helper);
     this.#timer ??= setInterval(() => this.check(true), WATCH_MS).unref();
-    if (!isBackground) this.#foreground++;
+    this.#foreground.add(exited);
+    void detached?.then(() => this.#foreground.delete(exited));
     const before = new Set(this.#undone);
     await exited;
     const last = this.check();
-    if (!isBackground) this.#foreground--;
+    this.#foreground.delete(exited);
     return [...new Set([...this.#undone.difference(before), ...last])];
   }
 
@@ -89,7 +91,7 @@ export class Watcher {
     const active = [...this.#active];
     const interval = {
       isInterim,
-      wasBackground: this.#foreground === 0,
+      wasBackground: this.#foreground.size === 0,
       wasLocked: (path: string) =>
         active.every((helper) => this.#wasLocked(helper, path)),
     };

@@ -41,6 +41,8 @@ const settings = {
     return z.enum(['auto', 'dark', 'light']).optional();
   },
   fullscreen: flag,
+  /** Whether the terminal UI rings, notifies and sets the window's title. */
+  notify: flag,
   get strategy() {
     return z.enum(STRATEGIES).optional();
   },

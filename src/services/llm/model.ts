@@ -13,11 +13,14 @@ export interface Model {
     /** Every model in the green folder. */
     names: readonly string[];
     stream: boolean;
+    reasoningEffort?: string;
     /** What is wrong with the server, now that it has run. */
     warnings(): readonly string[];
     /** The conversation with this `cacheKey` is over. Its state goes to `folder`, if given. */
     release(cacheKey: string, folder?: string): Promise<void>;
-    with(change: { model?: string; stream?: boolean }): Promise<Model>;
+    with(
+      change: Partial<Pick<Endpoint, 'model' | 'stream' | 'reasoningEffort'>>,
+    ): Promise<Model>;
   };
   /** In tokens. Corrected when the server shows it to be wrong. */
   contextWindow: number;

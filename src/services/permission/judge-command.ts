@@ -9,7 +9,7 @@ import type {
 import { analyzeCommand } from './command/index.ts';
 import { objectionTo, objectToRead } from './judge-path.ts';
 import type { PermissionContext } from './permissions.ts';
-import { exposes } from './places.ts';
+import { exposes, isInProject } from './places.ts';
 import { isReplaceable } from './replaceable.ts';
 import { literal, matchesCommand, type Rule } from './rule.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
@@ -24,6 +24,8 @@ export async function judgeCommand(
 ): Promise<Verdict> {
   const line = new Line(run, context);
   const objections = line.objections();
+  if (objections.length === 0 && (await line.mayRunReadOnly()))
+    return allow({ sandboxed: true, readOnly: true });
   const verdict = { ...(await line.byMode()), writes: line.analysis.writes };
   if (objections.length === 0) return verdict;
   // A plain reader needs no sandbox, but whatever a person is asked about gets one.
@@ -145,6 +147,19 @@ class Line {
       ...ask(mode === 'auto' ? lack : reason, ...this.neededRules()),
       sandboxed,
     };
+  }
+
+  /** In plan mode, a command that is not known to only read may run where it cannot write. */
+  async mayRunReadOnly(): Promise<boolean> {
+    const { mode, places } = this.context;
+    const { parts, writes, unclear } = this.analysis;
+    // What is plainly a reader or a writer gets its answer without a try.
+    const isReader =
+      !unclear && writes.length === 0 && parts.every((part) => part.readOnly);
+    const isWriter = writes.some((path) => isInProject(path, places));
+    if (mode !== 'plan' || !this.run.readOnlySandbox || isReader || isWriter)
+      return false;
+    return this.canConfine();
   }
 
   async canConfine(): Promise<boolean> {

@@ -11,6 +11,7 @@
  * - judge-opening.ts judges what a sandboxed command asks to have opened.
  * - rulebook.ts holds the rules. rule.ts parses one, and path-rule.ts matches paths.
  */
+import { relative, resolve } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
 import { isFolder } from '../../platform/find-file.ts';
 import { realPath } from '../../platform/paths.ts';
@@ -67,6 +68,12 @@ export interface PermissionContext {
   hasSandbox(): Promise<boolean>;
 }
 
+/** Where a child works that has a git worktree of its own. */
+interface ChildWorktree {
+  cwd: string;
+  outputDir: string;
+}
+
 interface PermissionSetup {
   mode: Mode;
   policy?: PermissionPolicy;
@@ -89,6 +96,8 @@ export class Permissions {
   readonly sandboxScope: SandboxScope;
   /** While set, the mode is `plan`, here and for every child. */
   readOnly = false;
+  /** In a child's worktree: those of the checkout that it came from, whose deny rules hold too. */
+  private readonly origin?: Permissions;
 
   constructor(
     private readonly setup: PermissionSetup,
@@ -96,7 +105,11 @@ export class Permissions {
   ) {
     this.mode = setup.mode;
     this.places = setup.places;
-    this.book = parent?.book ?? new Rulebook(setup.rules, setup.places);
+    const isAtHome = parent?.places === this.places;
+    this.origin = isAtHome ? parent.origin : parent;
+    this.book = isAtHome
+      ? parent.book
+      : new Rulebook(setup.rules, setup.places);
     this.granted = parent?.granted ?? {
       allEdits: false,
       files: new Set(),
@@ -104,17 +117,19 @@ export class Permissions {
       openings: [],
     };
     const { outputDir, reservedPorts } = setup.sandbox;
-    this.sandboxScope = parent?.sandboxScope ?? {
-      cwd: this.places.cwd,
-      scripts: this.places.scripts,
-      readable: this.places.readable,
-      openings: this.granted.openings,
-      forbids: (host, port) =>
-        deniesHost(this.book, host) ||
-        setup.policy?.allowsHost(`http://${host}:${port}`) === false,
-      outputDir,
-      reservedPorts,
-    };
+    this.sandboxScope = isAtHome
+      ? parent.sandboxScope
+      : {
+          cwd: this.places.cwd,
+          scripts: this.places.scripts,
+          readable: this.places.readable,
+          openings: this.granted.openings,
+          forbids: (host, port) =>
+            deniesHost(this.book, host) ||
+            setup.policy?.allowsHost(`http://${host}:${port}`) === false,
+          outputDir,
+          reservedPorts,
+        };
     for (const opening of parent ? [] : (setup.openings ?? [])) {
       // A configured folder may be absent on this computer, which is named at the start.
       if (opening.type !== 'project' || isFolder(opening.value))
@@ -123,8 +138,33 @@ export class Permissions {
   }
 
   /** For a child: the same rules and approvals, and whatever mode is in force here. */
-  derive(readOnly = false): Permissions {
-    return Object.assign(new Permissions(this.setup, this), { readOnly });
+  derive(readOnly = false, worktree?: ChildWorktree): Permissions {
+    const setup = worktree ? this.setupIn(worktree) : this.setup;
+    return Object.assign(new Permissions(setup, this), { readOnly });
+  }
+
+  /** The same rules for the same paths of another checkout. */
+  private setupIn({ cwd, outputDir }: ChildWorktree): PermissionSetup {
+    const { places, setup } = this;
+    const moved = (path: string): string =>
+      resolve(cwd, relative(places.cwd, path));
+    const lists = Object.entries(this.book.rules).map(([list, rules]) => [
+      list,
+      rules.map(({ text }) => text),
+    ]);
+    const scripts = places.scripts ?? [];
+    return {
+      ...setup,
+      rules: Object.fromEntries(lists),
+      places: {
+        ...places,
+        cwd,
+        root: moved(places.root),
+        outerRoots: places.outerRoots?.map(moved),
+        scripts: [...scripts, ...scripts.map(moved)],
+      },
+      sandbox: { ...setup.sandbox, outputDir },
+    };
   }
 
   get mode(): Mode {
@@ -160,6 +200,9 @@ export class Permissions {
         .about(list, tool)
         .find((rule) => !rule.specifier || matchesSubject(rule, tool, input)),
     );
+    const atOrigin = await this.origin?.judge(tool, accesses, input);
+    if (atOrigin?.decision === 'deny' && atOrigin.source === 'rule')
+      return atOrigin;
     return this.underPolicy(
       accesses,
       strictest(objection ? [objection, ...verdicts] : verdicts),
@@ -197,6 +240,7 @@ export class Permissions {
 
   /** Whether a search may show a file that it comes across. */
   mayRead(path: string): boolean {
+    if (this.origin?.mayRead(path) === false) return false;
     // Even `full` keeps secrets out of a search that did not ask for them.
     return !objectToRead([path, realPath(path)], {
       ...this.context(false),

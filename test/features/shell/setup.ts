@@ -24,6 +24,7 @@ export function setUpShell() {
       resultLimit: 2000,
       model: {},
       emit: (event) => events.push(event),
+      notify: (level, text) => events.push({ type: 'notice', level, text }),
       permissions: { mode: 'auto', sandboxScope: { cwd, outputDir } },
     };
     const commandEnv = { PATH: process.env.PATH, GIVEN: 'yes', PAGER: 'less' };

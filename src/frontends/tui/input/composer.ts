@@ -7,13 +7,16 @@ import type { Look } from '../look.ts';
 import type { Display } from '../screen/display.ts';
 import type { Tty } from '../screen/tty.ts';
 import { Completion } from './completion.ts';
+import { mentionsOfDropped } from './dropped.ts';
 import { History } from './history.ts';
+import { PastedImages, withoutMarkers } from './images.ts';
 import { isKey } from './keys.ts';
 import { HistorySearch } from './search.ts';
 
 /** pi-tui drops or expands tabs, so in the editor a noncharacter stands in. */
 const TAB = '\ufdd0';
 const PASTE_START = '\x1b[200~';
+const PASTE_END = '\x1b[201~';
 /** A tab as tmux sends it in a paste, when extended keys are on. */
 const ENCODED_TAB = '\x1b[105;5u';
 
@@ -29,6 +32,7 @@ interface Parts {
 export class Composer {
   private readonly editor: Editor;
   private readonly history: History;
+  private readonly images = new PastedImages();
   private search?: HistorySearch;
 
   constructor(private readonly parts: Parts) {
@@ -60,9 +64,16 @@ export class Composer {
     else if (isKey(key, 'ctrl+g')) void this.editOutside();
     else if (isKey(key, 'alt+enter', 'ctrl+j'))
       this.editor.insertTextAtCursor('\n');
-    else if (key.startsWith(PASTE_START))
-      this.editor.handleInput(plainPaste(key));
+    else if (isKey(key, 'ctrl+v', 'alt+v')) void this.pasteImage();
+    else if (key.startsWith(PASTE_START)) this.paste(key);
     else this.editor.handleInput(key);
+  }
+
+  /** Makes the last queued message the draft again, if the model has not seen it. */
+  takeBack(): boolean {
+    const input = this.parts.chat.session.withdraw();
+    if (input) this.editor.setText(plain(input.typed ?? input.text));
+    return input !== undefined;
   }
 
   /** Empties the draft. The up arrow brings it back. */
@@ -86,15 +97,43 @@ export class Composer {
     if (!text) return;
     const { chat } = this.parts;
     this.editor.addToHistory(plain(text));
-    void chat.submit(text);
+    void chat.submit(text, this.images.in(text));
     try {
-      this.history.add(text);
+      const kept = withoutMarkers(text);
+      if (kept) this.history.add(kept);
     } catch (error) {
       chat.tell(
         'warning',
         `The input history was not saved: ${messageOf(error)}`,
       );
     }
+  }
+
+  private paste(key: string): void {
+    const text = key.slice(PASTE_START.length, -PASTE_END.length);
+    const draft = this.editor.getText();
+    // A command takes a path as it is.
+    const mentions = /^[!/]/.test(draft) ? undefined : mentionsOfDropped(text);
+    // Some terminals paste nothing when the clipboard holds an image.
+    if (!text) void this.pasteImage();
+    else if (mentions) this.insertWord(mentions);
+    else this.editor.handleInput(plainPaste(key));
+  }
+
+  private async pasteImage(): Promise<void> {
+    const { chat, display } = this.parts;
+    try {
+      this.insertWord(`${await this.images.takeFromClipboard(chat.session)} `);
+    } catch (error) {
+      chat.tell('warning', messageOf(error));
+    }
+    display.refresh();
+  }
+
+  private insertWord(word: string): void {
+    const { line, col } = this.editor.getCursor();
+    const before = this.editor.getLines()[line]?.[col - 1] ?? ' ';
+    this.editor.insertTextAtCursor(before === ' ' ? word : ` ${word}`);
   }
 
   private startSearch(): void {

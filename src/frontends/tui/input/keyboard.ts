@@ -1,4 +1,5 @@
 import { isKeyRelease } from '@earendil-works/pi-tui/dist/keys.js';
+import { sendToBackground } from '../../../features/shell/jobs.ts';
 import type { Chat } from '../chat.ts';
 import type { Dialogs } from '../dialogs.ts';
 import type { Display } from '../screen/display.ts';
@@ -11,14 +12,14 @@ Ctrl+J      new line (or Alt+Enter)
 /  @  !     commands, files, shell
 ↑  Ctrl+R   history, and search in it
 Ctrl+G      write in your own editor
+Ctrl+V      attach the clipboard's image
+Ctrl+B      run a command in the background
 Ctrl+O      expand or fold output
 Shift+Tab   mode: ask, auto, plan
 Esc         interrupt
 Ctrl+Z      suspend
 Ctrl+D      exit (or Ctrl+C twice)`;
 const EXIT_HINT = 'Press Ctrl+C again to exit';
-
-/** `full` is never a key press away. */
 
 interface Parts {
   chat: Chat;
@@ -75,6 +76,8 @@ export class Keyboard {
       if (!display.collapse()) chat.session.interrupt();
     } else if (composer.empty && isKey(key, 'ctrl+d')) chat.end('exit');
     else if (composer.empty && typedText(key) === '?') this.hint = KEYS_HELP;
+    else if (isKey(key, 'ctrl+b')) return sendToBackground(chat.session);
+    else if (isKey(key, 'up')) return composer.empty && composer.takeBack();
     else return false;
     return true;
   }

@@ -1,3 +1,5 @@
+import type { Environment } from '../../../platform/host.ts';
+
 export const ERASE_LINE = '\x1b[2K';
 export const ERASE_BELOW = '\x1b[J';
 export const SHOW_CURSOR = '\x1b[?25h';
@@ -19,4 +21,33 @@ export function moveBy(rows: number, column = 0): string {
 
 export function moveTo(row: number, column = 0): string {
   return `\x1b[${row + 1};${column + 1}H`;
+}
+
+export const SAVE_TITLE = '\x1b[22;2t';
+/** A terminal that keeps no stack of titles is left with its default one. */
+export const RESTORE_TITLE = '\x1b]2;\x1b\\\x1b[23;2t';
+
+/** `text` must hold no control character. */
+export function titleCodes(text: string): string {
+  return `\x1b]2;${text}\x1b\\`;
+}
+
+/** The bell, and a desktop notification in the form that this terminal knows. */
+export function alertCodes(
+  title: string,
+  body: string,
+  { TERM = '', VTE_VERSION, TMUX }: Environment,
+): string {
+  const notification =
+    VTE_VERSION || /^(foot|rxvt)/.test(TERM)
+      ? `\x1b]777;notify;${title.replaceAll(';', ',')};${body}\x1b\\`
+      : `\x1b]9;${title} · ${body}\x1b\\`;
+  // tmux passes on only what is wrapped for it, and only with allow-passthrough.
+  return TMUX
+    ? `\x07\x1bPtmux;${notification.replaceAll('\x1b', '\x1b\x1b')}\x1b\\`
+    : `\x07${notification}`;
+}
+
+export function copyCodes(text: string): string {
+  return `\x1b]52;c;${Buffer.from(text).toBase64()}\x1b\\`;
 }

@@ -5,7 +5,10 @@ import {
   ENTER_FULL_SCREEN,
   HIDE_CURSOR,
   LEAVE_FULL_SCREEN,
+  RESTORE_TITLE,
+  SAVE_TITLE,
   SHOW_CURSOR,
+  titleCodes,
 } from './codes.ts';
 import { type Block, type Frame, type Size, toPicture } from './frame.ts';
 import { FullScreen } from './full.ts';
@@ -25,6 +28,9 @@ interface DisplayOptions {
 
 /** Decides when to paint, and on which of the two screens. */
 export class Display implements Painter {
+  /** The window's title from the next paint on. While it is empty, the user's stays. */
+  title = '';
+  private shownTitle = '';
   private readonly inline = new InlineScreen();
   private full?: FullScreen;
   private recent: Block[] = [];
@@ -91,13 +97,20 @@ export class Display implements Painter {
       this.options.fullscreen || this.expanded
         ? this.paintFull(size)
         : this.paintInline(size);
-    this.tty.write(atomically(HIDE_CURSOR + codes));
+    this.tty.write(this.retitle() + atomically(HIDE_CURSOR + codes));
+  }
+
+  /** For codes that draw nothing. They are dropped while another program has the terminal. */
+  send(codes: string): void {
+    if (this.tty.active) this.tty.write(codes);
   }
 
   /** Takes all but the finished transcript off the terminal. */
   clear(): void {
     const erase = this.inline.erase(this.tty.size.columns);
-    this.tty.write(this.leaveFull() + erase + SHOW_CURSOR);
+    const title = this.shownTitle ? RESTORE_TITLE : '';
+    this.shownTitle = '';
+    this.tty.write(this.leaveFull() + erase + title + SHOW_CURSOR);
   }
 
   /** Leaves the whole transcript in the scrollback. */
@@ -106,6 +119,13 @@ export class Display implements Painter {
     this.clear();
     const lines = this.takeUnprinted(this.tty.size.columns);
     this.tty.write(`${[...lines, ''].join('\r\n')}\r\n`);
+  }
+
+  private retitle(): string {
+    if (this.title === this.shownTitle) return '';
+    const save = this.shownTitle ? '' : SAVE_TITLE;
+    this.shownTitle = this.title;
+    return save + titleCodes(this.title);
   }
 
   private paintInline(size: Size): string {

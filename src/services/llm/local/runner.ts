@@ -87,6 +87,7 @@ export class LocalRunner {
       local: {
         names: this.files.map(({ name }) => name),
         stream: settings.stream ?? true,
+        reasoningEffort: settings.reasoningEffort,
         warnings: () => [...this.warnings],
         release: async (cacheKey, folder) => {
           for (const [its, { cache }] of this.started)
