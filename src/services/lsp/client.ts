@@ -38,7 +38,7 @@ const PARALLEL_REQUESTS = 8;
 /** How long a question waits for an index that is still being built. */
 const INDEX_MS = 60_000;
 const NO_PROJECT =
-  'could not load the project offline. Build the project once, so that its dependencies are here';
+  'could not load the project offline. Build and test it once, so that its dependencies and output folders are here';
 const FILE_EVENT = { created: 1, changed: 2, deleted: 3 };
 
 const CAPABILITIES: InitializeParams['capabilities'] = {
