@@ -19,6 +19,7 @@ const LAYERS = [
 const SHARED_CACHES = [
   'src/platform/embedded.ts extracted',
   'src/services/storage/vaults.ts opened',
+  'src/services/storage/vaults.ts inClearAtStart',
   'src/services/code/parser.ts loaded',
   'src/frontends/server/assets.ts fromSource',
   'src/frontends/web/language.ts translators',

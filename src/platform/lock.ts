@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { codeOf } from './errors.ts';
+import { readStart } from './find-file.ts';
 
 const WAIT_MS = 10_000;
 /** A lock is empty between its creation and its first write. */
@@ -114,4 +115,9 @@ function startOf(pid: number): string | null {
   } catch (error) {
     return codeOf(error) === 'EPERM' ? 'running' : null;
   }
+}
+
+/** Whether a file is one of these locks, and not a project's own, such as `uv.lock`. */
+export function isLockFile(file: string): boolean {
+  return /^[^\n]+\n\d+\n\w*\n[\d.e-]+$/.test(readStart(file, 512).toString());
 }

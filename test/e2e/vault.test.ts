@@ -161,6 +161,11 @@ test('data in clear is sealed in place, opens by the format in the docs, and is 
   });
   await box.prompt('go', FULL);
   await box.run(['memory', 'add', MARKER]);
+  const long = `commands/${'长'.repeat(40)}.md`;
+  writeFiles(box.data, { 'skills/a/uv.lock': 'pinned', [long]: '' });
+  expect((await box.run(['vault', 'seal'], { env })).stderr).toContain(long);
+  expect(fs.existsSync(join(box.data, 'vault'))).toBe(false);
+  fs.rmSync(join(box.data, long));
   const before = await json(box.run(['sessions', 'list', '--json']));
   expect((await box.run(['vault', 'seal'])).code).toBe(2);
   expect((await box.run(['vault', 'seal'], { env })).code).toBe(0);
@@ -182,6 +187,9 @@ test('data in clear is sealed in place, opens by the format in the docs, and is 
   expect(await json(box.run(['sessions', 'list', '--json']))).toMatchObject([
     { id: before[0].id },
   ]);
+  expect(fs.readFileSync(join(box.data, 'skills/a/uv.lock'), 'utf8')).toBe(
+    'pinned',
+  );
   await box.run(['undo']);
   await box.run(['undo']);
   expect(await box.read(`${MARKER}.txt`)).toBe(MARKER);
@@ -289,6 +297,28 @@ test.skipIf(process.platform === 'win32')(
     ).toHaveLength(3);
   },
 );
+
+test('a minicode that was started before the seal writes nothing in clear', async () => {
+  using box = machine({ script: () => 'Hello there.' });
+  await using ui = terminal(box);
+  await ui.waitFor('commands');
+  expect((await box.run(['vault', 'seal'], { env })).code).toBe(0);
+  ui.type(`${MARKER}\r`);
+  await ui.waitFor(/sealed\s+meanwhile/);
+  await ui.waitFor('Hello there.');
+  expect(rawBytes(box.data)).not.toContain(MARKER);
+});
+
+test('what a killed first start left does not keep a vault from being made', async () => {
+  const folder = greenCopy({ 'data/vault.1.tmp/key.json': '' });
+  using box = machine({
+    script: () => 'ok',
+    env: { ...env, MINICODE_HOME: '' },
+  });
+  await box.prompt(MARKER, [], { executable: executable(folder) });
+  expect(fs.readdirSync(join(folder, 'data'))).toContain('vault');
+  expect(rawBytes(join(folder, 'data'))).not.toContain(MARKER);
+});
 
 test('the terminal asks for the passphrase once', async () => {
   using box = machine({ script: () => 'Hello there.' });

@@ -73,7 +73,10 @@ export class Copies {
     return new PackWriter(folder, (name) => this.pathOf(name));
   }
 
-  /** Whether a copy of this file has to stay on this computer. */
+  /**
+   * Whether a copy of this file has to stay on this computer. In a vault none
+   * does: its paths lie in a temp folder, which is not carried.
+   */
   mustStay(state: FileState): boolean {
     this.carried ??= isCarried(this.dir);
     return this.carried && state.private === true;

@@ -21,20 +21,19 @@ export async function forgetTurns(
   goes: (turn: TurnRecord) => boolean,
 ): Promise<void> {
   const all = [...store.turns()];
-  const isBusy = all.some(
-    ({ open, id }) => open && store.turnLock(id).isHeld(),
-  );
+  const isBusy = (): boolean =>
+    store.turns().some(({ open, id }) => open && store.turnLock(id).isHeld());
   const turns = all.filter((turn) => !goes(turn));
   const undos = [...undoRecords(store)].filter((record) => {
     const stays = !record.turns.some(goes);
     if (!stays) removeStored(undoFile(store, record.id));
     return stays;
   });
-  if (!isBusy && turns.length + undos.length === 0)
+  if (!isBusy() && turns.length + undos.length === 0)
     return removeStored(store.dir);
   for (const turn of all.filter(goes)) store.removeTurn(turn);
   // A running turn may rely on any copy. The hourly pruning takes them later.
-  if (isBusy) return;
+  if (isBusy()) return;
 
   const kept = [...turns, ...undos.flatMap((record) => record.turns)];
   for (const change of kept.flatMap(({ changes }) => changes)) {
@@ -48,6 +47,9 @@ export async function forgetTurns(
   for (const turn of turns) if (!turn.open) store.saveTurn(turn);
   for (const record of undos) saveUndo(store, record);
   store.forgetLatest();
+  // Packing took a while, in which a turn may have begun, or even ended.
+  const known = new Set(all.map(({ id }) => id));
+  if (store.turns().some(({ id }) => !known.has(id))) return;
 
   const used = new Set([
     ...kept.flatMap((turn) => [...copiesOfTurn(store, turn)]),

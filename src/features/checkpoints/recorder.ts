@@ -136,15 +136,18 @@ export class Recorder {
   }
 
   /**
-   * Returns those of `changed` that are not back as they were. If `quiet`, only
+   * Returns those of `changed` that are not back as they were. If `onlyCalls`, only
    * the turn's calls can have changed files, so their last scan still holds.
    */
-  finish(changed: readonly string[] = [], quiet = false): Promise<string[]> {
+  finish(
+    changed: readonly string[] = [],
+    onlyCalls = false,
+  ): Promise<string[]> {
     return this.queue.add(async () => {
       const { store } = this;
       let turn: TurnRecord;
       try {
-        turn = await this.close(quiet);
+        turn = await this.close(onlyCalls);
         markOverlaps(store, turn, this.started);
         store.saveTurn(turn);
       } finally {
@@ -175,11 +178,11 @@ export class Recorder {
     this.heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
   }
 
-  private async close(quiet: boolean): Promise<TurnRecord> {
+  private async close(onlyCalls: boolean): Promise<TurnRecord> {
     const { store, latest } = this;
     const start = this.start?.snapshot ?? store.loadSnapshot(undefined);
     const isComplete =
-      quiet &&
+      onlyCalls &&
       this.isCurrent &&
       !latest?.folders
         .values()
@@ -242,15 +245,13 @@ export class Recorder {
   }
 
   private async coverFile(file: string): Promise<void> {
-    const { root, roots } = this.store;
     const path = this.pathOf(file);
-    const within = roots.find((one) => isInside(resolve(root, one), file));
-    if (within === undefined || path === within) return;
+    if (!path) return;
     // Without a snapshot, the first edit saves the file with that change in it.
     const isSaved = this.start || this.edits.has(path);
     if (isSaved && this.changedInPause(path)) this.shared.add(path);
     for (const one of [...parentsOf(path), path]) {
-      if (one.length > within.length && !this.edits.has(one))
+      if (!this.edits.has(one))
         this.edits.set(one, await this.stateAtStart(one));
     }
   }
@@ -265,7 +266,10 @@ export class Recorder {
     const state = await stateNow(root, path, pace);
     if (known?.kind === 'file' && !isSame(known, state)) return known;
     if (state.kind !== 'file' || !state.id) return state;
-    if (new Privacy(root).covers(path)) state.private = true;
+    const isOutside = !this.store.roots.some((one) =>
+      isInside(resolve(root, one), resolve(root, path)),
+    );
+    if (isOutside || new Privacy(root).covers(path)) state.private = true;
     return copies.keep(resolve(root, path), state, pace);
   }
 

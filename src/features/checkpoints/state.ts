@@ -43,7 +43,7 @@ export type State =
   | ({ kind: 'link'; target: string } & Owner)
   /** Not looked into: a cache, minicode's own data, a pipe or a socket. */
   | { kind: 'skipped' }
-  /** Unreadable, or past a limit. */
+  /** Unreadable, or past a limit. As a change's `after`, it makes undo ask first. */
   | { kind: 'unknown' };
 
 export interface FileChange {

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { findFile, listFolder } from '../../platform/find-file.ts';
+import { findFile } from '../../platform/find-file.ts';
 import { type Folders, locateFolders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import { isCarried } from '../../platform/media.ts';
-import { dataPath, vaultFolder } from '../storage/layout.ts';
+import { clearEntries, dataPath, vaultFolder } from '../storage/layout.ts';
 import type { Vault } from '../storage/vault/vault.ts';
-import { openedVault } from '../storage/vaults.ts';
+import { noteClearFolder, openedVault } from '../storage/vaults.ts';
 import { Locked } from './keyring.ts';
 import { loadPolicy, type Policy } from './policy.ts';
 import { SEALED, unsealKey } from './seal.ts';
@@ -41,8 +41,9 @@ export async function openDataFolder(
     const vault = openedVault(dataDir) ?? (await unlock(dataDir, passphrase));
     return { folders: await withVault(folders, vault), policy };
   }
+  noteClearFolder(dataDir);
   const isNew =
-    writable && isGreenData(folders) && listFolder(dataDir).length === 0;
+    writable && isGreenData(folders) && clearEntries(dataDir).length === 0;
   if (!isNew && !(writable && policy.requireVault)) return { folders, policy };
   if (passphrase) {
     requireTeamPassphrase(folders, passphrase);
@@ -58,10 +59,10 @@ export async function sealDataFolder(
   passphrase: string,
 ): Promise<Folders> {
   const { createVault } = await import('../storage/vault/open.ts');
-  const { requireUnused } = await import('../storage/vault/seal.ts');
+  const { requireSealable } = await import('../storage/vault/seal.ts');
   const { removeStored } = await import('../storage/blobs.ts');
   const { dataDir } = folders;
-  requireUnused(dataDir);
+  requireSealable(dataDir);
   const vault = createVault(dataDir, passphrase);
   removeStored(dataPath(dataDir, 'unsealed'));
   return withVault(folders, vault);

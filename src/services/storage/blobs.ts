@@ -10,7 +10,7 @@ import { dirname, join } from 'node:path';
 import { isFolder, listFolder, readStart } from '../../platform/find-file.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { piecesOf, readIfThere, readRange, replaceFile } from './disk.ts';
-import { vaultOf } from './vaults.ts';
+import { requireStillClear, vaultOf } from './vaults.ts';
 
 export interface BlobInfo {
   /** On the disk, which in a vault is a little more than its content. */
@@ -97,8 +97,11 @@ export function removeStored(path: string): void {
 
 export function makeFolder(folder: string): void {
   const vault = vaultOf(folder);
-  if (!vault) makeStoredFolder(folder);
-  vault?.makeFolder(folder);
+  if (vault) vault.makeFolder(folder);
+  else {
+    requireStillClear(folder);
+    makeStoredFolder(folder);
+  }
   if (vault?.copies.covers(folder))
     mkdirSync(folder, { recursive: true, mode: 0o700 });
 }

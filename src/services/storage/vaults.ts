@@ -1,9 +1,31 @@
+import { existsSync } from 'node:fs';
 import { relative, sep } from 'node:path';
-import { withSlashes } from '../../platform/paths.ts';
+import { realPath, withSlashes } from '../../platform/paths.ts';
+import { vaultFolder } from './layout.ts';
 import type { Vault } from './vault/vault.ts';
 
 /** By data folder. Each is opened once in a process, and stays open. */
 const opened = new Map<string, Vault>();
+
+/** The data folders that were no vault when this process began to use them. */
+const inClearAtStart = new Set<string>();
+
+export function noteClearFolder(dataDir: string): void {
+  inClearAtStart.add(dataDir).add(realPath(dataDir));
+}
+
+/** Throws if another process has sealed the data folder that holds `path`. */
+export function requireStillClear(path: string): void {
+  for (const dataDir of inClearAtStart) {
+    if (
+      `${path}${sep}`.startsWith(dataDir + sep) &&
+      existsSync(vaultFolder(dataDir))
+    )
+      throw new Error(
+        `${dataDir} has been sealed meanwhile, so start minicode again`,
+      );
+  }
+}
 
 export function openedVault(dataDir: string): Vault | undefined {
   return opened.get(dataDir);

@@ -237,6 +237,24 @@ test('/undo shows its own last turn first, and /redo takes it back', async () =>
   expect(box.server.requests.at(-1).raw).not.toContain('undid');
 });
 
+test("a file tool's edit outside the project is undone too", async () => {
+  const outside = tempDir({ rc: 'old' });
+  const edit = {
+    file_path: join(outside, 'rc'),
+    old_string: 'old',
+    new_string: 'new',
+  };
+  await using box = await agent({
+    flags,
+    script: [write('a', 'a'), 'ok', call('Edit', edit), 'ok'],
+  });
+  await box.session.run('one');
+  expect((await box.session.run('two')).changedFiles).toEqual([edit.file_path]);
+  await runSlash(box.session, '/undo');
+  expect(fs.readFileSync(edit.file_path, 'utf8')).toBe('old');
+  expect(await box.exists('a')).toBe(true);
+});
+
 test('a call does not start if its checkpoint is interrupted', async () => {
   const names = Array.from({ length: 3000 }, (_, n) => [`${n % 30}/${n}`, '.']);
   await using box = await agent({

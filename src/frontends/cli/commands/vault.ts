@@ -35,6 +35,7 @@ import {
 } from '../../../services/storage/vault/open.ts';
 import {
   exportFiles,
+  requireUnused,
   unsealVault,
 } from '../../../services/storage/vault/seal.ts';
 import type { Vault } from '../../../services/storage/vault/vault.ts';
@@ -131,6 +132,8 @@ async function sealFolder(): Promise<void> {
   const vault = isVault(folders.dataDir)
     ? await open()
     : await seal(await newPassphraseFrom('MINICODE_PASSPHRASE'));
+  const left = clearEntries(vault.dataDir);
+  if (left.length > 0) throw new Error(`Still in clear: ${left.join(', ')}`);
   writeOut(
     `${vault.dataDir} is sealed. Without the passphrase nothing can be read, so consider: minicode vault recovery-key`,
   );
@@ -141,10 +144,13 @@ async function unseal(): Promise<void> {
   const config = await loadConfig();
   if (config.policy.requireVault)
     throw new UsageError('The policy requires the vault, so it stays sealed.');
+  requireUnused(vault);
   await resealKeys(config);
   removeStored(dataPath(vault.root, 'openedKeys'));
   writeBlob(dataPath(vault.root, 'unsealed'), '');
-  report(unsealVault(vault));
+  const { damaged, kept } = unsealVault(vault);
+  report(damaged);
+  if (kept) writeErr(`What is left of them is in ${kept}.`);
   writeOut(`${vault.dataDir} is in clear again.`);
 }
 

@@ -14,7 +14,7 @@ const NONCE_AT = MAGIC.length + 4;
 export const HEADER_BYTES = NONCE_AT + NONCE_BYTES;
 const IV_BYTES = 16;
 /** In hexadecimal and with a temporary ending, a longer name would pass 255 characters. */
-const MAX_NAME_BYTES = 104;
+export const MAX_NAME_BYTES = 104;
 
 export function subkey(key: Uint8Array, purpose: string): Buffer {
   return Buffer.from(hkdfSync('sha256', key, '', `minicode ${purpose}`, 32));

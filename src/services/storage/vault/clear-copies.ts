@@ -15,7 +15,8 @@ import { HEADER_BYTES } from './cipher.ts';
 import type { Vault } from './vault.ts';
 
 /** What is being written, or belongs to a file beside it. */
-const TRANSIENT = /(\.tmp|\.lock|-journal|\.swp|~)$/;
+const TRANSIENT =
+  /^\.minicode-|(\.\d+\.tmp|\.sqlite(-journal|\.lock)|\.swp|~)$/;
 
 interface Stamps {
   sealed: string | undefined;

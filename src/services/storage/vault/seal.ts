@@ -12,31 +12,60 @@ import {
   utimesSync,
   writeSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../../../platform/errors.ts';
 import { listFolder } from '../../../platform/find-file.ts';
-import { Lock } from '../../../platform/lock.ts';
+import { isLockFile, Lock } from '../../../platform/lock.ts';
 import { PIECE_BYTES, piecesOf, replaceFile, syncFile } from '../disk.ts';
-import { clearEntries, vaultFolder } from '../layout.ts';
+import { clearEntries } from '../layout.ts';
+import { MAX_NAME_BYTES } from './cipher.ts';
 import { keepAside } from './clear-copies.ts';
 import { DamagedError, isJournal, type Vault } from './vault.ts';
 
 /** Ends the name of a file that is in the vault, and is being overwritten. */
 const WIPING = '.wiping';
-const NOT_WORTH_KEEPING = /\.(lock|tmp)$/;
+const OWN_TEMP_FILE = /\.\d+\.tmp$/;
 
-/** Throws if another minicode is using the clear data. */
-export function requireUnused(dataDir: string): void {
-  for (const name of new Bun.Glob('**/*.lock').scanSync({
-    cwd: dataDir,
-    dot: true,
-  })) {
-    const path = join(dataDir, name);
-    if (new Lock(path).isHeld() || new Lock(path, { anonymous: true }).isHeld())
-      throw new UsageError(
-        `Another minicode is using ${dataDir}. End it, and try again.`,
-      );
-  }
+function filesUnder(folder: string): string[] {
+  const names = new Bun.Glob('**').scanSync({ cwd: folder, dot: true });
+  return [...names].map((name) => join(folder, name));
+}
+
+function isHeld(file: string): boolean {
+  return (
+    isLockFile(file) &&
+    [false, true].some((anonymous) => new Lock(file, { anonymous }).isHeld())
+  );
+}
+
+function inUse(dataDir: string): UsageError {
+  return new UsageError(
+    `Another minicode is using ${dataDir}. End it, and try again.`,
+  );
+}
+
+/** Throws if some of the data in clear could not be moved into a vault. */
+export function requireSealable(dataDir: string): void {
+  const files = filesUnder(dataDir);
+  if (files.some((file) => file.endsWith('.lock') && isHeld(file)))
+    throw inUse(dataDir);
+  const long = files.find((file) =>
+    file.slice(dataDir.length).split(/[\\/]/).some(isTooLong),
+  );
+  if (long) throw new UsageError(tooLong(long));
+}
+
+/** Throws if another minicode is writing to the vault. */
+export function requireUnused({ folder, dataDir }: Vault): void {
+  if (filesUnder(folder).some(isHeld)) throw inUse(dataDir);
+}
+
+function isTooLong(name: string): boolean {
+  return Buffer.byteLength(name) > MAX_NAME_BYTES;
+}
+
+function tooLong(file: string): string {
+  return `${file} cannot be sealed: a name in the vault has at most ${MAX_NAME_BYTES} bytes. Rename it.`;
 }
 
 /**
@@ -50,6 +79,10 @@ export async function sealClearFiles(vault: Vault): Promise<number> {
   using _ = await new Lock(join(folder, 'sealing'), { anonymous: true }).wait();
   let count = 0;
   const visit = (clear: string, path: string, isLinked: boolean): void => {
+    if (isTooLong(basename(clear))) {
+      vault.report(tooLong(clear));
+      return;
+    }
     const own = lstatSync(clear);
     const linked = isLinked || own.isSymbolicLink();
     const stats = statSync(clear, { throwIfNoEntry: false });
@@ -63,8 +96,9 @@ export async function sealClearFiles(vault: Vault): Promise<number> {
     }
     // What a link leads to is not the data folder's to destroy.
     if (isLinked) return;
-    if (own.isDirectory()) rmdirSync(clear);
-    else if (own.isFile() && own.nlink === 1) wipe(clear, own.size);
+    if (own.isDirectory()) {
+      if (listFolder(clear).length === 0) rmdirSync(clear);
+    } else if (own.isFile() && own.nlink === 1) wipe(clear, own.size);
     else rmSync(clear);
   };
   for (const name of clearEntries(dataDir))
@@ -75,7 +109,9 @@ export async function sealClearFiles(vault: Vault): Promise<number> {
 function isWorthKeeping(file: string, links: number): boolean {
   // A checkpoint's link to one of git's files is made again while git has it.
   if (links > 1 && dirname(file).endsWith('git-objects')) return false;
-  return !file.endsWith(WIPING) && !NOT_WORTH_KEEPING.test(file);
+  return (
+    !file.endsWith(WIPING) && !OWN_TEMP_FILE.test(file) && !isLockFile(file)
+  );
 }
 
 function sealFile(vault: Vault, clear: string, path: string): void {
@@ -126,7 +162,7 @@ export function exportFiles(
     mkdirSync(target, { recursive: true, mode: 0o700 });
     return vault
       .list(path)
-      .filter((name) => !name.endsWith('.lock'))
+      .filter((name) => !isLockFile(vault.fileOf(join(path, name))))
       .flatMap((name) =>
         exportFiles(vault, join(path, name), join(target, name)),
       );
@@ -141,23 +177,20 @@ export function exportFiles(
   }
 }
 
-/** Until the last step the vault is whole, and its next use seals the clear files again. */
-export function unsealVault(vault: Vault): string[] {
+/**
+ * Until the last step the vault is whole, and its next use seals the clear files
+ * again. If files are damaged, it is kept under the name that this returns.
+ */
+export function unsealVault(vault: Vault): {
+  damaged: string[];
+  kept?: string;
+} {
   const { dataDir, root, folder } = vault;
-  for (const name of new Bun.Glob('**').scanSync({ cwd: folder })) {
-    const file = join(folder, name);
-    if (
-      statSync(file).size < 200 &&
-      new Lock(file, { anonymous: true }).isHeld()
-    )
-      throw new UsageError(
-        `Another minicode is using ${dataDir}. End it, and try again.`,
-      );
-  }
   const damaged = exportFiles(vault, root, dataDir);
   vault.writable = false;
-  const retired = `${vaultFolder(dataDir)}.${process.pid}.tmp`;
+  const retired = `${folder}.${Date.now()}.old`;
   renameSync(folder, retired);
+  if (damaged.length > 0) return { damaged, kept: retired };
   rmSync(retired, { recursive: true });
-  return damaged;
+  return { damaged };
 }
