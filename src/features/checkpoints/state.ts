@@ -6,6 +6,9 @@ import type { Pace } from './pace.ts';
 /** A larger file is neither read nor copied. */
 export const MAX_FILE_BYTES = 256 << 20;
 
+const OWN_UID = process.getuid?.();
+const OWN_GID = process.getgid?.();
+
 /** Git names these by their content, and never changes them. */
 const GIT_OBJECT =
   /(?:^|\/)\.git\/(?:.+\/)?objects\/((?:\w\w\/)+[0-9a-f]{38,}|pack\/pack-[0-9a-f]{40,}\.\w+)$/;
@@ -154,7 +157,7 @@ export function stateOf(file: string, stats: Stats): State {
   const mode = stats.mode & 0o7777;
   const { uid, gid } = stats;
   const isOwn =
-    uid === (process.getuid?.() ?? uid) && gid === (process.getgid?.() ?? gid);
+    uid === (OWN_UID ?? uid) && gid === (OWN_GID ?? gid);
   const owner: Owner['owner'] = isOwn ? undefined : [uid, gid];
   if (stats.isDirectory()) return { kind: 'folder', mode, owner };
   if (stats.isSymbolicLink())
