@@ -10,23 +10,22 @@ import {
   outlineOfCommand,
   withoutSecrets,
 } from '../../services/audit/command.ts';
-import { type AuditEvent, recordAudit } from '../../services/audit/trail.ts';
+import { type AuditEvent, AuditTrail } from '../../services/audit/trail.ts';
 
 export function createAuditExtension(folders: Folders): Extension {
   const serversOf = perSession(() => new Set<string>());
+  const trail = new AuditTrail(folders);
   let hasWarned = false;
 
   /** A full disk must not stop the work. */
   async function record(session: Session, event: AuditEvent): Promise<void> {
     const { root, cwd, setup } = session;
     const where = { session: root.id, project: cwd, agent: setup.name };
-    await recordAudit(folders, setup.redact({ ...where, ...event })).catch(
-      (error) => {
-        const text = `The audit trail cannot be written: ${messageOf(error)}`;
-        if (!hasWarned) session.notify('warning', text);
-        hasWarned = true;
-      },
-    );
+    await trail.record(setup.redact({ ...where, ...event })).catch((error) => {
+      const text = `The audit trail cannot be written: ${messageOf(error)}`;
+      if (!hasWarned) session.notify('warning', text);
+      hasWarned = true;
+    });
   }
 
   return {

@@ -9,11 +9,14 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Folders } from '../../platform/folders.ts';
+import type { Lock } from '../../platform/lock.ts';
 import { requireFolder } from '../../platform/stored-folder.ts';
 import { userName } from '../../platform/user.ts';
 import { parseJson } from '../../protocol/json.ts';
 import {
   appendBlob,
+  blobInfo,
+  isStored,
   listStored,
   makeFolder,
   readBlobEnd,
@@ -70,33 +73,68 @@ export function auditFiles(dataDir: string): string[] {
     .map((name) => join(folder, name));
 }
 
-/** A run that keeps nothing has no trail. */
-export async function recordAudit(
-  { dataDir, writable }: Folders,
-  event: AuditEvent,
-): Promise<void> {
-  if (!writable) return;
-  const folder = dataPath(dataDir, 'audit');
-  requireFolder(dataDir);
-  makeFolder(folder);
-  using _ = await lockOn(join(folder, 'trail')).wait();
-  const time = new Date().toISOString();
-  const files = auditFiles(dataDir);
-  const month = join(folder, `${time.slice(0, 7)}.ndjson`);
-  // A computer whose clock is behind must not write into an earlier file.
-  const file = [...files, month].sort().at(-1) ?? month;
-  const { last, isTorn } = endOf(files);
-  const entry = {
-    version: VERSION,
-    number: (last?.number ?? 0) + 1,
-    time,
-    user: userName(),
-    machine: hostname(),
-    ...JSON.parse(JSON.stringify(event, shorten)),
-    previous: last?.hash ?? '',
-  };
-  const line = JSON.stringify({ ...entry, hash: hashOf(entry) });
-  appendBlob(file, `${isTorn ? '\n' : ''}${line}\n`);
+/** Where the trail ends. While its file has this size, nobody has added to it. */
+interface End {
+  file: string;
+  size?: number;
+  last?: Pick<AuditEntry, 'number' | 'hash'>;
+  isTorn?: boolean;
+}
+
+export class AuditTrail {
+  private writer?: { lock: Lock; user: string; machine: string };
+  private end?: End;
+
+  constructor(private readonly folders: Folders) {}
+
+  /** A run that keeps nothing has no trail. */
+  async record(event: AuditEvent): Promise<void> {
+    const { dataDir, writable } = this.folders;
+    if (!writable) return;
+    const folder = dataPath(dataDir, 'audit');
+    if (!this.end || !isStored(folder)) {
+      requireFolder(dataDir);
+      makeFolder(folder);
+    }
+    this.writer ??= {
+      lock: lockOn(join(folder, 'trail')),
+      user: userName(),
+      machine: hostname(),
+    };
+    const { lock, user, machine } = this.writer;
+    using _ = await lock.wait();
+    const time = new Date().toISOString();
+    const { file, last, isTorn } = this.findEnd(
+      join(folder, `${time.slice(0, 7)}.ndjson`),
+    );
+    const entry = {
+      version: VERSION,
+      number: (last?.number ?? 0) + 1,
+      time,
+      user,
+      machine,
+      ...JSON.parse(JSON.stringify(event, shorten)),
+      previous: last?.hash ?? '',
+    };
+    const hash = hashOf(entry);
+    appendBlob(
+      file,
+      `${isTorn ? '\n' : ''}${JSON.stringify({ ...entry, hash })}\n`,
+    );
+    this.end = {
+      file,
+      size: blobInfo(file)?.size,
+      last: { number: entry.number, hash },
+    };
+  }
+
+  private findEnd(month: string): End {
+    const { end } = this;
+    if (end?.file === month && blobInfo(month)?.size === end.size) return end;
+    const files = auditFiles(this.folders.dataDir);
+    // A computer whose clock is behind must not write into an earlier file.
+    return { file: [...files, month].sort().at(-1) ?? month, ...endOf(files) };
+  }
 }
 
 function endOf(files: string[]): { last?: AuditEntry; isTorn?: boolean } {

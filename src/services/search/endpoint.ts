@@ -1,7 +1,7 @@
 import type { ZodType } from 'zod';
 import type { HttpClient } from '../../platform/http.ts';
 import { withinMs } from '../../platform/signals.ts';
-import { recordAudit } from '../audit/trail.ts';
+import { AuditTrail } from '../audit/trail.ts';
 import { credentialsFor } from '../config/credentials.ts';
 import type { Config } from '../config/index.ts';
 import { chooseServer, originOf } from '../config/server.ts';
@@ -68,11 +68,13 @@ export function endpointFor(
     async post(body, reply, signal) {
       const server = url.origin + url.pathname;
       // A trail that cannot be written is reported by the session.
-      audited ??= recordAudit(config.folders, {
-        event: 'server',
-        server,
-        model,
-      }).catch(() => {});
+      audited ??= new AuditTrail(config.folders)
+        .record({
+          event: 'server',
+          server,
+          model,
+        })
+        .catch(() => {});
       await audited;
       const response = await http.fetch(url, {
         method: 'POST',

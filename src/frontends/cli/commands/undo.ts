@@ -16,7 +16,7 @@ import { messageOf } from '../../../platform/errors.ts';
 import { requireWritable } from '../../../platform/folders.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
-import { recordAudit } from '../../../services/audit/trail.ts';
+import { AuditTrail } from '../../../services/audit/trail.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { projectFolder } from '../../../services/store/projects.ts';
 import { printJson } from '../../print/output.ts';
@@ -47,12 +47,14 @@ async function run(action: Action, { force, json }: Flags): Promise<void> {
       ? await undoTurns(store, await lastTurn(store), decide, force)
       : await redo(store, decide, { giveUp: force });
   if (report.turns.length > 0)
-    await recordAudit(config.folders, {
-      ...auditEventOf(report, action),
-      project: root,
-    }).catch((error) =>
-      writeErr(`The audit trail cannot be written: ${messageOf(error)}`),
-    );
+    await new AuditTrail(config.folders)
+      .record({
+        ...auditEventOf(report, action),
+        project: root,
+      })
+      .catch((error) =>
+        writeErr(`The audit trail cannot be written: ${messageOf(error)}`),
+      );
   if (json) printJson(report);
   else writeOut(describe(report, action));
   process.exitCode = report.ok ? 0 : 1;
