@@ -3,7 +3,7 @@ import { messageOf } from '../platform/errors.ts';
 import { type Worktree, Worktrees } from '../platform/worktrees.ts';
 import type { Session } from './session.ts';
 
-const PREFIX = 'agent-';
+const AGENTS_NAME = /^agent-[\da-f]{6}$/;
 const MAX_SUBJECT_CHARS = 72;
 /** It locks a child's worktree while the child works, so that no other process tidies it away. */
 const LOCK_REASON = 'A minicode agent works here.';
@@ -33,7 +33,7 @@ export class Isolation {
     }
     return inTurn(parent, worktrees, async () => {
       await removeMerged(worktrees);
-      const name = PREFIX + Bun.randomUUIDv7().slice(-6);
+      const name = `agent-${Bun.randomUUIDv7().slice(-6)}`;
       const worktree = await worktrees.open(name);
       const { root } = worktree.checkout;
       await worktrees.git('worktree', 'lock', '--reason', LOCK_REASON, root);
@@ -73,7 +73,7 @@ export class Isolation {
       }
       const patch = room > 0 ? await diff() : '';
       const shown = patch && patch.length <= room ? patch : stat;
-      return `Its changes are not in the working folder. They are on the branch ${branch}, in ${checkout.root}. To bring them in: git cherry-pick --no-commit ..${branch}\n${shown}`;
+      return `Its changes are not in the working folder. They are on the branch ${branch}, in ${checkout.root}. To bring them in, make the same edits, or if those files have no uncommitted changes run: git cherry-pick --no-commit ..${branch}\n${shown}`;
     } catch (error) {
       return `Its changes are in ${checkout.root}, and could not be committed: ${messageOf(error)}`;
     }
@@ -127,11 +127,11 @@ function inTurn<T>(
 
 /** Earlier agents' worktrees go once their branches are merged. Git refuses a locked one. */
 async function removeMerged(worktrees: Worktrees): Promise<void> {
-  for (const name of worktrees
-    .names()
-    .filter((one) => /^agent-[\da-f]{6}$/.test(one)))
-    await worktrees
-      .find(name)
-      ?.removeIfMerged()
-      .catch(() => {});
+  // What only a detached HEAD holds is not merged anywhere.
+  if (!(await worktrees.git('branch', '--show-current'))) return;
+  for (const name of worktrees.names()) {
+    const worktree = AGENTS_NAME.test(name) ? worktrees.find(name) : undefined;
+    if (worktree?.checkout.root !== worktrees.origin.root)
+      await worktree?.removeIfMerged().catch(() => {});
+  }
 }

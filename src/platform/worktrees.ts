@@ -61,7 +61,12 @@ export class Worktrees {
       checkout.commonDir === this.origin.commonDir;
     if (!isOurs) return undefined;
     const cwd = join(root, relative(this.origin.root, this.cwd));
-    return new Worktree(checkout, cwd, gitFor(checkout, this.env), this.git);
+    // Compared with itself, a worktree would always seem merged.
+    const origin =
+      root === this.origin.root
+        ? gitFor({ ...checkout, gitDir: checkout.commonDir }, this.env)
+        : this.git;
+    return new Worktree(checkout, cwd, gitFor(checkout, this.env), origin);
   }
 
   /** Opens it, or makes it: from its branch if that is left, and else from HEAD. */

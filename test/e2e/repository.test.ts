@@ -188,6 +188,8 @@ test('sub-agents in worktrees do not collide, and only merged work is removed', 
   git(box.cwd, 'cherry-pick', '--no-commit', `..${merged}`);
   git(box.cwd, 'commit', '--quiet', '--message=Take it');
   await box.prompt('idle', flags);
+  const inside = box.worktree(left.replace('worktree-', ''));
+  await box.prompt('idle', flags, { cwd: inside });
   expect(branches()).toEqual([left]);
   expect(git(box.cwd, 'worktree', 'list').split('\n')).toHaveLength(2);
 });

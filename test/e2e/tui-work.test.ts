@@ -100,10 +100,12 @@ describe.skipIf(process.platform !== 'linux')('in a pseudo-terminal', () => {
     });
     await using ui = await start(box, mode('auto'));
     ui.type('go\r');
-    await ui.waitFor('Ctrl+B');
+    await ui.waitFor(/│ waiting[\s\S]*Ctrl\+B/);
     ui.type('\x02');
     await ui.waitFor(/Went on[\s\S]*2 in background/);
     expect(lastSent(box)).toContain('still runs as bash_1');
+    ui.type('/tasks 1\r');
+    await ui.waitFor(/\nwaiting\s+bash_1 {2}Still running/);
     ui.type('/tasks stop 2\r');
     await ui.waitFor(/Stopped by the user[\s\S]*1 in background/);
     writeFiles(box.cwd, { go: '' });

@@ -1,3 +1,4 @@
+import { tail } from '../../platform/clip.ts';
 import { startWatched } from '../../platform/if-killed.ts';
 import {
   type Exit,
@@ -9,6 +10,8 @@ import {
 import type { StartProcess } from '../../platform/sandbox/index.ts';
 import type { Filter } from '../../services/secrets/project-secrets.ts';
 import { Output } from './output.ts';
+
+const RECENT_CHARS = 4096;
 
 /** In the sandbox, its helper ends what a killed minicode leaves. */
 function startOutside(launch: Launch, onOutput: OnOutput): PipedProcess {
@@ -40,6 +43,7 @@ export class Job {
   #exit: Exit | undefined;
   #stop: { reason: string; done: Promise<void> } | undefined;
   #collecting = true;
+  #lastTaken = '';
   #limit: { ms: number; timer: Timer } | undefined;
 
   constructor(
@@ -122,8 +126,10 @@ export class Job {
     this.#collecting = false;
   }
 
-  recent(): Promise<string> {
-    return this.#output.recent();
+  /** The latest output, even if it has been taken. */
+  async recent(): Promise<string> {
+    const unread = await this.#output.recent();
+    return tail(this.#lastTaken + unread, RECENT_CHARS);
   }
 
   /** The output since the last call. */
@@ -131,6 +137,8 @@ export class Job {
     const output = this.#output;
     this.#output = new Output(this.#outputDir);
     if (!this.#exit) this.#output.write(output.holdBack(filter !== undefined));
+    const taken = this.#lastTaken + (await output.recent());
+    this.#lastTaken = tail(taken, RECENT_CHARS);
     return (await output.render(limit, filter)).trimEnd();
   }
 }
