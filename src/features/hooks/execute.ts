@@ -1,6 +1,7 @@
 import { startWatched } from '../../platform/if-killed.ts';
 import type { Launch } from '../../platform/process.ts';
 import { killTree } from '../../platform/process-tree.ts';
+import { throughCmd } from '../../platform/quoting.ts';
 import { decodeText } from '../../platform/text.ts';
 
 const MAX_OUTPUT_BYTES = 1024 * 1024;
@@ -17,11 +18,12 @@ export interface Finished {
 
 /** Runs a hook with `input` on stdin. On `signal`, its whole tree ends and this throws. */
 export async function execute(
-  { argv, cwd, env, verbatim }: Launch,
+  launch: Launch,
   input: string,
   signal: AbortSignal,
 ): Promise<Finished> {
   signal.throwIfAborted();
+  const { argv, cwd, env, verbatim } = throughCmd(launch);
   const [child, callOff] = startWatched(env, (marked) =>
     Bun.spawn(argv, {
       cwd,

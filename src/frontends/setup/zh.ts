@@ -96,7 +96,8 @@ export const DOCTOR_PHRASES: Phrases = {
   '{0}: writes only in the project, a closed home folder, and only allowed hosts and ports.':
     '{0}：只能写入项目，主目录不可见，只能连接已允许的主机和端口。',
   'Opened: {0}': '已开放：{0}',
-  'Commands cannot start servers.': '命令无法启动服务器。',
+  '/tmp is shared, and a command can reach a port that is opened outside while it runs.':
+    '/tmp 是共用的；命令运行期间在沙箱外新开的端口，该命令也能访问。',
   'No namespaces: /tmp is shared, file names in the home folder can be listed, and scripts can change .git.':
     '没有命名空间：/tmp 是共享的，主目录中的文件名可被列出，脚本可以修改 .git。',
   'Commands can send signals to your other processes.':

@@ -9,12 +9,18 @@ import { messageOf } from '../../platform/errors.ts';
 import type { Environment } from '../../platform/host.ts';
 import { startWatched } from '../../platform/if-killed.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
-import { endTree, killTree } from '../../platform/process-tree.ts';
+import {
+  endTree,
+  jobObjects,
+  killTree,
+  mayEndTree,
+} from '../../platform/process-tree.ts';
 import {
   findProgram,
   isProgram,
   windowsVariable,
 } from '../../platform/program.ts';
+import { throughCmd } from '../../platform/quoting.ts';
 import { parseJson } from '../../protocol/json.ts';
 import { Deframer, type Framing, frame } from './framing.ts';
 import { asStrings, type McpServerConfig } from './server-config.ts';
@@ -57,13 +63,16 @@ export class StdioTransport implements Transport {
     const { command = '', args = [] } = this.config;
     const cwd = resolve(this.place.cwd, this.config.cwd ?? '');
     const env = { ...this.place.env, ...asStrings(this.config.env) };
-    const [child, callOff] = startWatched(env, (marked) =>
-      Bun.spawn([locate(command, cwd, env), ...args.map(String)], {
+    const argv = [locate(command, cwd, env), ...args.map(String)];
+    const launch = throughCmd({ argv, cwd, env });
+    const [child, callOff] = startWatched(launch.env, (marked) =>
+      Bun.spawn(launch.argv, {
         cwd,
         env: marked,
         stdio: ['pipe', 'pipe', 'pipe'],
         detached: process.platform !== 'win32',
         windowsHide: true,
+        windowsVerbatimArguments: launch.verbatim,
       }),
     );
     this.child = child;
@@ -103,13 +112,12 @@ export class StdioTransport implements Transport {
   private async end(): Promise<void> {
     const { child } = this;
     if (child) {
-      // Windows finds a tree only through its living root.
-      if (process.platform !== 'win32') {
+      // Without a Job Object, Windows finds a tree only through its living root.
+      if (process.platform !== 'win32' || jobObjects()) {
         await Promise.try(() => child.stdin.end()).catch(() => {});
         if (this.heard) await Promise.race([child.exited, Bun.sleep(LEAVE_MS)]);
       }
-      if (process.platform !== 'win32' || child.exitCode === null)
-        await endTree(child.pid);
+      if (mayEndTree(child)) await endTree(child.pid);
       process.off('exit', this.killNow);
     }
     this.onclose?.();
