@@ -173,6 +173,22 @@ async function demo(lab: Lab): Promise<void> {
   assert(output.includes('PASS: total is 900'), output);
 }
 
+async function selfTest(lab: Lab): Promise<void> {
+  const output = await wine(lab, lab.project(), [EXE, 'doctor', '--self-test']);
+  assert(/ok +processes/.test(output), output);
+}
+
+async function givenCheck(lab: Lab): Promise<void> {
+  const project = lab.project({ 'check.cmd': '@echo made> made.txt\r\n' });
+  const made = join(project, 'made.txt');
+  await withModel(['Done.'], (env) =>
+    wine(lab, project, [EXE, '--check', '.\\check.cmd', '-p', 'Go.'], env),
+  );
+  assert(existsSync(made), 'the check did not run');
+  await wine(lab, project, [EXE, 'undo']);
+  assert(!existsSync(made), "the check's file was not undone");
+}
+
 export function windowsChecks(): Check[] {
   const lacks =
     !(TREE && Bun.which('bwrap')) &&
@@ -184,6 +200,8 @@ export function windowsChecks(): Check[] {
     },
     'minicode.cmd finishes a killed update': killedUpdate,
     '--demo': demo,
+    'doctor --self-test': selfTest,
+    '--check needs no other flag, and undo covers it': givenCheck,
     'quotes, exit codes and ending a process tree': commands,
     'programs in the project are passed over': impostors,
   };

@@ -4,6 +4,7 @@ import { hookScripts } from '../services/config/hook-scripts.ts';
 import type { Config } from '../services/config/index.ts';
 import { configuredOpenings } from '../services/config/openings.ts';
 import { Permissions } from '../services/permission/permissions.ts';
+import { literal } from '../services/permission/rule.ts';
 import { ApprovalStore } from './approvals.ts';
 
 interface Where {
@@ -39,7 +40,12 @@ export function createPermissions(
     greenDir: green ? realPath(installDir) : undefined,
     readable: [outputDir],
   };
+  // Only the flag is the user's word for this very run and project.
+  const check =
+    config.layers.find(({ kind }) => kind === 'flags')?.settings.check ||
+    undefined;
   return new Permissions({
+    check,
     mode:
       config.get((all) => all.permissions?.mode) ??
       policy.defaultMode(attended ? 'ask' : 'auto'),
@@ -49,7 +55,10 @@ export function createPermissions(
         ...config.all((all) => all.permissions?.allow),
         ...(approved.allow ?? []),
       ],
-      sandboxed: approved.sandboxed,
+      sandboxed: [
+        ...(approved.sandboxed ?? []),
+        ...(check ? [`Bash(${literal(check)})`] : []),
+      ],
       ask: config.all((all) => all.permissions?.ask),
       deny: [...policy.deny, ...config.all((all) => all.permissions?.deny)],
     },

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Environment } from './host.ts';
 import { jobObjects } from './process-tree.ts';
 
@@ -47,7 +48,10 @@ export function startWatched<T extends { pid: number }>(
 
 /** Removes `files` if minicode is killed. The function that it returns calls that off. */
 export function removeIfKilled(...files: string[]): () => void {
-  const watcher = ifKilled('read -r _; rm -rf -- "$@"', files);
+  const watcher =
+    process.platform === 'win32'
+      ? removeThroughCmd(files)
+      : ifKilled('read -r _; rm -rf -- "$@"', files);
   return () => watcher?.kill('SIGKILL');
 }
 
@@ -55,6 +59,27 @@ export function removeIfKilled(...files: string[]): () => void {
 export function restoreIfKilled(file: string, copy: number): () => void {
   const watcher = ifKilled('read -r _; cat <&3 > "$1"', [file], copy);
   return () => watcher?.kill('SIGKILL');
+}
+
+/** Detached, cmd is in no job that ends with minicode. `set /p` returns when the pipe closes. */
+function removeThroughCmd(files: string[]): Bun.Subprocess | undefined {
+  const system = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32');
+  const cmd = join(system, 'cmd.exe');
+  if (!existsSync(cmd)) return undefined;
+  const steps = files.map(
+    (_, at) => `rd /s /q "%F${at}%" & del /f /q "%F${at}%"`,
+  );
+  const script = ['set /p _=', ...steps].join(' & ');
+  const watcher = Bun.spawn([cmd, `/d /v:off /s /c "${script}"`], {
+    cwd: system,
+    env: Object.fromEntries(files.map((file, at) => [`F${at}`, file])),
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    windowsHide: true,
+    windowsVerbatimArguments: true,
+  });
+  watcher.unref();
+  return watcher;
 }
 
 /** Leaves a shell reading a pipe, which closes however minicode ends, `kill -9` included. */

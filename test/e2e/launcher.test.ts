@@ -103,3 +103,23 @@ test.skipIf(!Bun.which('node'))(
     expect(await user.exists('ran')).toBe(false);
   },
 );
+
+test.each([
+  ['0083;6592;Safari;', true],
+  ['00c3;6592;Safari;', false],
+  ['', false],
+])('the quarantine mark "%s" is explained: %p', (mark, isExplained) => {
+  const folder = tempDir({
+    "it's/minicode": '#!/bin/sh\necho started\n',
+    'bin/xattr': `#!/bin/sh\n[ -n '${mark}' ] && echo '${mark}'\n`,
+  });
+  const launcher = join(folder, "it's/minicode.sh");
+  cpSync(join(ROOT, 'scripts/launchers/minicode.sh'), launcher);
+  for (const name of ["it's/minicode", 'bin/xattr'])
+    chmodSync(join(folder, name), 0o755);
+  const env = { OSTYPE: 'darwin24', PATH: `${folder}/bin:/usr/bin:/bin` };
+  const { stdout, stderr } = Bun.spawnSync(['/bin/sh', launcher], { env });
+  expect(String(stdout)).toBe('started\n');
+  const advice = `xattr -dr com.apple.quarantine '${folder}/it'\\''s'`;
+  expect(stderr.includes(advice)).toBe(isExplained);
+});

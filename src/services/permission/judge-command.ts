@@ -137,6 +137,8 @@ class Line {
       return allow({ sandboxed, readOnly, source: 'rule' });
     if (sandboxed && granted.sandboxedCommands)
       return allow({ sandboxed, readOnly, source: 'user' });
+    if (this.text === this.context.check && !this.run.typedInto)
+      return allow({ sandboxed, readOnly, source: 'user' });
     const lack = exposes(places.cwd, places)
       ? "the project holds the home folder or minicode's own, so no sandbox can guard them"
       : 'there is no sandbox to run it in';

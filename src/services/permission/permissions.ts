@@ -65,6 +65,8 @@ export interface PermissionContext {
   /** An allow rule gives the bare name of the tool that is being called. */
   toolAllowed: boolean;
   policy?: PermissionPolicy;
+  /** The command of `--check`, which may run even where there is no sandbox. */
+  check?: string;
   hasSandbox(): Promise<boolean>;
 }
 
@@ -77,6 +79,7 @@ interface ChildWorktree {
 interface PermissionSetup {
   mode: Mode;
   policy?: PermissionPolicy;
+  check?: string;
   places: Places;
   rules: RuleTexts;
   openings?: readonly Opening[];
@@ -309,6 +312,7 @@ export class Permissions {
       granted,
       toolAllowed,
       policy: this.setup.policy,
+      check: this.setup.check,
       hasSandbox: () => this.setup.sandbox.exists(this.sandboxScope),
     };
   }

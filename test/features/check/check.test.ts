@@ -237,3 +237,39 @@ test.each([
     check: { command: 'sh test.sh' },
   });
 });
+
+describe('where there is no sandbox', () => {
+  const unconfined = (flags, script) =>
+    agent({ files, flags: { sandbox: 'off', ...flags }, script });
+  const bash = (command) => call('Bash', { command });
+
+  test('--check permits its command, and no other', async () => {
+    await using a = await unconfined({ check: 'sh test.sh' }, [
+      bash('sh test.sh; touch more'),
+      bash('sh test.sh'),
+      edit('wrong', 'right'),
+      'Done.',
+    ]);
+    const { check, denied } = await a.session.run('go');
+    expect(check).toEqual({ command: 'sh test.sh', passed: true });
+    expect(denied.map(({ input }) => input.command)).toEqual([
+      'sh test.sh; touch more',
+    ]);
+  });
+
+  test.each(['deny', 'ask'])('a %s rule still holds', async (list) => {
+    const permissions = { [list]: ['Bash(sh *)'] };
+    await using a = await unconfined({ check: 'sh test.sh', permissions }, [
+      'Done.',
+    ]);
+    expect((await a.session.run('go')).error).toContain('could not be run');
+  });
+
+  test('an inferred check is skipped, with the flag that permits it', async () => {
+    await using a = await unconfined({}, () => 'Done.');
+    await a.session.run(FIX);
+    expect(notices(a).join()).toContain(
+      "To permit it: --allow 'Bash(sh test.sh",
+    );
+  });
+});

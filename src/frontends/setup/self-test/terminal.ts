@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { tail } from '../../../platform/clip.ts';
-import { startProcess } from '../../../platform/process.ts';
+import { type PipedProcess, startProcess } from '../../../platform/process.ts';
 import { selfCommand } from '../../../platform/self.ts';
 import { ensure, eventually, type Outcome, type Scratch } from './scratch.ts';
 
@@ -24,15 +24,26 @@ export async function driveTerminalUi(scratch: Scratch): Promise<Outcome> {
     LC_ALL: 'C.UTF-8',
   };
   const chunks: Uint8Array[] = [];
-  const ui = startProcess(
-    {
-      argv: [...selfCommand(), ...script, '--demo', '--permission-mode=plan'],
-      cwd,
-      env,
-      terminal: { cols: 100, rows: 30 },
-    },
-    (chunk) => chunks.push(chunk),
-  );
+  const start = (...args: string[]): PipedProcess =>
+    startProcess(
+      {
+        argv: [...selfCommand(), ...script, ...args],
+        cwd,
+        env,
+        terminal: { cols: 100, rows: 30 },
+      },
+      (chunk) => chunks.push(chunk),
+    );
+  const trial = start('--version');
+  const hasStarted = (await trial.exited).code === 0;
+  const isMute = !(await eventually(() => chunks.length > 0, ANSWER_MS));
+  await trial.kill();
+  if (hasStarted && isMute)
+    return {
+      status: 'warn',
+      detail: "Not tested, as this system's pseudo-terminals give no output.",
+    };
+  const ui = start('--demo', '--permission-mode=plan');
   let code: number | undefined;
   void ui.exited.then((exit) => (code = exit.code));
   const screen = (): string => Bun.stripANSI(Buffer.concat(chunks).toString());
