@@ -23,7 +23,7 @@ const USE_TOOL: ToolSpec = {
 };
 
 /** The deferred tools of everyday work, which are declared where there is room. */
-const EVERYDAY = new Set([
+export const EVERYDAY_TOOLS: ReadonlySet<string> = new Set([
   'AskUserQuestion',
   'BashOutput',
   'KillShell',
@@ -150,7 +150,9 @@ export class Toolbox {
   }
 
   private defers({ name, deferred }: Tool): boolean {
-    return Boolean(deferred) && !(this.declaresMore && EVERYDAY.has(name));
+    return (
+      Boolean(deferred) && !(this.declaresMore && EVERYDAY_TOOLS.has(name))
+    );
   }
 
   private inPrompt(): Tool[] {
