@@ -156,8 +156,7 @@ export async function stateNow(
 export function stateOf(file: string, stats: Stats): State {
   const mode = stats.mode & 0o7777;
   const { uid, gid } = stats;
-  const isOwn =
-    uid === (OWN_UID ?? uid) && gid === (OWN_GID ?? gid);
+  const isOwn = uid === (OWN_UID ?? uid) && gid === (OWN_GID ?? gid);
   const owner: Owner['owner'] = isOwn ? undefined : [uid, gid];
   if (stats.isDirectory()) return { kind: 'folder', mode, owner };
   if (stats.isSymbolicLink())
