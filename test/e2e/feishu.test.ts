@@ -224,7 +224,7 @@ test('a green folder seals the secret, and the SDK is silent and self-contained'
     ),
     env: { MINICODE_HOME: undefined, MINICODE_PASSPHRASE: 'a long passphrase' },
   });
-  const folder = greenCopy();
+  const folder = greenCopy({ 'data/unsealed': '' });
   const spawn = (args, options) =>
     box.spawn(args, { ...options, executable: executable(folder) });
   await using server = await serve({ ...box, spawn });

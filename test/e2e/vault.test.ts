@@ -372,7 +372,10 @@ test(
       const isSealing = n % 2 === 0;
       if (isSealing) writeFiles(box.data, notes);
       const asked = new Promise((resolve) => {
-        onRequest = resolve;
+        // By the second request, the first reply has been printed.
+        onRequest = () => {
+          onRequest = resolve;
+        };
       });
       const child = box.spawn(
         isSealing

@@ -22,7 +22,7 @@ const CLAUDE_MODES = {
 const ASYNC_GRACE_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Firing {
+export interface HookRunner {
   /**
    * Runs the hooks that match together, each distinct one once. `subject` is
    * what matchers are held against, for events that have one.
@@ -42,7 +42,7 @@ export interface Firing {
 export function createFiring(
   hooks: readonly Hook[],
   services: HookServices,
-): Firing {
+): HookRunner {
   const background = perSession(() => ({
     running: new Set<Promise<void>>(),
     said: [] as HookOutput[],

@@ -7,7 +7,7 @@ import type {
 import { api, RETRY_MS } from './api.ts';
 import { storedToken } from './token.ts';
 
-interface Following {
+interface Subscription {
   session: string;
   after: number;
   onEvent(event: ChatEvent, cursor: number): void;
@@ -18,7 +18,7 @@ export class Connection {
   /** False from a drop until it is open again. */
   isUp = true;
   private socket?: WebSocket;
-  private following?: Following;
+  private following?: Subscription;
   private readonly listeners = new Set<(changed: string) => void>();
   private readonly stateListeners = new Set<() => void>();
 
@@ -47,7 +47,7 @@ export class Connection {
   };
 
   /** Follows one session's events, across drops, in place of any other's. */
-  follow(following: Following): () => void {
+  follow(following: Subscription): () => void {
     this.following = following;
     this.sendFollowing();
     return () => {

@@ -42,13 +42,13 @@ export function credentialsFor(
   return { headers, ...(apiKey ? { apiKey } : presetKey(server, layers, env)) };
 }
 
-interface Holder {
+interface KeySource {
   settings: ProviderSettings;
   /** Set for an entry of `providers`. */
   provider?: string;
 }
 
-function holders({ settings }: Layer, { provider }: Server): Holder[] {
+function holders({ settings }: Layer, { provider }: Server): KeySource[] {
   const entry = provider ? settings.providers?.[provider] : undefined;
   return [
     { settings },

@@ -23,9 +23,9 @@ const EMBED_BATCH = 32;
  * Qdrant has no transactions. So chunks belong to an edition of their source,
  * and count only once the source's own point, written last, names it.
  */
-type Edition = { source: string; edition: string };
-type StoredSource = Edition & SourceInfo;
-type StoredChunk = Edition & Chunk;
+type SourceVersion = { source: string; edition: string };
+type StoredSource = SourceVersion & SourceInfo;
+type StoredChunk = SourceVersion & Chunk;
 
 export async function openQdrant(
   config: Config,
@@ -90,7 +90,7 @@ class QdrantIndex implements SearchIndex {
       await texts.update({ upsert: { points } });
     }
     const id = idOf(source);
-    const before = (await texts.get<Edition>([id]))[0]?.payload.edition;
+    const before = (await texts.get<SourceVersion>([id]))[0]?.payload.edition;
     const info = { version, chunks: chunks.length };
     const payload = { kind: 'source', source, edition, ...info };
     // Any other edition may be one that a teammate is still writing.
@@ -206,7 +206,7 @@ async function currentHits(
 ): Promise<Map<string, Hit>> {
   const chunks = await texts.get<StoredChunk>(ids);
   const owners = new Set(chunks.map(({ payload }) => idOf(payload.source)));
-  const sources: Point<Edition>[] = await texts.get([...owners]);
+  const sources: Point<SourceVersion>[] = await texts.get([...owners]);
   const current = new Set(sources.map(({ payload }) => payload.edition));
   return new Map(
     chunks

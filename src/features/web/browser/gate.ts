@@ -8,7 +8,7 @@ const PRIVATE_ADDRESS =
   /^((10|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))(\.\d+)+$|\[(f[cde]|::ffff:))/;
 
 /** Decides which of a page's requests go out. */
-export class Gate {
+export class RequestFilter {
   /** Judges a navigation. Set only while a call runs. */
   permit?: (url: string) => Promise<void>;
   private readonly visited = new Set<string>();

@@ -2,7 +2,7 @@ import { messageOf } from '../../../platform/errors.ts';
 import { isLoopback } from '../../../platform/http/address.ts';
 import type { HttpClient } from '../../../platform/http.ts';
 import { readBody } from '../body.ts';
-import type { Gate } from './gate.ts';
+import type { RequestFilter } from './gate.ts';
 import type { Playwright } from './launch.ts';
 
 const MAX_PART_MB = 25;
@@ -32,7 +32,7 @@ export class Relay {
 
   constructor(
     private readonly http: HttpClient,
-    private readonly gate: Gate,
+    private readonly gate: RequestFilter,
     private readonly closed: AbortSignal,
     private readonly report: (problem: string) => void,
   ) {}

@@ -1,7 +1,7 @@
 import type { Session } from '../../../agent/session.ts';
 import { head } from '../../../platform/clip.ts';
 import type { HttpClient } from '../../../platform/http.ts';
-import { Gate } from './gate.ts';
+import { RequestFilter } from './gate.ts';
 import { type BrowserSetup, launch, type Playwright } from './launch.ts';
 import { Relay } from './relay.ts';
 
@@ -11,7 +11,7 @@ const MAX_QUIET_WAITS = 20;
 
 /** A session's browser, and the page in front. */
 export class Tab {
-  private readonly gate: Gate;
+  private readonly gate: RequestFilter;
   private readonly relay: Relay;
   private readonly closing = new AbortController();
   private readonly problems: string[] = [];
@@ -33,7 +33,7 @@ export class Tab {
       const tab = new Tab(
         browser,
         context,
-        new Gate(session, setup.host.commandEnv),
+        new RequestFilter(session, setup.host.commandEnv),
         http,
       );
       await tab.relay.attach(browser, context);
@@ -47,7 +47,7 @@ export class Tab {
   private constructor(
     private readonly browser: Playwright.Browser,
     private readonly context: Playwright.BrowserContext,
-    gate: Gate,
+    gate: RequestFilter,
     http: HttpClient,
   ) {
     const report = (problem: string): void => {

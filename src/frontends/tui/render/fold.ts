@@ -5,12 +5,12 @@ import type { Look } from './view.ts';
 const FOLDED_LINES = 3;
 
 /** Which lines of a text stay in sight. */
-export type Keep = 'first' | 'last' | 'all';
+export type VisibleLines = 'first' | 'last' | 'all';
 
 /** Dim output. Folded, each line takes one row, and hidden ones are counted. */
 export function drawFolded(
   text: string,
-  keep: Keep,
+  keep: VisibleLines,
   width: number,
   look: Look,
 ): string[] {
