@@ -1,9 +1,9 @@
-import { parametersOf } from '../../src/agent/toolbox.ts';
+import { EVERYDAY_TOOLS, parametersOf } from '../../src/agent/toolbox.ts';
 import { App } from '../../src/app/app.ts';
 import type { JsonObject } from '../../src/protocol/message.ts';
 import { loadConfig } from '../../src/services/config/index.ts';
 
-/** The JSON Schemas that every request declares, by tool. */
+/** The JSON Schemas that a request may declare, by tool. */
 export async function toolSchemas(): Promise<Record<string, JsonObject>> {
   const bare = { env: {}, ephemeral: true, readFiles: false };
   const app = new App(await loadConfig({}, bare));
@@ -11,7 +11,7 @@ export async function toolSchemas(): Promise<Record<string, JsonObject>> {
   return Object.fromEntries(
     app.extensions
       .flatMap(({ tools }) => tools ?? [])
-      .filter(({ deferred }) => !deferred)
+      .filter(({ name, deferred }) => !deferred || EVERYDAY_TOOLS.has(name))
       .map((tool) => [tool.name, parametersOf(tool)]),
   );
 }

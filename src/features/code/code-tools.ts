@@ -109,7 +109,8 @@ export class CodeTools {
 
   async endSession(session: Session): Promise<void> {
     if (session.parent) {
-      if (this.#projects.has(session.cwd))
+      // What a child broke in a worktree of its own is not in the parent's files.
+      if (session.cwd === session.parent.cwd && this.#projects.has(session.cwd))
         this.#reportsOf(session).handOver(this.#reportsOf(session.parent));
       return;
     }
