@@ -1,4 +1,5 @@
 import { Pace } from './pace.ts';
+import { findRespelled } from './spelling.ts';
 import {
   type FileChange,
   type FileState,
@@ -24,6 +25,8 @@ export interface Step extends FileChange {
   from?: string;
   /** What is there now moves back to another path, and needs no backup. */
   leaves?: true;
+  /** The same name in another letter case, which has to go first. */
+  twin?: string;
 }
 
 export interface Plan {
@@ -50,8 +53,12 @@ export async function planUndo(
   const pace = new Pace();
   const privacy = new Privacy(store.root);
   const all: Step[] = [];
+  const respelled = findRespelled(store.root, changes);
   for (const change of changes) {
-    const now = await stateNow(store.root, change.path, pace);
+    const twin = respelled.get(change.path);
+    const now: State = twin
+      ? { kind: 'absent' }
+      : await stateNow(store.root, change.path, pace);
     if (isSame(now, change.before)) continue;
     if (now.kind === 'file') {
       const wasPrivate = [change.before, change.after].some(
@@ -60,7 +67,7 @@ export async function planUndo(
       if (wasPrivate || privacy.covers(change.path)) now.private = true;
     }
     if (!change.quiet || isSame(now, change.after))
-      all.push({ ...change, now });
+      all.push({ ...change, now, ...(twin && { twin }) });
   }
   await findMoves(store, all, pace);
 
@@ -84,9 +91,9 @@ export async function planUndo(
 
   const byPath = new Map(all.map((step) => [step.path, step]));
   // A file that stays is in the way of what lay below its path.
-  const isBlocked = ({ path, before }: Step): boolean =>
+  const isBlocked = ({ path, before, twin }: Step): boolean =>
     before.kind !== 'absent' &&
-    parentsOf(path).some((parent) => {
+    [...parentsOf(path), ...(twin ? [twin] : [])].some((parent) => {
       const above = byPath.get(parent);
       return above && dropped.has(above) && /file|link/.test(above.now.kind);
     });

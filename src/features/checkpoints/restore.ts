@@ -17,6 +17,7 @@ import { dirname, join, resolve } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 import { Pace } from './pace.ts';
 import { type Step, stagingName } from './plan.ts';
+import { isListed } from './spelling.ts';
 import {
   type FileState,
   gitFolderOf,
@@ -53,7 +54,7 @@ export async function restore(store: Store, steps: Step[]): Promise<Failure[]> {
       }
     }
   };
-  await pass(steps, (step) => checkUnchanged(root, step));
+  await pass(steps, (step) => step.twin || checkUnchanged(root, step));
   // Moved files step aside first, since they may have swapped places.
   await pass(steps, ({ path, from }) => {
     if (from === undefined) return;
@@ -68,7 +69,7 @@ export async function restore(store: Store, steps: Step[]): Promise<Failure[]> {
   for (const { path, from } of steps)
     if (from && failures.has(path) && statOf(resolve(root, from)))
       failures.getOrInsert(from, 'it could not be moved back');
-  await pass(steps.toReversed(), (step) => clear(root, step));
+  await pass(steps.toReversed(), (step) => step.twin || clear(root, step));
   // Git's files come first, since it holds the content of others.
   const inGit = Object.groupBy(steps, ({ path }) => `${!!gitFolderOf(path)}`);
   await pass(inGit.true ?? [], (step) => put(store, step));
@@ -146,6 +147,8 @@ async function put(store: Store, step: Step): Promise<void> {
   for (const parent of parentsOf(path)) makeFolder(resolve(root, parent));
   const file = resolve(root, path);
   if (before.kind === 'folder') return makeFolder(file);
+  if (step.twin && isListed(root, step.twin))
+    throw new Error(`${step.twin} is in its way`);
   if (from !== undefined) renameSync(join(root, stagingName(path)), file);
   if (from !== undefined || hasSameContent(now, before))
     return setOwnerAndMode(file, before);

@@ -15,6 +15,7 @@ import { type Plan, planUndo } from './plan.ts';
 import { type RefChange, restoreRefs } from './refs.ts';
 import { NOTHING, type UndoReport } from './report.ts';
 import { restore } from './restore.ts';
+import { isListed } from './spelling.ts';
 import {
   childPath,
   type FileChange,
@@ -217,7 +218,8 @@ async function apply(
 
 function isThere({ root }: Store, path: string): boolean {
   try {
-    return statOf(resolve(root, path))?.isDirectory() === true;
+    const isFolder = statOf(resolve(root, path))?.isDirectory() === true;
+    return isFolder && isListed(root, path);
   } catch {
     // A file is back where one of its parents was.
     return false;

@@ -102,6 +102,10 @@ export async function openLauncher(
     ...OFFLINE,
     CARGO_TARGET_DIR: join(temp, 'target'),
     PYTHONDONTWRITEBYTECODE: '1',
+    // A server that is ended leaves its temp files behind.
+    TMPDIR: temp,
+    TMP: temp,
+    TEMP: temp,
   };
   return {
     temp,
