@@ -49,6 +49,8 @@ async function wine(
         LC_ALL: 'C.UTF-8',
         WINEPREFIX: '/mnt/prefix',
         WINEDEBUG: '-all',
+        // Drive Z: counts as a stick, so all that is stored goes into a vault.
+        MINICODE_PASSPHRASE: 'correct horse',
         // Or Wine would offer to download Mono and Gecko.
         WINEDLLOVERRIDES: 'mscoree,mshtml=',
         ...env,

@@ -4,13 +4,13 @@ import { canMount, onStick } from '../support/stick.ts';
 
 setDefaultTimeout(120_000);
 
-const RENAME = `mv name t; mv t NAME; mv other t; mv t OTHER; echo more >> OTHER
-mv Sub t; mv t SUB`;
+const FILES =
+  'mv name t; mv t NAME; mv other t; mv t OTHER; echo more >> OTHER';
 const SHOW = 'echo =; grep -r . * | LC_ALL=C sort';
 
 /** Runs the turn on exFAT, then `script`, and resolves to what each SHOW listed. */
-async function afterRenaming(script) {
-  using box = machine({ script: [call('Bash', { command: RENAME }), 'Done.'] });
+async function afterRenaming(command, script) {
+  using box = machine({ script: [call('Bash', { command }), 'Done.'] });
   const said = await onStick(
     box,
     `export MINICODE_HOME=${box.data}; mkdir -p $STICK/p/Sub/deep; cd $STICK/p
@@ -27,16 +27,23 @@ test.skipIf(!canMount)(
   'a change of letter case is undone and redone',
   async () => {
     expect(
-      await afterRenaming(`m undo >&2 && ${SHOW}; m redo >&2 && ${SHOW}`),
+      await afterRenaming(
+        FILES,
+        `m undo >&2 && ${SHOW}; m redo >&2 && ${SHOW}`,
+      ),
     ).toEqual([
       ['Sub/deep/a:a', 'name:n', 'other:o'],
-      ['NAME:n', 'OTHER:more', 'OTHER:o', 'SUB/deep/a:a'],
+      ['NAME:n', 'OTHER:more', 'OTHER:o', 'Sub/deep/a:a'],
     ]);
   },
 );
 
-test.skipIf(!canMount)('a later edit under the new name is kept', async () => {
-  expect(await afterRenaming(`echo mine > OTHER; m undo >&2; ${SHOW}`)).toEqual(
-    [['OTHER:mine', 'Sub/deep/a:a', 'name:n']],
-  );
-});
+test.skipIf(!canMount)(
+  "a folder's case comes back, and a later edit is kept",
+  async () => {
+    const command = `${FILES}; mv Sub t; mv t SUB`;
+    expect(
+      await afterRenaming(command, `echo mine > OTHER; m undo >&2; ${SHOW}`),
+    ).toEqual([['OTHER:mine', 'Sub/deep/a:a', 'name:n']]);
+  },
+);

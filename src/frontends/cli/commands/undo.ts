@@ -18,7 +18,10 @@ import { realPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { AuditTrail } from '../../../services/audit/trail.ts';
 import { loadConfig } from '../../../services/config/index.ts';
-import { projectFolder } from '../../../services/store/projects.ts';
+import {
+  projectFolder,
+  rememberProject,
+} from '../../../services/store/projects.ts';
 import { printJson } from '../../print/output.ts';
 
 interface Flags {
@@ -46,7 +49,9 @@ async function run(action: Action, { force, json }: Flags): Promise<void> {
     action === 'undo'
       ? await undoTurns(store, await lastTurn(store), decide, force)
       : await redo(store, decide, { giveUp: force });
-  if (report.turns.length > 0)
+  if (report.turns.length > 0) {
+    // On FAT a project is known only by its files, which have just changed.
+    rememberProject(stateDir, root, projectDir);
     await new AuditTrail(config.folders)
       .record({
         ...auditEventOf(report, action),
@@ -55,6 +60,7 @@ async function run(action: Action, { force, json }: Flags): Promise<void> {
       .catch((error) =>
         writeErr(`The audit trail cannot be written: ${messageOf(error)}`),
       );
+  }
   if (json) printJson(report);
   else writeOut(describe(report, action));
   process.exitCode = report.ok ? 0 : 1;

@@ -58,19 +58,17 @@ export async function driveTerminalUi(scratch: Scratch): Promise<Outcome> {
     await expect('the tools were real', 'It did not draw the demo');
     ui.write(Buffer.from(TYPED));
     await expect(TYPED, 'It did not show what was typed');
-    // The first clears the draft, and two more leave.
-    for (let press = 0; press < 6 && code === undefined; press++) {
-      ui.write(Buffer.from('\x03'));
-      await eventually(() => code !== undefined, 300);
-    }
+    // Ctrl+U empties the draft and Ctrl+D leaves, once the turn has ended.
+    const keys = setInterval(() => ui.write(Buffer.from('\x15\x04')), 200);
     await eventually(() => code !== undefined);
-    ensure(code === 0, `Ctrl+C did not end it cleanly (${code}).`);
+    clearInterval(keys);
+    ensure(code === 0, `Ctrl+D did not end it cleanly (${code}).`);
   } finally {
     await ui.kill();
   }
   return {
     status: 'ok',
-    detail: 'It drew a turn, took Chinese text, and left on Ctrl+C.',
+    detail: 'It drew a turn, took Chinese text, and left on Ctrl+D.',
   };
 }
 
