@@ -17,6 +17,7 @@
  *
  * - store.ts holds the records, version-1.ts reads older ones, prune.ts drops them.
  * - copies.ts keeps contents in packs.ts, and git.ts spares those that git holds.
+ * - spelling.ts finds the renames that changed only letter case.
  * - signatures.ts skips unchanged folders, and pace.ts keeps the screen alive.
  * - commands.ts, diff.ts and report.ts speak to the user, notices.ts to the model.
  */
