@@ -15,6 +15,7 @@ import {
 const LIMITS = { budget: 5500, maxReplies: 50, maxOutputTokens: 4096 };
 
 export interface Contender {
+  name: string;
   create(terms: Terms): Agent | Promise<Agent>;
   /** The option that goes on with the last conversation. */
   resume: string;
@@ -34,12 +35,17 @@ export class Workspace {
   }
 
   /** Starts llama-server with the options that a stick gives it, and aims the agent there. */
-  async serve(): Promise<Worker & AsyncDisposable> {
+  async serve(
+    options: readonly string[] = [],
+  ): Promise<Worker & AsyncDisposable> {
     const { scratch, home, project } = this;
     await using stack = new AsyncDisposableStack();
     const log = join(scratch, 'llama-server.log');
     const server = stack.use(
-      await startLlamaServer(this.files, log, 1, TUNED_OPTIONS),
+      await startLlamaServer(this.files, log, 1, [
+        ...TUNED_OPTIONS,
+        ...options,
+      ]),
     );
     const http = createHttpClient({ env: {} });
     const upstream = { baseUrl: `${server.origin}/v1`, http, slot: 0 };

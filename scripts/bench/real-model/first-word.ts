@@ -3,6 +3,8 @@ import { layOut, type Task } from '../../eval/task.ts';
 import type { Workspace } from './contender.ts';
 
 const POLL_MS = 5;
+/** A peer's reply that rambles would give it more to read at the resumed start. */
+const BRIEF = ['--n-predict', '24'];
 const PROJECT: Task = {
   name: 'question',
   prompt: '',
@@ -35,6 +37,8 @@ interface Run {
   resumes?: boolean;
   /** A later run goes on with this conversation, so the reply is waited for. */
   isKept?: boolean;
+  /** It only lengthens the conversation, so the server may stay up. */
+  isUntimed?: boolean;
 }
 
 /** Resolves to the seconds until the first word. */
@@ -44,7 +48,12 @@ async function timeStarts(project: string, start: Start): Promise<Starts> {
   await layOut(PROJECT, project);
   const first = await start({ prompt: question('France') });
   const second = await start({ prompt: question('Spain'), isKept: true });
-  await start({ prompt: REMEMBER, resumes: true, isKept: true });
+  await start({
+    prompt: REMEMBER,
+    resumes: true,
+    isKept: true,
+    isUntimed: true,
+  });
   const resumed = await start({ prompt: question('Italy'), resumes: true });
   return { first, second, resumed };
 }
@@ -75,16 +84,26 @@ async function firstToken(
 }
 
 /** For an agent that needs a server started for it. */
-export function timeServedStarts(
+export async function timeServedStarts(
   workspace: Workspace,
   resumeOption: string,
 ): Promise<Starts> {
-  return timeStarts(workspace.project, async (run) => {
-    const began = performance.now();
-    await using worker = await workspace.serve();
-    const at = await firstToken(worker, run, run.resumes ? [resumeOption] : []);
-    return (at - began) / 1000;
-  });
+  let worker: (Worker & AsyncDisposable) | undefined;
+  try {
+    return await timeStarts(workspace.project, async (run) => {
+      if (!run.isUntimed) await worker?.[Symbol.asyncDispose]();
+      const began = performance.now();
+      if (!run.isUntimed || !worker) worker = await workspace.serve(BRIEF);
+      const at = await firstToken(
+        worker,
+        run,
+        run.resumes ? [resumeOption] : [],
+      );
+      return (at - began) / 1000;
+    });
+  } finally {
+    await worker?.[Symbol.asyncDispose]();
+  }
 }
 
 /** For a green folder that runs the model itself. */
@@ -118,7 +137,7 @@ export function timeStickStarts(
 /** Seconds to the first word where the server has just answered the same agent. */
 export async function timeRunningServer(worker: Worker): Promise<number> {
   await layOut(PROJECT, worker.project);
-  await firstToken(worker, { prompt: question('France'), isKept: true });
+  await firstToken(worker, { prompt: question('France') });
   const began = performance.now();
   return (
     ((await firstToken(worker, { prompt: question('Spain') })) - began) / 1000

@@ -13,7 +13,7 @@ import type { Task } from '../../eval/task.ts';
 import { CODE } from '../../eval/tasks/code.ts';
 import { findLlamaFiles } from '../../real-model/llama-server.ts';
 import { makeStick } from '../../real-model/stick.ts';
-import { withCompiledOffline } from '../launch.ts';
+import { pickByName, withCompiledOffline } from '../launch.ts';
 import { formatFigure, formatTable } from '../table.ts';
 import { type Contender, Workspace } from './contender.ts';
 import {
@@ -48,6 +48,7 @@ export async function benchRealModel(
     options: {
       gguf: { type: 'string' },
       tasks: { type: 'string' },
+      only: { type: 'string', multiple: true },
       count: { type: 'string' },
     },
   });
@@ -59,17 +60,19 @@ export async function benchRealModel(
   return withCompiledOffline(async (executable) => {
     console.log(describeMachine());
     const own: Contender = {
+      name: 'minicode',
       create: (terms) => minicode(executable, terms),
       resume: '--continue',
     };
     const peers: Contender[] = process.env.MINICODE_BENCH_PEERS
       ? [
-          { create: aider, resume: '--restore-chat-history' },
-          { create: pi, resume: '--continue' },
+          { name: 'aider', create: aider, resume: '--restore-chat-history' },
+          { name: 'pi', create: pi, resume: '--continue' },
         ]
       : [];
     const all: Figures[] = [];
-    for (const contender of [own, ...peers]) {
+    const contenders = pickByName([own, ...peers], values.only ?? []);
+    for (const contender of contenders) {
       const workspace = new Workspace(contender, files);
       const starts = await (contender === own
         ? timeStickStarts(makeStick(executable, files), workspace)
@@ -81,7 +84,7 @@ export async function benchRealModel(
       const work = await timeTasks(worker, tasks, workspace.scratch);
       all.push({ name, ...starts, running, ...work });
     }
-    console.log(`\n${formatResults(all, tasks.length)}`);
+    console.log(`\n${formatResults(all, tasks.length, contenders[0] === own)}`);
     return 0;
   });
 }
@@ -104,11 +107,15 @@ async function timeTasks(
   return { solved, perSolved: solved ? seconds / solved : Infinity };
 }
 
-function formatResults(all: readonly Figures[], tasks: number): string {
+function formatResults(
+  all: readonly Figures[],
+  tasks: number,
+  isOwnFirst: boolean,
+): string {
   const rows = ROWS.map(([key, title]) => {
     const [own = 0, ...peers] = all.map((figures) => figures[key]);
     const holds = Number.isFinite(own) && own <= Math.min(...peers) / 2;
-    const isJudged = key !== 'first' && peers.length > 0;
+    const isJudged = isOwnFirst && key !== 'first' && peers.length > 0;
     return [
       title,
       ...[own, ...peers].map((one) =>

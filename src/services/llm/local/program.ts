@@ -85,7 +85,8 @@ export class ExchangeFolder {
   readonly path = makeTempDir('state');
 
   constructor() {
-    removeIfKilled(this.path);
+    // The second is the lock that marks a temp folder as in use.
+    removeIfKilled(this.path, `${this.path}.owner`);
   }
 
   pathOf(name: string): string {

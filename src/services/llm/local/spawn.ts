@@ -6,7 +6,7 @@ import { isProgram } from '../../../platform/program.ts';
  * however minicode ends, `kill -9` included.
  */
 const WATCHED = `scratch=$1; shift; exec 3<&0
-{ read -r _ <&3; kill -9 $$; rm -rf "$scratch"; } >/dev/null 2>&1 &
+{ read -r _ <&3; kill -9 $$; rm -rf "$scratch" "$scratch.owner"; } >/dev/null 2>&1 &
 exec "$@" </dev/null 3<&- >&2`;
 
 export type ServerProcess = Bun.Subprocess<'pipe', 'ignore', 'pipe'>;
