@@ -63,7 +63,7 @@ export function configPaths({ folders, project, layers }: Config): string {
       : path;
   };
   return [
-    `Data folder: ${folders.dataDir}`,
+    `Data folder: ${folders.vault ?? folders.dataDir}`,
     `Project settings: ${file('project', project.root, '.minicode', 'config.json')}`,
     `Your settings: ${file('user', userPath(folders.dataDir, 'config'))}`,
     folders.green &&

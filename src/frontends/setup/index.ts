@@ -8,6 +8,7 @@
  * doctor.ts runs the same proof with no terminal. sources.ts lists where each
  * setting comes from, and report.ts lays the result out.
  */
+
 import { UsageError } from '../../platform/errors.ts';
 import { whyUnwritable } from '../../platform/folders.ts';
 import {
@@ -21,6 +22,7 @@ import { needsKey } from '../../services/config/missing.ts';
 import { saveSettings } from '../../services/config/save.ts';
 import { chooseServer } from '../../services/config/server.ts';
 import { sealStick } from '../../services/config/stick-keys.ts';
+import { shownPath } from '../../services/storage/vaults.ts';
 import { Cancelled, Dialog } from './dialog.ts';
 import { askUsualCommands } from './sandbox.ts';
 import { sealAtTerminal } from './seal.ts';
@@ -113,5 +115,5 @@ async function save(
   for (const source of overriders(config)) {
     dialog.say('warn', `${source} overrides what is saved here.`);
   }
-  dialog.end(`Saved to ${path}`);
+  dialog.end(`Saved to ${shownPath(path)}`);
 }
