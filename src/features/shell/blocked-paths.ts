@@ -75,7 +75,7 @@ export async function explainPaths(evidence: Evidence): Promise<string[]> {
       .slice(0, MAX_PATHS)
       .map((path) => ({ path })),
   ];
-  const { means } = await evidence.sandbox.backend();
+  const { mechanism } = await evidence.sandbox.backend();
   const notes: string[] = [];
   const explained: string[] = [];
   for (const mention of mentions) {
@@ -89,7 +89,7 @@ export async function explainPaths(evidence: Evidence): Promise<string[]> {
     const isWrite =
       line !== undefined &&
       (READ_ONLY.test(line) ||
-        (means === 'mounts' && local !== '' && line.includes(local)));
+        (mechanism === 'mounts' && local !== '' && line.includes(local)));
     const note = await explain(
       mention,
       { isRefused: line !== undefined && isRefusal(line), isWrite },

@@ -4,12 +4,12 @@ import { selfCommand } from '../self.ts';
 import type { SandboxKind, SandboxOptions } from './index.ts';
 import type { JailPlan } from './jail.ts';
 import type { PathRule, Plan } from './plan.ts';
-import { foldersIn, type Means } from './planner.ts';
+import { foldersIn, type Mechanism } from './planner.ts';
 import { seatbeltProfile } from './seatbelt.ts';
 
 export interface Backend {
   kind: SandboxKind;
-  means: Means;
+  mechanism: Mechanism;
   /** Starts the helper, confined. `ports` are the allowed ones, and `base` is the sandbox's folder. */
   argv(plan: Plan, ports: readonly number[], base: string): string[];
 }
@@ -47,11 +47,11 @@ export function backends(
   const found: Backend[] = [];
   const add = (
     kind: SandboxKind,
-    means: Means,
+    mechanism: Mechanism,
     argv: Backend['argv'],
   ): void => {
     if (setting === 'auto' || setting === kind)
-      found.push({ kind, means, argv });
+      found.push({ kind, mechanism, argv });
   };
   if (process.platform === 'darwin') {
     const argv: Backend['argv'] = (plan, ports, base) => [

@@ -54,8 +54,8 @@ export class Helper {
     folder: string,
     ports: readonly number[] = [],
   ) {
-    this.isolated = backend.means === 'mounts';
-    if (backend.means === 'landlock') {
+    this.isolated = backend.mechanism === 'mounts';
+    if (backend.mechanism === 'landlock') {
       const path = join(folder, crypto.randomUUID());
       this.#policy = openSync(path, 'wx+', 0o600);
       rmSync(path);

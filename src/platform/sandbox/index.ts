@@ -2,11 +2,11 @@
  * The sandbox runs commands so that they write only to the project, see nothing
  * personal in the home folder, and reach only the hosts and ports that are allowed.
  *
- * Permissions ask `kind` whether there is a sandbox, and mark the verdict
- * `sandboxed`. The Bash tool then calls `enter`, and starts the command with the
- * function that it returns. That sends the command to a helper: a second minicode
- * process, which was confined once and starts all commands. A helper with its
- * commands is called a container.
+ * `services/permission/judge-command.ts` learns from `kind()` whether there is a
+ * sandbox, and marks the verdict `sandboxed`. `features/shell/bash.ts` then calls
+ * `enter()`, and starts the command with the function that it returns. That sends
+ * the command to a helper: a second minicode process, which was confined once and
+ * starts all commands. A helper with its commands is called a container.
  *
  * - Sessions: session-sandbox.ts keeps a session's containers, and read-only.ts
  *   makes one for language servers. Each has a base-folder.ts.
@@ -201,11 +201,11 @@ export function createSandbox(options: SandboxOptions): Sandbox {
     async examine(project) {
       const sandbox = await openSandbox({ cwd: project, outputDir: '' });
       try {
-        const { kind, means } = await sandbox.backend();
+        const { kind, mechanism } = await sandbox.backend();
         const { Kernel } = await import('./kernel.ts');
         const landlockAbi =
           process.platform === 'linux' ? new Kernel().landlockAbi : -1;
-        return { kind, isolated: means === 'mounts', landlockAbi };
+        return { kind, isolated: mechanism === 'mounts', landlockAbi };
       } finally {
         await sandbox.close();
       }

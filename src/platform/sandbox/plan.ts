@@ -30,7 +30,7 @@ export interface Plan {
 }
 
 /** The paths that a plan is made of. All exist, and all but `readable` are real. */
-export interface Wishes {
+export interface WantedPaths {
   /** Hidden, but for what is wanted in them. */
   closed: string[];
   /** Each shared temp folder, with the private one that replaces it. */
@@ -80,7 +80,7 @@ export function isWithin(folder: string, path: string): boolean {
 
 /** Of two wishes for one path, the later in `Wishes` wins. */
 export function makeRules(
-  wishes: Wishes,
+  paths: WantedPaths,
   home: string | undefined,
 ): PathRule[] {
   const wanted = new Map<string, PathRule & { onlyUncovers?: boolean }>();
@@ -91,7 +91,7 @@ export function makeRules(
   ): void => {
     for (const path of paths) wanted.set(path, { path, access, onlyUncovers });
   };
-  const readable = wishes.readable.map((given) => ({
+  const readable = paths.readable.map((given) => ({
     given,
     real: realPath(given),
   }));
@@ -101,14 +101,14 @@ export function makeRules(
     true,
   );
   // A variable that names the home folder or `/tmp` itself must not open it.
-  want(wishes.closed, 'hidden');
-  for (const [path, source] of wishes.scratch)
+  want(paths.closed, 'hidden');
+  for (const [path, source] of paths.scratch)
     wanted.set(path, { path, access: 'scratch', source });
-  want(wishes.credentials, 'hidden');
-  want(wishes.opened, 'read', true);
-  want(wishes.writable, 'write');
-  want(wishes.locked, 'read');
-  want(wishes.secrets, 'hidden');
+  want(paths.credentials, 'hidden');
+  want(paths.opened, 'read', true);
+  want(paths.writable, 'write');
+  want(paths.locked, 'read');
+  want(paths.secrets, 'hidden');
   const realHome = home && realPath(home);
   for (const { given, real } of readable) {
     const path =

@@ -17,7 +17,7 @@ import {
   makeRules,
   type PathRule,
   ruleAt,
-  type Wishes,
+  type WantedPaths,
 } from './plan.ts';
 import { USER_TEMP } from './seatbelt.ts';
 
@@ -27,7 +27,7 @@ const SCRATCH = ['/tmp', '/var/tmp'];
 export type Purpose = 'commands' | 'git' | 'tools';
 
 /** How a backend can confine. Only `mounts` can give a private `/tmp`, and `landlock` cannot lock. */
-export type Means = 'mounts' | 'landlock' | 'seatbelt';
+export type Mechanism = 'mounts' | 'landlock' | 'seatbelt';
 
 export interface ProjectFolder {
   path: string;
@@ -96,16 +96,16 @@ export class Planner {
   /** `guarded` are the files that could run code outside the sandbox later. */
   rules(
     purpose: Purpose,
-    means: Means,
+    mechanism: Mechanism,
     guarded: readonly string[] = [],
   ): PathRule[] {
-    const wishes = this.#wishes(purpose, means, guarded);
-    const key = JSON.stringify(wishes);
+    const wanted = this.#wanted(purpose, mechanism, guarded);
+    const key = JSON.stringify(wanted);
     if (this.#last?.key !== key)
-      this.#last = { key, rules: makeRules(wishes, this.options.home) };
+      this.#last = { key, rules: makeRules(wanted, this.options.home) };
     const { rules } = this.#last;
     // Before Landlock ABI 9, only covering a socket file keeps a command from it.
-    const sockets = means === 'mounts' ? socketFiles() : [];
+    const sockets = mechanism === 'mounts' ? socketFiles() : [];
     const exposed = sockets
       .map(realPath)
       .filter((path) => (ruleAt(rules, path)?.access ?? 'read') === 'read')
@@ -136,7 +136,11 @@ export class Planner {
     ].some((secret) => isWithin(secret, path));
   }
 
-  #wishes(purpose: Purpose, means: Means, guarded: readonly string[]): Wishes {
+  #wanted(
+    purpose: Purpose,
+    mechanism: Mechanism,
+    guarded: readonly string[],
+  ): WantedPaths {
     const projects = this.projects();
     const git = projects.flatMap((project) => project.git);
     const secrets = findOwnSecrets(this.options);
@@ -164,7 +168,7 @@ export class Planner {
     // The project may hold the base folder, in which are the sources of mounts.
     const closed = existing([
       this.#home,
-      ...(means === 'mounts' ? ['/run', this.base] : ['/run/user']),
+      ...(mechanism === 'mounts' ? ['/run', this.base] : ['/run/user']),
       ...[dirname(this.base)].filter((path) => USER_TEMP.test(path)),
     ]);
     const scratch = existing(SCRATCH).map((path): [string, string] => [
@@ -173,12 +177,12 @@ export class Planner {
     ]);
     const isTools = purpose === 'tools';
     // Seatbelt relies on the base folder to be read-only.
-    const kept = means === 'seatbelt' ? [...secrets, this.base] : secrets;
+    const kept = mechanism === 'seatbelt' ? [...secrets, this.base] : secrets;
     const shared =
-      means === 'mounts' || isTools ? [] : this.#sharedScratch(kept);
+      mechanism === 'mounts' || isTools ? [] : this.#sharedScratch(kept);
     return {
       closed: closed.map(realPath),
-      scratch: means === 'mounts' ? scratch : [],
+      scratch: mechanism === 'mounts' ? scratch : [],
       readable: [
         ...this.#readable,
         ...existing([
@@ -195,7 +199,7 @@ export class Planner {
         ...shared,
         ...(isTools ? [] : changeable),
       ]),
-      locked: means === 'landlock' || isTools ? [] : unlinked(locked),
+      locked: mechanism === 'landlock' || isTools ? [] : unlinked(locked),
       secrets: [...secrets, ...this.#seenSecrets],
     };
   }

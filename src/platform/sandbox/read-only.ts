@@ -26,7 +26,7 @@ export async function openReadOnly(
       (backend) =>
         new Helper(
           backend,
-          { rules: planner.rules('tools', backend.means) },
+          { rules: planner.rules('tools', backend.mechanism) },
           base,
         ),
     );

@@ -110,11 +110,11 @@ export class SessionSandbox {
   }
 
   async enter({ command = '', detached }: EntryOptions): Promise<StartProcess> {
-    const { means } = await this.backend();
-    const needsGit = means !== 'landlock' && NAMES_GIT.test(command);
+    const { mechanism } = await this.backend();
+    const needsGit = mechanism !== 'landlock' && NAMES_GIT.test(command);
     const helper = await this.#helperFor(needsGit ? 'git' : 'commands');
     const env = { ...(await this.#env), ...this.#fallbacks(helper) };
-    const relaysGit = means === 'mounts' && !needsGit;
+    const relaysGit = mechanism === 'mounts' && !needsGit;
     const bin = join(this.#planner.control, 'bin');
     return (launch, onOutput) => {
       const PATH =
@@ -189,7 +189,7 @@ export class SessionSandbox {
     const { temp } = this.#planner;
     const given = this.options.commandEnv.JAVA_TOOL_OPTIONS ?? '';
     const java = `${given} -Djava.io.tmpdir="${temp}"`.trim();
-    if (backend.means === 'seatbelt')
+    if (backend.mechanism === 'seatbelt')
       return {
         // Seatbelt does not take an IPv4 address in IPv6's form for localhost.
         JAVA_TOOL_OPTIONS: `${java} -Djava.net.preferIPv4Stack=true`,
@@ -226,13 +226,13 @@ export class SessionSandbox {
     const ports = valuesOf(this.scope.openings ?? [], 'port')
       .map(Number)
       .filter((port) => !this.scope.forbids?.('localhost', port));
-    const rulesFor = ({ means }: Backend): PathRule[] =>
-      this.#planner.rules(purpose, means, guarded);
+    const rulesFor = ({ mechanism }: Backend): PathRule[] =>
+      this.#planner.rules(purpose, mechanism, guarded);
     const loopback = await this.#loopback();
     // Only Seatbelt has the ports in its confinement.
     const signature = (backend: Backend, rules: PathRule[]): string =>
       signatureOf(rules) +
-      (backend.means === 'seatbelt' ? `${ports} ${loopback?.closed}` : '');
+      (backend.mechanism === 'seatbelt' ? `${ports} ${loopback?.closed}` : '');
     if (earlier?.helper.alive) {
       const { helper } = earlier;
       if (

@@ -9,9 +9,9 @@ import { AT_CWD, type Outcome, Syscall } from './syscall.ts';
  * How a call names its file: by a path, a link's own path, a descriptor, or a
  * folder's descriptor and a path. A number is that last, with flags there.
  */
-type Naming = 'path' | 'link' | 'fd' | 'at' | number;
+type PathArgument = 'path' | 'link' | 'fd' | 'at' | number;
 
-const CALLS: [Call, Naming][] = [
+const CALLS: [Call, PathArgument][] = [
   ['chmod', 'path'],
   ['fchmod', 'fd'],
   ['fchmodat', 'at'],
