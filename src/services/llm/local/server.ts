@@ -94,6 +94,8 @@ export class LlamaServer {
         'content-type': 'application/json',
       },
       ...(body && { method: 'POST', body: toJson(body) }),
+      // The server closes a connection after a stream, without saying that it will.
+      keepalive: false,
       signal,
     });
     if (!response.ok) throw new Error(await response.text());
