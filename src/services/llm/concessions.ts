@@ -10,6 +10,8 @@ export interface Concessions {
   noTools: boolean;
   /** llama.cpp has said whether the model's chat template takes tools. */
   templateChecked: boolean;
+  /** llama.cpp closes a connection after a stream, so the next request needs its own. */
+  noKeepAlive: boolean;
   /** Chat: the cap must be called `max_completion_tokens`. */
   newCapField: boolean;
   /** Anthropic: thinking takes a budget, as it did before adaptive thinking. */
@@ -33,6 +35,7 @@ export function noConcessions(): Concessions {
     noCacheMarks: false,
     noTools: false,
     templateChecked: false,
+    noKeepAlive: false,
     newCapField: false,
     thinkingBudget: false,
     noThinkingDisplay: false,

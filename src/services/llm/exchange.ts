@@ -47,13 +47,16 @@ export async function exchange(
     method: 'POST',
     headers: headersOf(wire, endpoint),
     body: toJson(body),
+    keepalive: !concessions.noKeepAlive,
     signal,
   });
   if (!response.ok) {
     throw new Refusal(await response.text().catch(() => ''), response);
   }
-  if (response.headers.get('server') === 'llama.cpp')
+  if (response.headers.get('server') === 'llama.cpp') {
+    concessions.noKeepAlive = true;
     await checkTemplate(http, outgoing, response);
+  }
   try {
     const isReply = await read(response, { wire, draft, stall, signal });
     stall.signal.throwIfAborted();

@@ -53,3 +53,15 @@ test('another server is not asked', async () => {
   expect(ways(server)).toEqual(['native']);
   expect(server.otherRequests).toEqual([]);
 });
+
+test('llama.cpp gets a new connection, since it closes one after a stream', async () => {
+  using llama = connect(fromLlama);
+  using other = connect(() => 'Hi.');
+  const kept = [];
+  for (const server of [llama, other]) {
+    await server.ask();
+    await server.ask();
+    kept.push(server.requests[1].headers.connection === 'keep-alive');
+  }
+  expect(kept).toEqual([false, true]);
+});
