@@ -80,6 +80,16 @@ test.each([
   expect([code, box.server.requests.length]).toEqual([2, 0]);
 });
 
+test.each([
+  ['```json\n{}\n```', 's.json:1: not valid JSON: remove the Markdown fence'],
+  ['{\n“type”: "object"}', 's.json:2: not valid JSON: use straight'],
+  ['\n', 's.json is empty'],
+])('a schema file with %j names the cause', async (text, cause) => {
+  using box = machine({ files: { 's.json': text }, script: [] });
+  const { json, code } = await box.prompt('go', ['--json-schema', 's.json']);
+  expect([code, json.error]).toEqual([2, expect.stringContaining(cause)]);
+});
+
 test('--agent gives its prompt, model and limits, and --append-system-prompt comes last', async () => {
   using box = machine({
     script: [

@@ -1,11 +1,15 @@
 /** `--json-schema`: the answer must be JSON that fits, and the model hears where it does not. */
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
+import * as z from 'zod';
 import { type Extension, perSession } from '../../agent/extension.ts';
 import { head } from '../../platform/clip.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import { note } from '../../protocol/message.ts';
 import { blocksIn } from '../../services/code/markdown.ts';
+import {
+  parseJson,
+  readSettingsText,
+} from '../../services/config/json-file.ts';
 
 export type Reading = { value: unknown } | { problem: string };
 
@@ -14,6 +18,7 @@ export interface AnswerSchema {
   read(answer: string): Reading;
 }
 
+const AnyObject = z.record(z.string(), z.unknown());
 const MAX_CORRECTIONS = 3;
 const MAX_PROBLEM_CHARS = 1000;
 
@@ -58,10 +63,9 @@ export async function loadAnswerSchema(given: string): Promise<AnswerSchema> {
 
 async function compile(given: string) {
   const isInline = /^\s*[{[]/.test(given);
-  if (!isInline) checkSmallFile(given);
-  const schema = Bun.JSONC.parse(isInline ? given : await readUserText(given));
-  if (typeof schema !== 'object' || !schema || Array.isArray(schema))
-    throw new Error('a schema is a JSON object.');
+  const text = isInline ? given : await readSettingsText(given);
+  if (!text.trim()) throw new Error(`${given} is empty.`);
+  const schema = parseJson(text, isInline ? 'its text' : given, AnyObject);
   return {
     schema,
     validate: new AjvJsonSchemaValidator().getValidator(schema),
