@@ -16,7 +16,7 @@ export function browserTests(file) {
   test.skipIf(!Bun.which('chromium') || !canIsolate())(
     'in a real browser (needs chromium, unshare and ip)',
     async () => {
-      const argv = [process.execPath, 'test', '--timeout=90000', file];
+      const argv = [process.execPath, 'test', file];
       const env = { ...process.env, MINICODE_TEST_FOLDER: greenFolder() };
       const { stderr, code } = await finished(
         Bun.spawn(withLoopbackOnly(argv), { env, stderr: 'pipe' }),

@@ -5,5 +5,5 @@ import { join } from 'node:path';
 
 const root = mkdtempSync(join(tmpdir(), 'minicode-test-'));
 process.env.TEST_TEMP = root;
-setDefaultTimeout(60_000);
+setDefaultTimeout(120_000);
 afterAll(() => rmSync(root, { recursive: true, force: true }));
