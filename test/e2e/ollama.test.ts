@@ -5,11 +5,13 @@ import { tempDir } from '../support/temp.ts';
 import { realServer, tinyModel } from '../support/tiny-model.ts';
 
 const OLLAMA = realServer('ollama', 'MINICODE_OLLAMA');
+/** One thread, because on a busy machine several spin while they wait for each other. */
 const MODELFILE = `FROM tiny.gguf
 TEMPLATE """{{ range .Messages }}[{{ .Role }}]{{ .Content }}
 {{ end }}[assistant]"""
 PARAMETER temperature 0
 PARAMETER repeat_penalty 1
+PARAMETER num_thread 1
 `;
 
 describe.skipIf(!OLLAMA)('a real Ollama', () => {

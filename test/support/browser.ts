@@ -51,7 +51,7 @@ export async function browse(url, options = {}) {
   context.on('console', (message) => {
     // Chromium logs each refusal and dropped connection, which the page itself shows.
     const refusal =
-      /status of 4\d\d|HTTP Authentication failed|net::ERR_(CONNECTION|EMPTY)/.test(
+      /status of 4\d\d|HTTP Authentication failed|Connection closed before|net::ERR_(CONNECTION|EMPTY)/.test(
         message.text(),
       );
     if (message.type() === 'error' && !refusal) problems.push(message.text());

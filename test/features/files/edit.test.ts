@@ -59,7 +59,9 @@ test('GBK stays GBK, and a character that would be lost is refused', async () =>
     iconv.encode(`${CHINESE}// 新增\nint a;\n`, 'gbk'),
   );
   const western = project({ f: latin1('Le café est très bon\n') });
-  await expect(western.edit('bon', '好')).rejects.toThrow('cannot store "好"');
+  await expect(western.edit('bon', '好')).rejects.toThrow(
+    '"好" might be saved wrongly',
+  );
   expect(western.bytes()).toEqual(latin1('Le café est très bon\n'));
 });
 

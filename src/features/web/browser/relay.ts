@@ -2,8 +2,8 @@ import { messageOf } from '../../../platform/errors.ts';
 import { isLoopback } from '../../../platform/http/address.ts';
 import type { HttpClient } from '../../../platform/http.ts';
 import { readBody } from '../body.ts';
-import type { RequestFilter } from './gate.ts';
 import type { Playwright } from './launch.ts';
+import type { RequestFilter } from './request-filter.ts';
 
 const MAX_PART_MB = 25;
 /** They describe the bytes on the wire, which the browser does not get. */

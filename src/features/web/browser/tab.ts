@@ -1,9 +1,9 @@
 import type { Session } from '../../../agent/session.ts';
 import { head } from '../../../platform/clip.ts';
 import type { HttpClient } from '../../../platform/http.ts';
-import { RequestFilter } from './gate.ts';
 import { type BrowserSetup, launch, type Playwright } from './launch.ts';
 import { Relay } from './relay.ts';
+import { RequestFilter } from './request-filter.ts';
 
 const MAX_PROBLEMS = 30;
 const QUIET_MS = 150;

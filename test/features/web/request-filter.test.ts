@@ -1,5 +1,5 @@
 import { expect, spyOn, test } from 'bun:test';
-import { Gate } from '../../../src/features/web/browser/gate.ts';
+import { RequestFilter } from '../../../src/features/web/browser/request-filter.ts';
 import { agent } from '../../support/agent.ts';
 
 test("a page's part is judged by the address that its name leads to", async () => {
@@ -7,7 +7,7 @@ test("a page's part is judged by the address that its name leads to", async () =
   using lookup = spyOn(Bun.dns, 'lookup');
   const check = (address, family) => {
     lookup.mockResolvedValue([{ address, family }]);
-    return new Gate(box.session, {}).check(
+    return new RequestFilter(box.session, {}).check(
       new URL('http://parts.example/a.js'),
     );
   };
