@@ -50,3 +50,14 @@ test("a run starts without building any tool's input", async () => {
   expect(run.session.tools.all.length).toBeGreaterThan(20);
   expect(eager.map(({ name }) => name)).toEqual([]);
 });
+
+// Touching one of these loads all of Node's streams, which takes a tenth of a run.
+test('a run starts without asking a standard stream whether it is a terminal', async () => {
+  const asking = [];
+  for (const file of files.filter((one) => one.startsWith('src/'))) {
+    const text = await Bun.file(join(ROOT, file)).text();
+    if (/process\.std\w+\.isTTY/.test(text)) asking.push(file);
+  }
+  expect(files).toContain('src/frontends/cli/run.ts');
+  expect(asking).toEqual([]);
+});

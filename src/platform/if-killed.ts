@@ -6,17 +6,26 @@ import { jobObjects } from './process-tree.ts';
 const MARK = 'MINICODE_TREE';
 
 /**
- * Reads the root's id; if the kill came before that was sent, goes by the mark.
+ * The last line that it reads says what to end: nothing if it is empty, else the
+ * root's id, or the mark if the kill came before that id was sent.
  * It lists the whole tree first, since ending a parent hides its children.
  */
-const END_TREE = `read -r roots; read -r _
-[ -n "$roots" ] || roots=$(grep -la "$1" /proc/[0-9]*/environ | cut -d/ -f3)
+const END_TREE = `while read -r line; do roots=$line; done
+case $roots in
+  '') exit ;;
+  *=*) roots=$(grep -la "$roots" /proc/[0-9]*/environ | cut -d/ -f3) ;;
+esac
 tree() {
   echo "-$1 $1"
   for child in $(cat /proc/$1/task/*/children || pgrep -P $1); do tree $child; done
 }
 all=$(for root in $roots; do tree $root; done)
 kill -s TERM -- $all; sleep 1; kill -s KILL -- $all`;
+
+type Watcher = Bun.Subprocess<'pipe', 'ignore', 'ignore'>;
+
+/** One watcher is kept for the next process, since starting one costs as much as a short command. */
+let idle: Watcher | undefined;
 
 /**
  * Starts a detached process whose tree ends if minicode is killed. The watcher
@@ -33,16 +42,34 @@ export function startWatched<T extends { pid: number }>(
     return [started, jobs.createJob(started.pid)];
   }
   const id = Bun.randomUUIDv7();
-  const watcher = ifKilled(END_TREE, [`${MARK}=${id}`]);
-  const callOff = (): void => watcher?.kill('SIGKILL');
+  let watcher = idle && !idle.killed ? idle : ifKilled(END_TREE, []);
+  idle = undefined;
+  const callOff = (): void => {
+    if (idle) watcher?.kill('SIGKILL');
+    else {
+      void tell(watcher, '');
+      idle = watcher;
+    }
+    watcher = undefined;
+  };
   try {
+    void tell(watcher, `${MARK}=${id}`);
     const started = start({ ...env, [MARK]: id });
-    watcher?.stdin.write(`${started.pid}\n`);
-    void watcher?.stdin.flush();
+    void tell(watcher, String(started.pid));
     return [started, callOff];
   } catch (error) {
     callOff();
     throw error;
+  }
+}
+
+/** The line is written before this returns. */
+async function tell(watcher: Watcher | undefined, line: string): Promise<void> {
+  try {
+    watcher?.stdin.write(`${line}\n`);
+    await watcher?.stdin.flush();
+  } catch {
+    // Somebody has ended the watcher, and the next process gets a new one.
   }
 }
 
@@ -87,7 +114,7 @@ function ifKilled(
   script: string,
   args: string[],
   ...descriptors: number[]
-): Bun.Subprocess<'pipe', 'ignore', 'ignore'> | undefined {
+): Watcher | undefined {
   if (process.platform === 'win32' || !existsSync('/bin/sh')) return undefined;
   const watcher = Bun.spawn(['/bin/sh', '-c', script, 'sh', ...args], {
     cwd: '/',

@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { Command, CommanderError } from 'commander';
 import { config as configureZod } from 'zod';
 import { description, version } from '../../../package.json';
@@ -107,8 +108,7 @@ async function askForPassphrase(args: string[]): Promise<void> {
   const needsNone =
     /^(vault|verify|update|completion)$/.test(name) ||
     (name === 'pack' && !args.includes('--kb'));
-  if (needsNone || process.env.MINICODE_PASSPHRASE || !process.stdin.isTTY)
-    return;
+  if (needsNone || process.env.MINICODE_PASSPHRASE || !isatty(0)) return;
   const { dataDir } = locateFolders(process.env, { ephemeral: true });
   if (isVault(dataDir))
     await (await import('./vault-prompts.ts')).unlockAtTerminal(dataDir);

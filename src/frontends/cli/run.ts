@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import { App } from '../../app/app.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { writeErr } from '../../platform/stdio.ts';
@@ -29,7 +30,7 @@ async function runHere(prompt: string, flags: RunFlags): Promise<number> {
     isStreamed ||
     jsonSchema !== undefined ||
     maxSeconds;
-  if (!isScript && process.stdin.isTTY && process.stdout.isTTY) {
+  if (!isScript && isatty(0) && isatty(1)) {
     if (!flags.demo && !flags.ephemeral) await offerVaultIfWanted();
     return (await import('./interactive.ts')).runInteractive(prompt, flags);
   }

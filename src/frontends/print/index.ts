@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import type { Session } from '../../agent/session.ts';
 import { commandText } from '../../agent/slash.ts';
 import { type Submission, submit } from '../../agent/submit.ts';
@@ -66,7 +67,7 @@ export async function runPrint(
     );
     code ||= own;
     // At the levels that show more, the turn's own notice has said it.
-    const isWatched = process.stderr.isTTY && logLevel === 'warn';
+    const isWatched = isatty(2) && logLevel === 'warn';
     if (isWatched && (result.changedFiles.length > 0 || result.check))
       writeErr(describeOutcome(result));
     if (stopped.signal.aborted && result.stopReason === 'interrupted') break;
