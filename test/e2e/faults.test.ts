@@ -200,6 +200,15 @@ describe.skipIf(!linux)('faults (needs Linux)', () => {
       config: { sandbox: 'off' },
       script: [call('Bash', { command })],
     },
+    'a command that follows one which ended the watcher, and another': {
+      config: { sandbox: 'off' },
+      script: [
+        // The watcher is minicode's only other child.
+        'for child in $(cat /proc/$PPID/task/*/children); do [ $child = $$ ] || kill -9 $child; done',
+        'true',
+        command,
+      ].map((one) => call('Bash', { command: one })),
+    },
     'a background command': {
       config: { sandbox: 'off' },
       script: [call('Bash', { command, run_in_background: true }), slow],
