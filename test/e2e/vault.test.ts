@@ -121,6 +121,9 @@ test.skipIf(!canMount)(
     );
     expect(first).toContain(`Saw 1\t${MARKER}`);
     expect(first).toContain('finished');
+    // A clear copy's path is gone once the command has ended.
+    expect(first).toContain('vault:mcp.json');
+    expect(first).not.toContain('minicode-vault-');
     const bytes = fs.readFileSync(image);
     for (const encoding of ['utf8', 'utf16le'])
       for (const text of [MARKER, box.cwd])

@@ -13,6 +13,7 @@ import {
 } from '../../../services/mcp/report.ts';
 import { Server } from '../../../services/mcp/server.ts';
 import type { McpServerConfig } from '../../../services/mcp/server-config.ts';
+import { shownPath } from '../../../services/storage/vaults.ts';
 import { printJson } from '../../print/output.ts';
 import { askPassphrase, login, logout } from '../mcp-login.ts';
 import { collect } from '../options.ts';
@@ -121,9 +122,8 @@ async function add(
   const config = await loadConfig();
   const travels = !flags.project && mayTravel(config);
   const stored = travels ? await sealed(server, config) : server;
-  writeOut(
-    `Added "${name}" to ${await addServer(config, name, stored, Boolean(flags.project))}.`,
-  );
+  const path = await addServer(config, name, stored, Boolean(flags.project));
+  writeOut(`Added "${name}" to ${shownPath(path)}.`);
   if (flags.project)
     for (const note of untrustedNotes(await loadConfig())) writeOut(note);
 }
@@ -168,5 +168,5 @@ async function remove(
   const { entries } = await readEntries(await loadConfig());
   if (!entries.some((entry) => entry.name === name))
     await new Logins(config).remove(name);
-  writeOut(`Removed "${name}" from ${paths.join(' and ')}.`);
+  writeOut(`Removed "${name}" from ${paths.map(shownPath).join(' and ')}.`);
 }

@@ -12,6 +12,7 @@ import { MemoryStore } from '../../../features/memory/store.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { loadConfig } from '../../../services/config/index.ts';
+import { shownPath } from '../../../services/storage/vaults.ts';
 import { printJson } from '../../print/output.ts';
 
 interface Flags {
@@ -84,7 +85,7 @@ async function add(
     text: words.join(' '),
   });
   if (json) printJson(added);
-  else writeOut(`${tellAdded(added)}\n${added.file}`);
+  else writeOut(`${tellAdded(added)}\n${shownPath(added.file)}`);
 }
 
 async function search(words: string[], flags: Flags): Promise<void> {

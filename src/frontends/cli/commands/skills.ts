@@ -11,6 +11,7 @@ import { realPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { openDataFolder } from '../../../services/config/data-folder.ts';
 import { Project } from '../../../services/config/project.ts';
+import { shownPath } from '../../../services/storage/vaults.ts';
 import { printJson } from '../../print/output.ts';
 
 interface Flags {
@@ -72,7 +73,7 @@ async function add(path: string, flags: Flags): Promise<void> {
   if (flags.project && mayTrust) await project.setTrusted(true);
   const active = !flags.project || mayTrust || project.trusted;
   if (flags.json) return printJson({ ...added, active });
-  writeOut(`Added /${added.name} in ${added.path}`);
+  writeOut(`Added /${added.name} in ${shownPath(added.path)}`);
   if (!active) writeOut('It takes effect after: minicode trust');
 }
 
@@ -82,5 +83,5 @@ async function remove(name: string, { project, json }: Flags): Promise<void> {
     destination(await locate(), Boolean(project)),
   );
   if (json) printJson(removed);
-  else writeOut(`Removed ${removed.path}`);
+  else writeOut(`Removed ${shownPath(removed.path)}`);
 }
