@@ -24,8 +24,26 @@ kill -s TERM -- $all; sleep 1; kill -s KILL -- $all`;
 
 type Watcher = Bun.Subprocess<'pipe', 'ignore', 'ignore'>;
 
-/** One watcher is kept for the next process, since starting one costs as much as a short command. */
-let idle: Watcher | undefined;
+const SPARE_MS = 60_000;
+
+/** Keeps a watcher for the next process, since starting one costs as much as a short command. */
+export class SpareWatcher {
+  #kept: { watcher: Watcher; expiry: Timer } | undefined;
+
+  take(): Watcher | undefined {
+    const { watcher, expiry } = this.#kept ?? {};
+    clearTimeout(expiry);
+    this.#kept = undefined;
+    return watcher?.killed ? undefined : watcher;
+  }
+
+  keep(watcher: Watcher): void {
+    const end = (): void => this.take()?.kill('SIGKILL');
+    end();
+    void tell(watcher, '');
+    this.#kept = { watcher, expiry: setTimeout(end, SPARE_MS).unref() };
+  }
+}
 
 /**
  * Starts a detached process whose tree ends if minicode is killed. The watcher
@@ -35,6 +53,7 @@ let idle: Watcher | undefined;
 export function startWatched<T extends { pid: number }>(
   env: Environment,
   start: (env: Environment) => T,
+  spare?: SpareWatcher,
 ): [started: T, callOff: () => void] {
   const jobs = jobObjects();
   if (jobs) {
@@ -42,14 +61,10 @@ export function startWatched<T extends { pid: number }>(
     return [started, jobs.createJob(started.pid)];
   }
   const id = Bun.randomUUIDv7();
-  let watcher = idle && !idle.killed ? idle : ifKilled(END_TREE, []);
-  idle = undefined;
+  let watcher = spare?.take() ?? ifKilled(END_TREE, []);
   const callOff = (): void => {
-    if (idle) watcher?.kill('SIGKILL');
-    else {
-      void tell(watcher, '');
-      idle = watcher;
-    }
+    if (watcher && spare) spare.keep(watcher);
+    else watcher?.kill('SIGKILL');
     watcher = undefined;
   };
   try {

@@ -1,5 +1,5 @@
 import { tail } from '../../platform/clip.ts';
-import { startWatched } from '../../platform/if-killed.ts';
+import { type SpareWatcher, startWatched } from '../../platform/if-killed.ts';
 import {
   type Exit,
   type Launch,
@@ -14,9 +14,15 @@ import { Output } from './output.ts';
 const RECENT_CHARS = 4096;
 
 /** In the sandbox, its helper ends what a killed minicode leaves. */
-function startOutside(launch: Launch, onOutput: OnOutput): PipedProcess {
-  const [running, callOff] = startWatched(launch.env, (env) =>
-    startProcess({ ...launch, env }, onOutput),
+function startOutside(
+  launch: Launch,
+  onOutput: OnOutput,
+  spare: SpareWatcher,
+): PipedProcess {
+  const [running, callOff] = startWatched(
+    launch.env,
+    (env) => startProcess({ ...launch, env }, onOutput),
+    spare,
   );
   void running.gone.then(callOff);
   return running;
@@ -50,6 +56,7 @@ export class Job {
     command: string,
     launch: Launch,
     outputDir: string,
+    spare: SpareWatcher,
     startInSandbox?: StartProcess,
     filters: readonly Filter[] = [],
   ) {
@@ -58,13 +65,16 @@ export class Job {
     this.hasTerminal = launch.terminal !== undefined;
     this.#outputDir = outputDir;
     this.#output = new Output(outputDir);
-    this.process = (startInSandbox ?? startOutside)(launch, (chunk) => {
+    const onOutput: OnOutput = (chunk) => {
       if (!this.#collecting) return;
       this.#output.write(
         filters.reduce((bytes, one) => one.pass(bytes), chunk),
       );
       this.onOutput?.(chunk);
-    });
+    };
+    this.process = startInSandbox
+      ? startInSandbox(launch, onOutput)
+      : startOutside(launch, onOutput, spare);
     this.finished = this.process.exited.then(async (exit) => {
       this.#output.write(filters.reduce(drain, new Uint8Array()));
       this.#exit = exit;

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
+import { SpareWatcher } from '../../platform/if-killed.ts';
 import type { Launch } from '../../platform/process.ts';
 import type { StartProcess } from '../../platform/sandbox/index.ts';
 import type { Filter } from '../../services/secrets/project-secrets.ts';
@@ -23,6 +24,7 @@ export function sendToBackground(session: Session): boolean {
 export class Jobs {
   /** The jobs that still have processes. */
   readonly #live = new Map<Job, Session>();
+  readonly #spareWatcher = new SpareWatcher();
 
   readonly #killAllNow = (): void => {
     for (const job of this.#live.keys()) job.process.killNow();
@@ -43,6 +45,7 @@ export class Jobs {
       command,
       launch,
       session.outputDir,
+      this.#spareWatcher,
       startInSandbox,
       filters,
     );
