@@ -17,6 +17,7 @@ import type { StoredLog } from '../services/store/stored-log.ts';
 import { Bots } from './bots.ts';
 import { createFeatures } from './features.ts';
 import { createIdentityExtension, Identity } from './identity/index.ts';
+import { type Limits, limitsOf } from './identity/limits.ts';
 import { startingMode, storedIdentity } from './identity/stored.ts';
 import { Models, unavailableModel } from './models.ts';
 import { openLog, type SessionSource, tellOfMoves } from './open-log.ts';
@@ -35,6 +36,8 @@ export interface SessionOptions {
   maxReplies?: number;
   /** Limits the tools to these names. */
   tools?: readonly string[];
+  /** The agent that `--agent` names. Its limits are among `extensions`. */
+  agent?: string;
   /** For this session and its children only. They follow the app's. */
   extensions?: readonly Extension[];
   /** In place of the configured model. */
@@ -243,15 +246,19 @@ export class App {
     if (!stored && bot?.tools)
       createToolbox(this.extensions, bot.tools, () => session);
 
+    const limits = await limitsOf(config, options, stored);
+    log.problems.push(...limits.notices);
     const session = this.createSession(
       live,
       model ?? unavailableModel(undefined),
+      limits,
     );
     const usualMode = config.policy.defaultMode(
       options.attended ? 'ask' : 'auto',
     );
     session.permissions.mode = mode ?? usualMode;
     const value = {
+      ...limits.own,
       bot: botId,
       tools: stored && keepsIdentity ? stored.tools : (tools ?? stored?.tools),
       mode,
@@ -266,11 +273,15 @@ export class App {
     return session;
   }
 
-  private createSession({ options, store, log }: Live, model: Model): Session {
+  private createSession(
+    { options, store, log }: Live,
+    model: Model,
+    limits: Limits,
+  ): Session {
     const { config, locks } = this;
-    const extensions = options.extensions
-      ? [...this.extensions, ...options.extensions]
-      : this.extensions;
+    const own = [...(options.extensions ?? []), ...limits.extensions];
+    const extensions =
+      own.length > 0 ? [...this.extensions, ...own] : this.extensions;
     const { id } = log;
     const { projectDir } = store;
     const cwd = realPath(options.cwd);
@@ -299,7 +310,10 @@ export class App {
       log,
       model,
       tools: createToolbox(extensions, options.tools, () => session),
-      identity: config.get((all) => all.systemPrompt) ?? DEFAULT_IDENTITY,
+      identity:
+        limits.prompt ??
+        config.get((all) => all.systemPrompt) ??
+        DEFAULT_IDENTITY,
     });
     return session;
   }

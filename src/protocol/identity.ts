@@ -18,6 +18,10 @@ export interface SessionIdentity {
   bot?: string;
   /** The limit that `--tools` set. A bot can only narrow it. */
   tools?: readonly string[];
+  /** The rules that `--deny` added. */
+  deny?: readonly string[];
+  /** The agent that `--agent` named, whose limits hold. */
+  agent?: string;
   /** Absent until somebody chooses one, so that each front end's default applies. */
   mode?: string;
   server?: SavedServer;

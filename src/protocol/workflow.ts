@@ -53,8 +53,10 @@ export interface RunSummary {
   file?: { name: string; hash: string };
   startedAt: number;
   status: RunEnd['status'] | 'running';
-  /** The permission mode that it began in, and that a resume has. */
+  /** The permission mode that it last ran in, and that a resume has. */
   mode?: string;
+  /** The rules and openings that a resume has too, such as `--deny Bash`. */
+  flags: string[];
   /** The steps that had begun, and that a resume runs again from their start. */
   repeats: string[];
 }

@@ -51,6 +51,12 @@ const REPORTS: Phrases = {
   'Folder: {0}': '目录：{0}',
   'Model: {0}': '模型：{0}',
   'Server: {0}': '服务器：{0}',
+  'Still denied, as before: {0}. To lift a rule, resume on the command line and give it to --allow.':
+    '仍与之前一样被禁止：{0}。如需解除某条规则，请在命令行恢复会话，并将它传给 --allow。',
+  'This session still works as the agent {0}. To change that, resume on the command line with --agent.':
+    '此会话仍以代理 {0} 的身份工作。如需更改，请在命令行用 --agent 恢复会话。',
+  'This session has no tools, since its agent {0} is gone. Resume on the command line with --agent.':
+    '此会话的代理 {0} 已不存在，因此没有可用工具。请在命令行用 --agent 恢复会话。',
   'Mode: {0}': '模式：{0}',
   'Context: {0} of {1} tokens ({2})': '上下文：{0} / {1} 个 token（{2}）',
   'Tokens: {0} in ({1} cached), {2} out':

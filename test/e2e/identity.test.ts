@@ -200,6 +200,88 @@ test('a request with the same Idempotency-Key is carried out once', async () => 
   expect(await server.api('GET', '/api/sessions')).toHaveLength(1);
 });
 
+test('a session keeps its --deny wherever it is opened, until --allow lifts it', async () => {
+  const read = call('Read', { file_path: 'pay.txt' });
+  using box = machine({
+    files: { 'pay.txt': 'SALARY' },
+    script: (_, at) => (at % 2 ? 'Done.' : read),
+  });
+  const leaked = () => box.server.requests.at(-1).raw.includes('SALARY');
+  const rule = 'Read(pay.txt)';
+  const { json } = await box.prompt('Look', ['--deny', rule]);
+  const again = await box.prompt('Again', ['-c', '--deny', 'Bash']);
+  expect([again.json.denied.length, leaked()]).toEqual([1, false]);
+  expect(again.stderr).toContain(`Still denied, as before: ${rule}.`);
+
+  await using server = await serve(box, ['--allow', rule]);
+  await say(server, `/api/sessions/${json.session_id}`, 'In the page');
+  await server.stop();
+  expect(leaked()).toBe(false);
+
+  await box.prompt('Now you may', ['-c', '--allow', rule]);
+  expect(leaked()).toBe(true);
+  expect(box.server.requests.at(-1).tools).not.toContain('Bash');
+  expect((await box.prompt('Still', ['-c'])).json.denied).toEqual([]);
+});
+
+test('a session keeps its --agent, and has no tools once that is gone', async () => {
+  using box = machine({ script: () => 'Done.' });
+  const last = () => box.server.requests.at(-1);
+  const file = join(box.data, 'agents/judge.md');
+  await Bun.write(file, '---\ntools: Read\n---\nYou judge.');
+  const { json } = await box.prompt('Look', ['--agent', 'judge']);
+  await using server = await serve(box);
+  await say(server, `/api/sessions/${json.session_id}`, 'In the page');
+  await server.stop();
+  expect(last().tools).toEqual(['Read']);
+  expect(last().system).toStartWith('You judge.');
+
+  rmSync(file);
+  const { stderr } = await box.prompt('Again', ['-c']);
+  expect(stderr).toContain('its agent judge is gone');
+  expect(last().tools).toEqual([]);
+  await box.prompt('As another', ['-c', '--agent', 'general']);
+  expect(last().tools).toContain('Write');
+});
+
+test("a run keeps the rules and folders of its flags, and of each resume's", async () => {
+  const other = tempDir();
+  const made = join(other, 'made.txt');
+  const step = (tool, args) => ({
+    type: 'tool',
+    tool,
+    args,
+    continue_on_error: true,
+  });
+  const writing = (file_path) => step('Write', { file_path, content: 'x' });
+  const pause = { type: 'pause', message: 'Go?' };
+  const work = ['allowed', 'denied', 'later', made].map(writing);
+  const text = JSON.stringify({ steps: [pause, pause, ...work] });
+  for (const place of ['script', 'page']) {
+    using box = machine({ files: { 'w.yaml': text } });
+    const run = (...args) => box.run(['workflow', ...args]);
+    const flags = ['--allow', 'Write', '--deny', 'Edit(denied)'];
+    const more = ['--permission-mode', 'ask', '--add-dir', other];
+    expect((await run('run', 'w.yaml', ...flags, ...more)).code).toBe(4);
+    const second = await run('resume', '--deny', 'Edit(later)');
+    expect(second.stderr).toContain('the run keeps --allow Write, --add-dir');
+    if (place === 'script') expect((await run('resume')).code).toBe(0);
+    else {
+      await using server = await serve(box);
+      const latest = async () =>
+        (await server.api('GET', '/api/workflow-runs'))[0];
+      const { runId, flags: kept } = await latest();
+      expect(kept).toContain('--deny Edit(later)');
+      await server.api('POST', `/api/workflow-runs/${runId}/resume`);
+      await until(async () => (await latest()).status === 'succeeded');
+    }
+    const exist = ['allowed', 'denied', 'later'].map(box.exists);
+    expect(await Promise.all(exist)).toEqual([true, false, false]);
+    expect(readFileSync(made, 'utf8')).toBe('x');
+    rmSync(made);
+  }
+});
+
 test('a run that waited for approval is not approved by resuming it from a script', async () => {
   const text =
     'steps: [{ id: make, type: tool, tool: Write, args: { file_path: a.txt, content: x } }]';

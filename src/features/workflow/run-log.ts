@@ -1,6 +1,5 @@
 import { dirname, join } from 'node:path';
 import { UsageError } from '../../platform/errors.ts';
-import type { SessionIdentity } from '../../protocol/identity.ts';
 import { parseJson } from '../../protocol/json.ts';
 import type { Redact } from '../../services/secrets/redact.ts';
 import {
@@ -13,18 +12,18 @@ import { projectPath } from '../../services/storage/layout.ts';
 import type { Workflow } from '../../services/workflow/schema.ts';
 import type { StepEvent } from './frame.ts';
 import type { Attempt, Pause } from './result.ts';
+import type { RunRights } from './rights.ts';
 
 const VERSION = 1;
 const SUFFIX = '.jsonl';
 
 export type RunStatus = 'succeeded' | 'failed' | 'paused' | 'interrupted';
 
-export interface RunStart {
+/** The rights are those of the latest `run` or `resume`. */
+export interface RunStart extends RunRights {
   /** All of it, since its file may be edited before a resume. */
   workflow: Workflow;
   inputs: Record<string, unknown>;
-  /** Of the session that began it, so that a resume has the same rights. */
-  identity?: SessionIdentity;
   /** The file, if the web UI's editor began it. */
   file?: { name: string; hash: string };
 }
@@ -48,7 +47,7 @@ interface Progress extends Pick<StepEvent, 'path' | 'status' | 'error'> {
 
 type Entry =
   | ({ type: 'start'; version: number } & RunStart & InSession)
-  | ({ type: 'resume' } & InSession)
+  | ({ type: 'resume'; rights?: RunRights } & InSession)
   | ({ type: 'progress' } & Progress)
   | ({ type: 'step'; path: string } & Attempt)
   | ({ type: 'end' } & RunEnding);
@@ -117,11 +116,11 @@ export class RunLog {
   }
 
   /** Takes the run over, with all that its last owner wrote. */
-  reopen(session: string): void {
+  reopen(session: string, rights: RunRights): void {
     if (!this.journal.claim())
       throw new UsageError(`Run ${this.id} is still going in another process.`);
     this.read(this.journal.load());
-    this.append({ type: 'resume', session });
+    this.append({ type: 'resume', session, rights });
   }
 
   /** Only the start of a step that acts has to outlast a power cut. */
@@ -155,7 +154,10 @@ export class RunLog {
         this.attempts.set(entry.path, entry);
         this.see({ path: entry.path, status, output, error });
       }
-      if (entry?.type === 'resume') this.end = undefined;
+      if (entry?.type === 'resume') {
+        this.end = undefined;
+        this.start &&= { ...this.start, ...entry.rights };
+      }
       if (entry?.type === 'end') this.end = entry;
     }
     return this;

@@ -4,7 +4,6 @@ import type { Turn } from '../../agent/turn.ts';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { chooseShell } from '../../platform/shell.ts';
 import type { TurnResult } from '../../protocol/event.ts';
-import { IDENTITY, type SessionIdentity } from '../../protocol/identity.ts';
 import { note } from '../../protocol/message.ts';
 import type { Config } from '../../services/config/index.ts';
 import { dialectOf } from '../../services/workflow/dialect.ts';
@@ -14,6 +13,7 @@ import { runSteps } from './engine.ts';
 import { type Frame, type Run, type StepEvent, scopeOf } from './frame.ts';
 import { requireTools, resolveInputs } from './prepare.ts';
 import { Paused, type Results } from './result.ts';
+import { grant, rightsOf } from './rights.ts';
 import { newRunId, type RunEnding, RunLog, type RunStart } from './run-log.ts';
 
 export interface RunOptions {
@@ -43,13 +43,9 @@ export async function runWorkflow(
   given: Record<string, string>,
   options: RunOptions,
 ): Promise<RunResult> {
-  const { session, file } = options;
-  const identity = {
-    ...session.log.state<SessionIdentity>(IDENTITY),
-    mode: session.permissions.mode,
-  };
+  const { session, config, file } = options;
   const inputs = resolveInputs(workflow, given);
-  const start = { workflow, inputs, identity, file };
+  const start = { workflow, inputs, file, ...rightsOf(session, config) };
   await requireTools(workflow, session);
   const log = new RunLog(
     session.setup.projectDir,
@@ -66,7 +62,7 @@ export async function resumeWorkflow(
   answer: string | undefined,
   options: RunOptions,
 ): Promise<RunResult> {
-  const { session } = options;
+  const { session, config } = options;
   const start = stored.started;
   if (stored.status === 'succeeded')
     throw new UsageError(`Run ${stored.id} has already succeeded.`);
@@ -77,7 +73,8 @@ export async function resumeWorkflow(
     stored.id,
     session.setup.redact,
   );
-  log.reopen(session.id);
+  grant(session, start);
+  log.reopen(session.id, rightsOf(session, config, start));
   options.onStart?.(log.id);
   return perform(start, { ...createRun(log, options), answer: given });
 }

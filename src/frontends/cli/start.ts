@@ -33,6 +33,7 @@ export async function prepareStart(
     cwd: process.cwd(),
     from: sourceOf(flags),
     tools: flags.tools,
+    agent: flags.agent,
     ...(flags.maxTurns && { maxReplies: flags.maxTurns }),
   };
   if (!flags.demo) {

@@ -25,7 +25,7 @@ export interface Flags extends RunFlags {
 
 interface WorkflowJob {
   workflow: Workflow;
-  /** Of the session that began the run, if this resumes one. */
+  /** Of the session that last had the run, if this resumes one. */
   inherit?: SessionIdentity;
   run(options: RunOptions): Promise<RunResult>;
 }

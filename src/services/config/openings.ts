@@ -10,10 +10,14 @@ export function sandboxSettings(setting: SandboxSetting = {}): SandboxSettings {
   return typeof setting === 'string' ? { backend: setting } : setting;
 }
 
-/** What all layers open for sandboxed commands. A relative path starts at `cwd`, or at the root of its project. */
-export function configuredOpenings(config: Config, cwd: string): Opening[] {
+/** What the layers open for sandboxed commands. A relative path starts at `cwd`, or at the root of its project. */
+export function configuredOpenings(
+  config: Config,
+  cwd: string,
+  layers = config.layers,
+): Opening[] {
   const { home } = config.folders;
-  return config.layers.flatMap((layer) => {
+  return layers.flatMap((layer) => {
     const { allowHosts, allowPorts, allowRead, allowWrite, addDirs } =
       sandboxSettings(layer.settings.sandbox);
     const plain = (

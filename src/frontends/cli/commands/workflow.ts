@@ -6,6 +6,7 @@ import {
   openWorkflow,
 } from '../../../features/workflow/catalogue.ts';
 import { parsePairs } from '../../../features/workflow/prepare.ts';
+import { flagsOf } from '../../../features/workflow/rights.ts';
 import { resumeWorkflow, runWorkflow } from '../../../features/workflow/run.ts';
 import { findRun } from '../../../features/workflow/run-log.ts';
 import { toolSpecs } from '../../../features/workflow/tools.ts';
@@ -83,6 +84,9 @@ function resume(id: string | undefined, flags: Flags): Promise<void> {
       workflow: log.started.workflow,
       inherit: log.started.identity,
       run(options) {
+        const granted = flagsOf({ ...log.started, identity: undefined });
+        if (granted.length > 0)
+          writeErr(`minicode: the run keeps ${granted.join(', ')}`);
         if (log.repeats.length > 0)
           writeErr(
             `minicode: these steps had begun, and run again: ${log.repeats.join(', ')}`,

@@ -35,6 +35,9 @@ const runSummary = z.object({
   startedAt: z.number(),
   status: z.enum(['running', 'succeeded', 'failed', 'paused', 'interrupted']),
   mode: z.string().optional(),
+  flags: z
+    .array(z.string())
+    .describe('The rules and openings that a resume keeps'),
   repeats: z.array(z.string()).describe('The steps that a resume runs again'),
 });
 

@@ -3,6 +3,7 @@ import {
   needsModel,
   resolveInputs,
 } from '../../../features/workflow/prepare.ts';
+import { flagsOf } from '../../../features/workflow/rights.ts';
 import {
   type RunOptions,
   type RunResult,
@@ -60,6 +61,7 @@ export class Runs {
         startedAt: startOfRun(log.id),
         status: live ? 'running' : log.status,
         mode: identity?.mode,
+        flags: flagsOf(log.started),
         repeats: log.repeats,
       };
     });
@@ -114,7 +116,7 @@ export class Runs {
     return { id: session.id, runId: await started.promise };
   }
 
-  /** Goes on in a new session, with the bot, tools, mode and provider that the run began with. */
+  /** Goes on in a new session, with the run's own bot, permissions and provider. */
   resume(id: string): Promise<Started> {
     const log = this.log(id);
     const resuming =

@@ -92,7 +92,7 @@ function ResumeDialog({
 }): ReactNode {
   const t = useT(PHRASES);
   const { error, run: act } = useAction();
-  const { runId, repeats, mode } = run;
+  const { runId, repeats, mode, flags } = run;
   const [once] = useState(randomKey);
   const resume = (): Promise<void> =>
     api.post(`${RUNS}/${runId}/resume`, {}, once).then(onClose);
@@ -117,6 +117,10 @@ function ResumeDialog({
           </p>
         )}
         {mode && <p className="muted">{t(`Mode: ${modeLabel(mode)}`)}</p>}
+        <Output
+          label={t('The run keeps these options')}
+          text={flags.join('\n')}
+        />
         {error && (
           <p className="error" role="alert">
             {t(error)}

@@ -134,6 +134,7 @@ export const PHRASES: Phrases = {
     '已完成的步骤会被跳过，并按运行开始时的工作流继续。',
   'These steps had begun, and run again from their start':
     '以下步骤已开始过，将从头再次运行',
+  'The run keeps these options': '此运行保留以下选项',
   'No step is repeated.': '不会重复任何步骤。',
   'One on each line': '每行一项',
   'expected JSON': '应为 JSON',
