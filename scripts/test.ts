@@ -17,12 +17,7 @@ const STEPS = [
   ['--bun', 'tsc', '--project', 'src/frontends/web'],
   // Each worker would otherwise compile a folder of its own.
   ...(given ? [] : [['scripts/compile.ts', '--out', folder]]),
-  [
-    'test',
-
-    `--parallel=${WORKERS}`,
-    ...process.argv.slice(2),
-  ],
+  ['test', `--parallel=${WORKERS}`, ...process.argv.slice(2)],
 ];
 
 const outcomes = STEPS.map(

@@ -11,7 +11,7 @@ import { collectNotes, type Extension } from './extension.ts';
 import { runCalls } from './pipeline.ts';
 import { askModel } from './reply.ts';
 import type { Session } from './session.ts';
-import { StallWatch } from './stall.ts';
+import { StuckDetector } from './stuck.ts';
 import {
   INTERRUPTED,
   type Turn,
@@ -62,7 +62,7 @@ async function loop(
   { once }: LoopOptions,
 ): Promise<TurnEnding> {
   const { maxReplies = Infinity } = session.setup;
-  const stalls = new StallWatch();
+  const stuck = new StuckDetector();
   while (!turn.signal.aborted) {
     if (turn.result.replies >= maxReplies) return atLimit(maxReplies);
     await takeInput(session, turn);
@@ -82,7 +82,7 @@ async function loop(
 
     // Calls that gave way to the user are no failure of the model's.
     const gaveWay = calls.length > 0 && turn.queued.length > 0;
-    const steering = gaveWay ? undefined : stalls.check(reply, results);
+    const steering = gaveWay ? undefined : stuck.check(reply, results);
     const hook = calls.length > 0 ? 'afterStep' : 'beforeStop';
     const notes = steering
       ? [note(steering)]

@@ -15,12 +15,12 @@ import {
 import { classify, complaintOf, roomForReply } from './errors.ts';
 import { exchange, urlOf } from './exchange.ts';
 import { toTurns } from './history.ts';
+import { DEFAULT_IDLE_SECONDS, StallError } from './idle-timeout.ts';
 import { quirksOf } from './presets.ts';
 import { type Endpoint, ModelError, type ModelRequest } from './provider.ts';
 import { Draft } from './reply/draft.ts';
 import { finish } from './reply/finish.ts';
 import { portableSchema } from './schema.ts';
-import { DEFAULT_IDLE_SECONDS, StallError } from './stall.ts';
 import { withToolsAsText } from './text-tools.ts';
 import { type Outgoing, Refusal, type Wire } from './wire.ts';
 

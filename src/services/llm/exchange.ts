@@ -5,11 +5,11 @@ import type { JsonObject } from '../../protocol/message.ts';
 import { baseOf } from './address.ts';
 import type { Connection } from './complete.ts';
 import { addressAdvice } from './errors.ts';
+import { IdleTimeout } from './idle-timeout.ts';
 import { toJson } from './json.ts';
 import { quirksOf } from './presets.ts';
 import { type Endpoint, ModelError } from './provider.ts';
 import type { Draft } from './reply/draft.ts';
-import { StallWatch } from './stall.ts';
 import { type Outgoing, Refusal, type Wire } from './wire.ts';
 
 /** Some gateways hold the connection open after these. */
@@ -41,8 +41,8 @@ export async function exchange(
   request.onDelta?.({ kind: 'waiting' });
   if (endpoint.preset === 'llamacpp') await checkTemplate(http, outgoing);
   await beforeSend?.(body);
-  using stall = new StallWatch(draft, outgoing.idleMs);
-  const signal = AbortSignal.any([request.signal, stall.signal]);
+  using idle = new IdleTimeout(draft, outgoing.idleMs);
+  const signal = AbortSignal.any([request.signal, idle.signal]);
   const response = await http.fetch(url, {
     method: 'POST',
     headers: headersOf(wire, endpoint),
@@ -58,17 +58,17 @@ export async function exchange(
     await checkTemplate(http, outgoing, response);
   }
   try {
-    const isReply = await read(response, { wire, draft, stall, signal });
-    stall.signal.throwIfAborted();
+    const isReply = await read(response, { wire, draft, idle, signal });
+    idle.signal.throwIfAborted();
     if (isReply) return;
   } catch (error) {
     // Reading on past a damaged event would leave a hole in the reply.
     if (error instanceof SyntaxError) return;
     // A broken connection is the one failure here that carries a code.
     const isBroken = error instanceof Error && 'code' in error;
-    if (!isBroken && !stall.signal.aborted) throw error;
+    if (!isBroken && !idle.signal.aborted) throw error;
     if (draft.ending) return;
-    stall.signal.throwIfAborted();
+    idle.signal.throwIfAborted();
     throw new NetworkError('dropped', `${url.host} closed the connection.`);
   }
   throw new ModelError(
@@ -120,7 +120,7 @@ export function headersOf(wire: Wire, endpoint: Endpoint): Headers {
 interface Reading {
   wire: Wire;
   draft: Draft;
-  stall: StallWatch;
+  idle: IdleTimeout;
   signal: AbortSignal;
 }
 
@@ -140,17 +140,17 @@ async function read(response: Response, reading: Reading): Promise<boolean> {
 
 async function readEvents(
   { body }: Response,
-  { wire, draft, stall, signal }: Reading,
+  { wire, draft, idle, signal }: Reading,
 ): Promise<true> {
   if (!body) return true;
   const reader = wire.reader(draft);
-  for await (const { event, data } of wire.decode(stall.watch(body))) {
+  for await (const { event, data } of wire.decode(idle.watch(body))) {
     // Events that have already arrived outlast an abort.
     if (signal.aborted) break;
     if (event === 'error' || isFailure(data)) throw new Refusal(data);
     data.type ??= event;
     reader.event(data);
-    stall.sawEvent();
+    idle.sawEvent();
     if (LAST_EVENTS.includes(data.type)) break;
   }
   return true;

@@ -12,7 +12,7 @@
  * - text-tools.ts describes tools in the prompt, for a server that takes none.
  * - catalog.ts asks a server for its models and window; size.ts says which are small.
  * - identify.ts recognises llama.cpp and Ollama; ollama/ speaks the latter's own API.
- * - stall.ts notices a stream that stops; schema.ts makes tool schemas portable.
+ * - idle-timeout.ts notices a stream that stops; schema.ts makes tool schemas portable.
  * - discover.ts finds local servers and proof.ts tries one, for the wizard.
  * - local/ runs a GGUF file from the green folder; its runner.ts has the map.
  */

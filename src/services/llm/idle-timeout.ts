@@ -16,7 +16,7 @@ export class StallError extends Error {
 }
 
 /** Aborts its signal when a stream that has begun stops for too long. */
-export class StallWatch implements Disposable {
+export class IdleTimeout implements Disposable {
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
   private timer?: Timer;

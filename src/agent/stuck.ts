@@ -12,7 +12,7 @@ const MAX_EMPTY_REPLIES = 2;
 const MAX_REPEATING_REPLIES = 3;
 
 /** Notices a turn that cannot get anywhere. */
-export class StallWatch {
+export class StuckDetector {
   /** How often each call has failed in the same way since anything worked. */
   private readonly failures = new Map<string, number>();
   private emptyReplies = 0;
