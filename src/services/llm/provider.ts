@@ -58,7 +58,6 @@ export interface ModelRequest {
   callsInText?: boolean;
   /** These hold where the user has set none. */
   defaults?: Pick<Endpoint, 'temperature' | 'reasoningEffort'>;
-  toolChoice?: 'none' | 'required';
   /** Lowers the endpoint's output cap for this request. */
   maxOutputTokens?: number;
   /** The same for requests that share a prefix. */

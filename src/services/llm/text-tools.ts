@@ -20,14 +20,14 @@ export function withToolsAsText(outgoing: Outgoing): Outgoing {
   const system = [first, ...describeTools(request)].join('\n\n') + last;
   return {
     ...outgoing,
-    request: { ...request, system, tools: [], toolChoice: undefined },
+    request: { ...request, system, tools: [] },
     turns: turns.map(asText),
     toolsAsText: true,
   };
 }
 
 /** In the Hermes format, which most open models were trained on. */
-function describeTools({ tools, toolChoice }: ModelRequest): string[] {
+function describeTools({ tools }: ModelRequest): string[] {
   if (tools.length === 0) return [];
   const specs = tools.map(({ name, description, parameters }) =>
     JSON.stringify({ name, description, parameters }),
@@ -37,8 +37,6 @@ function describeTools({ tools, toolChoice }: ModelRequest): string[] {
     'To call a tool, write this, outside any code fence:',
     '<tool_call>\n{"name": "TOOL_NAME", "arguments": {"PARAMETER": "VALUE"}}\n</tool_call>',
     'Then stop. The results come back in <tool_response> tags, in the order of the calls. Never write one yourself.',
-    ...(toolChoice === 'none' ? ['Call no tool in this reply.'] : []),
-    ...(toolChoice === 'required' ? ['Call a tool in this reply.'] : []),
   ];
 }
 

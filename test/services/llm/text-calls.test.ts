@@ -120,7 +120,7 @@ test('an undeclared tool can be called, but none in a side request', async () =>
   using model = connect(() => CALL);
   const hidden = { tools: [TOOLS[1]], findTool: () => TOOLS[0] };
   expect(brief(await model.ask(undefined, hidden))).toHaveLength(1);
-  expect(brief(await model.ask(undefined, { toolChoice: 'none' }))).toEqual([]);
+  expect(brief(await model.ask(undefined, { tools: [] }))).toEqual([]);
 });
 
 test.each([

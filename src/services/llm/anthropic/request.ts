@@ -29,7 +29,7 @@ const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const;
 
 export function anthropicBody(outgoing: Outgoing): MessageCreateParams {
   const { endpoint, concessions, request, turns, stream, cap = 0 } = outgoing;
-  const { tools, toolChoice } = request;
+  const { tools } = request;
   const system: TextBlockParam[] = request.system
     ? [{ type: 'text', text: request.system }]
     : [];
@@ -54,9 +54,6 @@ export function anthropicBody(outgoing: Outgoing): MessageCreateParams {
         description,
         input_schema: parameters as Tool.InputSchema,
       })),
-      tool_choice: toolChoice && {
-        type: toolChoice === 'required' ? 'any' : 'none',
-      },
     }),
     stream,
     ...(thinkingFields(outgoing) ?? sampling),
@@ -67,15 +64,13 @@ export function anthropicBody(outgoing: Outgoing): MessageCreateParams {
   };
 }
 
-/** Thinking goes with neither a forced call nor sampling settings. */
+/** Thinking goes with no sampling settings. */
 function thinkingFields(
   outgoing: Outgoing,
 ): Pick<MessageCreateParams, 'thinking' | 'output_config'> | undefined {
-  const { endpoint, concessions, request, turns, cap = 0 } = outgoing;
+  const { endpoint, concessions, turns, cap = 0 } = outgoing;
   const effort = endpoint.reasoningEffort;
-  if (!effort || effort === 'none' || request.toolChoice === 'required') {
-    return undefined;
-  }
+  if (!effort || effort === 'none') return undefined;
   // Newer models would send only a signature, and seem to hang.
   const display = concessions.noThinkingDisplay ? undefined : 'summarized';
   if (!concessions.thinkingBudget) {

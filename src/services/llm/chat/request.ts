@@ -39,7 +39,6 @@ export function chatBody(outgoing: Outgoing): ChatCompletionCreateParams {
         type: 'function',
         function: { name, description, parameters },
       })),
-      tool_choice: request.toolChoice,
     }),
     stream,
     ...(stream && {

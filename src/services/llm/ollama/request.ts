@@ -19,8 +19,7 @@ const LEVELS: Readonly<Record<string, string | false>> = {
 export function ollamaBody(outgoing: Outgoing): object {
   const { endpoint, request, turns, stream, cap } = outgoing;
   const effort = endpoint.reasoningEffort;
-  // There is no `tool_choice`.
-  const tools = request.toolChoice === 'none' ? [] : request.tools;
+  const { tools } = request;
   return {
     model: endpoint.model,
     messages: [

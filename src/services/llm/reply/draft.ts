@@ -63,12 +63,8 @@ export class Draft {
   }
 }
 
-export function mayCall({
-  tools,
-  toolChoice,
-  callsInText = false,
-}: ModelRequest): boolean {
-  return (tools.length > 0 || callsInText) && toolChoice !== 'none';
+export function mayCall({ tools, callsInText = false }: ModelRequest): boolean {
+  return tools.length > 0 || callsInText;
 }
 
 /** Arguments are meant to be JSON text, but some gateways send the object. */

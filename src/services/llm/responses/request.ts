@@ -32,7 +32,6 @@ export function responsesBody(outgoing: Outgoing): ResponseCreateParams {
         parameters,
         strict: false,
       })),
-      tool_choice: request.toolChoice,
     }),
     stream,
     // The vendor keeps nothing, so reasoning travels with the history.
