@@ -52,8 +52,10 @@ const REFUSALS: Phrases = {
   '{0} answered {1}, with no list of models.': '{0} 返回 {1}，没有模型列表。',
   'The reply from {0} broke off.': '来自 {0} 的回复中断了。',
   'The reply from {0} stopped for {1} s.': '来自 {0} 的回复停顿了 {1} 秒。',
-  'This model cannot stop thinking; using a low effort.':
-    '该模型无法关闭思考，改用较低的思考强度。',
+  'This model does not take the effort "{0}"; using "{1}".':
+    '该模型不接受思考强度 "{0}"，改用 "{1}"。',
+  'The balance pays for a reply of only {0} tokens.':
+    '余额只够支付 {0} token 的回复。',
   'Ollama lacks the memory for a window of {0} tokens; trying {1}.':
     'Ollama 的内存不足以容纳 {0} token 的窗口，改用 {1}。',
   "Cannot read {0}'s reply: {1}": '无法读取 {0} 的回复：{1}',

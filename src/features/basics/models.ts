@@ -1,20 +1,12 @@
 import type { Session } from '../../agent/session.ts';
 import type { CommandResult } from '../../agent/slash.ts';
 import { listModels } from '../../services/llm/catalog.ts';
+import { EFFORTS } from '../../services/llm/effort.ts';
 import { createModel } from '../../services/llm/index.ts';
 import type { Endpoint } from '../../services/llm/provider.ts';
 import type { Services } from './index.ts';
 
-const EFFORTS = [
-  'default',
-  'none',
-  'minimal',
-  'low',
-  'medium',
-  'high',
-  'xhigh',
-  'max',
-];
+const LEVELS = ['default', ...EFFORTS];
 
 /** `given` is a key of `providers`, or a model on the current server. */
 export async function switchModel(
@@ -63,8 +55,8 @@ export async function effort(
   { http }: Services,
 ): Promise<string> {
   const level = word.toLowerCase();
-  const usage = `The levels are: ${EFFORTS.join(', ')}.`;
-  if (level && !EFFORTS.includes(level)) throw new Error(usage);
+  const usage = `The levels are: ${LEVELS.join(', ')}.`;
+  if (level && !LEVELS.includes(level)) throw new Error(usage);
   if (level) {
     const reasoningEffort = level === 'default' ? undefined : level;
     await adjust(session, { reasoningEffort }, http);

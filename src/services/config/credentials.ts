@@ -116,8 +116,10 @@ function presetKey(
     originOf(address ?? chooseServer(withoutProject(layers), env).baseUrl) ===
       originOf(baseUrl) ||
     (address === usual && usual !== undefined && isVendorHost(preset, baseUrl));
-  const variable = presets[preset]?.keyVariables.find((name) =>
-    env[name]?.trim(),
+  const { keyVariables = [], hostKeyVariables } = presets[preset] ?? {};
+  const preferred = hostKeyVariables?.[URL.parse(baseUrl ?? '')?.host ?? ''];
+  const variable = [preferred, ...keyVariables].find(
+    (name) => name && env[name]?.trim(),
   );
   if (!belongs || !variable) return {};
   return {

@@ -1,6 +1,6 @@
 import { UsageError } from '../../platform/errors.ts';
 import type { Environment } from '../../platform/host.ts';
-import { findPreset, presetForUrl, presets } from '../llm/presets.ts';
+import { apiAt, findPreset, presetForUrl, presets } from '../llm/presets.ts';
 import type { Layer, ProviderSettings, Settings } from './schema.ts';
 
 /** The server that some layers choose, and all that they say about it. */
@@ -118,7 +118,7 @@ function complete(server: Server, env: Environment): Server {
   const named = findPreset(server.preset ?? server.provider ?? '');
   if (server.preset && !named) throw unknownProvider(server.preset, []);
   const baseUrl = server.baseUrl ?? (named && presetAddress(named, env));
-  const api = server.api ?? (named ? presets[named]?.api : undefined);
+  const api = server.api ?? apiAt(baseUrl ?? '') ?? presets[named ?? '']?.api;
   const preset = named ?? (baseUrl ? presetForUrl(baseUrl) : undefined);
   return { ...server, baseUrl, api, preset };
 }

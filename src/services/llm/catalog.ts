@@ -16,6 +16,7 @@ interface Listed {
   meta?: { n_params?: number };
   max_model_len?: number;
   context_length?: number;
+  context_window?: number;
   max_input_tokens?: number;
   token_limits?: { context_window?: number };
 }
@@ -79,10 +80,14 @@ const SOURCES: readonly Source[] = [
   {
     url: modelsUrl,
     window({ data }, model) {
-      const one = data?.find(({ id }) => id === model);
+      // Anthropic lists some models only with a date, and takes them without.
+      const one =
+        data?.find(({ id }) => id === model) ??
+        data?.find(({ id }) => id?.replace(/-\d{8}$/, '') === model);
       return (
         one?.max_model_len ??
         one?.context_length ??
+        one?.context_window ??
         one?.max_input_tokens ??
         one?.token_limits?.context_window
       );
@@ -214,7 +219,12 @@ async function send(
 }
 
 function modelsUrl(endpoint: Endpoint): URL {
-  if (endpoint.api === 'anthropic') return besideApi(endpoint, 'v1/models');
+  if (endpoint.api === 'anthropic') {
+    const url = besideApi(endpoint, 'v1/models');
+    // A page has 20 models unless more are asked for.
+    if (endpoint.preset === 'anthropic') url.searchParams.set('limit', '1000');
+    return url;
+  }
   const url = baseOf(endpoint);
   url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, '/models');
   return url;

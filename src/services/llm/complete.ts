@@ -40,7 +40,7 @@ interface Attempts {
   unfinished: number;
   /** Streams that fell silent. Each doubles the patience with the next. */
   stalls: number;
-  /** The output cap that still fits in the window. */
+  /** The output cap that the window, or the balance, still allows. */
   room?: number;
 }
 
@@ -110,8 +110,7 @@ function prepare(
     endpoint: {
       ...endpoint,
       temperature: endpoint.temperature ?? temperature,
-      reasoningEffort:
-        wanted === 'none' && concessions.alwaysThinks ? 'low' : wanted,
+      reasoningEffort: wanted && (concessions.effort ?? wanted),
     },
     quirks,
     concessions,
@@ -179,12 +178,15 @@ function adapt(
     return ++attempts.unfinished > 2 ? stopStreaming(sent) : undefined;
   if (!(failure instanceof Refusal)) return undefined;
   const complaint = complaintOf(failure);
-  if (error.kind === 'overflow') {
+  if (error.kind === 'overflow' || error.kind === 'quota') {
     const room = roomForReply(complaint) ?? 0;
-    const helps = room >= SMALLEST_USEFUL_CAP && room < (sent.cap ?? 0);
+    // Where no cap was sent, the server has counted its own.
+    const helps = room >= SMALLEST_USEFUL_CAP && room < (sent.cap ?? Infinity);
     if (!helps) return undefined;
     attempts.room = room;
-    return `The context window has room for a reply of only ${room} tokens.`;
+    return error.kind === 'quota'
+      ? `The balance pays for a reply of only ${room} tokens.`
+      : `The context window has room for a reply of only ${room} tokens.`;
   }
   const unsupported = error.kind === 'retry' && /support/i.test(complaint);
   if (error.kind !== 'fatal' && !unsupported) return undefined;

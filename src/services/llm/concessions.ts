@@ -1,5 +1,7 @@
 import type { ImagePart, JsonObject } from '../../protocol/message.ts';
+import { substituteEffort } from './effort.ts';
 import { isImage } from './history.ts';
+import type { Api } from './provider.ts';
 import type { Outgoing } from './wire.ts';
 
 /** What one server has turned out not to accept. */
@@ -16,10 +18,13 @@ export interface Concessions {
   newCapField: boolean;
   /** Anthropic: thinking takes a budget, as it did before adaptive thinking. */
   thinkingBudget: boolean;
-  /** Anthropic: the server has no `display` for thinking. */
-  noThinkingDisplay: boolean;
-  /** Thinking cannot be turned off, so `none` means the lowest effort. */
-  alwaysThinks: boolean;
+  /** The server gives no summary of the thinking, or not to this account. */
+  noThinkingSummary: boolean;
+  /** Anthropic: tools cannot be marked for `eager_input_streaming`. */
+  noEagerInput: boolean;
+  /** The effort to send, since the model refused the configured one. */
+  effort?: string;
+  refusedEfforts: Set<string>;
   /** The highest output cap allowed. */
   cap?: number;
   omittedFields: Set<string>;
@@ -38,8 +43,9 @@ export function noConcessions(): Concessions {
     noKeepAlive: false,
     newCapField: false,
     thinkingBudget: false,
-    noThinkingDisplay: false,
-    alwaysThinks: false,
+    noThinkingSummary: false,
+    noEagerInput: false,
+    refusedEfforts: new Set(),
     omittedFields: new Set(),
     staleReplays: new WeakSet(),
     refusedImages: new WeakSet(),
@@ -64,8 +70,16 @@ const OPTIONAL_FIELDS: Record<string, RegExp> = {
   stop: /['"`]stop['"`]|stop sequence/i,
   include: /encrypted content is not supported|['"`]include['"`]/i,
   think: /does not support thinking/,
+  reasoning: /unsupported parameter\W+reasoning\.effort/i,
   temperature: refusedSampling('temperature'),
-  top_p: refusedSampling('top_p'),
+  top_p: new RegExp(
+    `${refusedSampling('top_p').source}|top_p.{0,4}cannot both`,
+    'i',
+  ),
+};
+const SUMMARY_FIELDS: Partial<Record<Api, string>> = {
+  anthropic: 'display',
+  responses: 'reasoning.summary',
 };
 const STALE_REASONING =
   /signature.{1,12}thinking|bound to a different conversation|invalid_encrypted_content|encrypted content.{0,200}(verified|decrypted)/i;
@@ -84,11 +98,12 @@ const RULES: Rule[] = [
   omitField,
   renameCap,
   lowerCap,
-  keepThinking,
-  dropThinkingDisplay,
+  dropThinkingSummary,
+  useNearestEffort,
   dropEffortLevel,
   useThinkingBudget,
   dropCacheMarks,
+  dropEagerInput,
   useTextTools,
   dropImages,
   (complaint, sent) =>
@@ -160,26 +175,30 @@ function lowerCap(
   return `This model writes at most ${limit} tokens a reply.`;
 }
 
-function keepThinking(
+function useNearestEffort(
   complaint: string,
   { concessions, endpoint }: Outgoing,
 ): string | undefined {
-  if (endpoint.reasoningEffort !== 'none') return undefined;
-  const refused = /thinking|reasoning|effort|\Wnone\W/i.test(complaint);
-  if (!refused || complaint.includes('/v1/responses')) return undefined;
-  concessions.alwaysThinks = true;
-  return 'This model cannot stop thinking; using a low effort.';
+  const sent = endpoint.reasoningEffort;
+  // Such a model does take the level, by another API.
+  if (!sent || complaint.includes('/v1/responses')) return undefined;
+  const effort = substituteEffort(complaint, sent, concessions.refusedEfforts);
+  if (!effort) return undefined;
+  concessions.refusedEfforts.add(sent);
+  concessions.effort = effort;
+  return `This model does not take the effort "${sent}"; using "${effort}".`;
 }
 
-function dropThinkingDisplay(
+function dropThinkingSummary(
   complaint: string,
   { concessions, endpoint }: Outgoing,
 ): string | undefined {
-  const asked = endpoint.api === 'anthropic' && endpoint.reasoningEffort;
-  if (!asked || !/\bdisplay\b/.test(complaint) || concessions.noThinkingDisplay)
+  const field = SUMMARY_FIELDS[endpoint.api];
+  if (!field || !endpoint.reasoningEffort || concessions.noThinkingSummary)
     return undefined;
-  concessions.noThinkingDisplay = true;
-  return leftOut('display');
+  if (!complaint.includes(field)) return undefined;
+  concessions.noThinkingSummary = true;
+  return leftOut(field);
 }
 
 /** Where thinking has a switch of its own, only some models take a level too. */
@@ -219,6 +238,16 @@ function dropCacheMarks(
   }
   concessions.noCacheMarks = true;
   return leftOut('cache_control');
+}
+
+function dropEagerInput(
+  complaint: string,
+  { concessions }: Outgoing,
+): string | undefined {
+  const field = 'eager_input_streaming';
+  if (concessions.noEagerInput || !complaint.includes(field)) return undefined;
+  concessions.noEagerInput = true;
+  return leftOut(field);
 }
 
 function useTextTools(

@@ -10,15 +10,17 @@ const PER_DAY = /PerDay/;
 const OVER_ALLOWANCE = /request too large.*\bLimit:? (\d+)/i;
 const RATE_LIMIT = /rate.?limit|too many requests|throttl|overloaded/i;
 const QUOTA =
-  /insufficient.(quota|balance|credits)|credit.balance|spend.limit|billing_error|exceeded.(your.)?current.quota|usage.limit|good standing|overdue|SetLimitExceeded|余额不足|code": ?"?(1113|1304|1308|1309|1310|1008|2056)\b/i;
+  /insufficient.(quota|balance|credits)|credit.balance|spend.limit|billing_error|exceeded.(your.)?current.quota|usage.limit|good standing|overdue|SetLimitExceeded|余额不足|code": ?"?(1113|1304|1308|1309|1310|1314|1008|2056)\b/i;
+/** Zhipu answers 429 when a plan lacks the model, or the key is for another plan. */
+const NOT_IN_PLAN = /code": ?"?(1311|1315)\b/;
 const FILTERED =
   /reply was stopped: (content_filter|sensitive|refusal)|"code":"(content_filter|data_inspection_failed)"/;
 const BAD_KEY =
   /authentication_error|(invalid|incorrect).(x-)?api.?key|api.key.(is.)?(not.valid|invalid)|valid API key|status_code": ?(1004|2049)\b/i;
 const OVERFLOW =
-  /context.length.exceeded|context.window.exceed|exceeds? (the )?(available |max |model's )?context|exceed_context|maximum context length|prompt (is )?too long|request_too_large|maximum number of tokens allowed|exceeded model token limit|range of input length|prompt exceeds max|prompt 超长|exceed max message tokens|(greater|longer) than the (model'?s )?(context|maximum model) length|maximum (prompt|allowed input) length|reduce the length of the messages|input is too long|too many (input )?tokens(?!,? (please wait|per))|tokens? count of \d+ exceeds the limit|configured context size is|`max_new_tokens` must be <=|code": ?"?1261\b/i;
+  /context.length.exceeded|context.window.exceed|exceeds? (the )?(available |max |model's )?context|exceed_context|maximum context length|prompt (is )?too long|request_too_large|maximum number of tokens allowed|exceeded model token limit|range of input length|prompt exceeds max|prompt 超长|exceed max message tokens|(greater|longer) than the (model'?s )?(context|maximum model) length|maximum (prompt|allowed input) length|reduce the length of the messages|input is too long|too many (input )?tokens(?!,? (please wait|per))|tokens? count of \d+ exceeds the limit|configured context size is|loaded with context length of only|>= n_ctx|`max_new_tokens` must be <=|code": ?"?1261\b/i;
 const WINDOW_SIZES = [
-  /n_ctx"?: ?(\d+)/,
+  /n_ctx(?:"?: ?| \()(\d+)/,
   /context (?:length|size|window) (?:is |of )?(?:only )?\(?(\d+)/i,
   /> (\d+) maximum/,
   /\d \+ \d+ > (\d+)/,
@@ -84,8 +86,11 @@ export function complaintOf({ message }: Refusal): string {
   return body ? JSON.stringify(body) : message;
 }
 
-/** The tokens left for a reply, where an overflow counted the output cap in. */
+/** The tokens left for a reply, where a refusal counted the output cap in. */
 export function roomForReply(complaint: string): number | undefined {
+  // OpenRouter wants a balance that would pay for the longest reply.
+  const affordable = firstNumber(complaint, [/max_tokens.*only afford (\d+)/]);
+  if (affordable) return affordable;
   const window = firstNumber(complaint, WINDOW_SIZES);
   const prompt = firstNumber(complaint, PROMPT_SIZES);
   return window && prompt ? window - prompt : undefined;
@@ -106,6 +111,7 @@ function kindOf(
   retryAfterMs: number | undefined,
 ): ModelErrorKind {
   if (status === 401) return 'auth';
+  if (NOT_IN_PLAN.test(text)) return 'fatal';
   if (OVER_ALLOWANCE.test(text)) return 'overflow';
   // Gemini words every limit as a spent quota, and gives a delay even for a day's.
   const isBrief =

@@ -1,8 +1,8 @@
 import type { Draft } from './reply/draft.ts';
 
 export const DEFAULT_IDLE_SECONDS = 90;
-/** Before the first token, a model may be thinking unseen. */
-const BEFORE_FIRST_TOKEN = 4;
+/** A model may be at work unseen: thinking, or writing a call that a gateway holds back. */
+const UNSEEN_WORK_FACTOR = 4;
 /** Ollama and LM Studio hold a call back until it is whole, and it may be this long. */
 const UNSEEN_TOKENS = 4096;
 /** After the reply's end, only the count of its tokens is still to come. */
@@ -64,10 +64,12 @@ export class IdleTimeout implements Disposable {
     const { draft, idleMs, tokens } = this;
     if (draft.ending) return Math.min(idleMs, AFTER_END_MS);
     if (tokens === 0)
-      return draft.isReadingPrompt ? Infinity : idleMs * BEFORE_FIRST_TOKEN;
+      return draft.isReadingPrompt ? Infinity : idleMs * UNSEEN_WORK_FACTOR;
     // A few tokens say nothing of the model's pace.
     const pace =
       tokens < 5 ? 0 : (this.lastTokenAt - this.firstTokenAt) / (tokens - 1);
-    return Math.max(idleMs, Math.min(pace * UNSEEN_TOKENS, idleMs * 10));
+    const isInCall = draft.parts.at(-1)?.type === 'call';
+    const least = isInCall ? idleMs * UNSEEN_WORK_FACTOR : idleMs;
+    return Math.max(least, Math.min(pace * UNSEEN_TOKENS, idleMs * 10));
   }
 }

@@ -9,6 +9,7 @@
  * concessions.ts, leaves out what the server refused and tries again.
  *
  * - presets.ts has each vendor's address and quirks.
+ * - effort.ts finds the nearest reasoning effort that a model takes.
  * - text-tools.ts describes tools in the prompt, for a server that takes none.
  * - catalog.ts asks a server for its models and window; size.ts says which are small.
  * - identify.ts recognises llama.cpp and Ollama; ollama/ speaks the latter's own API.

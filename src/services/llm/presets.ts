@@ -25,8 +25,10 @@ export interface Quirks {
   needsSignature?: boolean;
   /** Takes `prompt_cache_key`. */
   cacheKey?: boolean;
-  /** Chat: models with this prefix cache only up to a `cache_control` mark. */
-  cacheMarkPrefix?: string;
+  /** Chat: these models cache only up to a `cache_control` mark. */
+  cacheMarks?: RegExp;
+  /** Anthropic: unless asked to stream it, the server holds a long argument back. */
+  eagerInput?: boolean;
 }
 
 export interface Preset extends Quirks {
@@ -36,6 +38,8 @@ export interface Preset extends Quirks {
   baseUrl?: string;
   /** Where the vendor's key is usually kept, most usual first. */
   keyVariables: string[];
+  /** A host whose keys differ from the vendor's others, and its variable. */
+  hostKeyVariables?: Record<string, string>;
   aliases?: string[];
   /** The vendor's hosts beside that of `baseUrl`. `.a.com` means subdomains. */
   hosts?: string[];
@@ -70,6 +74,7 @@ export const presets: Record<string, Preset> = {
     baseUrl: 'https://api.anthropic.com',
     keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
     aliases: ['claude'],
+    eagerInput: true,
   },
   deepseek: {
     label: 'DeepSeek',
@@ -85,12 +90,14 @@ export const presets: Record<string, Preset> = {
     baseUrl: 'https://api.minimax.io/anthropic',
     keyVariables: ['MINIMAX_API_KEY'],
     hosts: ['api.minimaxi.com'],
+    eagerInput: true,
   },
   moonshot: {
     label: 'Moonshot',
     api: 'chat',
     baseUrl: 'https://api.moonshot.ai/v1',
     keyVariables: ['MOONSHOT_API_KEY', 'KIMI_API_KEY'],
+    hostKeyVariables: { 'api.kimi.com': 'KIMI_API_KEY' },
     aliases: ['kimi', 'moonshotai'],
     hosts: ['api.moonshot.cn', 'api.kimi.com'],
     effortStyle: 'thinking',
@@ -103,6 +110,7 @@ export const presets: Record<string, Preset> = {
     baseUrl: 'https://ark.cn-beijing.volces.com/api/v3',
     keyVariables: ['ARK_API_KEY'],
     aliases: ['volcengine', 'volcengineark', 'doubao'],
+    hosts: ['ark.ap-southeast.bytepluses.com'],
     defaultCap: 16_384,
     effortStyle: 'thinking',
   },
@@ -114,9 +122,11 @@ export const presets: Record<string, Preset> = {
     aliases: ['qwen', 'alibaba', 'bailian'],
     hosts: [
       'dashscope-intl.aliyuncs.com',
+      'dashscope-us.aliyuncs.com',
       '.dashscope.aliyuncs.com',
       '.maas.aliyuncs.com',
       '.maas.qwencloudapi.com',
+      '.maas.qianwenaiapi.com',
     ],
     effortStyle: 'enable_thinking',
   },
@@ -138,7 +148,7 @@ export const presets: Record<string, Preset> = {
     keyVariables: ['OPENROUTER_API_KEY'],
     capField: 'max_completion_tokens',
     effortStyle: 'reasoning',
-    cacheMarkPrefix: 'anthropic/',
+    cacheMarks: /^~?anthropic\/|^qwen\/qwen[\d.]*-(max|plus|coder-(plus|flash))$/,
   },
   gemini: {
     label: 'Gemini',
@@ -199,6 +209,15 @@ export function presetForUrl(baseUrl: string): string | undefined {
       host.startsWith('.') ? hostname.endsWith(host) : hostname === host,
     ),
   )?.[0];
+}
+
+/** The API that a vendor serves at this address, where the address settles it. */
+export function apiAt(baseUrl: string): Api | undefined {
+  const vendor = presets[presetForUrl(baseUrl) ?? ''];
+  if (!vendor) return undefined;
+  const address = baseUrl.replace(/\/+$/, '');
+  if (address.endsWith('/anthropic')) return 'anthropic';
+  return address === vendor.baseUrl ? vendor.api : undefined;
 }
 
 export function quirksOf(endpoint: Endpoint): Quirks {

@@ -20,6 +20,11 @@ export function portableSchema(root: JsonObject): JsonObject {
       const target = open.includes(ref) ? { type: 'object' } : find(root, ref);
       return convert({ ...target, ...own }, [...open, ref]);
     }
+    if (Array.isArray(own.allOf) && own.allOf.length === 1) {
+      // Pydantic wraps a reference this way, to give it a description.
+      const { allOf, ...beside } = own;
+      return convert({ ...allOf[0], ...beside }, open);
+    }
     const inner = (one: unknown): JsonObject => convert(one, open);
     const schema: JsonObject = {};
     const rest: JsonObject = {};

@@ -87,6 +87,33 @@ test("a vendor's variable goes to that vendor alone", () => {
   ).toBeUndefined();
 });
 
+test.each([
+  [{ baseUrl: 'https://api.anthropic.com/' }, 'anthropic', 'anthropic'],
+  [{ baseUrl: 'https://api.openai.com/v1' }, 'openai', 'responses'],
+  [{ baseUrl: 'https://api.openai.com/v1', api: 'chat' }, 'openai', 'chat'],
+  [{ baseUrl: 'https://api.minimaxi.com/anthropic' }, 'minimax', 'anthropic'],
+  [{ baseUrl: 'https://api.minimax.io/v1' }, 'minimax', 'chat'],
+  [
+    { provider: 'deepseek', baseUrl: 'https://api.deepseek.com/anthropic' },
+    'deepseek',
+    'anthropic',
+  ],
+  [{ baseUrl: 'https://dashscope-us.aliyuncs.com/v1' }, 'dashscope', 'chat'],
+  [{ baseUrl: 'https://ark.ap-southeast.bytepluses.com/v3' }, 'ark', 'chat'],
+  [{ baseUrl: 'https://a.test/anthropic' }, undefined, 'chat'],
+])('%j is %s, and speaks %s', (settings, preset, api) => {
+  const endpoint = resolve({ user: { model: 'm', ...settings } });
+  expect([endpoint.preset, endpoint.api]).toEqual([preset, api]);
+});
+
+test("Kimi's coding plan gets its own key, where both are set", () => {
+  const env = { MOONSHOT_API_KEY: 'platform', KIMI_API_KEY: 'plan' };
+  const keyAt = (baseUrl) =>
+    resolve({ user: { model: 'm', baseUrl } }, env).apiKey;
+  expect(keyAt('https://api.kimi.com/coding/v1')).toBe('plan');
+  expect(keyAt('https://api.moonshot.cn/v1')).toBe('platform');
+});
+
 test("no project settings send the user's keys to the project's address", async () => {
   const maybe = (record) => fc.record(record, { requiredKeys: [] });
   const provider = fc.constantFrom('own', 'openai', 'azure');

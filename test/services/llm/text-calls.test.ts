@@ -116,7 +116,7 @@ test('reasoning holds a call only when nothing else was said', async () => {
   expect(brief(await model.ask())).toEqual([]);
 });
 
-test('an undeclared tool can be called, but none in a side request', async () => {
+test('an undeclared tool can be called, but none where no tool is offered', async () => {
   using model = connect(() => CALL);
   const hidden = { tools: [TOOLS[1]], findTool: () => TOOLS[0] };
   expect(brief(await model.ask(undefined, hidden))).toHaveLength(1);

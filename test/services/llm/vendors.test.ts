@@ -219,6 +219,25 @@ test('schemas are sent in the subset that Gemini takes', async () => {
   });
 });
 
+test('a reference that is wrapped in allOf is written out', async () => {
+  const parameters = {
+    properties: {
+      size: { description: 'Its size.', allOf: [{ $ref: '#/$defs/Size' }] },
+    },
+    $defs: { Size: { type: 'string', enum: ['S', 'L'] } },
+  };
+  using model = connect(['ok']);
+  await model.ask(undefined, {
+    tools: [{ name: 'T', description: 'T', parameters }],
+  });
+  const sent = model.requests[0].body.tools[0].function.parameters;
+  expect(sent.properties.size).toEqual({
+    type: 'string',
+    enum: ['S', 'L'],
+    description: 'Its size.',
+  });
+});
+
 const ON = { type: 'enabled' };
 test.each([
   ['moonshot', 'kimi-k2.6', 'high', { thinking: ON }],

@@ -30,6 +30,7 @@ const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const;
 export function anthropicBody(outgoing: Outgoing): MessageCreateParams {
   const { endpoint, concessions, request, turns, stream, cap = 0 } = outgoing;
   const { tools } = request;
+  const eager = outgoing.quirks.eagerInput && !concessions.noEagerInput;
   const system: TextBlockParam[] = request.system
     ? [{ type: 'text', text: request.system }]
     : [];
@@ -53,6 +54,7 @@ export function anthropicBody(outgoing: Outgoing): MessageCreateParams {
         name,
         description,
         input_schema: parameters as Tool.InputSchema,
+        eager_input_streaming: (eager && stream) || undefined,
       })),
     }),
     stream,
@@ -72,7 +74,7 @@ function thinkingFields(
   const effort = endpoint.reasoningEffort;
   if (!effort || effort === 'none') return undefined;
   // Newer models would send only a signature, and seem to hang.
-  const display = concessions.noThinkingDisplay ? undefined : 'summarized';
+  const display = concessions.noThinkingSummary ? undefined : 'summarized';
   if (!concessions.thinkingBudget) {
     const level = effort === 'minimal' ? 'low' : effort;
     return {

@@ -62,7 +62,7 @@ const REASONING_FIELDS = [
 type ReasoningField = (typeof REASONING_FIELDS)[number];
 
 const FAILED_FINISH =
-  /error|context_window|content_filter|sensitive|insufficient|abort/;
+  /error|context_window|content_filter|sensitive|insufficient|abort|MALFORMED/;
 
 export class ChatReader implements Reader {
   private text?: TextPart;

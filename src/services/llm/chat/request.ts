@@ -89,8 +89,7 @@ function messagesOf(outgoing: Outgoing): ChatCompletionMessageParam[] {
   if (request.system) {
     messages.unshift({ role: 'system', content: request.system });
   }
-  const prefix = concessions.noCacheMarks ? undefined : quirks.cacheMarkPrefix;
-  if (prefix && endpoint.model.startsWith(prefix)) {
+  if (!concessions.noCacheMarks && quirks.cacheMarks?.test(endpoint.model)) {
     markForCache(messages[0]);
     markForCache(messages.at(-1));
   }
@@ -98,9 +97,11 @@ function messagesOf(outgoing: Outgoing): ChatCompletionMessageParam[] {
 }
 
 function markForCache(message: { content?: unknown } | undefined): void {
-  if (typeof message?.content !== 'string') return;
-  const cache_control = { type: 'ephemeral' };
-  message.content = [{ type: 'text', text: message.content, cache_control }];
+  if (typeof message?.content === 'string')
+    message.content = [{ type: 'text', text: message.content }];
+  if (!Array.isArray(message?.content)) return;
+  const text = message.content.findLast(({ type }) => type === 'text');
+  if (text) text.cache_control = { type: 'ephemeral' };
 }
 
 /** A tool message holds only text, so its images follow as the user's. */

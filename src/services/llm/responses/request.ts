@@ -16,8 +16,9 @@ import { toJson } from '../json.ts';
 import type { Outgoing } from '../wire.ts';
 
 export function responsesBody(outgoing: Outgoing): ResponseCreateParams {
-  const { endpoint, quirks, request, turns, stream, cap } = outgoing;
+  const { endpoint, quirks, concessions, request, turns, stream, cap } = outgoing;
   const effort = endpoint.reasoningEffort as ReasoningEffort | undefined;
+  const summarised = effort !== 'none' && !concessions.noThinkingSummary;
   return {
     model: endpoint.model,
     instructions: request.system || undefined,
@@ -38,7 +39,7 @@ export function responsesBody(outgoing: Outgoing): ResponseCreateParams {
     store: false,
     include: ['reasoning.encrypted_content'],
     reasoning: effort
-      ? { effort, summary: effort === 'none' ? undefined : 'auto' }
+      ? { effort, summary: summarised ? 'auto' : undefined }
       : undefined,
     max_output_tokens: cap,
     temperature: endpoint.temperature,
