@@ -63,6 +63,7 @@ test('children run at once up to the cap, and their usage counts', async () => {
       if (isChild(request)) {
         most = Math.max(most, ++open);
         await until(() => most >= 2);
+        // A third child, were it let through, would arrive in this time.
         await Bun.sleep(20);
         open--;
       }

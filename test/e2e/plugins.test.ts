@@ -103,7 +103,7 @@ enum E { A = 7 }`;
 
 test('broken plugins are named and skipped, and the rest work', async () => {
   using box = machine({
-    script: [call('Good', {}), { text: 'done', delayMs: 100 }],
+    script: [call('Good', {}), 'done'],
   });
   const broken = {
     syntax: ['\nconst = ;', 'index.ts:2'],

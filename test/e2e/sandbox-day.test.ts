@@ -22,15 +22,10 @@ const project = (port, database) => ({
   'test.js': `fetch('${database}').then((r) => r.text()).then(console.log)`,
 });
 
-/** A dialog ignores the keys of its first moments, so the key is repeated until it closes. */
 async function choose(ui, question, label) {
-  await ui.waitFor(question);
-  const key = new RegExp(`(\\d)\\. ${label}`).exec(ui.text())[1];
-  await until(async () => {
-    ui.type(key);
-    await Bun.sleep(100);
-    return !ui.text().includes(question);
-  });
+  await ui.waitForDialog(question);
+  ui.type(new RegExp(`(\\d)\\. ${label}`).exec(ui.text())[1]);
+  await ui.waitFor((text) => !text.includes(question));
 }
 
 test('a web project is installed, served, tested and committed with three approvals, all in the sandbox', async () => {

@@ -10,6 +10,7 @@ import {
   machine,
   until,
 } from '../support/minicode.ts';
+import { isRunning, pidIn } from '../support/process.ts';
 import { readUntil, serve } from '../support/serve.ts';
 import { tempDir } from '../support/temp.ts';
 
@@ -278,19 +279,18 @@ test('the demo needs no model', async () => {
 test.skipIf(process.platform === 'win32').each(['SIGINT', 'SIGTERM'])(
   '%s ends the server and its commands (needs signals)',
   async (signal) => {
-    const command = 'while :; do echo . >> beat; sleep 0.02; done';
+    const command = 'echo $$ > pid; sleep 600';
     using box = machine({ script: [call('Bash', { command })] });
     await using server = await serve(box, ['--permission-mode', 'full']);
     await prompt(server, await open(server), { text: 'Go' }, 'tool');
-    await until(() => box.exists('beat'));
+    const pid = await pidIn(box.cwd);
+    expect(isRunning(pid)).toBe(true);
     server.child.kill(signal);
     expect(await server.child.exited).toBe(0);
     expect(await server.child.stderr.text()).toBe('');
-    const beats = await box.read('beat');
     const listed = await box.run(['sessions', 'list', '--json']);
     expect(listed.stdout).toContain('"Go"');
-    await Bun.sleep(100);
-    expect(await box.read('beat')).toBe(beats);
+    expect(isRunning(pid)).toBe(false);
   },
 );
 

@@ -73,7 +73,7 @@ test('keepSessionsDays prunes', async () => {
 
 test('a second process forks; a killed call has an unknown outcome', async () => {
   using box = machine({
-    script: [call('Bash', { command: 'echo > began; sleep 3' }), 'b', 'c'],
+    script: [call('Bash', { command: 'echo > began; sleep 600' }), 'b', 'c'],
   });
   const child = box.spawn([...FULL, '--session', 'a', '-p', 'go']);
   await until(() => box.exists('began'));

@@ -200,8 +200,7 @@ inside(
     using box = machine({ files: { 'a.txt': 'old\n' } });
     await using screen = terminal(box);
     await answer(screen, ['llama.cpp', '\r'], ['? keys', 'change it\r']);
-    await screen.waitFor('Yes, once');
-    await Bun.sleep(1100);
+    await screen.waitForDialog('Yes, once');
     await answer(
       screen,
       ['Yes, once', '\r'],

@@ -26,17 +26,11 @@ async function start(box, args, options) {
   return ui;
 }
 
-/** A dialog takes no answer in its first moments, so it is moved to the choice first. */
 async function choose(ui, number) {
-  await ui.waitFor('❯ 1.');
+  await ui.waitForDialog('❯ 1.');
   ui.type('\x1b[B'.repeat(number - 1));
   await ui.waitFor(`❯ ${number}.`);
-  const before = ui.text();
-  await until(async () => {
-    ui.type('\r');
-    await Bun.sleep(100);
-    return ui.text() !== before;
-  });
+  ui.type('\r');
 }
 
 describe.skipIf(process.platform !== 'linux')('in a pseudo-terminal', () => {

@@ -16,8 +16,6 @@ const sent = (box) =>
   box.server.requests
     .flatMap(({ messages }) => messages.map(({ text }) => text))
     .join('\n');
-/** A dialog takes no answer in its first moments. */
-const read = () => Bun.sleep(400);
 
 async function start(box, args, options) {
   const ui = terminal(box, args, options);
@@ -36,9 +34,8 @@ describe.skipIf(process.platform === 'win32')(
       await using ui = await start(box, ASK);
       await ui.waitFor('(topic)');
       ui.type('change it\r');
-      await ui.waitFor('❯ 1. Yes, once');
+      await ui.waitForDialog('❯ 1. Yes, once');
       expect(ui.text()).toMatch(/\+ ?new/);
-      await read();
       ui.type('y');
       await ui.waitFor('Finished.');
       expect(await box.read('a.txt')).toBe('new\n');
@@ -54,7 +51,7 @@ describe.skipIf(process.platform === 'win32')(
       ui.type('y1');
       await ui.waitFor('› draft y1');
       ui.type('\x1b[A');
-      await read();
+      await ui.waitForDialog(/❯ \d\. No/);
       ui.type('\rnot today\r');
       await ui.waitFor('Finished.');
       expect(await box.read('a.txt')).toBe('old\n');
@@ -88,13 +85,15 @@ describe.skipIf(process.platform === 'win32')(
       const before = ui.raw().length;
       for (const width of [40, 100]) {
         ui.resize(width, 24);
-        await Bun.sleep(200);
+        await ui.waitFor(new RegExp(`^─{${width}}$[^─]*^─{${width}}$`, 'm'));
       }
+      await ui.waitFor(' · test · ');
       expect(ui.text().match(/row-\d+-end/g)).toEqual(numbered(80));
       expect(ui.text().match(/ · test · /g)).toHaveLength(1);
       const idle = ui.raw();
       expect(idle.slice(before)).not.toContain('row-');
-      await read();
+      // Only time can show that nothing is drawn.
+      await Bun.sleep(400);
       expect(ui.raw()).toBe(idle);
     });
 
@@ -139,8 +138,7 @@ describe.skipIf(process.platform === 'win32')(
       });
       await using ui = await start(box);
       ui.type('/model\r');
-      await ui.waitFor('1/61');
-      await read();
+      await ui.waitForDialog('1/61');
       ui.type('\x1b[6~'.repeat(7));
       await ui.waitFor(/❯ +row-59-end/);
       ui.type('\r');
@@ -245,7 +243,7 @@ describe.skipIf(process.platform === 'win32')(
         await next.promise;
         for (const content of ['slow ', 'words']) {
           yield event({ choices: [{ delta: { content } }] });
-          await read();
+          await Bun.sleep(400);
         }
         yield `${event({ choices: [{ delta: {}, finish_reason: 'stop' }] })}data: [DONE]\n\n`;
       }

@@ -1,6 +1,8 @@
 import { expect, test } from 'bun:test';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { HEARTBEAT_MS } from '../../src/features/checkpoints/turn-end.ts';
+import { fileClockPast } from '../support/file-clock.ts';
 import { projectFolder } from '../../src/services/store/projects.ts';
 import { tree } from '../support/checkpoints.ts';
 import { call, machine, until } from '../support/minicode.ts';
@@ -45,13 +47,14 @@ test("undo keeps the user's edit until it is forced, and then saves it", async (
 test('a turn that was killed can be undone', async () => {
   using box = machine({
     files: { a: 'a' },
-    script: [call('Bash', { command: 'rm a; echo x > b; sleep 2' }), 'ok'],
+    script: [call('Bash', { command: 'rm a; echo x > b; sleep 600' }), 'ok'],
   });
   const child = box.spawn([...FULL, '-p', 'go']);
   await until(() => box.exists('b'));
   child.kill('SIGKILL');
   await child.exited;
-  await Bun.sleep(700);
+  // Until its next heartbeat is overdue, a change may still be the turn's.
+  await fileClockPast(Date.now() + HEARTBEAT_MS);
   writeFiles(box.cwd, { b: 'mine' });
   expect((await box.run(['undo'])).code).toBe(1);
   expect([await box.read('a'), await box.read('b')]).toEqual(['a', 'mine']);

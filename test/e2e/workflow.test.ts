@@ -228,9 +228,7 @@ test.skipIf(process.platform === 'win32')(
     await ui.waitFor('›');
     ui.type('/workflow w.yaml\r');
     for (const choice of ['1. Yes, once', '1. Go on']) {
-      await ui.waitFor(choice);
-      // A question ignores keys until there has been time to read it.
-      await Bun.sleep(400);
+      await ui.waitForDialog(choice);
       ui.type('\r');
     }
     await ui.waitFor('w succeeded.');

@@ -1,4 +1,5 @@
 import { Terminal } from '@xterm/headless';
+import { REACTION_MS } from '../../src/frontends/tui/dialogs.ts';
 import { executable } from './minicode.ts';
 
 const WAIT_LIMIT_MS = 15_000;
@@ -67,6 +68,11 @@ export function terminal(
           throw new Error(`Never saw ${wanted} in:\n${text()}`);
         await Bun.sleep(10);
       }
+    },
+    /** A dialog ignores answers until it has been shown for a set time. */
+    async waitForDialog(wanted) {
+      await this.waitFor(wanted);
+      await Bun.sleep(REACTION_MS + 1);
     },
     async [Symbol.asyncDispose]() {
       child.kill();

@@ -5,7 +5,7 @@ import { isKey, typedText } from './input/keys.ts';
 import type { Look } from './look.ts';
 
 /** Nobody reads a dialog and answers it faster than this. */
-const REACTION_MS = 300;
+export const REACTION_MS = 300;
 /** Keys this close to the last one of a draft are more of the draft. */
 const TYPING_PAUSE_MS = 1000;
 

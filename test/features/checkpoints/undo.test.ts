@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { agent } from '../../support/agent.ts';
 import { project, tree } from '../../support/checkpoints.ts';
+import { fileClockPast } from '../../support/file-clock.ts';
 import { call, until } from '../../support/minicode.ts';
 import { runSlash } from '../../support/slash.ts';
 import { tempDir, writeFiles } from '../../support/temp.ts';
@@ -311,9 +312,9 @@ test("what the user saves between a turn's calls is not undone unasked", async (
     files: { a: 'old', b: 'old', c: 'old' },
     async script(_, index) {
       if (index !== 1) return steps[index];
-      await Bun.sleep(60);
+      await fileClockPast();
       writeFiles(box.cwd, { b: 'mine', c: 'mine', d: 'mine' });
-      await Bun.sleep(60);
+      await fileClockPast();
       return steps[index];
     },
     answer: (request) =>
@@ -330,13 +331,17 @@ test("what the user saves between a turn's calls is not undone unasked", async (
 });
 
 test("what a turn's background command writes is the turn's", async () => {
+  const command = 'until [ -e go ]; do sleep 0.01; done; echo > a';
   await using box = await agent({
     flags,
     async script(_, index) {
-      const input = { command: 'sleep 0.1; echo > a', run_in_background: true };
+      const input = { command, run_in_background: true };
       if (index === 0) return call('Bash', input);
+      await fileClockPast();
+      writeFiles(box.cwd, { go: '' });
       await until(() => box.exists('a'));
-      return { text: 'ok', delayMs: 60 };
+      await fileClockPast();
+      return 'ok';
     },
   });
   await box.session.run('go');
@@ -373,10 +378,10 @@ test('a project large enough for two threads misses no change', async () => {
   const { root, turn, undo } = project(files(names, 'a'));
   const changed = names.slice(0, 100).filter((_, n) => n % 3 === 0);
   // Dates have to be older than one tick of the clock to be relied on.
-  await Bun.sleep(50);
+  await fileClockPast();
   await turn(async () => {
     writeFiles(root, files(changed, 'b'));
-    await Bun.sleep(50);
+    await fileClockPast();
   });
   expect((await undo()).restored).toEqual(changed.sort());
 });

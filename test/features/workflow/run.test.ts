@@ -72,7 +72,7 @@ test('a gate overrules the model, and the retry is told why', async () => {
 test('a time-out stops a command, a model and a loop', async () => {
   await using box = await agent({
     flags,
-    script: () => ({ text: 'late', delayMs: 2000 }),
+    script: () => new Promise(() => {}),
   });
   const limit = { timeout: 0.1, continue_on_error: true };
   const { steps, status } = await run(box, [

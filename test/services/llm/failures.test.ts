@@ -1,5 +1,6 @@
 import { expect, test } from 'bun:test';
 import { createServer } from 'node:http';
+import { until } from '../../support/minicode.ts';
 import { sse, sseText } from '../../support/model-server/replies.ts';
 import { callsOf, chunk, connect, refusal, text } from './harness.ts';
 
@@ -13,12 +14,14 @@ const failure = (promise) =>
 /** Sends the events; then hangs, or breaks the connection. */
 async function partial(events, reset) {
   let seen = 0;
-  const server = createServer((_request, response) => {
+  const server = createServer(async (_request, response) => {
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     if (seen++)
       return response.end(sseText([chunk({ content: 'ok' }, 'stop')]));
     response.write(sseText(events));
-    if (reset) setTimeout(() => response.destroy(), 50);
+    if (!reset) return;
+    await until(() => model.deltas.some(({ kind }) => kind !== 'waiting'));
+    response.destroy();
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   const model = connect([], {
