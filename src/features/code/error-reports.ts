@@ -4,7 +4,7 @@ import { shortPath } from '../../platform/paths.ts';
 import { plural } from '../../protocol/words.ts';
 import { stampOf } from '../../services/code/source-files.ts';
 import { clipWords } from '../../services/code/strings.ts';
-import type { CodeError, Findings } from '../../services/lsp/new-errors.ts';
+import type { CodeError, NewErrors } from '../../services/lsp/new-errors.ts';
 import type { ServerPool } from '../../services/lsp/pool.ts';
 
 const MAX_SHOWN = 10;
@@ -16,20 +16,20 @@ const MAX_CHANGED_FILES = 200;
 const NOTICE_MS = 3000;
 
 /** One server's look at some changed files. */
-interface Check {
+interface ErrorCheck {
   /** What each held before: null if it did not exist. */
   earlier: Map<string, string | null>;
   /** The findings hold only while these files stay as they are. */
   stamps: Map<string, string | undefined>;
   done: Promise<void>;
-  findings?: Findings & { server: string };
+  findings?: NewErrors & { server: string };
   isOver?: boolean;
 }
 
 /** A session's changes that are still to be checked, and the errors that it has yet to hear. */
 export class ErrorReports {
   #changes = new Map<string, string | null>();
-  readonly #checks = new Set<Check>();
+  readonly #checks = new Set<ErrorCheck>();
   #notes: string[] = [];
 
   constructor(
@@ -105,7 +105,7 @@ export class ErrorReports {
     }
   }
 
-  #startChecks(): Check[] {
+  #startChecks(): ErrorCheck[] {
     const groups = Map.groupBy(this.#changes, ([path]) =>
       this.pool.serverKey(path),
     );
@@ -113,7 +113,7 @@ export class ErrorReports {
     groups.delete(undefined);
     return [...groups.values()].map((changes) => {
       const stamps = new Map(changes.map(([path]) => [path, stampOf(path)]));
-      const check = { earlier: new Map(changes), stamps } as Check;
+      const check = { earlier: new Map(changes), stamps } as ErrorCheck;
       check.done = this.#run(check).finally(() => {
         check.isOver = true;
       });
@@ -122,7 +122,7 @@ export class ErrorReports {
     });
   }
 
-  async #run(check: Check): Promise<void> {
+  async #run(check: ErrorCheck): Promise<void> {
     const [path = ''] = check.earlier.keys();
     const client = await this.pool.clientFor(path).catch(() => undefined);
     const { findNewErrors } = await import('../../services/lsp/new-errors.ts');
@@ -141,7 +141,7 @@ export class ErrorReports {
       );
   }
 
-  async #wait(checks: Check[], waitMs: number): Promise<void> {
+  async #wait(checks: ErrorCheck[], waitMs: number): Promise<void> {
     const signal = this.session.turn?.signal;
     if (checks.every(({ isOver }) => isOver) || signal?.aborted) return;
     const { promise, resolve } = Promise.withResolvers<unknown>();
@@ -164,7 +164,7 @@ export class ErrorReports {
 }
 
 function describe(
-  { errors, unchecked, server }: Findings & { server: string },
+  { errors, unchecked, server }: NewErrors & { server: string },
   cwd: string,
 ): string {
   const more =

@@ -17,7 +17,7 @@ import {
   findSymbol,
   hoverAt,
   openUsers,
-  type Place,
+  type SymbolLocation,
   placesOf,
 } from '../../services/lsp/symbols.ts';
 import { listErrors } from './error-reports.ts';
@@ -198,7 +198,7 @@ async function answerAbout(
 
 /** Each place as `path:line: text`. A file that Read would ask about is named, but not quoted. */
 async function listPlaces(
-  places: Place[],
+  places: SymbolLocation[],
   client: Client,
   { cwd, session, mayRead }: ToolContext,
 ): Promise<string> {

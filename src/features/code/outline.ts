@@ -13,7 +13,7 @@ import {
 import { fileOutline } from '../../services/code/outline-text.ts';
 import type { ProjectIndex } from '../../services/code/project-index.ts';
 import { mapProject } from '../../services/code/project-map.ts';
-import { Query } from '../../services/code/query.ts';
+import { SymbolQuery } from '../../services/code/query.ts';
 
 export { ProjectIndex } from '../../services/code/project-index.ts';
 
@@ -29,7 +29,7 @@ export async function outline(
   { session, cwd, signal, mayRead }: ToolContext,
 ): Promise<string> {
   const name = shortPath(path, cwd) || '.';
-  const query = words?.trim() ? new Query(words) : undefined;
+  const query = words?.trim() ? new SymbolQuery(words) : undefined;
   const stats = await stat(path).catch(() => undefined);
   if (!stats) throw new Error(`There is no file or folder ${name}.`);
   if (!stats.isDirectory()) {
@@ -56,7 +56,7 @@ export async function outline(
 async function outlineFile(
   path: string,
   name: string,
-  query: Query | undefined,
+  query: SymbolQuery | undefined,
   { resultLimit: room, setup }: Session,
 ): Promise<string> {
   const grammar = languageOf(path);

@@ -2,7 +2,7 @@ import { readFile, realpath } from 'node:fs/promises';
 import type { ToolContext, ToolResult } from '../../agent/tool.ts';
 import { plural } from '../../protocol/words.ts';
 import type {
-  Format,
+  DocumentFormat,
   PageRange,
   Section,
 } from '../../services/documents/formats.ts';
@@ -37,7 +37,7 @@ export async function readImage(
 export async function readDocument(
   input: ReadInput,
   target: Target,
-  format: Format,
+  format: DocumentFormat,
   page: Page,
   signal: AbortSignal,
 ): Promise<string> {

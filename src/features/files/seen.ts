@@ -1,4 +1,4 @@
-interface Sighting {
+interface SeenFile {
   hash: string;
   /** Runs of lines, first to last, that the model has not been shown. */
   unread: [number, number][];
@@ -6,9 +6,9 @@ interface Sighting {
 
 /** What a session's model has seen of each file, by the file's real path. */
 export class Seen {
-  private readonly files = new Map<string, Sighting>();
+  private readonly files = new Map<string, SeenFile>();
 
-  get(path: string): Sighting | undefined {
+  get(path: string): SeenFile | undefined {
     return this.files.get(path);
   }
 
@@ -25,10 +25,10 @@ export class Seen {
     total: number,
   ): void {
     const known = this.files.get(path);
-    const before: Sighting['unread'] =
+    const before: SeenFile['unread'] =
       known?.hash === hash ? known.unread : [[1, total]];
     const unread = before
-      .flatMap(([from, to]): Sighting['unread'] => [
+      .flatMap(([from, to]): SeenFile['unread'] => [
         [from, Math.min(to, first - 1)],
         [Math.max(from, last + 1), to],
       ])

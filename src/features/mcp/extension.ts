@@ -3,7 +3,7 @@ import type { Session } from '../../agent/session.ts';
 import type { Server } from '../../services/mcp/server.ts';
 import { catalogue } from './catalogue.ts';
 import { finderTool, trouble } from './finder.ts';
-import { type Hub, waitFor } from './hub.ts';
+import { type McpServers, waitFor } from './hub.ts';
 import { prefixOf } from './names.ts';
 import { Offers } from './offers.ts';
 
@@ -12,7 +12,7 @@ const NOTE_CHARS = 3000;
 /** A run with nobody there prompts at once, before even a quick server is up. */
 const HEAD_START_MS = 1000;
 
-export function serversExtension(hub: Hub): Extension {
+export function serversExtension(hub: McpServers): Extension {
   const { servers } = hub;
   const lifetime: Extension = {
     name: 'mcp-servers',

@@ -6,7 +6,7 @@ import { describeServers, untrustedNotes } from '../../services/mcp/report.ts';
 import { Server } from '../../services/mcp/server.ts';
 
 /** The configured servers, which all sessions of the process share. */
-export class Hub {
+export class McpServers {
   readonly sessions = new Set<Session>();
   private started = false;
 
@@ -16,7 +16,7 @@ export class Hub {
     private readonly problems: string[],
   ) {}
 
-  static async open(config: Config): Promise<Hub> {
+  static async open(config: Config): Promise<McpServers> {
     const { entries, problems } = await readEntries(config);
     const services = {
       config,
@@ -25,7 +25,7 @@ export class Hub {
         for (const session of hub.sessions) session.notify('warning', failure);
       },
     };
-    const hub: Hub = new Hub(
+    const hub: McpServers = new McpServers(
       config,
       entries.map((entry) => new Server(entry, services)),
       problems,

@@ -11,12 +11,12 @@
 import type { Extension } from '../../agent/extension.ts';
 import type { Config } from '../../services/config/index.ts';
 import { findPlaces } from '../../services/mcp/places.ts';
-import type { Hub } from './hub.ts';
+import type { McpServers } from './hub.ts';
 
 export function createMcpExtension(config: Config): Extension {
-  let opened: Promise<Hub> | undefined;
-  const hub = (): Promise<Hub> => {
-    opened ??= import('./hub.ts').then(({ Hub }) => Hub.open(config));
+  let opened: Promise<McpServers> | undefined;
+  const hub = (): Promise<McpServers> => {
+    opened ??= import('./hub.ts').then(({ McpServers }) => McpServers.open(config));
     return opened;
   };
   return {

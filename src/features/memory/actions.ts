@@ -3,7 +3,7 @@ import { printable } from '../../platform/clip.ts';
 import { looksSecret } from '../../services/secrets/shapes.ts';
 import type { MemoryInput } from './input.ts';
 import { listMemories, tellAdded } from './listing.ts';
-import { DEFAULT_IMPORTANCE, DEFAULT_TYPE, type Draft } from './memory.ts';
+import { DEFAULT_IMPORTANCE, DEFAULT_TYPE, type NewMemory } from './memory.ts';
 import { addNote, listNotes } from './notes.ts';
 import type { MemoryStore } from './store.ts';
 
@@ -14,7 +14,7 @@ export function draftOf(
   store: MemoryStore,
   input: MemoryInput,
   session: Session,
-): Draft {
+): NewMemory {
   if (session.permissions.mode === 'plan')
     throw new Error('Plan mode stores no memories.');
   const {

@@ -3,7 +3,7 @@ import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import {
   DEFAULT_IMPORTANCE,
   DEFAULT_TYPE,
-  type Draft,
+  type NewMemory,
   idOf,
   type Memory,
   type Scope,
@@ -11,7 +11,7 @@ import {
 
 const FORMAT = 1;
 
-export function formatMemory({ type, importance, text }: Draft): string {
+export function formatMemory({ type, importance, text }: NewMemory): string {
   const created = new Date().toISOString();
   return `---\nformat: ${FORMAT}\ntype: ${type}\nimportance: ${importance}\ncreated: ${created}\n---\n\n${text.trim()}\n`;
 }

@@ -6,7 +6,7 @@ export const MAX_CHARS = 4000;
 
 export type Scope = (typeof SCOPES)[number];
 
-export interface Draft {
+export interface NewMemory {
   scope: Scope;
   type: string;
   /** From 0 to 1. */
@@ -14,7 +14,7 @@ export interface Draft {
   text: string;
 }
 
-export interface Memory extends Draft {
+export interface Memory extends NewMemory {
   id: string;
   /** An ISO date and time. */
   created: string;
@@ -22,7 +22,7 @@ export interface Memory extends Draft {
 }
 
 /** Duplicates have the same id, whatever their spacing. */
-export function idOf({ scope, type, text }: Draft): string {
+export function idOf({ scope, type, text }: NewMemory): string {
   const content = text.normalize().trim().replace(/\s+/g, ' ');
   return Bun.SHA256.hash(`${scope}\n${type}\n${content}`, 'hex').slice(0, 10);
 }

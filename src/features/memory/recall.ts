@@ -1,6 +1,6 @@
 import type { Session } from '../../agent/session.ts';
 import { estimateText } from '../../services/context/tokens.ts';
-import { type Found, searchMemories } from './search.ts';
+import { type MemoryMatch, searchMemories } from './search.ts';
 import type { MemoryStore } from './store.ts';
 
 const HEADING =
@@ -35,7 +35,7 @@ export async function recall(
 }
 
 /** Quoted, so that a memory cannot pass for anything else. */
-function lineOf({ scope, type, created, passage }: Found): string {
+function lineOf({ scope, type, created, passage }: MemoryMatch): string {
   return `- (${scope} ${type}, ${created.slice(0, 10)}) ${JSON.stringify(passage)}`;
 }
 

@@ -20,7 +20,7 @@ const HALF_LIFE_MS = 90 * 86_400_000;
 /** A long memory is found by the passage, which ends at a line if it can. */
 const PASSAGE = /\S(?:.{0,599}$|.{0,599}\n|.{0,599}\s|.{0,599})/gsu;
 
-export interface Found extends Memory {
+export interface MemoryMatch extends Memory {
   /** The part of `text` that matched. */
   passage: string;
   score: number;
@@ -38,7 +38,7 @@ export async function searchMemories(
   text: string,
   signal?: AbortSignal,
   waitMs = DEFAULT_WAIT_MS,
-): Promise<Found[]> {
+): Promise<MemoryMatch[]> {
   const memories = new Map((await store.list()).map((one) => [one.id, one]));
   if (memories.size === 0) {
     store.dropIndex();
@@ -121,8 +121,8 @@ async function byMeaning(
 }
 
 /** Relevance is a hit's share of the best score, summed over the lists. */
-function rank(lists: Hit[][], memories: ReadonlyMap<string, Memory>): Found[] {
-  const found = new Map<string, Found>();
+function rank(lists: Hit[][], memories: ReadonlyMap<string, Memory>): MemoryMatch[] {
+  const found = new Map<string, MemoryMatch>();
   for (const hits of lists) {
     for (const [id, [best]] of Map.groupBy(hits, ({ source }) => source)) {
       const memory = memories.get(id);

@@ -16,7 +16,7 @@ import { projectPath } from '../../services/storage/layout.ts';
 import { updateUserFile } from '../../services/storage/user-files.ts';
 import { rememberProject } from '../../services/store/projects.ts';
 import { formatMemory, readMemory } from './format.ts';
-import { type Draft, idOf, MAX_CHARS, type Memory, SCOPES } from './memory.ts';
+import { type NewMemory, idOf, MAX_CHARS, type Memory, SCOPES } from './memory.ts';
 import { type MemoryFolders, memoryFolders, type Project } from './places.ts';
 
 const MEMORY_FILE = /^[^.].*\.(md|markdown)$/i;
@@ -56,7 +56,7 @@ export class MemoryStore {
   }
 
   /** Where `draft` would go. A file that was edited keeps its old name. */
-  fileFor(draft: Draft): string {
+  fileFor(draft: NewMemory): string {
     const stem = join(this.folders[draft.scope], idOf(draft));
     let file = `${stem}.md`;
     for (let n = 2; existsSync(file); n++) file = `${stem}-${n}.md`;
@@ -64,14 +64,14 @@ export class MemoryStore {
   }
 
   /** Throws if `draft` cannot be stored. */
-  check({ text }: Draft): void {
+  check({ text }: NewMemory): void {
     this.checkWritable();
     if (!text.trim()) throw new UsageError('A memory needs some text.');
     if (text.length > MAX_CHARS)
       throw new UsageError(`A memory has at most ${MAX_CHARS} characters.`);
   }
 
-  async add(draft: Draft): Promise<Memory & { duplicate: boolean }> {
+  async add(draft: NewMemory): Promise<Memory & { duplicate: boolean }> {
     this.check(draft);
     const id = idOf(draft);
     const known = (await this.list()).find((one) => one.id === id);

@@ -7,8 +7,8 @@ import type {
   SessionStore,
 } from '../../services/store/sessions.ts';
 import { exportSession } from './export/command.ts';
-import type { SessionHost, Source } from './host.ts';
-import { type Listed, labelOf, listSessions, timeOf } from './listing.ts';
+import type { SessionHost, SessionSource } from './host.ts';
+import { type ListedSession, labelOf, listSessions, timeOf } from './listing.ts';
 import { showCall } from './show.ts';
 
 /** The slash commands, as run in one session. */
@@ -95,7 +95,7 @@ export class SessionCommands {
     return this.store.listAll().filter((one) => one.archived === archived);
   }
 
-  private search(words: string): Listed[] {
+  private search(words: string): ListedSession[] {
     return searchSessions(this.store.listAll(), words);
   }
 
@@ -104,7 +104,7 @@ export class SessionCommands {
     return this.store.listAll().find(({ id }) => id === this.session.id);
   }
 
-  private async pick(sessions: Listed[]): Promise<CommandResult> {
+  private async pick(sessions: ListedSession[]): Promise<CommandResult> {
     const others = sessions.filter(({ id }) => id !== this.session.id);
     if (others.length === 0) return { text: listSessions(others) };
     const answer = await this.session.requests.ask({
@@ -132,7 +132,7 @@ export class SessionCommands {
 
   /** Opens before it closes, so that a failure leaves the user where they were. */
   private async switchTo(
-    from: Source | undefined,
+    from: SessionSource | undefined,
     text: string,
   ): Promise<CommandResult> {
     const session = await this.host.open(this.session, from);

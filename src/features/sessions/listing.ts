@@ -4,7 +4,7 @@ import type { SessionInfo } from '../../services/store/sessions.ts';
 const TITLE_CHARS = 72;
 
 /** A search adds the words that it found. */
-export type Listed = SessionInfo & { excerpt?: string };
+export type ListedSession = SessionInfo & { excerpt?: string };
 
 export function labelOf({ name, title }: SessionInfo): string {
   const label = head(title, TITLE_CHARS) || '(untitled)';
@@ -19,7 +19,7 @@ export function timeOf({ updatedAt }: SessionInfo): string {
 }
 
 export function listSessions(
-  sessions: readonly Listed[],
+  sessions: readonly ListedSession[],
   currentId?: string,
 ): string {
   const lines = sessions.map((one) => {

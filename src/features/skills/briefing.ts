@@ -4,7 +4,7 @@ import { describedLines, namesLine } from './prompt.ts';
 import type { Skill } from './skill.ts';
 
 /** What one session's model has been told of skills, and its user of broken ones. */
-export class Briefing {
+export class SkillBriefing {
   /** Descriptions by name, once the system prompt is made. */
   private told?: Map<string, string>;
   private readonly warned = new Set<string>();

@@ -14,14 +14,14 @@ import type { SlashCommand } from '../../agent/slash.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { note, type TextPart } from '../../protocol/message.ts';
 import { entryAgainst } from '../../services/permission/tool-list.ts';
-import { Briefing } from './briefing.ts';
+import { SkillBriefing } from './briefing.ts';
 import { Library } from './library.ts';
 import type { Skill } from './skill.ts';
 import type { SkillSettings } from './sources.ts';
 
 export function createSkillsExtension(setting: SkillSettings): Extension {
   const library = new Library(setting);
-  const briefing = perSession((session) => new Briefing(library, session));
+  const briefing = perSession((session) => new SkillBriefing(library, session));
   /** Bodies by the line that was typed: they join it as a hidden note. */
   const invoked = perSession(() => new Map<string, string>());
 

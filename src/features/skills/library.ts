@@ -8,7 +8,7 @@ import { checkSmallFile, decodeUserText } from '../../platform/user-text.ts';
 import type { Project } from '../../services/config/project.ts';
 import { parseSkill, type Skill } from './skill.ts';
 import {
-  type Entry,
+  type SkillEntry,
   entriesOf,
   projectSources,
   type SkillSettings,
@@ -48,17 +48,17 @@ export class Library {
   }
 
   /** All but the shipped ones. */
-  own(): Entry[] {
+  own(): SkillEntry[] {
     return [...this.ofProjects(true), ...userSources(this.setting)].flatMap(
       entriesOf,
     );
   }
 
-  shipped(): Entry[] {
+  shipped(): SkillEntry[] {
     return entriesOf(shippedSource(this.setting));
   }
 
-  all(): Entry[] {
+  all(): SkillEntry[] {
     return [...this.own(), ...this.shipped()];
   }
 
@@ -90,7 +90,7 @@ export class Library {
   }
 
   private read(
-    entries: Entry[],
+    entries: SkillEntry[],
     undecoded: Map<string, Uint8Array>,
   ): LoadedSkills {
     const skills = new Map<string, Skill>();

@@ -6,7 +6,7 @@ import {
   untrusted,
 } from '../../services/config/finding.ts';
 import type { Library } from './library.ts';
-import type { Entry } from './sources.ts';
+import type { SkillEntry } from './sources.ts';
 
 const DESCRIPTION_WIDTH = 100;
 
@@ -37,7 +37,7 @@ export async function skillFindings(
   const entries = library.own();
   const { skills, broken } = await library.load(entries);
   const waiting = library.ofProjects(false);
-  const ofEntry = ({ name, path, source: { kind } }: Entry): Finding[] => {
+  const ofEntry = ({ name, path, source: { kind } }: SkillEntry): Finding[] => {
     const skill = skills.find((one) => one.name === name);
     if (skill?.path === path) {
       const hidden = builtIn.includes(name) && {

@@ -7,9 +7,9 @@ import {
 import { fieldNamed, unusedFields } from '../../services/config/finding.ts';
 import type { Rule } from '../../services/permission/rule.ts';
 import { parseToolList } from '../../services/permission/tool-list.ts';
-import type { Entry } from './sources.ts';
+import type { SkillEntry } from './sources.ts';
 
-export interface Skill extends Entry {
+export interface Skill extends SkillEntry {
   file: string;
   description: string;
   /** Its arguments, such as `[file]`. */
@@ -46,7 +46,7 @@ const UNUSED_BECAUSE = {
 };
 
 /** Throws, with the reason, if the text makes no skill. */
-export function parseSkill(entry: Entry, file: string, text: string): Skill {
+export function parseSkill(entry: SkillEntry, file: string, text: string): Skill {
   const { fields, body } = parseFrontMatter(text);
   const firstLine = fieldText(body.split('\n', 1)[0]).replace(/^#+ /, '');
   const field = (name: string): unknown => fieldNamed(fields, name);

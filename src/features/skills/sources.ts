@@ -27,7 +27,7 @@ export interface Source {
 }
 
 /** A skill or command, as far as listing its source tells. */
-export interface Entry {
+export interface SkillEntry {
   name: string;
   /** A skill's folder, or a command's file. */
   path: string;
@@ -87,7 +87,7 @@ function sourcesIn(
 }
 
 /** Opens no file. */
-export function entriesOf(source: Source): Entry[] {
+export function entriesOf(source: Source): SkillEntry[] {
   if (source.kind === 'command') return commandsIn(source, []);
   return visibleNames(source.folder).map((name) => ({
     name: slashName(name),
@@ -96,7 +96,7 @@ export function entriesOf(source: Source): Entry[] {
   }));
 }
 
-function commandsIn(source: Source, parents: string[]): Entry[] {
+function commandsIn(source: Source, parents: string[]): SkillEntry[] {
   const folder = join(source.folder, ...parents);
   const files = visibleNames(folder);
   if (parents.length > MAX_COMMAND_DEPTH && files.length > 0) {

@@ -1,5 +1,5 @@
 /** A whole answer to one request. A redirect is an answer of its own. */
-export interface Answer {
+export interface FetchedResponse {
   status: number;
   headers: Headers;
   body: Uint8Array;
@@ -13,10 +13,10 @@ const MAX_AGE_SECONDS = 300;
 export class PageCache {
   private readonly entries = new Map<
     string,
-    { answer: Answer; until: number }
+    { answer: FetchedResponse; until: number }
   >();
 
-  get(url: string): Answer | undefined {
+  get(url: string): FetchedResponse | undefined {
     const entry = this.entries.get(url);
     this.entries.delete(url);
     if (!entry || entry.until <= Date.now()) return undefined;
@@ -24,7 +24,7 @@ export class PageCache {
     return entry.answer;
   }
 
-  set(url: string, answer: Answer): void {
+  set(url: string, answer: FetchedResponse): void {
     const seconds = lifeOf(answer);
     if (seconds === 0) return;
     this.entries.set(url, { answer, until: Date.now() + seconds * 1000 });
@@ -45,7 +45,7 @@ export class PageCache {
   }
 }
 
-function lifeOf({ status, headers }: Answer): number {
+function lifeOf({ status, headers }: FetchedResponse): number {
   const control = headers.get('cache-control') ?? '';
   if (status >= 400 || /no-store|no-cache/i.test(control)) return 0;
   const stated = control.match(/max-age=(\d+)/i)?.[1];

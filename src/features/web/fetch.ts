@@ -6,7 +6,7 @@ import {
   REDIRECT_STATUSES,
 } from '../../platform/http/redirects.ts';
 import { readBody } from './body.ts';
-import type { Answer } from './cache.ts';
+import type { FetchedResponse } from './cache.ts';
 import { Deadline } from './deadline.ts';
 import type { Web } from './index.ts';
 import type { FetchInput } from './inputs.ts';
@@ -51,7 +51,7 @@ async function download(
   url: URL,
   { http, cache }: Web,
   signal: AbortSignal,
-): Promise<Answer> {
+): Promise<FetchedResponse> {
   const response = await http.fetch(url, {
     signal,
     redirect: 'manual',

@@ -1,6 +1,6 @@
 import sniffEncoding from 'html-encoding-sniffer';
 import { htmlToMarkdown, htmlToText } from '../../services/documents/html.ts';
-import type { Answer } from './cache.ts';
+import type { FetchedResponse } from './cache.ts';
 import type { Format } from './inputs.ts';
 
 const BINARY_TYPE =
@@ -13,7 +13,7 @@ export function renderHtml(html: string, format: Format, url: string): string {
 
 /** Anything but HTML is given as it is. Throws if it is not text. */
 export function renderAnswer(
-  { headers, body }: Answer,
+  { headers, body }: FetchedResponse,
   format: Format,
   url: string,
 ): string {

@@ -21,7 +21,7 @@ import {
 } from '../../services/storage/vault/open.ts';
 import type { Vault } from '../../services/storage/vault/vault.ts';
 import { vaultOf } from '../../services/storage/vaults.ts';
-import { Cancelled, Dialog } from '../setup/dialog.ts';
+import { Cancelled, Prompter } from '../setup/dialog.ts';
 
 const TRIES = 5;
 
@@ -59,7 +59,7 @@ export async function newPassphraseFrom(variable: string): Promise<string> {
 export async function offerVault(): Promise<void> {
   const config = await loadConfig();
   const { folders, policy } = config;
-  const dialog = new Dialog(config.language());
+  const dialog = new Prompter(config.language());
   try {
     const no = policy.requireVault
       ? 'No, keep nothing of this run'
@@ -80,7 +80,7 @@ export async function offerVault(): Promise<void> {
   }
 }
 
-async function sealWith(config: Config, dialog: Dialog): Promise<void> {
+async function sealWith(config: Config, dialog: Prompter): Promise<void> {
   const { keyring } = config;
   const { askWhile } = await import('../setup/unlock.ts');
   const { typeNewPassphrase } = await import('../setup/key.ts');

@@ -6,7 +6,7 @@ import type { ContentPart } from '../../protocol/message.ts';
 import { printJson } from './output.ts';
 import { MAX_INPUT_BYTES } from './stdin.ts';
 
-export type Input =
+export type StreamedInput =
   { text: string; attached?: ContentPart[] } | { error: string };
 
 const blockSchema = z.discriminatedUnion('type', [
@@ -31,7 +31,7 @@ const FORM = '{"type":"user","message":{"role":"user","content":"…"}}';
 const LINE_FEED = 10;
 
 /** Reads on while a turn runs, so that a request to interrupt is heard. */
-export function streamedInputs(interrupt: () => void): ReadableStream<Input> {
+export function streamedInputs(interrupt: () => void): ReadableStream<StreamedInput> {
   let isCancelled = false;
   return new ReadableStream({
     cancel() {
@@ -61,7 +61,7 @@ export function streamedInputs(interrupt: () => void): ReadableStream<Input> {
 async function inputOf(
   line: string,
   interrupt: () => void,
-): Promise<Input | undefined> {
+): Promise<StreamedInput | undefined> {
   if (!line) return undefined;
   const { data } = lineSchema.safeParse(parseJson(line));
   if (!data) throw new Error(`expected ${FORM}, with text or images.`);

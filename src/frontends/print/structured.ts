@@ -11,11 +11,11 @@ import {
   readSettingsText,
 } from '../../services/config/json-file.ts';
 
-export type Reading = { value: unknown } | { problem: string };
+export type ParsedAnswer = { value: unknown } | { problem: string };
 
 export interface AnswerSchema {
   extension: Extension;
-  read(answer: string): Reading;
+  read(answer: string): ParsedAnswer;
 }
 
 const AnyObject = z.record(z.string(), z.unknown());
@@ -27,8 +27,8 @@ export async function loadAnswerSchema(given: string): Promise<AnswerSchema> {
   const { schema, validate } = await compile(given).catch((error) => {
     throw new UsageError(`--json-schema: ${messageOf(error)}`);
   });
-  const read = (answer: string): Reading => {
-    const readings = candidatesIn(answer).map((value): Reading => {
+  const read = (answer: string): ParsedAnswer => {
+    const readings = candidatesIn(answer).map((value): ParsedAnswer => {
       const { valid, errorMessage = '' } = validate(value);
       return valid
         ? { value }

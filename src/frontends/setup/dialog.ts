@@ -23,7 +23,7 @@ const CTRL_C = '\x03';
 const ESCAPE = '\x1b';
 
 /** Questions and messages: translated, and free of a server's escape codes. */
-export class Dialog {
+export class Prompter {
   private readonly translate: Translate;
 
   constructor(private readonly language: Language) {

@@ -25,15 +25,15 @@ import { languageServerChecks } from './language-servers.ts';
 import { describeSandbox } from './sandbox.ts';
 import { listSettings, type Setting } from './sources.ts';
 
-export interface Check {
+export interface DoctorCheck {
   name: string;
   status: 'ok' | 'warn' | 'fail';
   detail: string;
 }
 
-export interface Report {
+export interface DoctorReport {
   ok: boolean;
-  checks: Check[];
+  checks: DoctorCheck[];
   settings: Setting[];
   /** What became of the user's instructions, skills, agents, hooks and MCP servers. */
   setup: Finding[];
@@ -46,8 +46,8 @@ const PROOF_LIMIT_MS = 180_000;
 export async function examine(
   env: Environment,
   cwd: string,
-): Promise<{ report: Report; language: Language }> {
-  const checks: Check[] = [];
+): Promise<{ report: DoctorReport; language: Language }> {
+  const checks: DoctorCheck[] = [];
   const config = await loadConfig({}, { env, cwd }).catch((error) => {
     checks.push(check('config', 'fail', messageOf(error)));
     const folders = locateFolders(env);
@@ -83,7 +83,7 @@ export async function examine(
   return { report, language: config.language() };
 }
 
-async function machineChecks(config: Config, cwd: string): Promise<Check[]> {
+async function machineChecks(config: Config, cwd: string): Promise<DoctorCheck[]> {
   const { dataDir, vault, writable, installDir } = config.folders;
   const search = { env: config.env, cwd };
   const shell = config.get((all) => all.shell);
@@ -120,7 +120,7 @@ async function machineChecks(config: Config, cwd: string): Promise<Check[]> {
   ];
 }
 
-function trustCheck(project: Project): Check {
+function trustCheck(project: Project): DoctorCheck {
   const untrusted = project.awaitingTrust().join(', ');
   if (untrusted) {
     return check(
@@ -133,7 +133,7 @@ function trustCheck(project: Project): Check {
   return check('project', 'ok', `${project.root} (${state})`);
 }
 
-async function localChecks(config: Config, cwd: string): Promise<Check[]> {
+async function localChecks(config: Config, cwd: string): Promise<DoctorCheck[]> {
   const models = new Models(config, createHttpClient({ env: config.env }));
   try {
     const model = await models.choose(cwd);
@@ -156,7 +156,7 @@ async function localChecks(config: Config, cwd: string): Promise<Check[]> {
   }
 }
 
-async function modelChecks(config: Config): Promise<Check[]> {
+async function modelChecks(config: Config): Promise<DoctorCheck[]> {
   const endpoint = config.endpoint();
   const where = `${endpoint.model} at ${shownAddress(endpoint.baseUrl)}`;
   if (needsKey(config))
@@ -181,20 +181,20 @@ async function modelChecks(config: Config): Promise<Check[]> {
   ];
 }
 
-function check(name: string, status: Check['status'], detail: string): Check {
+function check(name: string, status: DoctorCheck['status'], detail: string): DoctorCheck {
   return { name, status, detail };
 }
 
 function found(
   name: string,
   value: string | undefined,
-  otherwise: Check['status'],
+  otherwise: DoctorCheck['status'],
   advice: string,
-): Check {
+): DoctorCheck {
   return value ? check(name, 'ok', value) : check(name, otherwise, advice);
 }
 
-function orFail(name: string, run: () => Promise<Check[]>): Promise<Check[]> {
+function orFail(name: string, run: () => Promise<DoctorCheck[]>): Promise<DoctorCheck[]> {
   return run().catch((error) => {
     const message = messageOf(error).replace(
       /https?:\/\/\S*[@?]\S*/gi,

@@ -12,7 +12,7 @@
 import { UsageError } from '../../platform/errors.ts';
 import { whyUnwritable } from '../../platform/folders.ts';
 import {
-  type Choice,
+  type ServerChoice,
   changesFor,
   currentChoice,
   overriders,
@@ -23,7 +23,7 @@ import { saveSettings } from '../../services/config/save.ts';
 import { chooseServer } from '../../services/config/server.ts';
 import { sealStick } from '../../services/config/stick-keys.ts';
 import { shownPath } from '../../services/storage/vaults.ts';
-import { Cancelled, Dialog } from './dialog.ts';
+import { Cancelled, Prompter } from './dialog.ts';
 import { askUsualCommands } from './sandbox.ts';
 import { sealAtTerminal } from './seal.ts';
 import { askServer } from './servers.ts';
@@ -34,7 +34,7 @@ type SetupResult = 'saved' | 'demo' | 'cancelled';
 
 /** Needs a terminal. Writes once, at the very end. */
 export async function runWizard(config: Config): Promise<SetupResult> {
-  const dialog = new Dialog(config.language());
+  const dialog = new Prompter(config.language());
   dialog.begin('minicode setup');
   try {
     if (!(await unlock(config))) throw new Cancelled();
@@ -56,8 +56,8 @@ export async function runWizard(config: Config): Promise<SetupResult> {
 
 async function choose(
   config: Config,
-  dialog: Dialog,
-): Promise<Choice | 'demo'> {
+  dialog: Prompter,
+): Promise<ServerChoice | 'demo'> {
   let proven = await completeCurrent(config, dialog);
   while (!proven) {
     const choice = await askServer(config, dialog);
@@ -78,8 +78,8 @@ async function choose(
 /** Where the server is settled but a model or key is not, asks only for that. */
 async function completeCurrent(
   config: Config,
-  dialog: Dialog,
-): Promise<Choice | undefined> {
+  dialog: Prompter,
+): Promise<ServerChoice | undefined> {
   const current = currentChoice(config);
   if (!current) return undefined;
   const hasModel = Boolean(chooseServer(config.layers, config.env).model);
@@ -87,7 +87,7 @@ async function completeCurrent(
   return new Trial(config, dialog, current, hasModel).run(hasModel);
 }
 
-async function offerDemo(config: Config, dialog: Dialog): Promise<'demo'> {
+async function offerDemo(config: Config, dialog: Prompter): Promise<'demo'> {
   dialog.say(
     'error',
     `${whyUnwritable(config.folders)}, so nothing can be saved.\nSet MINICODE_HOME to a writable folder, or set MINICODE_BASE_URL and MINICODE_MODEL.`,
@@ -102,8 +102,8 @@ async function offerDemo(config: Config, dialog: Dialog): Promise<'demo'> {
 
 async function save(
   config: Config,
-  dialog: Dialog,
-  choice: Choice,
+  dialog: Prompter,
+  choice: ServerChoice,
 ): Promise<void> {
   const path = await saveSettings(config.folders, [
     ...changesFor(config, choice),

@@ -1,4 +1,4 @@
-import { type Choice, preview } from '../../services/config/choice.ts';
+import { type ServerChoice, preview } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import {
   mayTravel,
@@ -6,14 +6,14 @@ import {
 } from '../../services/config/key-storage.ts';
 import type { ProviderSettings } from '../../services/config/schema.ts';
 import { shownAddress } from '../../services/llm/address.ts';
-import type { Dialog } from './dialog.ts';
+import type { Prompter } from './dialog.ts';
 
 /** Asks for a key. How it is stored is decided here, and nowhere else. */
 export async function askKey(
   config: Config,
-  dialog: Dialog,
-  choice: Choice,
-): Promise<Choice> {
+  dialog: Prompter,
+  choice: ServerChoice,
+): Promise<ServerChoice> {
   const keyless = { ...choice, settings: { ...choice.settings, apiKey: '' } };
   const { baseUrl } = preview(config, keyless).endpoint;
   const typed = await dialog.secret(
@@ -27,7 +27,7 @@ export async function askKey(
 
 async function toStore(
   config: Config,
-  dialog: Dialog,
+  dialog: Prompter,
   typed: string,
 ): Promise<ProviderSettings> {
   const variable = typed.replace(/^\$/, '');
@@ -39,7 +39,7 @@ async function toStore(
   return { apiKey: config.keyring.seal(typed, passphrase) };
 }
 
-export function newPassphrase(dialog: Dialog): Promise<string> {
+export function newPassphrase(dialog: Prompter): Promise<string> {
   dialog.say(
     'info',
     'This folder may travel, so the key is sealed with a passphrase.',
@@ -47,7 +47,7 @@ export function newPassphrase(dialog: Dialog): Promise<string> {
   return typeNewPassphrase(dialog);
 }
 
-export async function typeNewPassphrase(dialog: Dialog): Promise<string> {
+export async function typeNewPassphrase(dialog: Prompter): Promise<string> {
   for (;;) {
     const first = await dialog.secret('New passphrase');
     if (first.length < SHORTEST_PASSPHRASE) {

@@ -4,7 +4,7 @@ import { toolProject } from '../../services/code/launcher.ts';
 import type { Config } from '../../services/config/index.ts';
 import { serverSpecs } from '../../services/lsp/catalogue.ts';
 import { describeStatus, ServerPool } from '../../services/lsp/pool.ts';
-import type { Check } from './doctor.ts';
+import type { DoctorCheck } from './doctor.ts';
 
 const NAME = 'lsp';
 
@@ -12,7 +12,7 @@ const NAME = 'lsp';
 export async function languageServerChecks(
   config: Config,
   cwd: string,
-): Promise<Check[]> {
+): Promise<DoctorCheck[]> {
   const specs = serverSpecs(config.layers.map(({ settings }) => settings.lsp));
   if (specs.length === 0)
     return [
@@ -24,7 +24,7 @@ export async function languageServerChecks(
   try {
     await pool.startNeeded();
     const checks = (await pool.status()).map(
-      (one): Check => ({
+      (one): DoctorCheck => ({
         name: NAME,
         status:
           one.state === 'running' || one.state === 'found' ? 'ok' : 'warn',

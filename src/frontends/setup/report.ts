@@ -1,7 +1,7 @@
 import { createTranslator, type Language } from '../../protocol/language.ts';
 import { MODEL_PHRASES } from '../../protocol/zh-models.ts';
 import { renderBrought } from './brought.ts';
-import type { Report } from './doctor.ts';
+import type { DoctorReport } from './doctor.ts';
 import { DOCTOR_PHRASES } from './zh.ts';
 
 const STATUS_COLUMNS = 6;
@@ -10,7 +10,7 @@ const DETAIL_INDENT = ' '.repeat(STATUS_COLUMNS + NAME_COLUMNS);
 
 /** The doctor's report, for a person. */
 export function renderReport(
-  { checks, settings, setup, cwd }: Report,
+  { checks, settings, setup, cwd }: DoctorReport,
   language: Language,
 ): string {
   const t = createTranslator(

@@ -8,7 +8,7 @@ import { userSettings } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import { configuredOpenings } from '../../services/config/openings.ts';
 import type { SettingChange } from '../../services/config/save.ts';
-import type { Dialog } from './dialog.ts';
+import type { Prompter } from './dialog.ts';
 
 const USUAL_COMMANDS = [
   'npm test',
@@ -91,7 +91,7 @@ function gapsOf({ kind, isolated, landlockAbi }: SandboxFacts): string[] {
 /** Without a sandbox every command asks, so some may be allowed for good. */
 export async function askUsualCommands(
   config: Config,
-  dialog: Dialog,
+  dialog: Prompter,
 ): Promise<SettingChange[]> {
   const allowed = config.all((all) => all.permissions?.allow);
   const rules = USUAL_COMMANDS.map((command) => `Bash(${command} *)`).filter(

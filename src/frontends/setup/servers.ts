@@ -1,6 +1,6 @@
 import type { Environment } from '../../platform/host.ts';
 import { createHttpClient } from '../../platform/http.ts';
-import { type Choice, currentChoice } from '../../services/config/choice.ts';
+import { type ServerChoice, currentChoice } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import { chooseServer, presetAddress } from '../../services/config/server.ts';
 import {
@@ -10,15 +10,15 @@ import {
 } from '../../services/llm/address.ts';
 import { findLocalServers } from '../../services/llm/discover.ts';
 import { presetForUrl, presets } from '../../services/llm/presets.ts';
-import type { Dialog, Option } from './dialog.ts';
+import type { Prompter, Option } from './dialog.ts';
 
-type Pick = Choice | 'preset' | 'address' | 'demo';
+type Pick = ServerChoice | 'preset' | 'address' | 'demo';
 
 /** Offers what is at hand first, so that Enter takes it. */
 export async function askServer(
   config: Config,
-  dialog: Dialog,
-): Promise<Choice | 'demo'> {
+  dialog: Prompter,
+): Promise<ServerChoice | 'demo'> {
   const local = await dialog.during('Looking for local servers', () =>
     localOptions(config),
   );
@@ -35,9 +35,9 @@ export async function askServer(
 }
 
 export async function askAddress(
-  dialog: Dialog,
+  dialog: Prompter,
   known?: string,
-): Promise<Choice> {
+): Promise<ServerChoice> {
   const typed = await dialog.text(
     'Address, such as 192.168.1.20:8080',
     (text) =>
@@ -51,7 +51,7 @@ export async function askAddress(
   };
 }
 
-async function askPreset(dialog: Dialog): Promise<Choice> {
+async function askPreset(dialog: Prompter): Promise<ServerChoice> {
   const options = Object.entries(presets).map(([value, preset]) => ({
     value,
     label: preset.label,
@@ -63,7 +63,7 @@ async function askPreset(dialog: Dialog): Promise<Choice> {
   return { name: preset, settings: { preset, baseUrl } };
 }
 
-function currentOption(config: Config): Option<Choice>[] {
+function currentOption(config: Config): Option<ServerChoice>[] {
   const value = currentChoice(config);
   if (!value) return [];
   const { baseUrl = '' } = chooseServer(config.layers, config.env);
@@ -74,7 +74,7 @@ function currentOption(config: Config): Option<Choice>[] {
 async function localOptions({
   env,
   policy,
-}: Config): Promise<Option<Choice>[]> {
+}: Config): Promise<Option<ServerChoice>[]> {
   const servers = await findLocalServers(createHttpClient({ env }));
   return servers
     .filter(({ baseUrl }) => policy.allows(baseUrl))
@@ -86,7 +86,7 @@ async function localOptions({
 }
 
 /** No address is stored for these, so that key and address change together. */
-function variableOptions(env: Environment): Option<Choice>[] {
+function variableOptions(env: Environment): Option<ServerChoice>[] {
   return Object.entries(presets).flatMap(([preset, known]) => {
     const variable = known.keyVariables.find((name) => env[name]?.trim());
     const address = presetAddress(preset, env) ?? '';

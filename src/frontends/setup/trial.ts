@@ -3,7 +3,7 @@ import { messageOf } from '../../platform/errors.ts';
 import { NetworkError } from '../../platform/http/errors.ts';
 import { resolvePath, unquote } from '../../platform/paths.ts';
 import { withinMs } from '../../platform/signals.ts';
-import { type Choice, preview } from '../../services/config/choice.ts';
+import { type ServerChoice, preview } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { ProviderSettings } from '../../services/config/schema.ts';
 import { shownAddress } from '../../services/llm/address.ts';
@@ -19,7 +19,7 @@ import {
   windowWarning,
 } from '../../services/llm/proof.ts';
 import { ModelError } from '../../services/llm/provider.ts';
-import { Cancelled, type Dialog, type Option } from './dialog.ts';
+import { Cancelled, type Prompter, type Option } from './dialog.ts';
 import { askKey } from './key.ts';
 import { askAddress } from './servers.ts';
 
@@ -41,13 +41,13 @@ export class Trial {
 
   constructor(
     private readonly config: Config,
-    private readonly dialog: Dialog,
-    private choice: Choice,
+    private readonly dialog: Prompter,
+    private choice: ServerChoice,
     private hasModel: boolean,
   ) {}
 
   /** Resolves to nothing if the user wants another server. */
-  async run(keyIsMissing: boolean): Promise<Choice | undefined> {
+  async run(keyIsMissing: boolean): Promise<ServerChoice | undefined> {
     const { apiKey, headers, baseUrl } = this.connection().endpoint;
     const isVendor = presetForUrl(baseUrl) !== undefined;
     if (keyIsMissing || (isVendor && !apiKey && !headers))

@@ -1,6 +1,6 @@
 import type { Config } from '../../services/config/index.ts';
 import { isLocked } from '../../services/config/missing.ts';
-import { Cancelled, Dialog } from './dialog.ts';
+import { Cancelled, Prompter } from './dialog.ts';
 
 /** Asks for the passphrase until the key opens. False if the user leaves. */
 export async function unlock(config: Config): Promise<boolean> {
@@ -8,7 +8,7 @@ export async function unlock(config: Config): Promise<boolean> {
     await askWhile(
       () => isLocked(config),
       config,
-      new Dialog(config.language()),
+      new Prompter(config.language()),
     );
     return true;
   } catch (error) {
@@ -21,7 +21,7 @@ export async function unlock(config: Config): Promise<boolean> {
 export async function askWhile(
   isShut: () => boolean,
   config: Config,
-  dialog: Dialog,
+  dialog: Prompter,
 ): Promise<void> {
   while (isShut()) {
     if (config.keyring.passphrase) {

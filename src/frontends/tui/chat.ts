@@ -11,7 +11,7 @@ import { Feed } from './feed.ts';
 import { expandShellLine } from './input/shell-line.ts';
 import type { Look } from './look.ts';
 import type { Display } from './screen/display.ts';
-import { Status } from './status.ts';
+import { StatusLine } from './status.ts';
 import { oneLine } from './text.ts';
 
 /** For the status line; late enough not to hold up the first keys. */
@@ -23,7 +23,7 @@ export type ExitAction = 'exit' | 'setup';
 export class Chat {
   readonly feed: Feed;
   readonly activity: Activity;
-  readonly status: Status;
+  readonly status: StatusLine;
   readonly attention: Attention;
   private unsubscribe?: () => void;
   private warming?: { model: Session['model']; stop: AbortController };
@@ -37,7 +37,7 @@ export class Chat {
   ) {
     this.feed = new Feed(display, look);
     this.activity = new Activity(look, () => display.refresh());
-    this.status = new Status(look, config.folders.home);
+    this.status = new StatusLine(look, config.folders.home);
     this.attention = new Attention(display, look, config);
   }
 

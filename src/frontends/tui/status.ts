@@ -9,7 +9,7 @@ import { fit, oneLine, shortCount } from './text.ts';
 const NEARLY_FULL_PERCENT = 80;
 
 /** The line under the editor. */
-export class Status {
+export class StatusLine {
   private branch = '';
   private reading: Reading = { tokens: 0, basis: 'estimated' };
 

@@ -25,7 +25,7 @@ type Plan = z.infer<typeof planSchema>;
  * staged inside it, and nothing else is touched until the plan is saved. From
  * then on each step is one rename or removal, and can be repeated.
  */
-export class Journal {
+export class UpdateJournal {
   readonly staged: string;
   readonly unpacked: string;
   private readonly work: string;

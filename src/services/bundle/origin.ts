@@ -11,7 +11,7 @@ import { readRecords } from './records.ts';
 import { findings, verifyFolder } from './verify.ts';
 
 /** What a new folder inherits from the running minicode. */
-export interface Origin {
+export interface Inherited {
   release: Pick<Manifest, 'version' | 'targets' | 'pack' | 'released'>;
   files: Addition[];
   signed: boolean;
@@ -21,7 +21,7 @@ export interface Origin {
 export async function readOrigin({
   green,
   installDir,
-}: Folders): Promise<Origin> {
+}: Folders): Promise<Inherited> {
   if (!green) return loneExecutable();
   const records = await readRecords(installDir);
   const verdict = await verifyFolder(installDir, records);
@@ -59,7 +59,7 @@ export async function readOrigin({
   };
 }
 
-function loneExecutable(): Origin {
+function loneExecutable(): Inherited {
   if (!Bun.isStandaloneExecutable)
     throw new UsageError(
       'Packing needs a compiled minicode. Make one with "bun run compile:green:host".',

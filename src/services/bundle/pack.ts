@@ -40,7 +40,7 @@ import {
   type Hashes,
   type PackIdentity,
 } from './manifest.ts';
-import { type Origin, readOrigin } from './origin.ts';
+import { type Inherited, readOrigin } from './origin.ts';
 import { servers } from './servers.ts';
 import { publicPem, readPrivateKey, signText } from './signing.ts';
 import * as team from './team-files.ts';
@@ -139,7 +139,7 @@ function occupants(folder: string): string[] {
 /** Everything that is added to the folder. */
 async function gather(
   { green, installDir }: Folders,
-  origin: Origin,
+  origin: Inherited,
   options: PackOptions,
   notes: string[],
 ): Promise<Addition[]> {
@@ -247,7 +247,7 @@ async function writeFiles(folder: string, files: Addition[]): Promise<Hashes> {
 async function writeManifest(
   folder: string,
   hashes: Hashes,
-  origin: Origin,
+  origin: Inherited,
   shared?: boolean,
   key?: KeyObject,
 ): Promise<void> {

@@ -4,7 +4,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { realPath } from '../../platform/paths.ts';
 import { unpack } from './archive.ts';
 import { copyInto, createFile, hashFile, listContents } from './files.ts';
-import { Journal } from './journal.ts';
+import { UpdateJournal } from './journal.ts';
 import {
   isTeamPath,
   KEPT,
@@ -39,7 +39,7 @@ export async function update(
 ): Promise<void> {
   if (realPath(resolve(from)) === realPath(folder))
     throw new UsageError('That is this folder. Name the newer one.');
-  const journal = new Journal(folder);
+  const journal = new UpdateJournal(folder);
   if (await journal.begin()) say('Finished an interrupted update.');
   try {
     if (!existsSync(from))
@@ -56,7 +56,7 @@ export async function update(
 async function updateFrom(
   folder: string,
   sourceDir: string,
-  journal: Journal,
+  journal: UpdateJournal,
   say: Say,
   force: boolean,
 ): Promise<void> {

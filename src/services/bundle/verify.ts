@@ -7,7 +7,7 @@ import type { PackIdentity } from './manifest.ts';
 import { type Records, signatureProblem } from './records.ts';
 import { fingerprint } from './signing.ts';
 
-export interface Verdict {
+export interface Verification {
   ok: boolean;
   version: string;
   pack: PackIdentity | null;
@@ -25,7 +25,7 @@ export async function verifyFolder(
   folder: string,
   records: Records,
   signer?: KeyObject,
-): Promise<Verdict> {
+): Promise<Verification> {
   const { expected, key } = records;
   const contents = await listContents(folder);
   const changed: string[] = [];
@@ -60,7 +60,7 @@ export async function verifyFolder(
   };
 }
 
-export function findings(verdict: Verdict): string[] {
+export function findings(verdict: Verification): string[] {
   const kinds = ['changed', 'missing', 'added'] as const;
   return [
     ...kinds.flatMap((kind) => verdict[kind].map((path) => `${kind}: ${path}`)),

@@ -11,14 +11,14 @@ import {
   MAX_SOURCE_BYTES,
   moduleNameOf,
 } from './languages.ts';
-import { hashOf, type Scan, Scanner } from './scan.ts';
+import { hashOf, type WordScan, Scanner } from './scan.ts';
 import { listSources, namesFor, stampOf } from './source-files.ts';
 
 const MAX_FILES = 200_000;
 /** How long the event loop may be held. */
 const SLICE_MS = 20;
 
-export interface SourceFile extends Scan {
+export interface SourceFile extends WordScan {
   path: string;
   grammar: Grammar;
   stamp: string;

@@ -9,7 +9,7 @@ import type { Declaration } from './declarations.ts';
 import { isTestFile } from './languages.ts';
 import { outlineLine } from './outline-text.ts';
 import type { ProjectIndex, SourceFile } from './project-index.ts';
-import type { Query } from './query.ts';
+import type { SymbolQuery } from './query.ts';
 import { hashOf, hasWord } from './scan.ts';
 import { countUses } from './uses.ts';
 
@@ -25,7 +25,7 @@ const FIT_WEIGHT = 1000;
 export interface MapRequest {
   index: ProjectIndex;
   files: SourceFile[];
-  query: Query | undefined;
+  query: SymbolQuery | undefined;
   cwd: string;
   /** In characters. */
   room: number;
@@ -143,7 +143,7 @@ function rankFiles({ files, query, cwd }: MapRequest): Ranked[] {
     .sort((a, b) => b.score - a.score || (a.name < b.name ? -1 : 1));
 }
 
-function pathFit(name: string, query: Query): number {
+function pathFit(name: string, query: SymbolQuery): number {
   return query.symbol || !query.mayFit(name) ? 0 : query.fit(name) / 2;
 }
 

@@ -2,7 +2,7 @@ const STOP_WORDS =
   /^(the|and|for|how|what|where|which|does|that|this|with|from|are|is|of|in|to|an?)$/;
 
 /** What the model is looking for: one symbol, or a few words. */
-export class Query {
+export class SymbolQuery {
   /** Set if the query is one name, which may follow its owner's: `Cache.get`. */
   readonly symbol?: { name: string; owner?: string };
   /** The names in it, as they were written. */

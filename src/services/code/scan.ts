@@ -45,7 +45,7 @@ const WORD_BYTES = Uint8Array.from({ length: 256 }, (_, byte) =>
   Number(byte > 127 || /[\w$]/.test(String.fromCharCode(byte))),
 );
 
-export interface Scan {
+export interface WordScan {
   /** The hashes of its words, sorted. */
   words: Int32Array;
   /** The same, for the lines that import something. */
@@ -77,7 +77,7 @@ export class Scanner {
   #round = 0;
 
   /** `bytes` are UTF-8. */
-  scan(grammar: Grammar, bytes: Buffer): Scan {
+  scan(grammar: Grammar, bytes: Buffer): WordScan {
     const pattern = this.#patterns.getOrInsertComputed(
       grammar,
       () => new RegExp(`(?:^|\\n)(?:${PATTERNS[grammar].join('|')})`, 'gm'),

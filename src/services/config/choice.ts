@@ -18,7 +18,7 @@ import {
 } from './server.ts';
 
 /** A server that the user is choosing, and has not yet saved. */
-export interface Choice {
+export interface ServerChoice {
   /** For its entry in `providers`. Absent to amend what the files choose. */
   name?: string;
   settings: ProviderSettings;
@@ -43,7 +43,7 @@ const SERVER_KEYS = [
 ] as const;
 
 /** What to change in the user's file so that it chooses `choice`. */
-export function changesFor(config: Config, choice: Choice): SettingChange[] {
+export function changesFor(config: Config, choice: ServerChoice): SettingChange[] {
   const { name, settings, caFile } = choice;
   return [
     ...(name ? switchTo(config, name, settings) : amend(config, settings)),
@@ -54,7 +54,7 @@ export function changesFor(config: Config, choice: Choice): SettingChange[] {
 /** The connection that saving would give, found without writing anything. */
 export function preview(
   config: Config,
-  choice: Choice,
+  choice: ServerChoice,
 ): { endpoint: ChosenEndpoint; http: HttpClient } {
   const { env } = config;
   const changes = changesFor(config, choice);
@@ -76,7 +76,7 @@ export function preview(
 }
 
 /** The server in force, if any has an address. */
-export function currentChoice(config: Config): Choice | undefined {
+export function currentChoice(config: Config): ServerChoice | undefined {
   const { provider, ...server } = chooseServer(config.layers, config.env);
   if (!server.baseUrl) return undefined;
   const saved = chooseServer(ownFiles(config), config.env);

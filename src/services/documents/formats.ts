@@ -2,11 +2,11 @@ import { statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 
-export type Format = 'pdf' | 'docx' | 'xlsx' | 'notebook' | 'html' | 'image';
+export type DocumentFormat = 'pdf' | 'docx' | 'xlsx' | 'notebook' | 'html' | 'image';
 
 export const MIB = 2 ** 20;
 
-const FORMATS: Record<Format, { extensions: RegExp; maxMib: number }> = {
+const FORMATS: Record<DocumentFormat, { extensions: RegExp; maxMib: number }> = {
   pdf: { extensions: /^\.pdf$/i, maxMib: 100 },
   docx: { extensions: /^\.doc[xm]$/i, maxMib: 100 },
   xlsx: { extensions: /^\.xls[xm]$/i, maxMib: 100 },
@@ -29,17 +29,17 @@ export interface PageRange {
 }
 
 /** Why a sound file is not read. Its message follows the file's name. */
-export class Refusal extends Error {}
+export class UnsupportedDocument extends Error {}
 
-export function formatOf(path: string): Format | undefined {
-  return (Object.keys(FORMATS) as Format[]).find((format) =>
+export function formatOf(path: string): DocumentFormat | undefined {
+  return (Object.keys(FORMATS) as DocumentFormat[]).find((format) =>
     FORMATS[format].extensions.test(extname(path)),
   );
 }
 
 export function checkSize(
   path: string,
-  format: Format,
+  format: DocumentFormat,
   bytes = statSync(path).size,
 ): void {
   const { maxMib } = FORMATS[format];
@@ -51,9 +51,9 @@ export function checkSize(
 }
 
 /** Names the file in whatever a parser threw. */
-export function explain(error: unknown, path: string, format: Format): Error {
+export function explain(error: unknown, path: string, format: DocumentFormat): Error {
   const reason =
-    error instanceof Refusal
+    error instanceof UnsupportedDocument
       ? error.message
       : `is damaged, or is no ${format} file: ${messageOf(error)}`;
   return new Error(`${basename(path)} ${reason}`, { cause: error });

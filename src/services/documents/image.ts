@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { codeOf } from '../../platform/errors.ts';
 import type { ImagePart } from '../../protocol/message.ts';
-import { checkSize, explain, MIB, Refusal } from './formats.ts';
+import { checkSize, explain, MIB, UnsupportedDocument } from './formats.ts';
 
 /** Anthropic's limit for a request with many images, and the strictest. */
 const MAX_SIDE = 2000;
@@ -12,7 +12,7 @@ const MAX_MEGAPIXELS = 64;
 const TEXT_ONLY =
   /(^|\/)(deepseek-v4-pro|glm-5\.3|minimax-m2\.7|qwen3\.7-max|gpt-oss(-\d+b)?)(:|$)/i;
 
-export interface Picture {
+export interface DecodedImage {
   part: ImagePart;
   /** Its size, and the size that it is sent at. */
   caption: string;
@@ -23,7 +23,7 @@ export function isKnownTextOnly(model: string): boolean {
   return TEXT_ONLY.test(model);
 }
 
-export async function loadImage(path: string): Promise<Picture> {
+export async function loadImage(path: string): Promise<DecodedImage> {
   checkSize(path, 'image');
   return decodeImage(await readFile(path), path);
 }
@@ -32,20 +32,20 @@ export async function loadImage(path: string): Promise<Picture> {
 export async function decodeImage(
   bytes: Uint8Array,
   name: string,
-): Promise<Picture> {
+): Promise<DecodedImage> {
   checkSize(name, 'image', bytes.length);
   try {
     return await shrink(bytes);
   } catch (error) {
     const huge =
       codeOf(error) === 'ERR_IMAGE_TOO_MANY_PIXELS' &&
-      new Refusal(`has over ${MAX_MEGAPIXELS} megapixels, the limit.`);
+      new UnsupportedDocument(`has over ${MAX_MEGAPIXELS} megapixels, the limit.`);
     throw explain(huge || error, name, 'image');
   }
 }
 
 /** PNG and JPEG are what every server decodes, llama.cpp included. */
-async function shrink(bytes: Uint8Array): Promise<Picture> {
+async function shrink(bytes: Uint8Array): Promise<DecodedImage> {
   const open = (): Bun.Image =>
     new Bun.Image(bytes, { maxPixels: MAX_MEGAPIXELS * 1e6 });
   const { width, height, format } = await open().metadata();
@@ -65,6 +65,6 @@ async function shrink(bytes: Uint8Array): Promise<Picture> {
       };
     }
     if (!lossless) side = Math.floor(side * 0.75);
-    if (side < MAX_SIDE / 10) throw new Refusal('cannot be made small enough.');
+    if (side < MAX_SIDE / 10) throw new UnsupportedDocument('cannot be made small enough.');
   }
 }

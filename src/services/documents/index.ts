@@ -4,7 +4,7 @@ import { decodeText } from '../../platform/text.ts';
 import {
   checkSize,
   explain,
-  type Format,
+  type DocumentFormat,
   formatOf,
   type PageRange,
   type Section,
@@ -34,7 +34,7 @@ export async function* sectionsOf(
 }
 
 async function convert(
-  format: Exclude<Format, 'image'>,
+  format: Exclude<DocumentFormat, 'image'>,
   bytes: Uint8Array,
   pages: PageRange,
 ): Promise<AsyncIterable<Section> | Section[]> {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal, type Section } from './formats.ts';
+import { UnsupportedDocument, type Section } from './formats.ts';
 import { fenced } from './markdown.ts';
 
 const lines = z.union([
@@ -58,7 +58,7 @@ const VERSION_3_TYPES = {
 export function parseNotebook(text: string): Notebook {
   const json = JSON.parse(text);
   if (json?.worksheets)
-    throw new Refusal(
+    throw new UnsupportedDocument(
       'is a version 3 notebook, which can be read but not edited. Convert it first: jupyter nbconvert --to notebook --inplace FILE',
     );
   return checked(notebookSchema, json, 4);

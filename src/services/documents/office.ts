@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type Entry, Uint8ArrayReader, ZipReader } from '@zip.js/zip.js';
 import { decodeText } from '../../platform/text.ts';
-import { MIB, Refusal } from './formats.ts';
+import { MIB, UnsupportedDocument } from './formats.ts';
 
 export type Element = Bun.XML.Node;
 
@@ -26,7 +26,7 @@ export class OfficeFile {
 
   static async open(bytes: Uint8Array): Promise<OfficeFile> {
     if (Buffer.from(bytes.subarray(0, 4)).toString('hex') === COMPOUND_FILE) {
-      throw new Refusal(
+      throw new UnsupportedDocument(
         'is encrypted, or in a format from before 2007. It takes a copy in the current format, without a password.',
       );
     }
@@ -59,7 +59,7 @@ export class OfficeFile {
     // zip.js stops at an entry that outgrows the size which it declares.
     this.#unpacked += entry.uncompressedSize;
     if (this.#unpacked > MAX_UNPACKED_MIB * MIB) {
-      throw new Refusal(
+      throw new UnsupportedDocument(
         `unpacks to over ${MAX_UNPACKED_MIB} MiB of XML, which is the limit.`,
       );
     }

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { embeddedPath } from '../../platform/embedded.ts';
-import { MIB, type PageRange, Refusal, type Section } from './formats.ts';
+import { MIB, type PageRange, UnsupportedDocument, type Section } from './formats.ts';
 import { annotationLines } from './pdf-form.ts';
 
 type PdfJs = typeof import('unpdf/pdfjs');
@@ -26,19 +26,19 @@ export async function* pdfPages(
   try {
     const pdf = await task.promise;
     const total = pdf.numPages;
-    if (first > total) throw new Refusal(`ends at page ${total}.`);
+    if (first > total) throw new UnsupportedDocument(`ends at page ${total}.`);
     let characters = 0;
     for (let page = first; page <= Math.min(last, total); page++) {
       const markdown = await textOf(pdf, page);
       characters += markdown.length;
       if (characters > MAX_CHARACTERS) {
-        throw new Refusal(`has over ${MAX_CHARACTERS / MIB} MiB of text.`);
+        throw new UnsupportedDocument(`has over ${MAX_CHARACTERS / MIB} MiB of text.`);
       }
       yield { page, title: `Page ${page} of ${total}`, markdown };
     }
   } catch (error) {
     if ((error as Error).name !== 'PasswordException') throw error;
-    throw new Refusal('is encrypted. It takes a copy without the password.');
+    throw new UnsupportedDocument('is encrypted. It takes a copy without the password.');
   } finally {
     await task.destroy();
   }

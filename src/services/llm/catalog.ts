@@ -9,7 +9,7 @@ import { WIRES } from './wire.ts';
 const ASK_TIMEOUT_MS = 3000;
 const LIST_TIMEOUT_MS = 10_000;
 
-interface Listed {
+interface ListedModel {
   id?: string;
   status?: unknown;
   owned_by?: string;
@@ -21,7 +21,7 @@ interface Listed {
   token_limits?: { context_window?: number };
 }
 
-interface Loaded {
+interface LoadedModel {
   name?: string;
   key?: string;
   context_length?: number;
@@ -29,14 +29,14 @@ interface Loaded {
 }
 
 /** The fields of all the servers' answers that matter here. */
-interface Answer {
+interface ServerReply {
   version?: string;
   /** Ollama: the lines of a Modelfile. */
   parameters?: string;
   model_info?: Record<string, unknown>;
   remote_host?: string;
-  data?: Listed[];
-  models?: Loaded[];
+  data?: ListedModel[];
+  models?: LoadedModel[];
   default_generation_settings?: { n_ctx?: number };
   chat_template_caps?: {
     supports_tools?: boolean;
@@ -44,21 +44,21 @@ interface Answer {
   };
 }
 
-interface Question {
+interface ProbeOptions {
   body?: object;
   query?: Record<string, string>;
   limitMs?: number;
 }
 
-interface Source {
+interface WindowSource {
   /** The preset of the one server that has it. */
   only?: string;
   url(endpoint: Endpoint): URL;
-  window(answer: Answer, model: string): unknown;
+  window(answer: ServerReply, model: string): unknown;
 }
 
 /** Each gives the window in force, which can be far below the model's own. */
-const SOURCES: readonly Source[] = [
+const SOURCES: readonly WindowSource[] = [
   {
     only: 'llamacpp',
     url: (endpoint) => besideApi(endpoint, 'props'),
@@ -107,7 +107,7 @@ export async function askWindow(
   const answers = SOURCES.filter(({ only }) => !(only && listOnly)).map(
     async (source) => {
       const response = await send(source.url(endpoint), endpoint, http, limit);
-      return source.window((await response.json()) as Answer, endpoint.model);
+      return source.window((await response.json()) as ServerReply, endpoint.model);
     },
   );
   for (const answer of answers.map((one) => one.catch(() => undefined))) {
@@ -119,7 +119,7 @@ export async function askWindow(
 
 /** The window that Ollama has loaded a model with. */
 export function loadedWindow(
-  { models }: Answer,
+  { models }: ServerReply,
   model: string,
 ): number | undefined {
   const names = [model, `${model}:latest`].map((one) => one.toLowerCase());
@@ -132,13 +132,13 @@ export async function askList(
   endpoint: Endpoint,
   http: HttpClient,
   signal: AbortSignal,
-): Promise<Listed[] | undefined> {
+): Promise<ListedModel[] | undefined> {
   const limit = withinMs(ASK_TIMEOUT_MS, signal);
   const response = await send(modelsUrl(endpoint), endpoint, http, limit).catch(
     () => undefined,
   );
   if (!response || response.status === 503) return undefined;
-  const { data }: Answer = Object(await response.json().catch(() => ({})));
+  const { data }: ServerReply = Object(await response.json().catch(() => ({})));
   return Array.isArray(data) ? data.filter(Boolean) : [];
 }
 
@@ -151,8 +151,8 @@ export async function askServer(
   endpoint: Endpoint,
   http: HttpClient,
   signal: AbortSignal,
-  { body, query, limitMs = ASK_TIMEOUT_MS }: Question = {},
-): Promise<Answer> {
+  { body, query, limitMs = ASK_TIMEOUT_MS }: ProbeOptions = {},
+): Promise<ServerReply> {
   if (endpoint.confined) return {};
   const url = besideApi(endpoint, route);
   for (const [name, value] of Object.entries(query ?? {}))
@@ -187,7 +187,7 @@ export async function listModels(
   const url = modelsUrl(endpoint);
   const response = await send(url, endpoint, http, signal);
   const answer = (await response.json().catch(() => undefined)) as
-    | Answer
+    | ServerReply
     | undefined;
   const { status } = response;
   if (!response.ok || !Array.isArray(answer?.data)) {

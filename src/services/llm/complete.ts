@@ -24,7 +24,7 @@ import { portableSchema } from './schema.ts';
 import { withToolsAsText } from './text-tools.ts';
 import { type Outgoing, Refusal, type Wire } from './wire.ts';
 
-export interface Connection {
+export interface ModelConnection {
   endpoint: Endpoint;
   http: HttpClient;
   wire: Wire;
@@ -51,7 +51,7 @@ const LONGEST_WAIT_MS = 5 * 60_000;
 
 /** Makes attempts until one gives a reply or a failure that no retry can fix. */
 export async function complete(
-  connection: Connection,
+  connection: ModelConnection,
   request: ModelRequest,
 ): Promise<AssistantMessage> {
   const { endpoint } = connection;
@@ -89,7 +89,7 @@ function originOf({ api, baseUrl, model, origin }: Endpoint): Origin {
 }
 
 function prepare(
-  { endpoint, wire, concessions }: Connection,
+  { endpoint, wire, concessions }: ModelConnection,
   given: ModelRequest,
   { room, stalls }: Attempts,
 ): Outgoing {
@@ -147,7 +147,7 @@ function withProjectAfterTools(request: ModelRequest): ModelRequest {
 /** With no `failure`, the reply just stopped short. */
 function toModelError(
   failure: unknown,
-  { endpoint, wire }: Connection,
+  { endpoint, wire }: ModelConnection,
 ): ModelError {
   const url = urlOf(endpoint, wire);
   if (failure instanceof ModelError) return failure;

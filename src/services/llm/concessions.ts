@@ -91,9 +91,9 @@ export const TOOLS_AS_TEXT =
 export const SMALLEST_USEFUL_CAP = 1024;
 
 /** Gives way if `complaint` is its kind, and says how. None applies twice. */
-type Rule = (complaint: string, sent: Outgoing) => string | undefined;
+type Fallback = (complaint: string, sent: Outgoing) => string | undefined;
 
-const RULES: Rule[] = [
+const RULES: Fallback[] = [
   dropStaleReasoning,
   omitField,
   renameCap,

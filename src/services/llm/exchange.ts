@@ -3,7 +3,7 @@ import type { HttpClient } from '../../platform/http.ts';
 import { isObject, parseJson } from '../../protocol/json.ts';
 import type { JsonObject } from '../../protocol/message.ts';
 import { baseOf } from './address.ts';
-import type { Connection } from './complete.ts';
+import type { ModelConnection } from './complete.ts';
 import { addressAdvice } from './errors.ts';
 import { IdleTimeout } from './idle-timeout.ts';
 import { toJson } from './json.ts';
@@ -27,7 +27,7 @@ export function urlOf(endpoint: Endpoint, wire: Wire): URL {
 
 /** Sends one request, and reads as much of the reply as comes into `draft`. */
 export async function exchange(
-  { http, wire, beforeSend }: Connection,
+  { http, wire, beforeSend }: ModelConnection,
   outgoing: Outgoing,
   draft: Draft,
 ): Promise<void> {
@@ -117,7 +117,7 @@ export function headersOf(wire: Wire, endpoint: Endpoint): Headers {
   return headers;
 }
 
-interface Reading {
+interface ReadContext {
   wire: Wire;
   draft: Draft;
   idle: IdleTimeout;
@@ -125,7 +125,7 @@ interface Reading {
 }
 
 /** Goes by what came, since gateways ignore `stream`. False if it is no reply. */
-async function read(response: Response, reading: Reading): Promise<boolean> {
+async function read(response: Response, reading: ReadContext): Promise<boolean> {
   if (/event-stream|ndjson/.test(response.headers.get('content-type') ?? ''))
     return readEvents(response, reading);
   const text = await response.text();
@@ -140,7 +140,7 @@ async function read(response: Response, reading: Reading): Promise<boolean> {
 
 async function readEvents(
   { body }: Response,
-  { wire, draft, idle, signal }: Reading,
+  { wire, draft, idle, signal }: ReadContext,
 ): Promise<true> {
   if (!body) return true;
   const reader = wire.reader(draft);

@@ -10,7 +10,7 @@ import type { Concessions } from './concessions.ts';
 
 export type ReplyPart = AssistantMessage['parts'][number];
 
-export interface ToolResult {
+export interface WireResult {
   id: string;
   parts: ContentPart[];
   isError: boolean;
@@ -18,7 +18,7 @@ export interface ToolResult {
 
 export interface UserTurn {
   role: 'user';
-  results: ToolResult[];
+  results: WireResult[];
   parts: ContentPart[];
 }
 
@@ -27,7 +27,7 @@ export interface AssistantTurn {
   parts: ReplyPart[];
 }
 
-export type Turn = UserTurn | AssistantTurn;
+export type WireTurn = UserTurn | AssistantTurn;
 
 const IMAGE_LEFT_OUT = '[An image was left out: the server refused it.]';
 
@@ -44,8 +44,8 @@ export function toTurns(
   messages: readonly Message[],
   origin: Origin,
   concessions: Concessions,
-): Turn[] {
-  const turns: Turn[] = [];
+): WireTurn[] {
+  const turns: WireTurn[] = [];
   const sentIds = new Map<string, string>();
   for (const message of messages) {
     if (message.role === 'assistant') {
@@ -130,13 +130,13 @@ function contentParts(
     );
 }
 
-function addReply(turns: Turn[], parts: ReplyPart[]): void {
+function addReply(turns: WireTurn[], parts: ReplyPart[]): void {
   const last = turns.at(-1);
   if (last?.role === 'assistant') last.parts.push(...parts);
   else if (parts.length > 0) turns.push({ role: 'assistant', parts });
 }
 
-function userTurn(turns: Turn[]): UserTurn {
+function userTurn(turns: WireTurn[]): UserTurn {
   const last = turns.at(-1);
   if (last?.role === 'user') return last;
   const turn: UserTurn = { role: 'user', results: [], parts: [] };

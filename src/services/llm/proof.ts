@@ -20,7 +20,7 @@ interface Proof {
   speed?: string;
 }
 
-export interface Watch {
+export interface ProofOptions {
   signal: AbortSignal;
   onNotice?(text: string): void;
   onTiming?(timing: Timing): void;
@@ -50,10 +50,10 @@ const WIDER: Readonly<Record<string, string>> = {
 export async function prove(
   endpoint: Endpoint,
   http: HttpClient,
-  given: Watch,
+  given: ProofOptions,
 ): Promise<Proof> {
   let speed: string | undefined;
-  const watch: Watch = {
+  const watch: ProofOptions = {
     ...given,
     onTiming(timing) {
       speed ??= describeSpeed(timing);
@@ -112,7 +112,7 @@ export function windowWarning(
 async function tryCall(
   endpoint: Endpoint,
   http: HttpClient,
-  { signal, onNotice, onTiming }: Watch,
+  { signal, onNotice, onTiming }: ProofOptions,
 ): Promise<Proof['toolCalls']> {
   let way = endpoint.toolCalls ?? 'native';
   const text = 'Call the tool ping with the word "hello".';

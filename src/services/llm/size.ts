@@ -6,11 +6,11 @@ const MAX_SMALL = 3.9e9;
 /** As in `granite-3.3-2b` or `smollm2:360m`, but not the active part in `30B-A3B`. */
 const SIZE = /(?<![a-z\d.])(?:(\d+(?:\.\d+)?)b|(\d{3})m)(?![a-z\d])/i;
 
-type Settings = Pick<Partial<Endpoint>, 'smallModel' | 'toolCalls'>;
+type SizeSettings = Pick<Partial<Endpoint>, 'smallModel' | 'toolCalls'>;
 
 /** Undefined if neither a setting nor the number of parameters says. */
 export function isSmall(
-  { smallModel, toolCalls }: Settings,
+  { smallModel, toolCalls }: SizeSettings,
   parameters: number | undefined,
 ): boolean | undefined {
   if (smallModel !== undefined) return smallModel;

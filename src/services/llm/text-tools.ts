@@ -1,5 +1,5 @@
 import type { ContentPart, TextPart } from '../../protocol/message.ts';
-import type { ReplyPart, ToolResult, Turn } from './history.ts';
+import type { ReplyPart, WireResult, WireTurn } from './history.ts';
 import type { ModelRequest } from './provider.ts';
 import type { Outgoing } from './wire.ts';
 
@@ -40,7 +40,7 @@ function describeTools({ tools }: ModelRequest): string[] {
   ];
 }
 
-function asText(turn: Turn): Turn {
+function asText(turn: WireTurn): WireTurn {
   if (turn.role === 'assistant') {
     return { role: 'assistant', parts: turn.parts.map(callAsText) };
   }
@@ -54,7 +54,7 @@ function callAsText(part: ReplyPart): ReplyPart {
   return text(`<tool_call>\n${call}\n</tool_call>`);
 }
 
-function resultAsText({ parts, isError }: ToolResult): ContentPart[] {
+function resultAsText({ parts, isError }: WireResult): ContentPart[] {
   const body = parts
     .flatMap((part) => (part.type === 'text' ? part.text : []))
     .join('\n\n')

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../protocol/message.ts';
 import type { Concessions } from './concessions.ts';
-import type { Turn } from './history.ts';
+import type { WireTurn } from './history.ts';
 import type { Quirks } from './presets.ts';
 import type { Api, Endpoint, ModelRequest } from './provider.ts';
 import type { Draft } from './reply/draft.ts';
@@ -11,7 +11,7 @@ export interface Outgoing {
   quirks: Quirks;
   concessions: Concessions;
   request: ModelRequest;
-  turns: Turn[];
+  turns: WireTurn[];
   stream: boolean;
   /** The output cap, in tokens. */
   cap?: number;

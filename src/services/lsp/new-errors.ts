@@ -24,7 +24,7 @@ export interface CodeError {
   source: string;
 }
 
-export interface Findings {
+export interface NewErrors {
   errors: CodeError[];
   /** How many files that may depend on the change were too many to check. */
   unchecked: number;
@@ -39,7 +39,7 @@ export async function findNewErrors(
   client: Client,
   earlier: EarlierTexts,
   mayRead: (path: string) => boolean,
-): Promise<Findings> {
+): Promise<NewErrors> {
   const changed = await client.read(earlier.keys());
   const users = (await dependentsOf(client, earlier, changed)).filter(mayRead);
   const checked = users.slice(0, Math.max(client.maxOpen - changed.size, 1));

@@ -6,7 +6,7 @@ import { applyEdits, Lines, offsetsOf, pathOf } from './positions.ts';
 import {
   type FoundSymbol,
   openUsers,
-  type Place,
+  type SymbolLocation,
   paramsFor,
   placesOf,
 } from './symbols.ts';
@@ -67,9 +67,9 @@ class RenamePlan {
     this.#after = new Map(before);
   }
 
-  async renameAt(start: Place): Promise<void> {
+  async renameAt(start: SymbolLocation): Promise<void> {
     const kept = `${this.newName} as ${this.oldName}`;
-    let place: Place | undefined = start;
+    let place: SymbolLocation | undefined = start;
     for (let round = 0; place && round <= MAX_ALIASES; round++) {
       const all = await this.#ask(place);
       if (all.size > 0 && PLAIN_NAMES.test(place.path))
@@ -105,7 +105,7 @@ class RenamePlan {
     const isEdited = ({
       path,
       position: { line, character },
-    }: Place): boolean =>
+    }: SymbolLocation): boolean =>
       (edits.get(path) ?? []).some(
         ({ range: { start, end } }) =>
           (start.line < line ||
@@ -116,7 +116,7 @@ class RenamePlan {
       .flatMap((path) => this.#placesEnding(this.oldName, path))
       .filter((place) => !isEdited(place))
       .slice(0, MAX_QUESTIONS);
-    const left = new Map<Place, Place[]>();
+    const left = new Map<SymbolLocation, SymbolLocation[]>();
     for (const place of others)
       left.set(place, await placesOf(this.client, 'definition', place));
     // In C a use leads to the function's body, and that to its prototype.
@@ -141,7 +141,7 @@ class RenamePlan {
    * A server counts columns in its own reading of a file that is not open, which
    * a BOM or a legacy encoding would shift. So such files are opened, and it is asked again.
    */
-  async #ask(place: Place): Promise<Edits> {
+  async #ask(place: SymbolLocation): Promise<Edits> {
     const answer = await this.client.request<WorkspaceEdit | null>(
       'textDocument/rename',
       {
@@ -169,7 +169,7 @@ class RenamePlan {
   }
 
   /** The places of the old name where it ends `phrase`. */
-  #placesEnding(phrase: string, path: string): Place[] {
+  #placesEnding(phrase: string, path: string): SymbolLocation[] {
     const text = this.#after.get(path) ?? '';
     const lines = new Lines(text);
     return offsetsOf(phrase, text).map((at) => ({

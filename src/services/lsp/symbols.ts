@@ -18,15 +18,15 @@ export interface SymbolName {
   line?: number;
 }
 
-export interface Place {
+export interface SymbolLocation {
   path: string;
   position: Position;
 }
 
-export interface FoundSymbol extends Place {
+export interface FoundSymbol extends SymbolLocation {
   /** Without its owner's. */
   name: string;
-  definitions: Place[];
+  definitions: SymbolLocation[];
   /** The lines of other symbols in the file that the name could mean. */
   otherLines: number[];
 }
@@ -128,8 +128,8 @@ export async function openUsers(
 export async function placesOf(
   client: Client,
   kind: 'definition' | 'references',
-  place: Place,
-): Promise<Place[]> {
+  place: SymbolLocation,
+): Promise<SymbolLocation[]> {
   const answer = await client
     .request<Location | (Location | LocationLink)[] | null>(
       `textDocument/${kind}`,
@@ -153,7 +153,7 @@ export async function placesOf(
   );
 }
 
-export async function hoverAt(client: Client, place: Place): Promise<string> {
+export async function hoverAt(client: Client, place: SymbolLocation): Promise<string> {
   const hover = await client.request<Hover | null>(
     'textDocument/hover',
     paramsFor(place),
@@ -166,6 +166,6 @@ export async function hoverAt(client: Client, place: Place): Promise<string> {
     .trim();
 }
 
-export function paramsFor({ path, position }: Place): object {
+export function paramsFor({ path, position }: SymbolLocation): object {
   return { textDocument: { uri: uriOf(path) }, position };
 }

@@ -27,7 +27,7 @@ const MAX_PAGES = 1000;
 const LEGACY_STATUSES = [400, 404, 405];
 
 /** `auto` first asks for revision 2026-07-28. `legacy` opens with the older `initialize`. */
-type Opening = 'auto' | 'legacy' | { pin: '2026-07-28' };
+type Handshake = 'auto' | 'legacy' | { pin: '2026-07-28' };
 
 export function connect(
   config: McpServerConfig,
@@ -50,7 +50,7 @@ async function connectLocal(
   config: McpServerConfig,
   options: McpOptions,
   framing: Framing,
-  opening: Opening = 'legacy',
+  opening: Handshake = 'legacy',
 ): Promise<Client> {
   const { cwd = ambient().cwd, env = withoutSecrets([], ambient().env) } =
     options;
@@ -101,7 +101,7 @@ async function connectRemote(
       config,
       options,
     );
-  const overHttp = (opening: Opening): Promise<Client> =>
+  const overHttp = (opening: Handshake): Promise<Client> =>
     shakeHands(
       new StreamableHTTPClientTransport(address, settings),
       opening,
@@ -124,7 +124,7 @@ async function connectRemote(
 }
 
 function createClient(
-  mode: Opening,
+  mode: Handshake,
   { onListChanged, onSkipped }: McpOptions,
 ): Client {
   const watch = {
@@ -156,7 +156,7 @@ function createClient(
 /** The limit covers the transport's start too, which the SDK's own does not. */
 async function shakeHands(
   transport: Transport,
-  opening: Opening,
+  opening: Handshake,
   { timeout = CONNECT_MS }: McpServerConfig,
   options: McpOptions,
 ): Promise<Client> {

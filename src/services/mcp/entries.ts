@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '../../platform/errors.ts';
 import type { Config } from '../config/index.ts';
 import { parseJson, readJsonFile } from '../config/json-file.ts';
 import { Locked } from '../config/keyring.ts';
-import { findPlaces, type Place } from './places.ts';
+import { findPlaces, type ServerSource } from './places.ts';
 import {
   expandVariables,
   type McpServerConfig,
@@ -14,9 +14,9 @@ const table = z.record(z.string(), z.unknown()).optional();
 /** VS Code says `servers`. */
 export const fileSchema = z.object({ mcpServers: table, servers: table });
 
-export interface Entry {
+export interface ServerEntry {
   name: string;
-  place: Place;
+  place: ServerSource;
   enabled: boolean;
   /** The command or address as written, so without its variables' values. */
   target: string;
@@ -24,7 +24,7 @@ export interface Entry {
 }
 
 interface Entries {
-  entries: Entry[];
+  entries: ServerEntry[];
   /** What was skipped or looks wrong, each naming its file or server. */
   problems: string[];
 }
@@ -32,7 +32,7 @@ interface Entries {
 /** The configured servers. Of two with one name, the stronger place's counts. */
 export async function readEntries(config: Config): Promise<Entries> {
   const problems: string[] = [];
-  const named = new Map<string, { place: Place; given: unknown }>();
+  const named = new Map<string, { place: ServerSource; given: unknown }>();
   for (const place of findPlaces(config)) {
     try {
       for (const [name, given] of Object.entries(await serversIn(place)))
@@ -73,7 +73,7 @@ export async function readEntries(config: Config): Promise<Entries> {
 function checkPolicy(
   { policy, layers }: Config,
   name: string,
-  place: Place,
+  place: ServerSource,
   { url, command, args = [] }: McpServerConfig,
 ): void {
   // Anyone can give a server any name, so one that the team has baked in means only theirs.
@@ -90,7 +90,7 @@ function checkPolicy(
 }
 
 /** The entry's settings, with its sealed keys opened. */
-export function unsealed(entry: Entry, { keyring }: Config): McpServerConfig {
+export function unsealed(entry: ServerEntry, { keyring }: Config): McpServerConfig {
   // A project must not be able to have the user's sealed keys opened for it.
   if (entry.place.kind === 'project') return entry.config;
   try {
@@ -106,7 +106,7 @@ export function unsealed(entry: Entry, { keyring }: Config): McpServerConfig {
 export async function serversIn({
   path = '',
   servers,
-}: Place): Promise<Record<string, unknown>> {
+}: ServerSource): Promise<Record<string, unknown>> {
   if (servers) return servers;
   const file = await readJsonFile(path, fileSchema);
   return { ...file.servers, ...file.mcpServers };

@@ -3,7 +3,7 @@ import type { Layer } from '../config/schema.ts';
 import { findUserFile } from '../storage/layout.ts';
 
 /** Somewhere that names servers: a file of its own, or a layer of settings. */
-export interface Place {
+export interface ServerSource {
   kind: Layer['kind'];
   path?: string;
   /** Absent for a file that is yet to be read. */
@@ -18,7 +18,7 @@ export function projectFiles({ project }: Config): string[] {
 }
 
 /** Weakest first. Reads no file. */
-export function findPlaces(config: Config): Place[] {
+export function findPlaces(config: Config): ServerSource[] {
   const files: Record<Layer['kind'], (string | undefined)[]> = {
     baked: [],
     user: config.readsFiles

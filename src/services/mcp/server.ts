@@ -6,7 +6,7 @@ import type { Config } from '../config/index.ts';
 import { createRedactor } from '../secrets/redact.ts';
 import { SECRET_NAME } from '../secrets/settings.ts';
 import { McpClient, type McpOptions } from './client.ts';
-import { type Entry, unsealed } from './entries.ts';
+import { type ServerEntry, unsealed } from './entries.ts';
 import { hideSecrets, type Logins } from './logins.ts';
 import { addressOf, asStrings, type McpServerConfig } from './server-config.ts';
 
@@ -42,7 +42,7 @@ export class Server {
   private relisting = false;
 
   constructor(
-    readonly entry: Entry,
+    readonly entry: ServerEntry,
     private readonly services: ServerServices,
   ) {
     this.name = entry.name;

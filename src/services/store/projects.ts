@@ -23,7 +23,7 @@ interface Place {
   birth?: string;
 }
 
-interface Identity extends Place, Fingerprint {
+interface ProjectIdentity extends Place, Fingerprint {
   /** Its repository's main folder, by which a removed worktree is still known. */
   repository?: Place;
 }
@@ -81,7 +81,7 @@ export function relatedFolders(stateDir: string, cwd: string): StoredFolder[] {
   const main = mainRootOf(cwd);
   if (!main) return [];
   const here = placeOf(stateDir, main);
-  const wasHere = ({ repository: was }: Identity): boolean =>
+  const wasHere = ({ repository: was }: ProjectIdentity): boolean =>
     was !== undefined &&
     (isSameFolder(was, here) || (!was.birth && was.fromData === here.fromData));
   return knownProjects(stateDir).flatMap(({ folder, was }) => {
@@ -99,7 +99,7 @@ export function relatedFolders(stateDir: string, cwd: string): StoredFolder[] {
   });
 }
 
-function knownProjects(stateDir: string): { folder: string; was: Identity }[] {
+function knownProjects(stateDir: string): { folder: string; was: ProjectIdentity }[] {
   const all = dataPath(stateDir, 'projects');
   return listStored(all).flatMap((name) => {
     const was = identityIn(join(all, name));
@@ -113,14 +113,14 @@ function pathsOf(stateDir: string, was: Place): string[] {
 }
 
 /** By the strongest evidence there is; a tie is no answer. */
-function findMoved(stateDir: string, now: Identity): string | undefined {
+function findMoved(stateDir: string, now: ProjectIdentity): string | undefined {
   const known = knownProjects(stateDir);
   const tests = [
-    (was: Identity) => isSameFolder(was, now),
-    (was: Identity) =>
+    (was: ProjectIdentity) => isSameFolder(was, now),
+    (was: ProjectIdentity) =>
       (was.fromData === now.fromData || was.path === now.path) &&
       isStillThere(was, now),
-    (was: Identity) => hasSameContent(was, now) && hasLeft(stateDir, was),
+    (was: ProjectIdentity) => hasSameContent(was, now) && hasLeft(stateDir, was),
   ];
   for (const test of tests) {
     const [found, rival] = known.filter(({ was }) => test(was));
@@ -134,7 +134,7 @@ function isSameFolder(was: Place, now: Place): boolean {
 }
 
 /** Whether the folder in a project's place can be taken for that project. */
-function isStillThere(was: Identity, now: Identity): boolean {
+function isStillThere(was: ProjectIdentity, now: ProjectIdentity): boolean {
   if (was.git && was.git === now.git) return true;
   const { names, contents } = likeness(was, now);
   if (contents >= SAME_PLACE_SHARE) return true;
@@ -148,13 +148,13 @@ function isStillThere(was: Identity, now: Identity): boolean {
   return !remade && names >= SAME_PLACE_SHARE;
 }
 
-function hasSameContent(was: Identity, now: Identity): boolean {
+function hasSameContent(was: ProjectIdentity, now: ProjectIdentity): boolean {
   if (was.git || now.git) return was.git === now.git;
   return likeness(was, now).contents >= MOVED_SHARE;
 }
 
 /** While the original is in its place, a folder like it is only a copy. */
-function hasLeft(stateDir: string, was: Identity): boolean {
+function hasLeft(stateDir: string, was: ProjectIdentity): boolean {
   return pathsOf(stateDir, was).every((path) => {
     if (!existsSync(path)) return true;
     const there = { ...placeOf(stateDir, path), ...fingerprintOf(path) };
@@ -182,8 +182,8 @@ function placeOf(stateDir: string, path: string): Place {
   };
 }
 
-function identityIn(folder: string): Identity | undefined {
-  const identity = tryReadRecord<Identity>(projectPath(folder, 'identity'));
+function identityIn(folder: string): ProjectIdentity | undefined {
+  const identity = tryReadRecord<ProjectIdentity>(projectPath(folder, 'identity'));
   return identity?.files ? identity : undefined;
 }
 

@@ -18,7 +18,7 @@ import { runningTarget } from '../../../platform/target.ts';
 import { makeTempDir } from '../../../platform/temp.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { sandboxSettings } from '../../../services/config/openings.ts';
-import type { Check } from '../doctor.ts';
+import type { DoctorCheck } from '../doctor.ts';
 import { ScriptedJob } from './job.ts';
 import { withoutPrivate } from './privacy.ts';
 import { probeSandbox } from './sandbox.ts';
@@ -28,9 +28,9 @@ import { driveTerminalUi, measureTerminal } from './terminal.ts';
 /** Calls `onCheck` as each check ends. */
 export async function selfTest(
   env: Environment,
-  onCheck: (check: Check) => void,
-): Promise<{ ok: boolean; checks: Check[] }> {
-  const checks: Check[] = [];
+  onCheck: (check: DoctorCheck) => void,
+): Promise<{ ok: boolean; checks: DoctorCheck[] }> {
+  const checks: DoctorCheck[] = [];
   async function run(
     name: string,
     test: () => Outcome | Promise<Outcome>,

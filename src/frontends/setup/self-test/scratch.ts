@@ -1,12 +1,12 @@
 import type { Environment } from '../../../platform/host.ts';
 import type { Settings } from '../../../services/config/schema.ts';
-import type { Check } from '../doctor.ts';
+import type { DoctorCheck } from '../doctor.ts';
 
 /** Long enough for a slow stick, with a virus scanner that reads each program first. */
 export const WAIT_MS = 60_000;
 
 /** Its detail is the self-test's own text. A check that fails throws instead. */
-export type Outcome = Omit<Check, 'name'>;
+export type Outcome = Omit<DoctorCheck, 'name'>;
 
 /** Where the checks work, apart from all that is the user's. */
 export interface Scratch {

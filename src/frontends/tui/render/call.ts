@@ -3,7 +3,7 @@ import type { CallItem } from '../../../protocol/transcript.ts';
 import { drawDiff, drawTally, parsePatch } from './diff.ts';
 import { drawFolded, drawHint, shorten } from './fold.ts';
 import { clean, hang, wrap } from './text.ts';
-import { drawChecklist, drawExitCode, type Look } from './view.ts';
+import { drawChecklist, drawExitCode, type RenderStyle } from './view.ts';
 
 const FOLDED_DIFF_ROWS = 20;
 /** Each status has its own shape, so that it reads without colour. */
@@ -19,7 +19,7 @@ export function drawCall(
   call: CallItem,
   width: number,
   expanded: boolean,
-  look: Look,
+  look: RenderStyle,
 ): string[] {
   const { theme } = look;
   const [mark, colour] = MARKS[call.status];
@@ -34,7 +34,7 @@ function drawHeading(
   call: CallItem,
   width: number,
   expanded: boolean,
-  { theme }: Look,
+  { theme }: RenderStyle,
 ): string[] {
   const name = theme.bold(clean(call.name).replaceAll('\n', ' '));
   const title = clean(call.title);
@@ -51,7 +51,7 @@ function drawBody(
   { view, status, output }: CallItem,
   width: number,
   expanded: boolean,
-  look: Look,
+  look: RenderStyle,
 ): string[] {
   const fold = (text: string, keep: 'first' | 'last'): string[] =>
     drawFolded(text, expanded ? 'all' : keep, width, look);
@@ -75,7 +75,7 @@ function drawEdit(
   patch: string,
   width: number,
   expanded: boolean,
-  look: Look,
+  look: RenderStyle,
 ): string[] {
   const lines = parsePatch(patch);
   if (expanded) return drawDiff(lines, width, look.theme);

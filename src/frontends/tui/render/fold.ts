@@ -1,6 +1,6 @@
 import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui';
 import { breakLines, clean, wrap } from './text.ts';
-import type { Look } from './view.ts';
+import type { RenderStyle } from './view.ts';
 
 const FOLDED_LINES = 3;
 
@@ -12,7 +12,7 @@ export function drawFolded(
   text: string,
   keep: VisibleLines,
   width: number,
-  look: Look,
+  look: RenderStyle,
 ): string[] {
   const { dim } = look.theme;
   const body = text.trimEnd().replace(/^\n+/, '');
@@ -36,7 +36,7 @@ export function drawFolded(
 export function drawHint(
   hidden: number,
   width: number,
-  { theme, t }: Look,
+  { theme, t }: RenderStyle,
 ): string[] {
   const count = t(hidden === 1 ? '+1 line' : `+${hidden} lines`);
   const hint = `… ${hidden ? `${count} · ` : ''}${t('Ctrl+O to expand')}`;

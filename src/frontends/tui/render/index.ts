@@ -10,7 +10,7 @@ import { drawCall } from './call.ts';
 import { ReplyPainter } from './markdown.ts';
 import { clean, fit, hang, wrap } from './text.ts';
 import type { Theme } from './theme.ts';
-import { drawView, type Look } from './view.ts';
+import { drawView, type RenderStyle } from './view.ts';
 
 const THOUGHT_ROWS = 3;
 const LONGEST_PROMPT_LINES = 30;
@@ -65,7 +65,7 @@ function drawPrompt(
   { text, images }: UserItem,
   width: number,
   expanded: boolean,
-  { theme, t }: Look,
+  { theme, t }: RenderStyle,
 ): string[] {
   const labels = images.map((_, at) => t(`[Image ${at + 1}]`));
   const lines = clean(text).trimEnd().split('\n');
@@ -85,7 +85,7 @@ function drawThought(
   text: string,
   width: number,
   { expanded, live }: ItemState,
-  { theme, t }: Look,
+  { theme, t }: RenderStyle,
 ): string[] {
   const rows = (part: string): string[] => wrap(clean(part).trim(), width - 2);
   let lines: string[];
@@ -105,7 +105,7 @@ function drawThought(
 function drawNotice(
   { level, text }: NoticeItem,
   width: number,
-  { theme, t }: Look,
+  { theme, t }: RenderStyle,
 ): string[] {
   const lines = wrap(clean(t(text)).trimEnd(), width - 2);
   const mark = NOTICE_MARKS[level];

@@ -4,13 +4,13 @@ import { drawDiff, drawTally, parsePatch } from './diff.ts';
 import { breakLines, hang, reveal, wrap } from './text.ts';
 import type { Theme } from './theme.ts';
 
-export interface Look {
+export interface RenderStyle {
   theme: Theme;
   t: Translate;
 }
 
 /** A person approves by this, so it folds nothing and hides nothing. */
-export function drawView(view: View, width: number, look: Look): string[] {
+export function drawView(view: View, width: number, look: RenderStyle): string[] {
   const { theme } = look;
   switch (view.kind) {
     case 'text':
@@ -46,7 +46,7 @@ function drawCommand(command: string, width: number, theme: Theme): string[] {
 export function drawExitCode(
   code: number | undefined,
   width: number,
-  { theme, t }: Look,
+  { theme, t }: RenderStyle,
 ): string[] {
   return code ? wrap(t(`Exit code ${code}`), width).map(theme.error) : [];
 }

@@ -13,8 +13,8 @@ import {
   isImage,
   joinText,
   type ReplyPart,
-  type ToolResult,
-  type Turn,
+  type WireResult,
+  type WireTurn,
 } from '../history.ts';
 import type { Outgoing } from '../wire.ts';
 
@@ -88,7 +88,7 @@ function thinkingFields(
 }
 
 /** A budget cannot be switched on halfway through a run of calls. */
-function beganWithThinking(turns: Turn[]): boolean {
+function beganWithThinking(turns: WireTurn[]): boolean {
   const prompt = turns.findLastIndex(
     (turn) => turn.role === 'user' && turn.results.length === 0,
   );
@@ -96,12 +96,12 @@ function beganWithThinking(turns: Turn[]): boolean {
   return !reply || reply.parts[0]?.type === 'reasoning';
 }
 
-function blocksOf(turn: Turn): ContentBlockParam[] {
+function blocksOf(turn: WireTurn): ContentBlockParam[] {
   if (turn.role === 'assistant') return turn.parts.flatMap(replyBlock);
   return [...turn.results.map(resultBlock), ...turn.parts.map(contentBlock)];
 }
 
-function resultBlock({ id, parts, isError }: ToolResult): ContentBlockParam {
+function resultBlock({ id, parts, isError }: WireResult): ContentBlockParam {
   const hasImage = parts.some(isImage);
   return {
     type: 'tool_result',

@@ -28,7 +28,7 @@ import { CPU_ONLY, namesGpu, TUNED_OPTIONS, vectorWarning } from './tuning.ts';
 import { firstWindow, machineMemory, windowFor } from './window.ts';
 
 /** A model in the green folder, with the settings that apply to it. */
-interface Choice {
+interface ChosenModel {
   program: ServerProgram;
   file: ModelFile;
   settings: Partial<Endpoint>;
@@ -37,7 +37,7 @@ interface Choice {
 }
 
 /** What outlasts the runs of a model's server. */
-interface Started {
+interface ModelState {
   slot: Slot;
   cache: PromptCache;
   concessions: Concessions;
@@ -52,7 +52,7 @@ const BAD_OPTION = /invalid argument|error while handling argument/;
 
 export class LocalRunner {
   private server: LlamaServer | undefined;
-  private readonly started = new Map<ModelFile, Started>();
+  private readonly started = new Map<ModelFile, ModelState>();
   private readonly lock = new AbortableLock();
   private folder?: ExchangeFolder;
   private isTuned = true;
@@ -104,7 +104,7 @@ export class LocalRunner {
   }
 
   private async complete(
-    choice: Choice,
+    choice: ChosenModel,
     request: ModelRequest,
   ): Promise<AssistantMessage> {
     const { file, settings, limit } = choice;
@@ -137,7 +137,7 @@ export class LocalRunner {
 
   private async send(
     server: LlamaServer,
-    { file, settings }: Choice,
+    { file, settings }: ChosenModel,
     request: ModelRequest,
   ): Promise<AssistantMessage> {
     await server.load(request.signal, request.onNotice);
@@ -145,7 +145,7 @@ export class LocalRunner {
     this.warn(vectorWarning(server.startLog));
     if (!request.warmUp)
       for (const text of this.untold.splice(0)) request.onNotice?.(text);
-    const { cache, concessions } = this.started.get(file) as Started;
+    const { cache, concessions } = this.started.get(file) as ModelState;
     const endpoint: Endpoint = {
       ...settings,
       preset: 'llamacpp',
@@ -192,7 +192,7 @@ export class LocalRunner {
   }
 
   private async serverFor(
-    { program, file }: Choice,
+    { program, file }: ChosenModel,
     window: number,
     { onNotice }: ModelRequest,
   ): Promise<LlamaServer> {

@@ -3,7 +3,7 @@ import {
   type AssistantTurn,
   isImage,
   joinText,
-  type Turn,
+  type WireTurn,
 } from '../history.ts';
 import { MADE_UP_RESULTS } from '../text-tools.ts';
 import type { Outgoing } from '../wire.ts';
@@ -49,7 +49,7 @@ export function ollamaBody(outgoing: Outgoing): object {
   };
 }
 
-function messagesOf(turns: readonly Turn[]): object[] {
+function messagesOf(turns: readonly WireTurn[]): object[] {
   const toolNames = new Map<string, string>();
   return turns.flatMap((turn) => {
     if (turn.role === 'assistant') {
