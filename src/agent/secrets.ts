@@ -1,5 +1,5 @@
 import type { Access } from '../protocol/access.ts';
-import type { ToolMessage } from '../protocol/message.ts';
+import { type ToolMessage, textOf } from '../protocol/message.ts';
 import type { ProjectSecrets } from '../services/secrets/project-secrets.ts';
 import { perSession } from './extension.ts';
 import type { Session } from './session.ts';
@@ -54,4 +54,11 @@ export async function maskSecrets(
     part.type === 'text' ? { ...part, text: mask(part.text) } : part,
   );
   return { ...result, parts };
+}
+
+/** The same, for text that reaches the model outside a tool's result. */
+export async function maskText(session: Session, text: string): Promise<string> {
+  const parts = [{ type: 'text', text } as const];
+  const result = { role: 'tool', callId: '', name: '', isError: false } as const;
+  return textOf(await maskSecrets(session, { ...result, parts }, []));
 }

@@ -1,5 +1,7 @@
 import {
+  accessSync,
   closeSync,
+  constants,
   existsSync,
   openSync,
   readdirSync,
@@ -48,6 +50,31 @@ export function placeFile(folder: string, ...names: string[]): string {
 export function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function canWrite(path: string): boolean {
+  return hasAccess(path, constants.W_OK);
+}
+
+export function canRun(path: string): boolean {
+  return hasAccess(path, constants.X_OK);
+}
+
+function hasAccess(path: string, mode: number): boolean {
+  try {
+    accessSync(path, mode);
+    return true;
   } catch {
     return false;
   }

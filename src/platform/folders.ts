@@ -1,6 +1,5 @@
+import { canWrite } from './find-file.ts';
 import {
-  accessSync,
-  constants,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -138,15 +137,6 @@ function prepare(dataDir: string): boolean {
       rmdirSync(mkdtempSync(join(dataDir, 'probe-')));
     }
     return canWrite(dataDir);
-  } catch {
-    return false;
-  }
-}
-
-function canWrite(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
   } catch {
     return false;
   }

@@ -1,4 +1,4 @@
-import { accessSync, constants } from 'node:fs';
+import { canRun } from './find-file.ts';
 import { dirname, join } from 'node:path';
 import { embeddedFolder } from './embedded.ts';
 import type { Host } from './host.ts';
@@ -50,15 +50,6 @@ function packagedFolder(): string | undefined {
 }
 
 /** False too without run bits, and on a noexec mount. */
-function canRun(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** Resolves to ripgrep's complaints, such as a bad pattern; else to ''. */
 export async function runRipgrep(host: Host, run: RipgrepRun): Promise<string> {
   const program = findRipgrep(host.installDir);

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
+import { announceWrites } from '../../agent/own-change.ts';
 import type { Session } from '../../agent/session.ts';
 import { shortPath } from '../../platform/paths.ts';
 import { writeFileSafely } from '../../platform/safe-write.ts';
@@ -76,17 +77,12 @@ export class Edits {
         paths.map((path) => this.patchOf(path)),
       );
       writeBlob(keptAt, setup.redact(patches.join('')), { sync: true });
-      const changes = paths.map((path) => ({ kind: 'write', path }) as const);
-      for (const one of setup.extensions)
-        await one.beforeChange?.(changes, this.session);
-      for (const path of paths) {
-        const { before } = this.edits.get(path) ?? {};
-        await (before ? writeFileSafely(path, before) : rm(path));
-      }
-      for (const one of setup.extensions)
-        await one.listChanges?.(changes, this.session);
-      for (const one of setup.extensions)
-        await one.afterChange?.(changes, this.session);
+      await announceWrites(this.session, paths, async () => {
+        for (const path of paths) {
+          const { before } = this.edits.get(path) ?? {};
+          await (before ? writeFileSafely(path, before) : rm(path));
+        }
+      });
       return { files: paths.map((path) => shortPath(path, cwd)), keptAt };
     });
   }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { perSession } from '../../agent/extension.ts';
 import { isOwnCall } from '../../agent/pipeline.ts';
-import { maskSecrets } from '../../agent/secrets.ts';
+import { maskText } from '../../agent/secrets.ts';
 import type { Session } from '../../agent/session.ts';
 import type { Host } from '../../platform/host.ts';
 import { decodeText } from '../../platform/text.ts';
@@ -11,7 +11,6 @@ import {
   callsOf,
   type ToolCall,
   type ToolMessage,
-  textOf,
 } from '../../protocol/message.ts';
 import { Formatters } from '../../services/code/formatters.ts';
 import { MAX_SOURCE_BYTES } from '../../services/code/languages.ts';
@@ -236,14 +235,7 @@ async function masked(
   session: Session,
 ): Promise<string | undefined> {
   if (!text) return undefined;
-  const result: ToolMessage = {
-    role: 'tool',
-    callId: '',
-    name: 'LSP',
-    isError: false,
-    parts: [{ type: 'text', text }],
-  };
-  return session.setup.redact(textOf(await maskSecrets(session, result, [])));
+  return session.setup.redact(await maskText(session, text));
 }
 
 async function closeProject({ pool, formatters }: ProjectTools): Promise<void> {

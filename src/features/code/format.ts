@@ -1,3 +1,4 @@
+import { announceWrites } from '../../agent/own-change.ts';
 import type { Session } from '../../agent/session.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { isInside, realPath, shortPath } from '../../platform/paths.ts';
@@ -73,24 +74,17 @@ async function mayFormat(
 async function formatFile(
   path: string,
   format: NonNullable<FileFormatter['format']>,
-  { setup, root, turn }: Session,
+  session: Session,
 ): Promise<string | undefined> {
+  const { setup, turn } = session;
   const saved = await loadExactly(path, setup.host?.encoding);
   const text = await format(saved.text, turn?.signal);
   if (text === saved.text) return undefined;
   const bytes = await encodeLike(text, saved);
-  const changes = [{ kind: 'write', path } as const];
-  // Undo and the check hear of this as of any other change.
-  await setup.locks.hold([path], async () => {
-    for (const one of setup.extensions) await one.beforeChange?.(changes, root);
-    try {
-      await writeFileSafely(path, bytes, { expected: saved.bytes });
-    } finally {
-      for (const one of setup.extensions)
-        await one.listChanges?.(changes, root);
-      for (const one of setup.extensions)
-        await one.afterChange?.(changes, root);
-    }
-  });
+  await setup.locks.hold([path], () =>
+    announceWrites(session, [path], () =>
+      writeFileSafely(path, bytes, { expected: saved.bytes }),
+    ),
+  );
   return hunksBetween(saved.text, text, 0) ?? '';
 }

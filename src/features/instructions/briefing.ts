@@ -1,6 +1,5 @@
-import { maskSecrets } from '../../agent/secrets.ts';
+import { maskText } from '../../agent/secrets.ts';
 import type { Session } from '../../agent/session.ts';
-import { textOf } from '../../protocol/message.ts';
 import { type Instruction, Loader } from './loader.ts';
 import { covers } from './scope.ts';
 import type { Source } from './sources.ts';
@@ -96,9 +95,9 @@ export class Briefing {
           sections.push(`${heading} read them for: ${scope.description}`);
       } else if (isMain(one) || text.length <= room) {
         if (!isMain(one)) room -= text.length;
-        sections.push(
-          `${heading}\n${importedBy ? await this.mask(text) : text}`,
-        );
+        // An import may be any file, so it is masked as Read's result would be.
+        const shown = importedBy ? await maskText(this.session, text) : text;
+        sections.push(`${heading}\n${shown}`);
       } else {
         sections.push(`${heading} too long to show. Read them if need be.`);
         this.warn(
@@ -107,18 +106,6 @@ export class Briefing {
       }
     }
     return this.session.setup.redact(sections.join('\n\n'));
-  }
-
-  /** An import may be any file, so it is masked as Read's result would be. */
-  private async mask(text: string): Promise<string> {
-    const parts = [{ type: 'text', text } as const];
-    return textOf(
-      await maskSecrets(
-        this.session,
-        { role: 'tool', callId: '', name: 'Read', isError: false, parts },
-        [],
-      ),
-    );
   }
 
   /** A child reads the same files as its parent, who has been told. */

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { isFile } from '../../platform/find-file.ts';
 import { basename, dirname } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { isInside, realPath, resolvePath } from '../../platform/paths.ts';
@@ -174,14 +174,6 @@ export class Loader {
 
   private skip(path: string, reason: string): false {
     this.skipped.push({ path, reason });
-    return false;
-  }
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
     return false;
   }
 }

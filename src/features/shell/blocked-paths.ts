@@ -1,5 +1,6 @@
 /** Finds the paths in a command and its output that the sandbox kept from it. */
-import { accessSync, constants, existsSync } from 'node:fs';
+import { canWrite } from '../../platform/find-file.ts';
+import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
@@ -181,15 +182,6 @@ function pathsIn(text: string, { cwd, permissions }: Session): string[] {
       (home || !path.startsWith('~'));
     return isUsable ? realPath(resolvePath(path, cwd, home)) : [];
   });
-}
-
-function canWrite(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** How a refused write is worded in the user's language, learnt by causing one. */

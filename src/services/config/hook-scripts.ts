@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { isFile } from '../../platform/find-file.ts';
 import { basename, resolve } from 'node:path';
 import { realPath } from '../../platform/paths.ts';
 import type { HookEntry } from './hooks-schema.ts';
@@ -43,12 +43,4 @@ function programsOf({ command = '', args }: HookEntry): string[] {
           !INTERPRETER.test(basename(word)) && !/^(-|\.$|\w+=)/.test(word),
       ) ?? [],
   );
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
