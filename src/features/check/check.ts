@@ -52,7 +52,7 @@ export class Check {
   private mayRetry = false;
   /** The model has changed a file since the latest run. */
   private isUntried = false;
-  /** The given command cannot be run, which no edit would cure. */
+  /** The given command cannot be run, which no edit would fix. */
   private isHopeless = false;
 
   constructor(

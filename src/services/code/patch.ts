@@ -93,9 +93,23 @@ function diffs(lines: string[], isCodex: boolean): FilePatch[] {
     if (files.length === 0 && line.startsWith('@@'))
       files.push({ action: 'update', path: '', hunks: [] });
     const file = files.at(-1);
-    if (file) addLine(file, line, isCodex);
+    if (file && !separatesFiles(lines, at, file)) addLine(file, line, isCodex);
   }
   return files;
+}
+
+/** An empty line usually stands for a blank line of the file, but not after its last hunk. */
+function separatesFiles(lines: string[], at: number, file: FilePatch): boolean {
+  // An addition with no other neighbour needs it to find its place.
+  const isNeeded = file.action === 'update' && !file.hunks.at(-1)?.old.length;
+  if (lines[at] !== '' || isNeeded) return false;
+  let next = at + 1;
+  while (lines[next] === '') next++;
+  const line = lines[next] ?? '';
+  return (
+    /^(diff --git |\*\*\* End Patch)/.test(line) ||
+    Boolean(codexHeader(line) ?? unifiedHeader(line, lines[next + 1]))
+  );
 }
 
 function codexHeader(line: string): FilePatch | undefined {

@@ -94,7 +94,7 @@ class RenamePlan {
         newPath: this.#moves.get(path),
         before: this.before.get(path) ?? '',
         after: this.#aliased.has(path)
-          ? text.replaceAll(`${newName} as ${newName}`, newName)
+          ? withoutSelfAlias(text, newName)
           : text,
       }))
       .filter((file) => file.newPath || file.before !== file.after);
@@ -177,6 +177,15 @@ class RenamePlan {
       position: lines.positionOf(at + phrase.length - this.oldName.length),
     }));
   }
+}
+
+/** Shortens `name as name`, but not `rawName as Name`, which only ends like it. */
+function withoutSelfAlias(text: string, name: string): string {
+  const alias = `${name} as ${name}`;
+  return offsetsOf(alias, text).reduceRight(
+    (rest, at) => rest.slice(0, at) + name + rest.slice(at + alias.length),
+    text,
+  );
 }
 
 function editsIn(

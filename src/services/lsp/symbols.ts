@@ -65,7 +65,7 @@ export async function findSymbol(
     (at) =>
       owner &&
       text
-        .slice(0, at)
+        .slice(Math.max(0, at - owner.length - 2), at)
         .replace(/(\.|::|->)$/, '')
         .endsWith(owner),
   );

@@ -11,12 +11,13 @@ import {
 import { holds, textOf } from '../../support/property.ts';
 import { edit, lsp, working } from './servers.ts';
 
+const LOOKS_LIKE_ALIAS = '// engross as grossly\n';
 const TYPESCRIPT = {
   'tsconfig.json':
     '{"compilerOptions":{"strict":true,"lib":["es5"],"types":[]}}',
   'price.ts':
     '// The total.\nexport function total(net: number): number {\n  return net;\n}\n',
-  'index.ts': "export { total } from './price';\n",
+  'index.ts': `export { total } from './price';\n${LOOKS_LIKE_ALIAS}`,
   'cart.ts':
     "import { total } from './index';\nexport const old: string = 1;\nexport const sum = total(1);\nexport const all = { total };\n",
   'bom.ts':
@@ -78,7 +79,7 @@ describe.each([
     expect(renamed).toStartWith('Renamed total to gross in 4 files');
     expect(renamed).toEndWith('in: cart.ts, other.ts, price.ts');
     expect(bytesOf(run, TYPESCRIPT).slice(2, 5)).toEqual([
-      "export { gross } from './price';\n",
+      `export { gross } from './price';\n${LOOKS_LIKE_ALIAS}`,
       TYPESCRIPT['cart.ts']
         .replaceAll('total', 'gross')
         .replace('= { gross }', '= { total: gross }'),

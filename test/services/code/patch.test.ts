@@ -34,6 +34,14 @@ test('a unified diff of distinct lines gives the new text', () =>
     },
   ));
 
+test.each([
+  '--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\n\n--- /dev/null\n+++ b/b\n@@ -0,0 +1 @@\n+z\n',
+  '*** Begin Patch\n*** Update File: a\n-x\n+y\n\n\n*** Add File: b\n+z\n\n*** End Patch',
+])('an empty line between files belongs to neither (%#)', (patch) => {
+  expect(apply('x\nrest\n', patch)).toBe('y\nrest\n');
+  expect(parsePatch(patch)[1].hunks[0].new).toEqual(['z']);
+});
+
 test('an anchor says which of two places is meant', () => {
   expect(apply(TWINS, codex('@@ def b():\n-  x = 1\n+  x = 2'))).toBe(
     'def a():\n  x = 1\ndef b():\n  x = 2\n',
