@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import { join } from 'node:path';
 import { ROOT } from '../../scripts/root.ts';
 import { call, machine } from '../support/minicode.ts';
+import { writeFiles } from '../support/temp.ts';
 
 const on = (event, command, more = {}) => ({
   [event]: [
@@ -258,3 +259,17 @@ test('an async hook neither holds up nor blocks the call', async () => {
   expect((await m.prompt('go')).json.denied).toEqual([]);
   expect(await m.exists('after')).toBe(true);
 });
+
+test.each(['sh ~/app/a.sh', 'sh "$HOME"/app/a.sh', 'true || npx tsx a.sh'])(
+  'the script of the hook %s is not written unasked',
+  async (command) => {
+    using m = machine({ script: [{ calls: [write('a.sh'), write('b')] }, 'ok'] });
+    writeFiles(m.data, {
+      'config.json': JSON.stringify({ hooks: on('SessionEnd', command) }),
+    });
+    const cwd = writeFiles(join(m.home, 'app'), { 'a.sh': '' });
+    const { json } = await m.prompt('go', ['--permission-mode', 'auto'], { cwd });
+    expect(json.denied).toHaveLength(1);
+    expect(json.changed_files).toEqual(['b']);
+  },
+);

@@ -66,7 +66,7 @@ export async function effort(
   return level ? now : `${now}\n${usage}`;
 }
 
-/** Changes a setting of the session's model, which keeps what it has learned of its server. */
+/** Changes a setting of the session's model, which keeps the window and size that it has learned. */
 async function adjust(
   session: Session,
   change: Partial<Pick<Endpoint, 'stream' | 'reasoningEffort'>>,

@@ -20,7 +20,7 @@ import {
   windowWarning,
 } from '../../services/llm/proof.ts';
 import { createRedactor } from '../../services/secrets/redact.ts';
-import { findBrought } from './brought.ts';
+import { setupFindings } from './findings.ts';
 import { languageServerChecks } from './language-servers.ts';
 import { describeSandbox } from './sandbox.ts';
 import { listSettings, type Setting } from './sources.ts';
@@ -65,7 +65,7 @@ export async function examine(
       )),
     );
   const setup = loaded
-    ? await findBrought(config, cwd).catch((error) => {
+    ? await setupFindings(config, cwd).catch((error) => {
         checks.push(check('set-up', 'warn', messageOf(error)));
         return [];
       })

@@ -1,6 +1,6 @@
 import { createTranslator, type Language } from '../../protocol/language.ts';
 import { MODEL_PHRASES } from '../../protocol/zh-models.ts';
-import { renderBrought } from './brought.ts';
+import { renderFindings } from './findings.ts';
 import type { DoctorReport } from './doctor.ts';
 import { DOCTOR_PHRASES } from './zh.ts';
 
@@ -31,7 +31,7 @@ export function renderReport(
           `  ${key} = ${value}${overridden ? ` ${t('(overridden)')}` : ''}`,
       ),
     ]),
-    ...renderBrought(setup, cwd, t),
+    ...renderFindings(setup, cwd, t),
   ].join('\n');
 }
 

@@ -1,4 +1,4 @@
-/** Checks the team's single files before they are packed, since a signed folder cannot mend them. */
+/** Checks the team's single files before they are packed, since they cannot be corrected in a signed folder. */
 import { createPublicKey } from 'node:crypto';
 import { UsageError } from '../../platform/errors.ts';
 import { parseJson, readSettingsText } from '../config/json-file.ts';

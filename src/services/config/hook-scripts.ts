@@ -5,11 +5,11 @@ import type { HookEntry } from './hooks-schema.ts';
 import type { Config } from './index.ts';
 
 const INTERPRETER =
-  /^((ba|z|da)?sh|source|node|bun|deno|tsx|python[\d.]*|uv|run|ruby|perl|php|pwsh|env|exec)$/;
+  /^((ba|z|da)?sh|source|node|npx|bunx?|deno|tsx|python[\d.]*|uv|run|ruby|perl|php|pwsh|env|exec)$/;
 
 /** The scripts that hooks start. Whoever can change one can run code outside the sandbox. */
 export function hookScripts(
-  { layers, project }: Config,
+  { layers, project, folders }: Config,
   cwd: string,
 ): string[] {
   return layers.flatMap(({ settings, root = project.root }) =>
@@ -20,7 +20,9 @@ export function hookScripts(
       .map((word) =>
         resolve(
           cwd,
-          word.replace(/\$\{?(CLAUDE|MINICODE)_PROJECT_DIR\}?/, () => root),
+          word
+.replace(/\$\{?(CLAUDE|MINICODE)_PROJECT_DIR\}?/, () => root)
+.replace(/^(~|\$\{?HOME\}?)(?=\/)/, (home) => folders.home ?? home),
         ),
       )
       .filter(isFile)

@@ -21,7 +21,7 @@ const pageSchema = z.looseObject({
   nextCursor: z.string().nullish(),
 });
 
-/** The SDK's client fails a whole list for one odd tool. This one mends or skips that tool. */
+/** The SDK's client fails a whole list for one odd tool. This one repairs or skips that tool. */
 export class LenientClient extends Client {
   onSkipped?(problem: string): void;
 

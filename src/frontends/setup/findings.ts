@@ -15,7 +15,7 @@ import { mcpFindings } from '../../services/mcp/findings.ts';
 
 const MAX_COMMAND_CHARS = 60;
 
-export async function findBrought(
+export async function setupFindings(
   config: Config,
   folder: string,
 ): Promise<Finding[]> {
@@ -76,7 +76,7 @@ function styleFindings({ project }: Config): Finding[] {
 }
 
 /** A line for each file or folder that was taken from, and one for each thing that was not. */
-export function renderBrought(
+export function renderFindings(
   findings: readonly Finding[],
   cwd: string,
   t: (text: string) => string,
