@@ -57,8 +57,16 @@ export async function maskSecrets(
 }
 
 /** The same, for text that reaches the model outside a tool's result. */
-export async function maskText(session: Session, text: string): Promise<string> {
+export async function maskText(
+  session: Session,
+  text: string,
+): Promise<string> {
   const parts = [{ type: 'text', text } as const];
-  const result = { role: 'tool', callId: '', name: '', isError: false } as const;
+  const result = {
+    role: 'tool',
+    callId: '',
+    name: '',
+    isError: false,
+  } as const;
   return textOf(await maskSecrets(session, { ...result, parts }, []));
 }

@@ -1,4 +1,3 @@
-import { canWrite } from './find-file.ts';
 import {
   existsSync,
   mkdirSync,
@@ -9,6 +8,7 @@ import {
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from './errors.ts';
+import { canWrite } from './find-file.ts';
 import type { Environment } from './host.ts';
 import { executablePath } from './self.ts';
 import { requireDataFolder } from './stored-folder.ts';

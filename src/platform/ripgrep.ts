@@ -1,6 +1,6 @@
-import { canRun } from './find-file.ts';
 import { dirname, join } from 'node:path';
 import { embeddedFolder } from './embedded.ts';
+import { canRun } from './find-file.ts';
 import type { Host } from './host.ts';
 import { ancestors } from './paths.ts';
 

@@ -263,12 +263,16 @@ test('an async hook neither holds up nor blocks the call', async () => {
 test.each(['sh ~/app/a.sh', 'sh "$HOME"/app/a.sh', 'true || npx tsx a.sh'])(
   'the script of the hook %s is not written unasked',
   async (command) => {
-    using m = machine({ script: [{ calls: [write('a.sh'), write('b')] }, 'ok'] });
+    using m = machine({
+      script: [{ calls: [write('a.sh'), write('b')] }, 'ok'],
+    });
     writeFiles(m.data, {
       'config.json': JSON.stringify({ hooks: on('SessionEnd', command) }),
     });
     const cwd = writeFiles(join(m.home, 'app'), { 'a.sh': '' });
-    const { json } = await m.prompt('go', ['--permission-mode', 'auto'], { cwd });
+    const { json } = await m.prompt('go', ['--permission-mode', 'auto'], {
+      cwd,
+    });
     expect(json.denied).toHaveLength(1);
     expect(json.changed_files).toEqual(['b']);
   },

@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test';
 import { freePort } from '../../src/platform/free-port.ts';
-import { call, machine, until } from '../support/minicode.ts';
+import { call, machine } from '../support/minicode.ts';
 import { registry } from '../support/registry.ts';
 import { service } from '../support/sandbox.ts';
 import { tempDir, writeFiles } from '../support/temp.ts';

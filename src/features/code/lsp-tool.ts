@@ -17,8 +17,8 @@ import {
   findSymbol,
   hoverAt,
   openUsers,
-  type SymbolLocation,
   placesOf,
+  type SymbolLocation,
 } from '../../services/lsp/symbols.ts';
 import { listErrors } from './error-reports.ts';
 import type { LspInput } from './inputs.ts';

@@ -1,6 +1,6 @@
-import { isFile } from '../../platform/find-file.ts';
 import { basename, dirname } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
+import { isFile } from '../../platform/find-file.ts';
 import { isInside, realPath, resolvePath } from '../../platform/paths.ts';
 import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import { proseOf } from '../../services/code/markdown.ts';

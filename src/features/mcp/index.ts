@@ -16,7 +16,9 @@ import type { McpServers } from './hub.ts';
 export function createMcpExtension(config: Config): Extension {
   let opened: Promise<McpServers> | undefined;
   const hub = (): Promise<McpServers> => {
-    opened ??= import('./hub.ts').then(({ McpServers }) => McpServers.open(config));
+    opened ??= import('./hub.ts').then(({ McpServers }) =>
+      McpServers.open(config),
+    );
     return opened;
   };
   return {

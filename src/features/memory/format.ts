@@ -3,9 +3,9 @@ import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import {
   DEFAULT_IMPORTANCE,
   DEFAULT_TYPE,
-  type NewMemory,
   idOf,
   type Memory,
+  type NewMemory,
   type Scope,
 } from './memory.ts';
 

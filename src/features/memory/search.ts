@@ -121,7 +121,10 @@ async function byMeaning(
 }
 
 /** Relevance is a hit's share of the best score, summed over the lists. */
-function rank(lists: Hit[][], memories: ReadonlyMap<string, Memory>): MemoryMatch[] {
+function rank(
+  lists: Hit[][],
+  memories: ReadonlyMap<string, Memory>,
+): MemoryMatch[] {
   const found = new Map<string, MemoryMatch>();
   for (const hits of lists) {
     for (const [id, [best]] of Map.groupBy(hits, ({ source }) => source)) {

@@ -16,7 +16,13 @@ import { projectPath } from '../../services/storage/layout.ts';
 import { updateUserFile } from '../../services/storage/user-files.ts';
 import { rememberProject } from '../../services/store/projects.ts';
 import { formatMemory, readMemory } from './format.ts';
-import { type NewMemory, idOf, MAX_CHARS, type Memory, SCOPES } from './memory.ts';
+import {
+  idOf,
+  MAX_CHARS,
+  type Memory,
+  type NewMemory,
+  SCOPES,
+} from './memory.ts';
 import { type MemoryFolders, memoryFolders, type Project } from './places.ts';
 
 const MEMORY_FILE = /^[^.].*\.(md|markdown)$/i;

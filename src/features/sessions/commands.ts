@@ -8,7 +8,12 @@ import type {
 } from '../../services/store/sessions.ts';
 import { exportSession } from './export/command.ts';
 import type { SessionHost, SessionSource } from './host.ts';
-import { type ListedSession, labelOf, listSessions, timeOf } from './listing.ts';
+import {
+  type ListedSession,
+  labelOf,
+  listSessions,
+  timeOf,
+} from './listing.ts';
 import { showCall } from './show.ts';
 
 /** The slash commands, as run in one session. */

@@ -1,9 +1,10 @@
 /** Finds the paths in a command and its output that the sandbox kept from it. */
-import { canWrite } from '../../platform/find-file.ts';
+
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
+import { canWrite } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
 import {
   ancestors,

@@ -8,9 +8,9 @@ import { checkSmallFile, decodeUserText } from '../../platform/user-text.ts';
 import type { Project } from '../../services/config/project.ts';
 import { parseSkill, type Skill } from './skill.ts';
 import {
-  type SkillEntry,
   entriesOf,
   projectSources,
+  type SkillEntry,
   type SkillSettings,
   type Source,
   shippedSource,

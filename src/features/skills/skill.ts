@@ -46,7 +46,11 @@ const UNUSED_BECAUSE = {
 };
 
 /** Throws, with the reason, if the text makes no skill. */
-export function parseSkill(entry: SkillEntry, file: string, text: string): Skill {
+export function parseSkill(
+  entry: SkillEntry,
+  file: string,
+  text: string,
+): Skill {
   const { fields, body } = parseFrontMatter(text);
   const firstLine = fieldText(body.split('\n', 1)[0]).replace(/^#+ /, '');
   const field = (name: string): unknown => fieldNamed(fields, name);

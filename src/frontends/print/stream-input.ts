@@ -31,7 +31,9 @@ const FORM = '{"type":"user","message":{"role":"user","content":"…"}}';
 const LINE_FEED = 10;
 
 /** Reads on while a turn runs, so that a request to interrupt is heard. */
-export function streamedInputs(interrupt: () => void): ReadableStream<StreamedInput> {
+export function streamedInputs(
+  interrupt: () => void,
+): ReadableStream<StreamedInput> {
   let isCancelled = false;
   return new ReadableStream({
     cancel() {

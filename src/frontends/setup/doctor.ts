@@ -83,7 +83,10 @@ export async function examine(
   return { report, language: config.language() };
 }
 
-async function machineChecks(config: Config, cwd: string): Promise<DoctorCheck[]> {
+async function machineChecks(
+  config: Config,
+  cwd: string,
+): Promise<DoctorCheck[]> {
   const { dataDir, vault, writable, installDir } = config.folders;
   const search = { env: config.env, cwd };
   const shell = config.get((all) => all.shell);
@@ -133,7 +136,10 @@ function trustCheck(project: Project): DoctorCheck {
   return check('project', 'ok', `${project.root} (${state})`);
 }
 
-async function localChecks(config: Config, cwd: string): Promise<DoctorCheck[]> {
+async function localChecks(
+  config: Config,
+  cwd: string,
+): Promise<DoctorCheck[]> {
   const models = new Models(config, createHttpClient({ env: config.env }));
   try {
     const model = await models.choose(cwd);
@@ -181,7 +187,11 @@ async function modelChecks(config: Config): Promise<DoctorCheck[]> {
   ];
 }
 
-function check(name: string, status: DoctorCheck['status'], detail: string): DoctorCheck {
+function check(
+  name: string,
+  status: DoctorCheck['status'],
+  detail: string,
+): DoctorCheck {
   return { name, status, detail };
 }
 
@@ -194,7 +204,10 @@ function found(
   return value ? check(name, 'ok', value) : check(name, otherwise, advice);
 }
 
-function orFail(name: string, run: () => Promise<DoctorCheck[]>): Promise<DoctorCheck[]> {
+function orFail(
+  name: string,
+  run: () => Promise<DoctorCheck[]>,
+): Promise<DoctorCheck[]> {
   return run().catch((error) => {
     const message = messageOf(error).replace(
       /https?:\/\/\S*[@?]\S*/gi,

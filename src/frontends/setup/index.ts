@@ -12,10 +12,10 @@
 import { UsageError } from '../../platform/errors.ts';
 import { whyUnwritable } from '../../platform/folders.ts';
 import {
-  type ServerChoice,
   changesFor,
   currentChoice,
   overriders,
+  type ServerChoice,
 } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import { needsKey } from '../../services/config/missing.ts';

@@ -1,4 +1,4 @@
-import { type ServerChoice, preview } from '../../services/config/choice.ts';
+import { preview, type ServerChoice } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import {
   mayTravel,

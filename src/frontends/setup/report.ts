@@ -1,7 +1,7 @@
 import { createTranslator, type Language } from '../../protocol/language.ts';
 import { MODEL_PHRASES } from '../../protocol/zh-models.ts';
-import { renderFindings } from './findings.ts';
 import type { DoctorReport } from './doctor.ts';
+import { renderFindings } from './findings.ts';
 import { DOCTOR_PHRASES } from './zh.ts';
 
 const STATUS_COLUMNS = 6;

@@ -1,6 +1,9 @@
 import type { Environment } from '../../platform/host.ts';
 import { createHttpClient } from '../../platform/http.ts';
-import { type ServerChoice, currentChoice } from '../../services/config/choice.ts';
+import {
+  currentChoice,
+  type ServerChoice,
+} from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import { chooseServer, presetAddress } from '../../services/config/server.ts';
 import {
@@ -10,7 +13,7 @@ import {
 } from '../../services/llm/address.ts';
 import { findLocalServers } from '../../services/llm/discover.ts';
 import { presetForUrl, presets } from '../../services/llm/presets.ts';
-import type { Prompter, Option } from './dialog.ts';
+import type { Option, Prompter } from './dialog.ts';
 
 type Pick = ServerChoice | 'preset' | 'address' | 'demo';
 

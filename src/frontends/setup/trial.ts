@@ -3,7 +3,7 @@ import { messageOf } from '../../platform/errors.ts';
 import { NetworkError } from '../../platform/http/errors.ts';
 import { resolvePath, unquote } from '../../platform/paths.ts';
 import { withinMs } from '../../platform/signals.ts';
-import { type ServerChoice, preview } from '../../services/config/choice.ts';
+import { preview, type ServerChoice } from '../../services/config/choice.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { ProviderSettings } from '../../services/config/schema.ts';
 import { shownAddress } from '../../services/llm/address.ts';
@@ -19,7 +19,7 @@ import {
   windowWarning,
 } from '../../services/llm/proof.ts';
 import { ModelError } from '../../services/llm/provider.ts';
-import { Cancelled, type Prompter, type Option } from './dialog.ts';
+import { Cancelled, type Option, type Prompter } from './dialog.ts';
 import { askKey } from './key.ts';
 import { askAddress } from './servers.ts';
 

@@ -11,7 +11,7 @@ import {
   MAX_SOURCE_BYTES,
   moduleNameOf,
 } from './languages.ts';
-import { hashOf, type WordScan, Scanner } from './scan.ts';
+import { hashOf, Scanner, type WordScan } from './scan.ts';
 import { listSources, namesFor, stampOf } from './source-files.ts';
 
 const MAX_FILES = 200_000;

@@ -43,7 +43,10 @@ const SERVER_KEYS = [
 ] as const;
 
 /** What to change in the user's file so that it chooses `choice`. */
-export function changesFor(config: Config, choice: ServerChoice): SettingChange[] {
+export function changesFor(
+  config: Config,
+  choice: ServerChoice,
+): SettingChange[] {
   const { name, settings, caFile } = choice;
   return [
     ...(name ? switchTo(config, name, settings) : amend(config, settings)),

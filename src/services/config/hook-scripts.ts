@@ -1,5 +1,5 @@
-import { isFile } from '../../platform/find-file.ts';
 import { basename, resolve } from 'node:path';
+import { isFile } from '../../platform/find-file.ts';
 import { realPath } from '../../platform/paths.ts';
 import type { HookEntry } from './hooks-schema.ts';
 import type { Config } from './index.ts';
@@ -21,8 +21,8 @@ export function hookScripts(
         resolve(
           cwd,
           word
-.replace(/\$\{?(CLAUDE|MINICODE)_PROJECT_DIR\}?/, () => root)
-.replace(/^(~|\$\{?HOME\}?)(?=\/)/, (home) => folders.home ?? home),
+            .replace(/\$\{?(CLAUDE|MINICODE)_PROJECT_DIR\}?/, () => root)
+            .replace(/^(~|\$\{?HOME\}?)(?=\/)/, (home) => folders.home ?? home),
         ),
       )
       .filter(isFile)

@@ -2,18 +2,20 @@ import { statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 
-export type DocumentFormat = 'pdf' | 'docx' | 'xlsx' | 'notebook' | 'html' | 'image';
+export type DocumentFormat =
+  'pdf' | 'docx' | 'xlsx' | 'notebook' | 'html' | 'image';
 
 export const MIB = 2 ** 20;
 
-const FORMATS: Record<DocumentFormat, { extensions: RegExp; maxMib: number }> = {
-  pdf: { extensions: /^\.pdf$/i, maxMib: 100 },
-  docx: { extensions: /^\.doc[xm]$/i, maxMib: 100 },
-  xlsx: { extensions: /^\.xls[xm]$/i, maxMib: 100 },
-  notebook: { extensions: /^\.ipynb$/i, maxMib: 64 },
-  html: { extensions: /^\.html?$/i, maxMib: 5 },
-  image: { extensions: /^\.(png|jpe?g|gif|webp|bmp)$/i, maxMib: 32 },
-};
+const FORMATS: Record<DocumentFormat, { extensions: RegExp; maxMib: number }> =
+  {
+    pdf: { extensions: /^\.pdf$/i, maxMib: 100 },
+    docx: { extensions: /^\.doc[xm]$/i, maxMib: 100 },
+    xlsx: { extensions: /^\.xls[xm]$/i, maxMib: 100 },
+    notebook: { extensions: /^\.ipynb$/i, maxMib: 64 },
+    html: { extensions: /^\.html?$/i, maxMib: 5 },
+    image: { extensions: /^\.(png|jpe?g|gif|webp|bmp)$/i, maxMib: 32 },
+  };
 
 /** A PDF's page, a workbook's sheet, a notebook's cell, or a whole document. */
 export interface Section {
@@ -51,7 +53,11 @@ export function checkSize(
 }
 
 /** Names the file in whatever a parser threw. */
-export function explain(error: unknown, path: string, format: DocumentFormat): Error {
+export function explain(
+  error: unknown,
+  path: string,
+  format: DocumentFormat,
+): Error {
   const reason =
     error instanceof UnsupportedDocument
       ? error.message

@@ -39,7 +39,9 @@ export async function decodeImage(
   } catch (error) {
     const huge =
       codeOf(error) === 'ERR_IMAGE_TOO_MANY_PIXELS' &&
-      new UnsupportedDocument(`has over ${MAX_MEGAPIXELS} megapixels, the limit.`);
+      new UnsupportedDocument(
+        `has over ${MAX_MEGAPIXELS} megapixels, the limit.`,
+      );
     throw explain(huge || error, name, 'image');
   }
 }
@@ -65,6 +67,7 @@ async function shrink(bytes: Uint8Array): Promise<DecodedImage> {
       };
     }
     if (!lossless) side = Math.floor(side * 0.75);
-    if (side < MAX_SIDE / 10) throw new UnsupportedDocument('cannot be made small enough.');
+    if (side < MAX_SIDE / 10)
+      throw new UnsupportedDocument('cannot be made small enough.');
   }
 }

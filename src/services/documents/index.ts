@@ -3,8 +3,8 @@ import { basename } from 'node:path';
 import { decodeText } from '../../platform/text.ts';
 import {
   checkSize,
-  explain,
   type DocumentFormat,
+  explain,
   formatOf,
   type PageRange,
   type Section,

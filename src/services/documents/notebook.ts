@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { UnsupportedDocument, type Section } from './formats.ts';
+import { type Section, UnsupportedDocument } from './formats.ts';
 import { fenced } from './markdown.ts';
 
 const lines = z.union([

@@ -2,7 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { embeddedPath } from '../../platform/embedded.ts';
-import { MIB, type PageRange, UnsupportedDocument, type Section } from './formats.ts';
+import {
+  MIB,
+  type PageRange,
+  type Section,
+  UnsupportedDocument,
+} from './formats.ts';
 import { annotationLines } from './pdf-form.ts';
 
 type PdfJs = typeof import('unpdf/pdfjs');
@@ -32,13 +37,17 @@ export async function* pdfPages(
       const markdown = await textOf(pdf, page);
       characters += markdown.length;
       if (characters > MAX_CHARACTERS) {
-        throw new UnsupportedDocument(`has over ${MAX_CHARACTERS / MIB} MiB of text.`);
+        throw new UnsupportedDocument(
+          `has over ${MAX_CHARACTERS / MIB} MiB of text.`,
+        );
       }
       yield { page, title: `Page ${page} of ${total}`, markdown };
     }
   } catch (error) {
     if ((error as Error).name !== 'PasswordException') throw error;
-    throw new UnsupportedDocument('is encrypted. It takes a copy without the password.');
+    throw new UnsupportedDocument(
+      'is encrypted. It takes a copy without the password.',
+    );
   } finally {
     await task.destroy();
   }

@@ -1,5 +1,5 @@
 import SSF from 'ssf';
-import { MIB, UnsupportedDocument, type Section } from './formats.ts';
+import { MIB, type Section, UnsupportedDocument } from './formats.ts';
 import { table } from './markdown.ts';
 import {
   attribute,
@@ -87,7 +87,9 @@ function valuesOf(row: Element, book: Workbook): Map<number, string> {
 function spend(book: Workbook, characters: number): void {
   book.room -= characters;
   if (book.room >= 0) return;
-  throw new UnsupportedDocument(`makes over ${MAX_CHARACTERS / MIB} MiB of tables.`);
+  throw new UnsupportedDocument(
+    `makes over ${MAX_CHARACTERS / MIB} MiB of tables.`,
+  );
 }
 
 function shown(cell: Element, book: Workbook): string {

@@ -107,7 +107,10 @@ export async function askWindow(
   const answers = SOURCES.filter(({ only }) => !(only && listOnly)).map(
     async (source) => {
       const response = await send(source.url(endpoint), endpoint, http, limit);
-      return source.window((await response.json()) as ServerReply, endpoint.model);
+      return source.window(
+        (await response.json()) as ServerReply,
+        endpoint.model,
+      );
     },
   );
   for (const answer of answers.map((one) => one.catch(() => undefined))) {

@@ -125,7 +125,10 @@ interface ReadContext {
 }
 
 /** Goes by what came, since gateways ignore `stream`. False if it is no reply. */
-async function read(response: Response, reading: ReadContext): Promise<boolean> {
+async function read(
+  response: Response,
+  reading: ReadContext,
+): Promise<boolean> {
   if (/event-stream|ndjson/.test(response.headers.get('content-type') ?? ''))
     return readEvents(response, reading);
   const text = await response.text();

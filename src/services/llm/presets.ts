@@ -148,7 +148,8 @@ export const presets: Record<string, Preset> = {
     keyVariables: ['OPENROUTER_API_KEY'],
     capField: 'max_completion_tokens',
     effortStyle: 'reasoning',
-    cacheMarks: /^~?anthropic\/|^qwen\/qwen[\d.]*-(max|plus|coder-(plus|flash))$/,
+    cacheMarks:
+      /^~?anthropic\/|^qwen\/qwen[\d.]*-(max|plus|coder-(plus|flash))$/,
   },
   gemini: {
     label: 'Gemini',

@@ -6,9 +6,9 @@ import { applyEdits, Lines, offsetsOf, pathOf } from './positions.ts';
 import {
   type FoundSymbol,
   openUsers,
-  type SymbolLocation,
   paramsFor,
   placesOf,
+  type SymbolLocation,
 } from './symbols.ts';
 
 export interface RenamedFile {
@@ -93,9 +93,7 @@ class RenamePlan {
         path,
         newPath: this.#moves.get(path),
         before: this.before.get(path) ?? '',
-        after: this.#aliased.has(path)
-          ? withoutSelfAlias(text, newName)
-          : text,
+        after: this.#aliased.has(path) ? withoutSelfAlias(text, newName) : text,
       }))
       .filter((file) => file.newPath || file.before !== file.after);
   }

@@ -153,7 +153,10 @@ export async function placesOf(
   );
 }
 
-export async function hoverAt(client: Client, place: SymbolLocation): Promise<string> {
+export async function hoverAt(
+  client: Client,
+  place: SymbolLocation,
+): Promise<string> {
   const hover = await client.request<Hover | null>(
     'textDocument/hover',
     paramsFor(place),

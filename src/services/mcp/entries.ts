@@ -90,7 +90,10 @@ function checkPolicy(
 }
 
 /** The entry's settings, with its sealed keys opened. */
-export function unsealed(entry: ServerEntry, { keyring }: Config): McpServerConfig {
+export function unsealed(
+  entry: ServerEntry,
+  { keyring }: Config,
+): McpServerConfig {
   // A project must not be able to have the user's sealed keys opened for it.
   if (entry.place.kind === 'project') return entry.config;
   try {

@@ -99,7 +99,9 @@ export function relatedFolders(stateDir: string, cwd: string): StoredFolder[] {
   });
 }
 
-function knownProjects(stateDir: string): { folder: string; was: ProjectIdentity }[] {
+function knownProjects(
+  stateDir: string,
+): { folder: string; was: ProjectIdentity }[] {
   const all = dataPath(stateDir, 'projects');
   return listStored(all).flatMap((name) => {
     const was = identityIn(join(all, name));
@@ -120,7 +122,8 @@ function findMoved(stateDir: string, now: ProjectIdentity): string | undefined {
     (was: ProjectIdentity) =>
       (was.fromData === now.fromData || was.path === now.path) &&
       isStillThere(was, now),
-    (was: ProjectIdentity) => hasSameContent(was, now) && hasLeft(stateDir, was),
+    (was: ProjectIdentity) =>
+      hasSameContent(was, now) && hasLeft(stateDir, was),
   ];
   for (const test of tests) {
     const [found, rival] = known.filter(({ was }) => test(was));
@@ -183,7 +186,9 @@ function placeOf(stateDir: string, path: string): Place {
 }
 
 function identityIn(folder: string): ProjectIdentity | undefined {
-  const identity = tryReadRecord<ProjectIdentity>(projectPath(folder, 'identity'));
+  const identity = tryReadRecord<ProjectIdentity>(
+    projectPath(folder, 'identity'),
+  );
   return identity?.files ? identity : undefined;
 }
 

@@ -69,10 +69,15 @@ test('chatter ends, and a team in which all wait is noticed', async () => {
 });
 
 test('a lead that answers early still gets the results', async () => {
-  await using box = await team([create(1, 'a'), 'Early.', 'Late.'], async () => {
-    await until(() => JSON.stringify(box.session.log.messages).includes('Early.'));
-    return 'It is 42.';
-  });
+  await using box = await team(
+    [create(1, 'a'), 'Early.', 'Late.'],
+    async () => {
+      await until(() =>
+        JSON.stringify(box.session.log.messages).includes('Early.'),
+      );
+      return 'It is 42.';
+    },
+  );
   expect((await box.session.run('go')).text).toBe('Late.');
   expect(box.server.requests.at(-1).raw).toContain('It is 42.');
 });

@@ -3,14 +3,7 @@ import { createHttpClient } from '../../../src/platform/http.ts';
 import { askWindow } from '../../../src/services/llm/catalog.ts';
 import { sseText } from '../../support/model-server/replies.ts';
 import { startModelServer } from '../../support/model-server.ts';
-import {
-  brief,
-  chatStream,
-  chunk,
-  connect,
-  refusal,
-  text,
-} from './harness.ts';
+import { brief, chatStream, chunk, connect, refusal, text } from './harness.ts';
 
 const failure = (promise) => promise.catch((error) => error);
 const effortOf = ({ body }) =>

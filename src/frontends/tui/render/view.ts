@@ -10,7 +10,11 @@ export interface RenderStyle {
 }
 
 /** A person approves by this, so it folds nothing and hides nothing. */
-export function drawView(view: View, width: number, look: RenderStyle): string[] {
+export function drawView(
+  view: View,
+  width: number,
+  look: RenderStyle,
+): string[] {
   const { theme } = look;
   switch (view.kind) {
     case 'text':

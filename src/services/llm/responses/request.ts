@@ -16,7 +16,8 @@ import { toJson } from '../json.ts';
 import type { Outgoing } from '../wire.ts';
 
 export function responsesBody(outgoing: Outgoing): ResponseCreateParams {
-  const { endpoint, quirks, concessions, request, turns, stream, cap } = outgoing;
+  const { endpoint, quirks, concessions, request, turns, stream, cap } =
+    outgoing;
   const effort = endpoint.reasoningEffort as ReasoningEffort | undefined;
   const summarised = effort !== 'none' && !concessions.noThinkingSummary;
   return {
