@@ -84,10 +84,12 @@ describe.skipIf(process.platform === 'win32')(
       );
       const before = ui.raw().length;
       for (const width of [40, 100]) {
+        const drawn = ui.raw().length;
         ui.resize(width, 24);
-        await ui.waitFor(new RegExp(`^─{${width}}$[^─]*^─{${width}}$`, 'm'));
+        await ui.waitFor(() => ui.raw().includes('test', drawn));
+        // The terminal emulator takes in what it is given a little later.
+        await new Promise((resolve) => ui.screen.write('', resolve));
       }
-      await ui.waitFor(' · test · ');
       expect(ui.text().match(/row-\d+-end/g)).toEqual(numbered(80));
       expect(ui.text().match(/ · test · /g)).toHaveLength(1);
       const idle = ui.raw();
