@@ -20,13 +20,19 @@ export function secretsOf(session: Session): Promise<ProjectSecrets> {
 }
 
 async function find(
-  { cwd, setup }: Session,
+  session: Session,
   earlier: Promise<ProjectSecrets> | undefined,
 ): Promise<ProjectSecrets> {
   const { ProjectSecrets } = await import(
     '../services/secrets/project-secrets.ts'
   );
-  return new ProjectSecrets(cwd, setup.host, await earlier);
+  const { cwd, permissions, setup } = session;
+  return new ProjectSecrets(
+    { cwd, added: permissions.places.added },
+    setup.host,
+    (text) => session.notify('warning', text),
+    await earlier,
+  );
 }
 
 /** Masks the project's secrets, but for files that the call was allowed by name. */

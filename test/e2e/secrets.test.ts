@@ -8,6 +8,7 @@ import {
   machine,
   until,
 } from '../support/minicode.ts';
+import { tempDir } from '../support/temp.ts';
 import { terminal } from '../support/terminal.ts';
 
 const results = (box) =>
@@ -381,4 +382,32 @@ test('a line with a masked secret can be edited, and keeps the secret', async ()
   );
   expect(await box.exists('d.js')).toBe(false);
   expect(results(box).slice(1).join()).not.toContain('Edited');
+});
+
+test('a value is masked wherever its file lies, and however late in it', async () => {
+  const others = Array.from({ length: 250 }, (_, n) => [`f${n}/a`, '']);
+  const added = tempDir({
+    ...Object.fromEntries(others),
+    'a/b/.env': 'TOKEN=hunter-added\n',
+    'a/b/.kube/config': 'users:\n- user:\n    token: hunter-kube\n',
+  });
+  const padding = Array.from({ length: 30_000 }, (_, n) => `SETTING_${n}=a\n`);
+  using box = machine({
+    files: {
+      '.git/HEAD': '',
+      'api/.env': 'TOKEN=hunter-sibling\n',
+      'web/.env': `${padding.join('')}TOKEN=hunter-late\n`,
+      'web/.aws/credentials': 'aws_secret_access_key = hunter-aws\n',
+      'web/log':
+        'hunter-added hunter-kube hunter-sibling hunter-late hunter-aws',
+    },
+    script: [
+      call('Read', { file_path: 'log' }),
+      call('Bash', { command: 'cat log' }),
+      'Done.',
+    ],
+  });
+  await box.prompt('go', ['-d', 'web', '--add-dir', added]);
+  const hidden = Array(5).fill(MASKED).join(' ');
+  expect(results(box).map((one) => one.includes(hidden))).toEqual([true, true]);
 });

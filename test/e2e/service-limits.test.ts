@@ -67,11 +67,11 @@ test("a hook's flood is cut, and the prompt goes through", async () => {
   );
 });
 
-test('a secret file past 256 KiB still has its start hidden', async () => {
-  const files = { '.env': 'TOKEN=a-value-to-hide\n'.padEnd(2 ** 18 + 1, '#') };
+test('a secret file past 16 MiB is named, and still has its start hidden', async () => {
+  const files = { '.env': 'TOKEN=a-value-to-hide\n'.padEnd(2 ** 24 + 1, '#') };
   const search = call('Bash', { command: 'grep -rh TOKEN .' });
   using box = machine({ files, script: [search, 'ok'] });
-  await box.prompt('go', FULL);
+  expect((await box.prompt('go', FULL)).stderr).toContain('first 16 MiB');
   expect(box.server.requests[1].lastResult).toContain('hidden');
   expect(box.server.requests[1].raw).not.toContain('a-value-to-hide');
 });

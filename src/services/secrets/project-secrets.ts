@@ -15,7 +15,11 @@ import { basename, resolve } from 'node:path';
 import type { Host } from '../../platform/host.ts';
 import { realPath } from '../../platform/paths.ts';
 import { LineFilter } from './line-filter.ts';
-import { type SecretFile, SecretFiles } from './project-files.ts';
+import {
+  type ProjectFolders,
+  type SecretFile,
+  SecretFiles,
+} from './project-files.ts';
 import { ValueFilter } from './value-filter.ts';
 import { SecretIndex } from './value-index.ts';
 import { type Secret, secretsInFile, secretsInVariable } from './values.ts';
@@ -23,9 +27,6 @@ import { type Secret, secretsInFile, secretsInVariable } from './values.ts';
 /** Commands that print from files which they do not name. */
 const SWEEPS =
   /\b([ef]?grep|rg|ag|ack|diff|find|xargs|findstr|select-string|git\b.{0,200}\b(log|show|stash|blame|cat-file|whatchanged|format-patch))\b/i;
-/** Past this, a file's whole lines are still hidden in a sweep, but not its values. */
-const PARSED_BYTES = 256 * 1024;
-const SWEPT_BYTES = 16 << 20;
 
 /** Changes output on its way. Without a chunk, it gives up what it still holds. */
 export interface Filter {
@@ -52,16 +53,20 @@ interface Guarded {
  * that load them, make git see them as changed, and need a sandbox.
  */
 export class ProjectSecrets {
+  private readonly cwd: string;
   private readonly files: SecretFiles;
   private readonly inVariables: Secret[];
   private last?: { files: SecretFile[][]; secrets: SecretIndex };
 
   constructor(
-    private readonly cwd: string,
+    folders: ProjectFolders,
     host: Host,
+    warn: (text: string) => void,
     earlier?: ProjectSecrets,
   ) {
-    this.files = new SecretFiles(cwd, host, earlier?.files);
+    this.cwd = folders.cwd;
+    this.files = new SecretFiles(folders, host, warn, earlier?.files);
+    this.last = earlier?.last;
     this.inVariables = Object.entries(host.commandEnv).flatMap(
       ([name, value]) => secretsInVariable(name, value),
     );
@@ -106,7 +111,7 @@ export class ProjectSecrets {
     { paths = [], namedPaths, mayRead }: Rights,
     sweeps = false,
   ): Promise<Guarded> {
-    const all = await this.files.read(sweeps ? SWEPT_BYTES : PARSED_BYTES);
+    const all = await this.files.read();
     const mayName =
       sweeps || all.some(({ path }) => command.includes(basename(path)));
     const named = [
@@ -136,9 +141,7 @@ export class ProjectSecrets {
 }
 
 function secretsIn(files: SecretFile[]): Secret[] {
-  return files.flatMap(({ text }) =>
-    secretsInFile(text.slice(0, PARSED_BYTES)),
-  );
+  return files.flatMap(({ text }) => secretsInFile(text));
 }
 
 function keyOf({ name = '', value }: Secret): string {

@@ -23,7 +23,8 @@ export class SecretIndex {
       const end = Buffer.from(secret.value.slice(-WINDOW), 'latin1');
       const hash = end.reduce(roll, 0);
       if (end.length < WINDOW) this.short.push(secret);
-      else this.byEnd[hash] = [...(this.byEnd[hash] ?? []), secret];
+      else if (this.byEnd[hash]) this.byEnd[hash].push(secret);
+      else this.byEnd[hash] = [secret];
     }
   }
 
