@@ -36,6 +36,7 @@ const OTHER_WRITERS = [
   'features/code/format.ts',
   'features/code/rename.ts',
   'services/code/launcher.ts',
+  'features/checkpoints/hard-links.ts',
   'features/checkpoints/restore.ts',
   'features/sessions/export/',
   'app/demo/project.ts',

@@ -15,6 +15,7 @@ import {
 } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { copyAttributes } from './attributes.ts';
 import { codeOf } from './errors.ts';
 import { removeIfKilled, restoreIfKilled } from './if-killed.ts';
 import { FileChangedError, ifUnchanged, lockBeside } from './unchanged.ts';
@@ -74,9 +75,9 @@ export async function redoIfChanged<T>(save: () => Promise<T>): Promise<T> {
 
 /**
  * Saves through a temporary file and a rename, so that the file is never
- * half-written. Makes parent folders; keeps links, owner and mode. A file that
- * a rename would detach from its hard links or its owner is rewritten in
- * place, and put back if that fails or minicode is killed.
+ * half-written. Makes parent folders; keeps links, owner, mode and attributes.
+ * A file that a rename would detach from one of them is rewritten in place,
+ * and put back if that fails or minicode is killed.
  */
 export async function writeFileSafely(
   path: string,
@@ -128,6 +129,7 @@ async function replace(
   try {
     try {
       await file.writeFile(bytes);
+      if (owner) keepAttributes(target, temp);
       if (owner) await keepOwner(file, owner);
       await finish(file, mode);
     } finally {
@@ -154,6 +156,13 @@ async function removeLeftovers(folder: string): Promise<void> {
     if (Date.now() - (await stat(path)).mtimeMs > LEFTOVER_AGE_MS)
       await rm(path);
   }
+}
+
+function keepAttributes(target: string, temp: string): void {
+  if (copyAttributes(target, temp)) return;
+  throw Object.assign(new Error(`Cannot keep the attributes of ${target}.`), {
+    code: 'EPERM',
+  });
 }
 
 async function keepOwner(file: FileHandle, { uid, gid }: Stats): Promise<void> {

@@ -101,3 +101,46 @@ test('a doubtful encoding takes no new character until it is set', async () => {
   await box.prompt('go');
   expect(readFileSync(file, 'latin1')).toBe(text.replace('a7 = 7', 'a7 = "é"'));
 });
+
+/** Python sets and lists them, since the runtime cannot. */
+const ATTRIBUTES = `import os, struct, sys
+def acl(user):
+    entries = [(1, 6, -1), (2, 6, user), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    return struct.pack('<I', 2) + b''.join(struct.pack('<HHi', *one) for one in entries)
+if sys.argv[1] == 'set':
+    os.setxattr('listed', 'system.posix_acl_access', acl(1234))
+    os.setxattr('listed', 'user.origin', b'here')
+    os.setxattr('listed', 'user.empty', b'')
+    os.setxattr('.', 'system.posix_acl_default', acl(4321))
+for path in 'listed', 'plain':
+    print(os.stat(path).st_mode, sorted((name, os.getxattr(path, name)) for name in os.listxattr(path)))`;
+
+test.skipIf(process.platform !== 'linux')(
+  'an edit and its undo keep who may open the file, and its attributes (Linux)',
+  async () => {
+    const change = (file_path) =>
+      call('Edit', { file_path, old_string: 'old', new_string: 'new' });
+    using box = machine({
+      files: { listed: 'old', plain: 'old' },
+      script: [change('listed'), change('plain'), 'Done.'],
+    });
+    const attributes = async (action) =>
+      (
+        await box.run(['-c', ATTRIBUTES, action], {
+          executable: '/usr/bin/python3',
+        })
+      ).stdout;
+    const before = await attributes('set');
+    expect(before).toContain('posix_acl_access');
+    await box.prompt('go');
+    expect([await box.read('listed'), await attributes('list')]).toEqual([
+      'new',
+      before,
+    ]);
+    await box.run(['undo']);
+    expect([await box.read('listed'), await attributes('list')]).toEqual([
+      'old',
+      before,
+    ]);
+  },
+);

@@ -14,7 +14,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { copyAttributes } from '../../platform/attributes.ts';
 import { messageOf } from '../../platform/errors.ts';
+import { relink } from './hard-links.ts';
 import { Pace } from './pace.ts';
 import { type Step, stagingName } from './plan.ts';
 import { isListed } from './spelling.ts';
@@ -83,6 +85,11 @@ export async function restore(store: Store, steps: Step[]): Promise<Failure[]> {
     if (from && failures.has(path) && unstage(root, path, from))
       failures.set(from, 'it could not be moved back');
   }
+  await relink(
+    store,
+    steps.filter(({ path }) => !failures.has(path)),
+    pace,
+  );
   // Last, since a folder's mode may forbid writing in it.
   await pass(steps.toReversed(), ({ path, before }) => {
     if (before.kind === 'folder') setOwnerAndMode(resolve(root, path), before);
@@ -164,6 +171,8 @@ async function put(store: Store, step: Step): Promise<void> {
       await fill(file, 'r+', Bun.file(temp).stream());
       setOwnerAndMode(file, before);
     } else {
+      if (now.kind === 'file' && before.kind === 'file' && !leaves)
+        copyAttributes(file, temp);
       setOwnerAndMode(temp, before);
       renameSync(temp, file);
     }

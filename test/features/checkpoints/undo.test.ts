@@ -87,6 +87,28 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
+test
+  .skipIf(process.platform === 'win32')
+  .each([
+    'rm link',
+    'rm a link',
+    'rm a link sub/link',
+    'echo new > t; mv t a',
+    'echo new > link; rm a',
+  ])('hard links are joined again after: %s (POSIX)', async (command) => {
+  const { root, turn, undo, redo, run } = project({ a: 'old', 'sub/b': 'old' });
+  run('ln a link; ln a sub/link');
+  const look = () => run('cat a link sub/link');
+  await turn(command);
+  const after = look();
+  expect((await undo()).ok).toBe(true);
+  const links = (name) => fs.statSync(join(root, name)).nlink;
+  expect(['a', 'link', 'sub/link', 'sub/b'].map(links)).toEqual([3, 3, 3, 1]);
+  expect(look()).toBe('oldoldold');
+  await redo();
+  expect(look()).toBe(after);
+});
+
 test('a large file that changes a little adds little', async () => {
   const data = randomBytes(8 << 20);
   const { root, turn, undo, store } = project({ db: data });
