@@ -184,3 +184,16 @@ function isBusyIn(folder) {
     }
   });
 }
+
+test('a rewind in a fork restores the turns before the fork, and no later one of its parent', async () => {
+  const write = (file_path) => [
+    call('Write', { file_path, content: 'x' }),
+    'ok',
+  ];
+  using box = machine({ script: ['a', 'b', 'c'].flatMap(write) });
+  const parent = (await box.prompt('one')).json.session_id;
+  const fork = (await box.prompt('two', ['--fork', parent])).json.session_id;
+  await box.prompt('three', ['--resume', parent]);
+  await box.prompt('/rewind 2', ['--resume', fork]);
+  expect(readdirSync(box.cwd)).toEqual(['c']);
+});

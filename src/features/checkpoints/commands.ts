@@ -140,9 +140,19 @@ export async function diff(
 async function turnsOf(store: Store, session: Session): Promise<TurnRecord[]> {
   const turns: TurnRecord[] = [];
   for (const turn of store.turns())
-    if (turn.session === session.id)
+    if (turn.session === session.id || isInherited(turn, session))
       turns.push(await closeIfKilled(store, turn));
   return turns;
+}
+
+/** Whether the turn ran before `session` was forked, and so is in its conversation too. */
+function isInherited(turn: TurnRecord, { log }: Session): boolean {
+  const message = log.messages[turn.index];
+  return (
+    message !== undefined &&
+    log.state(turnMark(turn.index)) === turn.session &&
+    titleOf(textOf(message)) === turn.prompt
+  );
 }
 
 /** Newest first. */

@@ -152,7 +152,7 @@ export function createCheckpointsExtension(host: Host): Extension {
     onTurnStart(session) {
       const index = session.log.messages.length;
       trackingOf(session).index = index;
-      session.log.setState(turnMark(index), true);
+      session.log.setState(turnMark(index), session.id);
     },
     async onPrompt(_prompt, session) {
       if (!session.log.state(HAS_CHECKPOINTS)) return undefined;
