@@ -1,6 +1,7 @@
 import { expect, test } from 'bun:test';
 import { agent } from '../support/agent.ts';
 import { call, machine, until } from '../support/minicode.ts';
+import { canMount, onStick } from '../support/stick.ts';
 import { tempDir, writeFiles } from '../support/temp.ts';
 
 const on = (event, command, matcher) => ({
@@ -55,6 +56,28 @@ test("the host's env and allow rules wait for trust, and env reaches only comman
     'teal\n',
   ]);
 });
+
+test.skipIf(!canMount)(
+  "from a stick, to trust a project is not to trust the computer's hooks (needs exFAT)",
+  async () => {
+    const hooks = on('SessionEnd', 'echo ran >> ended');
+    using box = machine({
+      files: settings({ env: { A: '1' } }),
+      env: {
+        HOME: tempDir(settings({ hooks })),
+        MINICODE_PASSPHRASE: 'long enough',
+      },
+      script: ['ok', 'ok'],
+    });
+    const output = await onStick(
+      box,
+      'm trust; m -p go; echo then >> ended; m trust --host; m -p go',
+      { green: true },
+    );
+    expect(output).toContain(`${box.cwd} is trusted`);
+    expect(await box.read('ended')).toBe('then\nran\n');
+  },
+);
 
 test("a trusted project's env reaches a sandboxed command", async () => {
   using box = machine({

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { requireWritable } from '../../../platform/folders.ts';
+import { isCarried } from '../../../platform/media.ts';
 import { realPath } from '../../../platform/paths.ts';
 import { writeOut } from '../../../platform/stdio.ts';
 import { openDataFolder } from '../../../services/config/data-folder.ts';
@@ -29,7 +30,9 @@ async function trust({ revoke, status, host, json }: Flags): Promise<void> {
   const computer = await HostSettings.read(folders, process.env);
   if (!status) {
     requireWritable(folders);
-    await computer.setTrusted(!revoke);
+    // A stick may be in somebody else's computer, whose hooks and rules nobody meant.
+    if (host || revoke || !isCarried(folders.vault ?? folders.dataDir))
+      await computer.setTrusted(!revoke);
     if (!host) await new Project(cwd, folders).setTrusted(!revoke);
   }
   const { root, trusted, files: hashes } = new Project(cwd, folders);
@@ -43,7 +46,11 @@ async function trust({ revoke, status, host, json }: Flags): Promise<void> {
     files.length > 0 ? files : ['(it has no configuration of its own)'];
   if (!host) writeOut([`${root} ${verdict}:`, ...list].join('\n  '));
   for (const one of hostFiles)
-    writeOut(`${one.path} is ${one.trusted ? '' : 'not '}trusted.`);
+    writeOut(
+      one.trusted
+        ? `${one.path} is trusted.`
+        : `${one.path} is not trusted. "minicode trust --host" trusts it.`,
+    );
   if (host && hostFiles.length === 0)
     writeOut('This computer has no Claude Code settings that need trust.');
 }
