@@ -147,6 +147,21 @@ describe('stdin', () => {
     expect(m.server.requests[0].messages[0].text).toContain('go\n\nthe log');
   });
 
+  test('what a parent writes after the turn has begun joins it', async () => {
+    const sawLog = ({ messages }) =>
+      messages.some(({ text }) => text?.includes('the log'));
+    using m = machine({
+      script: (request, n) =>
+        sawLog(request) ? 'seen' : call('Think', { thought: `${n}` }),
+    });
+    const args = ['--max-turns', '5000', '-p', 'go'];
+    const child = spawn(executable(), args, { cwd: m.cwd, env: m.env });
+    await until(() => m.server.requests.length > 0);
+    child.stdin.end('the log');
+    expect(await once(child, 'exit')).toEqual([0, null]);
+    expect(sawLog(m.server.requests.at(-1))).toBe(true);
+  });
+
   test('endless input is refused', async () => {
     using m = machine({ script: [] });
     expect(await shell(m, 'yes | "$M" -p go')).toMatchObject({

@@ -8,7 +8,7 @@ import {
 } from '../../services/config/data-folder.ts';
 import { Deadline } from '../print/deadline.ts';
 import { runPrint } from '../print/index.ts';
-import { withPipedInput } from '../print/stdin.ts';
+import { PipedInput } from '../print/stdin.ts';
 import type { RunFlags } from './options.ts';
 import { prepareStart, startNotices } from './start.ts';
 
@@ -58,11 +58,10 @@ async function runHere(prompt: string, flags: RunFlags): Promise<number> {
     });
     for (const notice of startNotices(start, session))
       writeErr(`minicode: ${notice}`);
+    const piped = flags.demo || isStreamed ? undefined : new PipedInput();
     return await runPrint(session, {
-      prompt:
-        flags.demo || isStreamed
-          ? start.prompt
-          : await withPipedInput(start.prompt),
+      prompt: (await piped?.after(start.prompt)) ?? start.prompt,
+      piped,
       typed: start.prompt,
       format,
       isStreamed,

@@ -17,6 +17,7 @@ import {
   type ScriptResult,
 } from './output.ts';
 import { type LogLevel, reportProgress } from './progress.ts';
+import type { PipedInput } from './stdin.ts';
 import type { AnswerSchema } from './structured.ts';
 
 const MAX_QUOTED_CHARS = 500;
@@ -25,6 +26,7 @@ export interface PrintOptions {
   prompt: string;
   /** The part of `prompt` that was not piped in. */
   typed: string;
+  piped?: PipedInput;
   format: Format;
   logLevel?: LogLevel;
   /** More prompts follow on stdin. */
@@ -53,6 +55,12 @@ export async function runPrint(
     watch(next, format, logLevel);
   };
 
+  void options.piped?.follow((text) => {
+    const isOpen = current.turn?.open === true;
+    if (isOpen) void current.run(text, [], '');
+    return isOpen;
+  });
+
   let code = 0;
   for await (const input of inputsOf(options, stopped.signal, () =>
     current.interrupt(),
@@ -72,6 +80,7 @@ export async function runPrint(
       writeErr(describeOutcome(result));
     if (stopped.signal.aborted && result.stopReason === 'interrupted') break;
   }
+  options.piped?.warnIfUnused();
   if (deadline) deadline.exitCode = code;
   return code;
 }
