@@ -8,7 +8,11 @@ import { type Send, sendWatched } from './http/watch.ts';
 
 /** The one way out to the network. It owns proxy, trust and time-outs. */
 export interface HttpClient {
-  fetch(url: string | URL, init?: RequestInit): Promise<Response>;
+  /** With an `address`, a plain HTTP request goes there, and its host is not looked up. */
+  fetch(
+    url: string | URL,
+    init?: RequestInit & { address?: string },
+  ): Promise<Response>;
   /** The same way to `url`, for a library that calls `fetch` itself. No redirect is followed. */
   route<T>(url: URL, init: RequestInit, send: Send<T>): Promise<T>;
 }
@@ -65,12 +69,14 @@ export function createHttpClient({
 
   return {
     route,
-    async fetch(address, first = {}) {
-      let url = new URL(address);
-      let init = first;
+    async fetch(given, { address, ...first } = {}) {
+      let url = new URL(given);
+      let init: RequestInit = first;
       for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
         const response = await route(url, init, (options) =>
-          fetch(url, options),
+          address && hops === 0
+            ? fetchAt(address, url, options)
+            : fetch(url, options),
         );
         const target = redirectTarget(response, url);
         if (!target || init.redirect === 'manual') return response;
@@ -81,4 +87,15 @@ export function createHttpClient({
       throw new NetworkError('redirect', `${url.origin} redirects endlessly.`);
     },
   };
+}
+
+function fetchAt(
+  address: string,
+  url: URL,
+  init: BunFetchRequestInit,
+): Promise<Response> {
+  const headers = new Headers(init.headers);
+  headers.set('host', url.host);
+  const target = Object.assign(new URL(url), { hostname: address });
+  return fetch(target, { ...init, headers });
 }

@@ -79,8 +79,9 @@ export class Relay {
           requestId,
           errorReason: 'Aborted',
         }));
-      await this.gate.check(new URL(request.url), { isNavigation });
-      const response = await this.send(request);
+      const url = new URL(request.url);
+      const address = await this.gate.check(url, { isNavigation });
+      const response = await this.send(request, address);
       await devTools.send('Fetch.fulfillRequest', {
         requestId,
         responseCode: response.status,
@@ -101,12 +102,10 @@ export class Relay {
     }
   }
 
-  private send({
-    url,
-    method,
-    headers,
-    postDataEntries,
-  }: Paused['request']): Promise<Response> {
+  private send(
+    { url, method, headers, postDataEntries }: Paused['request'],
+    address?: string,
+  ): Promise<Response> {
     const parts = postDataEntries?.map(({ bytes = '' }) =>
       Buffer.from(bytes, 'base64'),
     );
@@ -115,6 +114,7 @@ export class Relay {
       method,
       headers,
       body,
+      address,
       redirect: 'manual',
       signal: this.closed,
     });

@@ -18,8 +18,14 @@ export class RequestFilter {
     private readonly env: Environment,
   ) {}
 
-  /** Throws the reason for a refusal. */
-  async check(url: URL, { isNavigation = false } = {}): Promise<void> {
+  /**
+   * Throws the reason for a refusal. If it gives an address, the request must go
+   * there, since the name may lead elsewhere when it is looked up again.
+   */
+  async check(
+    url: URL,
+    { isNavigation = false } = {},
+  ): Promise<string | undefined> {
     if (!/^https?:$/.test(url.protocol))
       throw new Error('only http(s) is loaded');
     if (!isNavigation) return this.checkPart(url);
@@ -29,10 +35,11 @@ export class RequestFilter {
     } else if (!this.visited.has(url.hostname)) {
       throw new Error('the page left for another host between calls');
     }
+    return undefined;
   }
 
   /** A script, picture, frame or socket. Nobody is asked about these. */
-  private async checkPart(url: URL): Promise<void> {
+  private async checkPart(url: URL): Promise<string | undefined> {
     const visited = this.visited.has(url.hostname);
     const rule = ruleAgainst(this.session, url.href);
     if (rule && (rule.decision === 'deny' || !visited))
@@ -42,18 +49,22 @@ export class RequestFilter {
       [{ kind: 'reach', url: url.href }],
     );
     if (decision === 'deny') throw new Error(reason);
-    if (visited) return;
-    if (decision === 'ask' && (await this.leadsInside(url)))
+    if (visited || decision !== 'ask') return undefined;
+    const hosts = await this.addressesOf(url);
+    if (hosts.some((host) => isLocal(new URL(`http://${host}`))))
       throw new Error('it is a local address that was not approved');
+    // Over TLS, a local server has no certificate for an outside name.
+    return url.protocol === 'http:' ? hosts[0] : undefined;
   }
 
-  private async leadsInside(url: URL): Promise<boolean> {
-    if (isLocal(url)) return true;
+  /** As a URL writes them, with IPv4 first. */
+  private async addressesOf(url: URL): Promise<string[]> {
+    if (isLocal(url)) return [url.hostname];
     // A proxy resolves names itself, and decides what they may reach.
-    if (await proxyFor(url, this.env)) return false;
-    return (await Bun.dns.lookup(bareHost(url))).some(({ address, family }) =>
-      isLocal(new URL(`http://${family === 6 ? `[${address}]` : address}`)),
-    );
+    if (await proxyFor(url, this.env)) return [];
+    return (await Bun.dns.lookup(bareHost(url)))
+      .sort((a, b) => a.family - b.family)
+      .map(({ address, family }) => (family === 6 ? `[${address}]` : address));
   }
 }
 
