@@ -159,6 +159,13 @@ test('a thread goes on in the session that /clear makes', async () => {
   expect(await failure(prompt('Three'))).toContain('no step');
   await zed.agent.request('session/close', { sessionId });
   expect(await failure(prompt('Four'))).toContain('not open');
+  await using next = await editor(box);
+  await next.agent.request('session/load', {
+    sessionId,
+    cwd: box.cwd,
+    mcpServers: [],
+  });
+  expect(next.said()).toBe('Second.');
 });
 
 test("the editor's MCP servers are used", async () => {

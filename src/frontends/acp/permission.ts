@@ -22,17 +22,21 @@ export async function permissionRequest(
         ...(view ? await viewContent(view, cwd, 'before') : []),
       ],
     },
-    options: choices.flatMap(optionOf),
+    options: choices.flatMap((choice) =>
+      optionOf(choice, call?.opening !== undefined),
+    ),
   };
 }
 
 /** An editor can only pick, so a choice that needs words is left out. */
-function optionOf(choice: Choice): PermissionOption[] {
+function optionOf(choice: Choice, isOpening: boolean): PermissionOption[] {
   const { id: optionId, label, detail, takesText } = choice;
   if (optionId === 'no')
     return [{ optionId, name: takesText ? 'No' : label, kind: 'reject_once' }];
   if (takesText) return [];
   const name = detail ? `${label}: ${detail}` : label;
-  const lasts = ['file', 'edits', 'session', 'always'].includes(optionId);
+  // An opening holds at least for the session.
+  const lasts =
+    isOpening || ['file', 'edits', 'session', 'always'].includes(optionId);
   return [{ optionId, name, kind: lasts ? 'allow_always' : 'allow_once' }];
 }

@@ -29,6 +29,9 @@ const MODE_LABELS: Record<Mode, { name: string; description: string }> = {
   full: { name: 'Full', description: 'Edits and runs anything unasked' },
 };
 
+/** Session state: the id of the thread in which a command such as `/clear` began it. */
+export const THREAD = 'acp.thread';
+
 /** A conversation in the editor. A command may put another session behind it. */
 export class Thread {
   private readonly mapper: UpdateMapper;
@@ -112,7 +115,15 @@ export class Thread {
     if (action) throw new UsageError('That works only in the terminal UI.');
     const texts = [...views.map(viewText), ...(text ? [text] : [])];
     this.send(texts.map((one) => aside(codeBlock(one))));
-    if (session) this.follow(session);
+    if (!session) return;
+    if (session !== this.session && session.log.messages.length === 0)
+      session.log.append({
+        type: 'state',
+        key: THREAD,
+        value: this.id,
+        lasting: true,
+      });
+    this.follow(session);
   }
 
   private hear(event: SessionEvent): void {

@@ -10,8 +10,9 @@ import { UsageError } from '../../platform/errors.ts';
 import { isFolder } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
 import type { Settings } from '../../services/config/schema.ts';
+import type { SessionStore } from '../../services/store/sessions.ts';
 import { replyWatcher } from './stop-reason.ts';
-import { Thread } from './thread.ts';
+import { THREAD, Thread } from './thread.ts';
 
 export interface AcpOptions {
   /** Whose sessions are listed if the editor names no folder. */
@@ -49,7 +50,13 @@ export class Threads {
         attended: true,
         keepsIdentity: true,
         tools: this.options.tools,
-        from: id === undefined ? undefined : { kind: 'resume', id },
+        from:
+          id === undefined
+            ? undefined
+            : {
+                kind: 'resume',
+                id: sessionOfThread(app.sessionStore(cwd), id),
+              },
       });
       const thread = new Thread(id ?? session.id, app, session, editor);
       this.threads.set(thread.id, thread);
@@ -118,6 +125,16 @@ export class Threads {
   private async stopApp(app: App): Promise<void> {
     if (this.apps.delete(app)) await app.close();
   }
+}
+
+/** A thread has its first session's id, but `/clear` archives that and goes on in another. */
+function sessionOfThread(store: SessionStore, id: string): string {
+  const sessions = store.list();
+  if (!sessions.some((one) => one.id === id && one.archived)) return id;
+  const next = sessions.find(
+    (one) => !one.archived && store.read(one.id).state(THREAD) === id,
+  );
+  return next?.id ?? id;
 }
 
 function settingsOf(server: McpServer): object {
