@@ -1,3 +1,4 @@
+import { Numbering } from './docx-lists.ts';
 import type { Section } from './formats.ts';
 import { table } from './markdown.ts';
 import {
@@ -11,9 +12,8 @@ import {
   ownText,
 } from './office.ts';
 
-/** Word's own limits. */
+/** Word's own limit. */
 const MAX_COLUMNS = 63;
-const MAX_LIST_LEVEL = 8;
 
 /** Deleted text, settings, and second copies of what is shown. */
 const UNSEEN = /^(del|moveFrom|Fallback|rt|\w+Pr)$/;
@@ -26,7 +26,7 @@ export async function docxSections(bytes: Uint8Array): Promise<Section[]> {
   const writer = new Writer(
     new Map(links.map(({ id, target }) => [id, target])),
     byAttribute(children(await part('styles'), 'style'), 'styleId'),
-    listsOf(await part('numbering')),
+    new Numbering(await part('numbering')),
   );
   const blocks = [writer.content(root).trim()];
   for (const kind of ['footnote', 'endnote', 'comment']) {
@@ -46,29 +46,12 @@ function byAttribute(elements: Element[], name: string): Map<string, Element> {
   return new Map(elements.map((one) => [attribute(one, name) ?? '', one]));
 }
 
-/** The levels of each list, by its id. */
-function listsOf(numbering?: Element): Map<string, Element[]> {
-  const kinds = byAttribute(
-    children(numbering, 'abstractNum'),
-    'abstractNumId',
-  );
-  return new Map(
-    children(numbering, 'num').map((list) => [
-      attribute(list, 'numId') ?? '',
-      children(kinds.get(attribute(child(list, 'abstractNumId')) ?? ''), 'lvl'),
-    ]),
-  );
-}
-
 /** Writes the text as it stands with all tracked changes accepted. */
 class Writer {
-  /** For each list, the items so far at each level. */
-  readonly #counts = new Map<string, number[]>();
-
   constructor(
     private readonly links: Map<string, string>,
     private readonly styles: Map<string, Element>,
-    private readonly lists: Map<string, Element[]>,
+    private readonly numbering: Numbering,
   ) {}
 
   content(parent: Element): string {
@@ -119,21 +102,7 @@ class Writer {
     const heading = /^(?:heading ([1-6])|title)$/i.exec(name);
     const hashes = heading ? `${'#'.repeat(Number(heading[1] ?? 1))} ` : '';
     const item = child(own, 'numPr') ?? child(style, 'pPr', 'numPr');
-    return `${hashes}${this.#marker(item)}${text}\n\n`;
-  }
-
-  #marker(item?: Element): string {
-    const id = attribute(child(item, 'numId')) ?? '';
-    const depth = Number(attribute(child(item, 'ilvl')) ?? 0);
-    const level = this.lists.get(id)?.[depth];
-    const format = attribute(child(level, 'numFmt'));
-    if (!level || format === 'none' || depth > MAX_LIST_LEVEL) return '';
-    const counts = this.#counts.get(id)?.slice(0, depth + 1) ?? [];
-    const before = counts[depth] ?? 0;
-    counts[depth] = before + 1;
-    this.#counts.set(id, counts);
-    const number = Number(attribute(child(level, 'start')) ?? 1) + before;
-    return `${'    '.repeat(depth)}${format === 'bullet' ? '-' : `${number}.`} `;
+    return `${hashes}${this.numbering.next(item)}${text}\n\n`;
   }
 
   /** Merged cells are padded, so that what follows stays in its column. */

@@ -40,6 +40,32 @@ test('a docx keeps headings, lists, tables and notes, but no deleted text', asyn
   );
 });
 
+test('a docx is numbered as Word shows it', async () => {
+  const level = (format, text, start = 1) =>
+    `<w:lvl><w:start w:val="${start}"/><w:numFmt w:val="${format}"/><w:lvlText w:val="${text}"/></w:lvl>`;
+  const list = (id, definition, more = '') =>
+    `<w:num w:numId="${id}"><w:abstractNumId w:val="${definition}"/>${more}</w:num>`;
+  const numbering = `<w:numbering>
+    <w:abstractNum w:abstractNumId="0">${level('decimal', '%1.', 4)}${level('decimal', '%1.%2')}${level('lowerLetter', '(%3)', 26)}${level('lowerRoman', '%4)', 48)}</w:abstractNum>
+    <w:abstractNum w:abstractNumId="1">${level('chineseCounting', '第%1条', 19)}</w:abstractNum>
+    ${list(1, 0)}${list(2, 0)}${list(4, 1)}
+    ${list(3, 0, '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride>')}</w:numbering>`;
+  const items = '10 11 11 12 12 13 13 20 21 30 30 40 40'.split(' ');
+  const body = items.map(([id, depth]) =>
+    paragraph(
+      'x',
+      `<w:numPr><w:ilvl w:val="${depth}"/><w:numId w:val="${id}"/></w:numPr>`,
+    ),
+  );
+  const [{ markdown }] = await convert(
+    'a.docx',
+    docx(body.join(''), { numbering }),
+  );
+  expect(markdown.match(/\S+(?= x)/g).join(' ')).toBe(
+    '4. 4.1 4.2 (z) (aa) xlviii) xlix) 5. 5.1 1. 2. 第十九条 第二十条',
+  );
+});
+
 test('an xlsx shows every sheet, with values as they are formatted', async () => {
   const sections = await convert(
     'a.xlsx',
