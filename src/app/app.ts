@@ -7,7 +7,7 @@ import type { Host } from '../platform/host.ts';
 import { createHttpClient, type HttpClient } from '../platform/http.ts';
 import { realPath } from '../platform/paths.ts';
 import { createSandbox } from '../platform/sandbox/index.ts';
-import { makeTempDir } from '../platform/temp.ts';
+import { makeSensitiveTempDir } from '../platform/temp.ts';
 import { IDENTITY, type SessionIdentity } from '../protocol/identity.ts';
 import type { Config } from '../services/config/index.ts';
 import type { Model } from '../services/llm/model.ts';
@@ -96,7 +96,8 @@ export class App {
     this.host = { ...machine, sandbox, encoding };
     this.locks = sibling?.locks ?? new PathLocks();
     this.stateDir =
-      sibling?.stateDir ?? (writable ? realPath(dataDir) : makeTempDir('data'));
+      sibling?.stateDir ??
+      (writable ? realPath(dataDir) : makeSensitiveTempDir('data'));
     this.http = createHttpClient(config.httpOptions());
     this.models = new Models(config, this.http);
     this.bots = sibling?.bots ?? new Bots(this.stateDir);

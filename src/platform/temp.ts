@@ -5,6 +5,8 @@ import { messageOf } from './errors.ts';
 import { listFolder } from './find-file.ts';
 import { Lock } from './lock.ts';
 
+/** Start-up must not wait for a watcher. */
+const WATCH_AFTER_MS = 200;
 const OWNER = /^(minicode-[\w-]+)\.owner$/;
 
 /** A private temp folder that is removed when the process exits. */
@@ -12,6 +14,18 @@ export function makeTempDir(purpose: string): string {
   const dir = create(`minicode-${purpose}-`);
   process.once('exit', () => remove(dir));
   new Lock(`${dir}.owner`).take();
+  return dir;
+}
+
+/** The same, for the user's words and files: it goes even if minicode is killed. */
+export function makeSensitiveTempDir(purpose: string): string {
+  const dir = makeTempDir(purpose);
+  const watch = async (): Promise<void> => {
+    const { removeIfKilled } = await import('./if-killed.ts');
+    process.once('exit', removeIfKilled(dir, `${dir}.owner`));
+  };
+  // If no watcher starts, the next run removes the folder.
+  setTimeout(() => watch().catch(() => {}), WATCH_AFTER_MS).unref();
   return dir;
 }
 

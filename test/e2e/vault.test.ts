@@ -348,6 +348,25 @@ test('a later run clears what a killed one left in the temp folder', async () =>
   expect(fs.readdirSync(TMPDIR)).toEqual([]);
 });
 
+test.skipIf(process.platform !== 'linux')(
+  'a killed --ephemeral run leaves nothing, with no later run (Linux)',
+  async () => {
+    const TMPDIR = tempDir();
+    using box = machine({
+      script: [{ text: 'x', delayMs: 30_000 }],
+      env: { TMPDIR },
+    });
+    const child = box.spawn(['--ephemeral', '-p', MARKER]);
+    const children = `/proc/${child.pid}/task/${child.pid}/children`;
+    await until(
+      () => box.server.requests.length > 0 && fs.readFileSync(children, 'utf8'),
+    );
+    expect(rawBytes(TMPDIR)).toContain(MARKER);
+    child.kill('SIGKILL');
+    await until(() => fs.readdirSync(TMPDIR).length === 0);
+  },
+);
+
 /** `VAULT_KILLS=500 bun test vault -t kills` is the long run. */
 const KILLS = Number(process.env.VAULT_KILLS ?? 6);
 

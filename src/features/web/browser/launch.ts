@@ -5,7 +5,7 @@ import { findBrowser } from '../../../platform/browser.ts';
 import { messageOf } from '../../../platform/errors.ts';
 import type { Host } from '../../../platform/host.ts';
 import { findProgram, isProgram } from '../../../platform/program.ts';
-import { makeTempDir } from '../../../platform/temp.ts';
+import { makeSensitiveTempDir } from '../../../platform/temp.ts';
 import { loadPackage } from './load-package.ts';
 
 export type { Playwright };
@@ -34,7 +34,7 @@ export async function launch(
   const executablePath = programOf(setup, cwd);
   const { chromium } = loadPlaywright(setup.host);
   // Crash reports, font caches and certificates go to the home folder.
-  const home = makeTempDir('browser');
+  const home = makeSensitiveTempDir('browser');
   const env = Object.entries(setup.host.commandEnv).filter(
     ([name]) => !name.startsWith('XDG_'),
   );
