@@ -1,4 +1,5 @@
 import type { Database } from 'bun:sqlite';
+import { prefetch } from '../storage/partial-database.ts';
 import { numberFrom } from './database.ts';
 import type { Chunk, Hit, SourceInfo } from './types.ts';
 import { indexTokens } from './words.ts';
@@ -21,6 +22,7 @@ export interface Scores {
 }
 
 export function listSources(db: Database): Map<string, SourceInfo> {
+  prefetch(db, 'sources');
   const rows = db
     .query<SourceInfo & { source: string }, []>('SELECT * FROM sources')
     .all();
@@ -29,6 +31,7 @@ export function listSources(db: Database): Map<string, SourceInfo> {
 
 /** FTS5's table of lengths has a row a chunk, and is the smallest that does. */
 export function countChunks(db: Database): number {
+  prefetch(db, 'words_docsize', { hasShortRows: true });
   return numberFrom(db, 'SELECT count(*) FROM words_docsize');
 }
 
@@ -73,18 +76,24 @@ function tokensOf(context: string, text: string): string {
   return indexTokens(`${context}\n${text}`).join(' ');
 }
 
+/** What it takes to be among the best `limit`. */
+export function lowestOfBest(scores: readonly number[], limit: number): number {
+  return new Float64Array(scores).sort().at(-limit) ?? -Infinity;
+}
+
 /** Ties go by source and place in it, so the order of indexing has no say. */
 export function bestHits(
   db: Database,
   { ids, scores }: Scores,
   limit: number,
 ): Hit[] {
-  const lowest = Float64Array.from(scores).sort().at(-limit) ?? -Infinity;
+  const lowest = lowestOfBest(scores, limit);
   const best = new Map<number, number>();
   ids.forEach((id, at) => {
     const score = scores[at] ?? 0;
     if (score >= lowest) best.set(id, score);
   });
+  prefetch(db, 'chunks', { ranges: [...best.keys()].map((id) => [id, id]) });
   const inOrder = db
     .query<{ id: number }, [string]>(
       'SELECT id FROM chunks WHERE id IN (SELECT value FROM json_each(?)) ORDER BY source, id',

@@ -1,6 +1,8 @@
 import type { Database } from 'bun:sqlite';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { openStoredDatabase } from '../storage/database.ts';
+import { DATABASE_FRAME_BYTES } from '../storage/disk.ts';
+import { PartialDatabase } from '../storage/partial-database.ts';
 import { TOKENIZER } from './words.ts';
 
 const FORMAT = 1;
@@ -28,12 +30,17 @@ const SCHEMA = `
  * Keeps SQLite's rollback journal: a write-ahead log needs shared memory and
  * files beside the index even to read, which shares and read-only media lack.
  */
-export function openDatabase(path: string, readOnly: boolean): Database {
+export function openDatabase(
+  path: string,
+  readOnly: boolean,
+  { inPart = false } = {},
+): Database {
   let db: Database | undefined;
   try {
-    db = openStoredDatabase(path, readOnly);
+    const part = inPart ? PartialDatabase.of(path) : undefined;
+    db = part ?? openStoredDatabase(path, readOnly);
     db.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA temp_store = MEMORY`);
-    if (!readOnly) prepareForWriting(db);
+    if (!readOnly && !part) prepareForWriting(db);
     if (formatOf(db) === FORMAT) return db;
     throw new Error('it was not written by this version of minicode');
   } catch (error) {
@@ -61,6 +68,8 @@ export function snapshotIndex(from: string, to: string): void {
 function prepareForWriting(db: Database): void {
   db.run('PRAGMA secure_delete = ON');
   if (formatOf(db) !== 0) return;
+  // A vault then decrypts no more than the pages that a search reads.
+  db.run(`PRAGMA page_size = ${DATABASE_FRAME_BYTES}`);
   db.transaction(() => {
     // Another process may have come first.
     if (!db.query('SELECT 1 FROM sqlite_master').get()) db.run(SCHEMA);

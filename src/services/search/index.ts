@@ -5,6 +5,8 @@
  * Qdrant server; both have the interface in types.ts. A query is scored by
  * keywords.ts, over the tokens of words.ts, and by vectors.ts if there is an
  * embedder.ts. fuse.ts merges the two rankings, and reranker.ts may reorder them.
+ * In a vault, each read first names the rows that it needs, as prefetch-words.ts
+ * does for keywords, so that no others are decrypted.
  */
 export { embedderFor } from './embedder.ts';
 export { serviceKey } from './endpoint.ts';

@@ -1,6 +1,7 @@
 import type { Database } from 'bun:sqlite';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { withinMs } from '../../platform/signals.ts';
+import { PartialDatabase } from '../storage/partial-database.ts';
 import { bestHits, type Content, countChunks, listSources } from './chunks.ts';
 import { dropRemovedWords, openDatabase } from './database.ts';
 import { embedMissing } from './embed-missing.ts';
@@ -41,23 +42,28 @@ export function openIndex(options: IndexOptions): SearchIndex {
 }
 
 class LocalIndex implements SearchIndex {
-  private readonly db: Database;
+  /** Of a large index in a vault, only a part until something is written. */
+  private db: Database;
   private readonly writes: WriteQueue;
   private readonly told = new Set<string>();
   private hasRemoved = false;
 
   constructor(private readonly options: IndexOptions) {
-    this.db = openDatabase(options.path, options.readOnly ?? false);
-    this.writes = new WriteQueue(this.db, (error) =>
-      this.tell(
-        `The latest changes to ${options.path} were not saved: ${messageOf(error)}`,
-      ),
+    this.db = openDatabase(options.path, options.readOnly ?? false, {
+      inPart: true,
+    });
+    this.writes = new WriteQueue(
+      () => this.whole(),
+      (error) =>
+        this.tell(
+          `The latest changes to ${options.path} were not saved: ${messageOf(error)}`,
+        ),
     );
   }
 
   async sources(): Promise<Map<string, SourceInfo>> {
     this.writes.flush();
-    return listSources(this.db);
+    return this.read(listSources);
   }
 
   async put(
@@ -78,7 +84,7 @@ class LocalIndex implements SearchIndex {
     this.writes.flush();
     if (!embedder || readOnly) return;
     try {
-      await embedMissing(this.db, embedder, options);
+      await embedMissing(this.whole(), embedder, options);
     } catch (error) {
       options.signal?.throwIfAborted();
       this.tell(
@@ -93,27 +99,47 @@ class LocalIndex implements SearchIndex {
     this.writes.flush();
     if (limit < 1) return [];
     const vector = await this.embedQuery(query);
-    // One transaction, so that another process changes nothing halfway.
-    return this.db.transaction(() => {
+    return this.read((db) => {
       const byWords = (depth: number): Hit[] =>
-        bestHits(this.db, keywordScores(this.db, text, depth), depth);
-      if (!vector || !isInSpace(this.db, this.spaceFor(vector)))
+        bestHits(db, keywordScores(db, text, depth), depth);
+      if (!vector || !isInSpace(db, this.spaceFor(vector)))
         return byWords(limit);
       const depth = Math.max(limit, FUSION_DEPTH);
-      const near = vectorScores(this.db, vector);
-      if (near.ids.length < countChunks(this.db))
+      const near = vectorScores(db, vector);
+      if (near.ids.length < countChunks(db))
         this.tell('Some text is found by keywords alone until it is embedded.');
-      return fuse([byWords(depth), bestHits(this.db, near, depth)], limit);
-    })();
+      return fuse([byWords(depth), bestHits(db, near, depth)], limit);
+    });
   }
 
   close(): void {
     try {
       this.writes.flush();
-      if (this.hasRemoved) dropRemovedWords(this.db);
+      if (this.hasRemoved) dropRemovedWords(this.whole());
     } finally {
       this.db.close();
     }
+  }
+
+  /** In one transaction, so that another process changes nothing halfway. */
+  private read<T>(work: (db: Database) => T): T {
+    try {
+      return this.db.transaction(work)(this.db);
+    } catch (error) {
+      if (!(this.db instanceof PartialDatabase)) throw error;
+      // The part lacks a page, or another process has replaced the index.
+      this.whole();
+      return this.read(work);
+    }
+  }
+
+  private whole(): Database {
+    const { db, options } = this;
+    if (db instanceof PartialDatabase) {
+      this.db = openDatabase(options.path, options.readOnly ?? false);
+      db.close();
+    }
+    return this.db;
   }
 
   private change(source: string, content?: Content): void {
@@ -132,8 +158,8 @@ class LocalIndex implements SearchIndex {
   }: Query): Promise<Float32Array | undefined> {
     const { embedder } = this.options;
     if (!embedder || !passage.trim()) return undefined;
-    const stored = spaceOf(this.db);
-    if (!stored && countChunks(this.db) === 0) return undefined;
+    const stored = this.read(spaceOf);
+    if (!stored && this.read(countChunks) === 0) return undefined;
     try {
       if (stored?.model !== embedder.model)
         throw new Error(
@@ -158,10 +184,10 @@ class LocalIndex implements SearchIndex {
 
   /** Drops the old vectors, which leaves all of them for `embedMissing`. */
   private refuseDimension(stored: Space, vector: Float32Array): never {
-    if (!this.options.readOnly)
-      this.db
-        .transaction(() => enterSpace(this.db, this.spaceFor(vector)))
-        .immediate();
+    if (!this.options.readOnly) {
+      const db = this.whole();
+      db.transaction(() => enterSpace(db, this.spaceFor(vector))).immediate();
+    }
     throw new Error(
       `The index was embedded in ${stored.dimension} dimensions, and ${stored.model} now has ${vector.length}.`,
     );

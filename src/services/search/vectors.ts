@@ -1,4 +1,9 @@
 import type { Database } from 'bun:sqlite';
+import {
+  PartialDatabase,
+  prefetch,
+  type Rows,
+} from '../storage/partial-database.ts';
 import type { Scores, StoredChunk } from './chunks.ts';
 
 const LITTLE_ENDIAN = true;
@@ -13,6 +18,7 @@ export interface Space {
 }
 
 export function spaceOf(db: Database): Space | null {
+  prefetch(db, 'vector_space');
   return db.query<Space, []>('SELECT * FROM vector_space').get();
 }
 
@@ -85,12 +91,30 @@ function quantise(vector: Float32Array): Int8Array {
   return bytes;
 }
 
-/** The cosine of `query` with every vector, which are read a page at a time. */
+/** The cosine of `query` with every vector. */
 export function vectorScores(db: Database, query: Float32Array): Scores {
   const wanted = quantise(query);
   const size = wanted.length;
   const ownScale = new DataView(wanted.buffer).getFloat32(0, LITTLE_ENDIAN);
-  // One blob a page: an object for each row would cost more than the sums.
+  // The vector is its table's last column, so it ends a stored row too.
+  const pages =
+    db instanceof PartialDatabase ? db.scan('vectors') : readPages(db, size);
+  const all: Scores = { ids: [], scores: [] };
+  for (const page of pages) {
+    const { buffer, byteOffset, length } = page.bytes;
+    const bytes = new Int8Array(buffer, byteOffset, length);
+    const view = new DataView(buffer, byteOffset, length);
+    all.ids.push(...page.ids);
+    for (const end of page.ends) {
+      const scale = ownScale * view.getFloat32(end - size, LITTLE_ENDIAN);
+      all.scores.push(scale * dot(wanted, bytes, end - size));
+    }
+  }
+  return all;
+}
+
+/** One blob a page: an object for each row would cost more than the sums. */
+function* readPages(db: Database, size: number): Generator<Rows> {
   const readPage = db.query<
     { ids: string; page: Uint8Array | null },
     [number, number]
@@ -98,18 +122,11 @@ export function vectorScores(db: Database, query: Float32Array): Scores {
     `SELECT json_group_array(id) AS ids, CAST(group_concat(vector, '') AS BLOB) AS page
      FROM (SELECT id, vector FROM vectors WHERE id > ? ORDER BY id LIMIT ?)`,
   );
-  const all: Scores = { ids: [], scores: [] };
-  for (;;) {
-    const row = readPage.get(all.ids.at(-1) ?? 0, Math.ceil(PAGE_BYTES / size));
-    if (!row?.page) return all;
-    const { buffer, byteOffset, length } = row.page;
-    const bytes = new Int8Array(buffer, byteOffset, length);
-    const view = new DataView(buffer, byteOffset, length);
-    all.ids.push(...JSON.parse(row.ids));
-    for (let start = 0; start < length; start += size) {
-      const scale = ownScale * view.getFloat32(start, LITTLE_ENDIAN);
-      all.scores.push(scale * dot(wanted, bytes, start));
-    }
+  for (let ids: number[] = []; ; ) {
+    const row = readPage.get(ids.at(-1) ?? 0, Math.ceil(PAGE_BYTES / size));
+    if (!row?.page) return;
+    ids = JSON.parse(row.ids);
+    yield { bytes: row.page, ids, ends: ids.map((_, at) => (at + 1) * size) };
   }
 }
 

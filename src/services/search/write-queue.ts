@@ -18,7 +18,7 @@ export class WriteQueue {
   private timer?: Timer;
 
   constructor(
-    private readonly db: Database,
+    private readonly open: () => Database,
     private readonly onLateFailure: (error: unknown) => void,
   ) {}
 
@@ -36,17 +36,16 @@ export class WriteQueue {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (this.waiting.size === 0) return;
+    const db = this.open();
     const changes = [...this.waiting];
     this.waiting.clear();
     this.waitingChunks = 0;
-    this.db
-      .transaction(() => {
-        // FTS5 is quickest while the ids that it is given ascend.
-        for (const [source] of changes) removeSource(this.db, source);
-        for (const [source, content] of changes)
-          if (content) addSource(this.db, source, content);
-      })
-      .immediate();
+    db.transaction(() => {
+      // FTS5 is quickest while the ids that it is given ascend.
+      for (const [source] of changes) removeSource(db, source);
+      for (const [source, content] of changes)
+        if (content) addSource(db, source, content);
+    }).immediate();
     this.lastWrite = performance.now();
   }
 

@@ -2,7 +2,7 @@ import { Database } from 'bun:sqlite';
 import { dirname } from 'node:path';
 import { makeFolder } from './blobs.ts';
 import { lockOn } from './journal.ts';
-import { inClear, vaultOf } from './vaults.ts';
+import { vaultOf } from './vaults.ts';
 
 const LEAST_SAVE_MS = 5000;
 
@@ -11,7 +11,7 @@ class SealedDatabase extends Database {
   private timer: Timer | undefined;
 
   constructor(private readonly path: string) {
-    super(inClear(path), { create: true });
+    super(path, { create: true });
     this.saveLater(LEAST_SAVE_MS);
   }
 
@@ -36,7 +36,8 @@ class SealedDatabase extends Database {
 }
 
 export function openStoredDatabase(path: string, readOnly: boolean): Database {
-  if (readOnly) return new Database(inClear(path), { readonly: true });
+  vaultOf(path)?.copies.openNow(path);
+  if (readOnly) return new Database(path, { readonly: true });
   makeFolder(dirname(path));
   return vaultOf(path)
     ? new SealedDatabase(path)

@@ -14,6 +14,8 @@ import { codeOf } from '../../platform/errors.ts';
 
 const CANNOT_SYNC = ['ENOSYS', 'ENOTSUP', 'EINVAL', 'EPERM'];
 export const PIECE_BYTES = 1 << 20;
+/** A vault encrypts a database in small frames, since a search reads few of them. */
+export const DATABASE_FRAME_BYTES = 1 << 14;
 
 /** Undefined if there is no such file. */
 export function readIfThere(file: string): Buffer | undefined {

@@ -4,8 +4,9 @@
  *
  * This file lists the layout. blobs.ts reads, replaces and removes whole files;
  * records.ts keeps versioned JSON in them; journal.ts appends to a log; and
- * database.ts opens a search index. user-files.ts changes the files that people
- * also edit by hand. Each is safe against other processes and against a kill.
+ * database.ts opens a search index, of which partial-database.ts reads a part.
+ * user-files.ts changes the files that people also edit by hand.
+ * Each is safe against other processes and against a kill.
  * If the data folder is a vault, all of them encrypt through `vault/`.
  */
 import { join } from 'node:path';
@@ -111,6 +112,10 @@ export function isUsersOwn(name: string): boolean {
     name === IN_DATA_FOLDER.memory ||
     !Object.values(IN_DATA_FOLDER).some((one) => one.split('/')[0] === name)
   );
+}
+
+export function isDatabase(path: string): boolean {
+  return path.endsWith('.sqlite');
 }
 
 /** Whether editors, commands or SQLite open this path, given from the data folder. */

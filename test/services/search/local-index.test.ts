@@ -197,6 +197,34 @@ test('in a large index, common words still rank and still find', () =>
     expect(await find(index, 'pad', 1)).toEqual(['pad pad pad']);
   }));
 
+test('in a large index, the best chunk is found wherever it lies, and with no rare word in it', () =>
+  withIndex({}, async (index) => {
+    const many = (text, length) => Array.from({ length }, () => text);
+    const long = `nozzle ${'pad '.repeat(100)}`;
+    await index.put(
+      'a',
+      '1',
+      chunks(
+        ...many(long, 3),
+        ...many('flow pad pad', 10_500),
+        ...many('heat pad pad', 10_600),
+        ...many('pad', 20_000),
+        'heat flow',
+      ),
+    );
+    // The three chunks with the rare word are long, and so score little.
+    expect(await find(index, 'nozzle heat flow', 1)).toEqual(['heat flow']);
+    await index.put('b', '1', chunks('orifice', 'heat heat heat'));
+    expect(await find(index, 'orifice heat', 2)).toEqual([
+      'orifice',
+      'heat heat heat',
+    ]);
+    expect(await find(index, 'flow heat', 2)).toEqual([
+      'heat flow',
+      'heat heat heat',
+    ]);
+  }));
+
 test('vectors find what keywords miss, across pages', () =>
   withIndex({ embedder: letters() }, async (index, notices) => {
     await index.put(

@@ -1,5 +1,5 @@
-import { Database } from 'bun:sqlite';
-import { indexTokens, queryTokens, TOKENIZER } from '../words.ts';
+import { stemsOf } from '../stems.ts';
+import { indexTokens, queryTokens } from '../words.ts';
 
 const K1 = 1.2;
 const B = 0.75;
@@ -29,21 +29,10 @@ export function queryVector(text: string): SparseVector {
   return { indices, values: indices.map(() => 1) };
 }
 
-/** Counts by the stem's hash. SQLite's stemmer is the only one on board. */
+/** Counts by the stem's hash. */
 function countStems(texts: readonly string[][]): Map<number, number>[] {
-  using db = new Database(':memory:');
-  db.run(`CREATE VIRTUAL TABLE texts USING fts5(tokens,
-      tokenize = ${TOKENIZER});
-    CREATE VIRTUAL TABLE stems USING fts5vocab(texts, instance)`);
-  const insert = db.query('INSERT INTO texts (rowid, tokens) VALUES (?, ?)');
-  for (const [at, tokens] of texts.entries()) {
-    insert.run(at, tokens.join(' '));
-  }
   const counts = texts.map(() => new Map<number, number>());
-  const stems = db.query<{ term: string; doc: number }, []>(
-    'SELECT term, doc FROM stems',
-  );
-  for (const { term, doc } of stems.all()) {
+  for (const { term, doc } of stemsOf(texts)) {
     const index = Bun.hash.xxHash32(term);
     counts[doc]?.set(index, (counts[doc].get(index) ?? 0) + 1);
   }

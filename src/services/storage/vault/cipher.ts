@@ -12,9 +12,13 @@ const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const NONCE_AT = MAGIC.length + 4;
 export const HEADER_BYTES = NONCE_AT + NONCE_BYTES;
+export const FRAME_OVERHEAD = HEADER_BYTES + TAG_BYTES;
 const IV_BYTES = 16;
 /** In hexadecimal and with a temporary ending, a longer name would pass 255 characters. */
 export const MAX_NAME_BYTES = 104;
+
+/** A frame did not open, which has been reported already. */
+export class DamagedError extends Error {}
 
 export function subkey(key: Uint8Array, purpose: string): Buffer {
   return Buffer.from(hkdfSync('sha256', key, '', `minicode ${purpose}`, 32));
@@ -73,7 +77,7 @@ export function frameLength(bytes: Buffer, at = 0): number {
     at + HEADER_BYTES <= bytes.length &&
     bytes.readUInt32BE(at) === MAGIC.readUInt32BE();
   if (!starts) return Number.NaN;
-  return HEADER_BYTES + bytes.readUInt32BE(at + MAGIC.length) + TAG_BYTES;
+  return bytes.readUInt32BE(at + MAGIC.length) + FRAME_OVERHEAD;
 }
 
 /** Encrypts file names. A name always gives the same result, so that it can be found. */

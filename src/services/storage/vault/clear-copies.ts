@@ -10,8 +10,8 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../../../platform/errors.ts';
 import { listFolder, readStart } from '../../../platform/find-file.ts';
 import { piecesOf, replaceFile } from '../disk.ts';
-import { isOpenedByOthers, isUsersOwn } from '../layout.ts';
-import { HEADER_BYTES } from './cipher.ts';
+import { isDatabase, isOpenedByOthers, isUsersOwn } from '../layout.ts';
+import { DamagedError, HEADER_BYTES } from './cipher.ts';
 import type { Vault } from './vault.ts';
 
 /** What is being written, or belongs to a file beside it. */
@@ -48,8 +48,20 @@ export class ClearCopies {
   /** A search index is left to whoever has it open. */
   syncAll(): void {
     this.syncUserFiles();
-    for (const path of this.wanted)
-      if (!path.endsWith('.sqlite')) this.visit(path);
+    for (const path of this.wanted) if (!isDatabase(path)) this.visit(path);
+  }
+
+  /**
+   * As `sync` for one file, but it throws if the copy cannot be made. Otherwise
+   * an empty or older file would be changed, and then sealed over the real one.
+   */
+  openNow(path: string): void {
+    try {
+      this.syncFile(path);
+    } catch (error) {
+      // The loss has been reported, and a new file may take its place.
+      if (!(error instanceof DamagedError)) throw error;
+    }
   }
 
   /** Seals a clear copy that has changed. Unlike `sync`, it throws if it cannot. */
@@ -118,7 +130,7 @@ export class ClearCopies {
     }
     // SQLite is in the middle of a change.
     if (!vault.writable || existsSync(`${path}-journal`)) return;
-    if (now.sealed && now.sealed !== was?.sealed && !path.endsWith('.sqlite'))
+    if (now.sealed && now.sealed !== was?.sealed && !isDatabase(path))
       keepAside(vault, path);
     vault.write(path, piecesOf(path), true);
     this.settle(path);

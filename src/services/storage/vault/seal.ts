@@ -18,9 +18,9 @@ import { listFolder } from '../../../platform/find-file.ts';
 import { isLockFile, Lock } from '../../../platform/lock.ts';
 import { PIECE_BYTES, piecesOf, replaceFile, syncFile } from '../disk.ts';
 import { clearEntries } from '../layout.ts';
-import { MAX_NAME_BYTES } from './cipher.ts';
+import { DamagedError, MAX_NAME_BYTES } from './cipher.ts';
 import { keepAside } from './clear-copies.ts';
-import { DamagedError, isJournal, type Vault } from './vault.ts';
+import { isJournal, type Vault } from './vault.ts';
 
 /** Ends the name of a file that is in the vault, and is being overwritten. */
 const WIPING = '.wiping';

@@ -6,25 +6,20 @@
  * the data folder. The storage service hands every path below it to this file,
  * which gives the real file and encrypts it with cipher.ts. The stand-in holds
  * only clear-copies.ts: what editors, commands and SQLite must open themselves.
- * seal.ts moves files into a vault, and out of it.
+ * sealed-file.ts reads a large file in part, and seal.ts moves files into a
+ * vault and out of it.
  */
-import { mkdirSync, statSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { listFolder } from '../../../platform/find-file.ts';
 import { withSlashes } from '../../../platform/paths.ts';
 import { writeErr } from '../../../platform/stdio.ts';
 import { requireFolder } from '../../../platform/stored-folder.ts';
-import { PIECE_BYTES, readRange, replaceFile } from '../disk.ts';
-import { vaultFolder } from '../layout.ts';
-import {
-  Frames,
-  frameLength,
-  HEADER_BYTES,
-  isSealedName,
-  Names,
-  subkey,
-} from './cipher.ts';
+import { DATABASE_FRAME_BYTES, PIECE_BYTES, replaceFile } from '../disk.ts';
+import { isDatabase, vaultFolder } from '../layout.ts';
+import { DamagedError, Frames, isSealedName, Names, subkey } from './cipher.ts';
 import { ClearCopies } from './clear-copies.ts';
+import { SealedFile } from './sealed-file.ts';
 
 /** What a journal's reader finds in place of a damaged record. */
 const DAMAGED_LINE = Buffer.from('\0\n');
@@ -86,10 +81,11 @@ export class Vault {
     const bytes = typeof data === 'string' ? Buffer.from(data) : data;
     const context = Buffer.from(this.nameOf(path));
     const byLine = isJournal(path);
+    const most = isDatabase(path) ? DATABASE_FRAME_BYTES : PIECE_BYTES;
     for (let at = 0; at < bytes.length; ) {
       const end = byLine
         ? bytes.indexOf(10, at) + 1 || bytes.length
-        : at + PIECE_BYTES;
+        : at + most;
       yield this.frames.seal(bytes.subarray(at, end), context);
       at = end;
     }
@@ -114,15 +110,18 @@ export class Vault {
 
   /** A file's content, without holding all of it. */
   *read(path: string): Generator<Buffer> {
-    const file = this.fileOf(path);
-    const { size } = statSync(file);
-    if (isJournal(path)) return yield this.open(path, readRange(file, 0, size));
-    for (let at = 0; at < size; ) {
-      const length = frameLength(readRange(file, at, HEADER_BYTES));
-      if (!(at + length <= size)) this.fail(path);
-      yield this.open(path, readRange(file, at, length));
-      at += length;
-    }
+    if (isJournal(path))
+      return yield this.open(path, readFileSync(this.fileOf(path)));
+    using file = this.openFile(path);
+    yield* file.pieces();
+  }
+
+  openFile(path: string): SealedFile {
+    const context = Buffer.from(this.nameOf(path));
+    return new SealedFile(
+      this.fileOf(path),
+      (frame) => this.frames.open(frame, context) ?? this.fail(path),
+    );
   }
 
   write(
@@ -146,9 +145,6 @@ export class Vault {
     throw new DamagedError(problem);
   }
 }
-
-/** It has been reported already. */
-export class DamagedError extends Error {}
 
 export function isJournal(path: string): boolean {
   return /\.(jsonl|ndjson)$/.test(path);

@@ -1,0 +1,221 @@
+import { Database } from 'bun:sqlite';
+import { expect, spyOn, test } from 'bun:test';
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { openIndex } from '../../../src/services/search/index.ts';
+import { piecesOf } from '../../../src/services/storage/disk.ts';
+import { PartialDatabase } from '../../../src/services/storage/partial-database.ts';
+import { Frames, subkey } from '../../../src/services/storage/vault/cipher.ts';
+import { Vault } from '../../../src/services/storage/vault/vault.ts';
+import { rememberVault } from '../../../src/services/storage/vaults.ts';
+import { tempDir } from '../../support/temp.ts';
+
+const NAME = 'knowledge/index.sqlite';
+const SPECIAL = ['connections', 'CAFÉ', '数据库连接池', 'z'.repeat(3000)];
+const wordOf = (rank) =>
+  `w${[...String(rank)].map((digit) => 'bcfghkmpqx'[digit]).join('')}`;
+
+const embedderOf = (dimension) => ({
+  model: 'hash',
+  embed: async (texts) =>
+    texts.map((text) => {
+      const seed = Bun.hash.crc32(text);
+      return new Float32Array(dimension).map((_, at) =>
+        Math.sin(seed * (at + 1)),
+      );
+    }),
+});
+
+/** An index with a history: many writes, removals, rows longer than a page, and a merge that is half done. */
+async function build(files, embedder) {
+  const path = join(tempDir(), 'index.sqlite');
+  let state = 1;
+  const random = () => {
+    state = (state * 48_271) % (2 ** 31 - 1);
+    return state / 2 ** 31;
+  };
+  const text = (words) =>
+    Array.from({ length: words }, () =>
+      wordOf(Math.floor(5000 ** random())),
+    ).join(' ');
+  const index = openIndex({ path, embedder });
+  for (let file = 0; file < files; file++) {
+    const texts = Array.from({ length: 50 }, () => text(40));
+    texts.push(
+      `${text(2000)} ${SPECIAL[file % SPECIAL.length]} only${wordOf(file)}`,
+    );
+    // Every seventh takes the place of an earlier file.
+    const source = `file ${file % 7 === 6 ? file >> 1 : file}`;
+    await index.put(
+      source,
+      '1',
+      texts.map((one) => ({ text: one, meta: {} })),
+    );
+    if (file % 9 === 0) await index.sources();
+  }
+  await index.embedMissing();
+  index.close();
+  using db = new Database(path);
+  db.run("INSERT INTO words (words, rank) VALUES ('merge', -20)");
+  return path;
+}
+
+/** The vault as a new process finds it. */
+function open(dataDir, key) {
+  // A process opens a data folder only once, so each gets another name for it.
+  const alias = join(tempDir(), 'data');
+  fs.symlinkSync(dataDir, alias, 'junction');
+  const vault = rememberVault(new Vault(alias, tempDir(), key));
+  vault.writable = true;
+  return {
+    vault,
+    path: join(vault.root, NAME),
+    again: () => open(dataDir, key),
+  };
+}
+
+function sealed(clear) {
+  const opened = open(tempDir(), randomBytes(32));
+  fs.mkdirSync(opened.vault.folder);
+  opened.vault.write(opened.path, piecesOf(clear));
+  return opened;
+}
+
+async function withIndex(options, work) {
+  const index = openIndex(options);
+  try {
+    return await work(index);
+  } finally {
+    index.close();
+  }
+}
+
+const search = (path, text, embedder, limit = 10) =>
+  withIndex({ path, embedder }, (index) => index.search({ text, limit }));
+
+const large = await build(200, embedderOf(16));
+const RARE = `only${wordOf(199)}`;
+
+test('a search finds the same as in clear, and never decrypts the whole index', async () => {
+  const { vault, path } = sealed(large);
+  const word = fc.oneof(
+    fc.nat(20).map(wordOf),
+    fc.nat(6000).map(wordOf),
+    fc.constantFrom(...SPECIAL, 'connecting', 'cafe', '连接', 'aaa', '龘', '?'),
+  );
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(word, { minLength: 1, maxLength: 6 }),
+      fc.constantFrom(undefined, embedderOf(16)),
+      fc.constantFrom(1, 10, 300),
+      async (words, ...rest) => {
+        const text = words.join(' ');
+        expect(await search(path, text, ...rest)).toEqual(
+          await search(large, text, ...rest),
+        );
+        expect(fs.readdirSync(vault.root)).toEqual([]);
+      },
+    ),
+    { seed: 1, numRuns: 80 },
+  );
+  const list = (index) => index.sources();
+  expect(await withIndex({ path }, list)).toEqual(
+    await withIndex({ path: large }, list),
+  );
+  expect(fs.readdirSync(vault.root)).toEqual([]);
+});
+
+test('a rare word costs a small part of the frames', async () => {
+  const { path } = sealed(large);
+  using opened = spyOn(Frames.prototype, 'open');
+  expect(await search(path, RARE)).toHaveLength(1);
+  const bytes = opened.mock.calls.reduce((sum, [one]) => sum + one.length, 0);
+  expect(bytes).toBeLessThan(fs.statSync(large).size / 5);
+});
+
+test('vectors that are longer than a page are read whole', async () => {
+  const embedder = embedderOf(9000);
+  const clear = await build(3, embedder);
+  const { path } = sealed(clear);
+  expect(await search(path, 'nothing', embedder)).toEqual(
+    await search(clear, 'nothing', embedder),
+  );
+  expect(fs.existsSync(path)).toBe(false);
+});
+
+test('a row that was not fetched is an error, and the search then reads the whole index', async () => {
+  const expected = await search(large, `${RARE} wc`);
+  const { fetch } = PartialDatabase.prototype;
+  for (const skipped of [
+    'chunks',
+    'words_data',
+    'words_idx',
+    'words_docsize',
+    'words_config',
+  ]) {
+    const { path } = sealed(large);
+    using _ = spyOn(PartialDatabase.prototype, 'fetch').mockImplementation(
+      function (table, wanted) {
+        // Of the two large tables, only the first range is left.
+        if (table !== skipped) fetch.call(this, table, wanted);
+        else if (wanted?.ranges)
+          fetch.call(this, table, { ranges: wanted.ranges.slice(0, 1) });
+      },
+    );
+    expect(await search(path, `${RARE} wc`)).toEqual(expected);
+    expect(fs.existsSync(path)).toBe(true);
+  }
+});
+
+test('an open index sees what another process stores, and a change keeps the rest', async () => {
+  const { path, again } = sealed(large);
+  await withIndex({ path }, async (index) => {
+    const find = (text) => index.search({ text, limit: 10 });
+    expect(await find('zebra')).toEqual([]);
+    await withIndex(again(), (other) =>
+      other.put('new', '1', [{ text: 'zebra', meta: {} }]),
+    );
+    expect(await find('zebra')).toHaveLength(1);
+  });
+  expect(await search(again().path, `zebra ${RARE}`)).toHaveLength(2);
+});
+
+test('a removal leaves no word in the vault or in the temp folder', async () => {
+  const { vault, path } = sealed(large);
+  await withIndex({ path }, async (index) => {
+    expect(await index.search({ text: RARE, limit: 1 })).toHaveLength(1);
+    await index.remove('file 199');
+  });
+  expect(Buffer.concat([...vault.read(path)]).includes(RARE)).toBe(false);
+  expect(fs.readdirSync(vault.root)).toEqual(['knowledge']);
+  expect(fs.readFileSync(path).includes(RARE)).toBe(false);
+});
+
+test('an index in frames of 1 MiB opens, and is read in part after its next change', async () => {
+  const { vault, path, again } = sealed(large);
+  const frames = new Frames(subkey(vault.key, 'content'));
+  const stored = piecesOf(large).map((one) =>
+    frames.seal(one, Buffer.from(NAME)),
+  );
+  fs.writeFileSync(vault.fileOf(path), Buffer.concat([...stored]));
+  expect(await search(path, `${RARE} wc`)).toEqual(
+    await search(large, `${RARE} wc`),
+  );
+  await withIndex({ path }, (index) => index.put('new', '1', []));
+  const next = again();
+  expect(await search(next.path, RARE)).toHaveLength(1);
+  expect(fs.existsSync(next.path)).toBe(false);
+});
+
+test('an index that cannot be copied to the temp folder is not replaced by an empty one', async () => {
+  const { vault, path, again } = sealed(large);
+  fs.mkdirSync(`${path}.${process.pid}.tmp`, { recursive: true });
+  const before = fs.readFileSync(vault.fileOf(path));
+  await expect(
+    withIndex({ path }, (index) => index.put('new', '1', [])),
+  ).rejects.toThrow('cannot be opened');
+  expect(fs.readFileSync(vault.fileOf(path)).equals(before)).toBe(true);
+  expect(await search(again().path, RARE)).toHaveLength(1);
+});
