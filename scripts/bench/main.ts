@@ -26,6 +26,7 @@ import {
 } from './benchmarks/ui-idle.ts';
 import { uiKeyPress } from './benchmarks/ui-key-press.ts';
 import { uiReady } from './benchmarks/ui-ready.ts';
+import { VAULT } from './benchmarks/vault.ts';
 import { workflow } from './benchmarks/workflow.ts';
 import { pickByName, runScript, withCompiledOffline } from './launch.ts';
 import { findPeers } from './peers.ts';
@@ -49,6 +50,7 @@ const BENCHMARKS: readonly Benchmark[] = [
   keywordSearch,
   fusedSearch,
   searchMemory,
+  ...VAULT,
   serveMemory,
   serveStall,
   uiReady,

@@ -12,7 +12,7 @@ export const LAST_REPLY = 'I have read it.';
 export function continuing(agent: Agent, messages: number): Agent {
   const home = join(agent.home, 'resume');
   rmSync(home, { recursive: true, force: true });
-  storeSession(home, messages);
+  storeSession(home, join(home, 'project'), messages);
   return {
     ...agent,
     home,
@@ -27,10 +27,13 @@ export function continuing(agent: Agent, messages: number): Agent {
   };
 }
 
-function storeSession(home: string, messages: number): void {
-  const project = join(home, 'project');
+export function storeSession(
+  dataDir: string,
+  project: string,
+  messages: number,
+): void {
   mkdirSync(project, { recursive: true });
-  const store = new SessionStore(home, project, (value) => value);
+  const store = new SessionStore(dataDir, project, (value) => value);
   const log = store.create();
   for (let n = 0; log.messages.length < messages; n++) {
     for (const message of turn(`call_${n}`)) {

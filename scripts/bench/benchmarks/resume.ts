@@ -9,11 +9,11 @@ export const resume: Benchmark = {
   rounds: 5,
   alone: true,
   target: atMost(200),
-  measure: measureResume,
+  measure: (agent) => timeResume(continuing(agent, 10_000)),
 };
 
-async function measureResume(agent: Agent): Promise<number> {
-  const { ms, requests } = await runAgent(continuing(agent, 10_000));
+export async function timeResume(agent: Agent): Promise<number> {
+  const { ms, requests } = await runAgent(agent);
   if (requests[0]?.lastResult !== OUTPUT) throw new Error('Nothing resumed.');
   return ms;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { INDEX_FILE } from '../../../src/services/knowledge/places.ts';
 import { openIndex } from '../../../src/services/search/index.ts';
-import type { Agent } from '../agent.ts';
+import { type Agent, minicode } from '../agent.ts';
 import { atMost, type Benchmark } from '../benchmark.ts';
 import { memory, peakOf } from './memory.ts';
 
@@ -25,7 +25,7 @@ export const keywordSearch: Benchmark = {
   name: 'search-keywords',
   title: 'Keyword search of 100,000 chunks, ms',
   target: atMost(100),
-  measure: (agent) => timeSearch(agent, false),
+  measure: (agent) => timeLargeSearch(agent, false),
 };
 
 export const fusedSearch: Benchmark = {
@@ -33,7 +33,7 @@ export const fusedSearch: Benchmark = {
   name: 'search-fused',
   title: 'Fused search of 100,000 chunks, ms',
   target: atMost(300),
-  measure: (agent) => timeSearch(agent, true),
+  measure: (agent) => timeLargeSearch(agent, true),
 };
 
 export const searchMemory: Benchmark = {
@@ -44,18 +44,36 @@ export const searchMemory: Benchmark = {
   target: atMost(300),
   obstacle: memory.obstacle,
   measure: (agent) =>
-    peakOf(agent, (wrapper) => timeSearch(agent, true, wrapper)),
+    peakOf(agent, (wrapper) => timeLargeSearch(agent, true, wrapper)),
 };
 
-/** A whole `kb search` process, with an embedding server that answers at once. */
-async function timeSearch(
+/** Makes a data folder's index, unless it is there. */
+export async function storeIndex(
+  dataDir: string,
+  chunks: number,
+): Promise<void> {
+  const path = join(dataDir, INDEX_FILE);
+  if (!existsSync(path)) await buildIndex(path, chunks);
+}
+
+async function timeLargeSearch(
   agent: Agent,
   fused: boolean,
   wrapper: readonly string[] = [],
 ): Promise<number> {
   const home = join(agent.home, 'search');
-  const path = join(home, INDEX_FILE);
-  if (!existsSync(path)) await buildIndex(path);
+  await storeIndex(home, CHUNKS);
+  const [executable = ''] = agent.launch('').argv;
+  return timeSearch(minicode(executable, home), fused, wrapper);
+}
+
+/** A whole `kb search` process, with an embedding server that answers at once. */
+export async function timeSearch(
+  agent: Agent,
+  fused: boolean,
+  wrapper: readonly string[] = [],
+): Promise<number> {
+  const { home } = agent;
   const data = [{ embedding: [...vectorFrom(seededRandom())] }];
   using server = Bun.serve({
     hostname: '127.0.0.1',
@@ -63,17 +81,16 @@ async function timeSearch(
     fetch: () => Response.json({ data }),
   });
   const embedding = { baseUrl: server.url.href, model: MODEL };
-  await Bun.write(
-    join(home, 'config.json'),
-    JSON.stringify(fused ? { embedding } : {}),
-  );
+  const { argv, env: own = {} } = agent.launch(server.url.href);
+  const [executable = ''] = argv;
+  const env = { ...own, HOME: home };
+  await configure(executable, env, fused ? { embedding } : {});
 
-  const [executable = ''] = agent.launch('').argv;
   const command = ['kb', 'search', QUERY, '--limit', `${LIMIT}`, '--json'];
   const start = performance.now();
   const child = Bun.spawn([...wrapper, executable, ...command], {
     cwd: home,
-    env: { HOME: home, MINICODE_HOME: home },
+    env,
     stderr: 'pipe',
   });
   const [stdout, stderr] = await Promise.all([
@@ -88,14 +105,29 @@ async function timeSearch(
   return ms;
 }
 
-async function buildIndex(path: string): Promise<void> {
+async function configure(
+  executable: string,
+  env: Record<string, string>,
+  settings: object,
+): Promise<void> {
+  const { MINICODE_HOME = '', MINICODE_PASSPHRASE, HOME = '' } = env;
+  const file = join(MINICODE_PASSPHRASE ? HOME : MINICODE_HOME, 'config.json');
+  await Bun.write(file, JSON.stringify(settings));
+  // A vault takes its settings from an editor.
+  if (MINICODE_PASSPHRASE)
+    await Bun.$`${executable} vault edit`
+      .env({ ...env, PATH: '/usr/bin:/bin', EDITOR: `cp ${file}` })
+      .quiet();
+}
+
+async function buildIndex(path: string, size: number): Promise<void> {
   const random = seededRandom();
   const embed = async (texts: readonly string[]): Promise<Float32Array[]> =>
     texts.map(() => vectorFrom(random));
   const index = openIndex({ path, embedder: { model: MODEL, embed } });
   // Zipf's law, as in real prose.
   const word = (): string => wordOfRank(Math.floor(VOCABULARY ** random()));
-  for (let file = 0; file < CHUNKS / CHUNKS_A_FILE; file++) {
+  for (let file = 0; file < size / CHUNKS_A_FILE; file++) {
     const chunks = Array.from({ length: CHUNKS_A_FILE }, (_, at) => ({
       text: Array.from({ length: WORDS_A_CHUNK }, word).join(' '),
       meta: { line: at + 1 },
