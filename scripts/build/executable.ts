@@ -30,8 +30,8 @@ interface Metafile {
 }
 
 /**
- * `--aot` would save a quarter of a one-shot, but takes the executable past its
- * limit. `--bytecode-order` and `--min-chunk-size` gain under 2%.
+ * `--aot` would save a quarter of a one-shot, but it cannot build for another
+ * platform. `--bytecode-order` and `--min-chunk-size` gain under 2%.
  */
 const FLAGS = [
   '--compile',

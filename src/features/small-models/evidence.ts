@@ -8,7 +8,7 @@ import { textOf } from '../../protocol/message.ts';
 import { codeBlock } from '../../protocol/words.ts';
 import { isTestFile } from '../../services/code/languages.ts';
 import { intentOf } from '../../services/intent/index.ts';
-import { showFile, unnumbered } from './plain.ts';
+import { FILE_LIST, showFile, unnumbered } from './plain.ts';
 import { type Lines, type Suspect, Suspects } from './suspects.ts';
 
 /** A CPU reads this many characters in about half a minute. */
@@ -192,5 +192,5 @@ async function listing(
   const shown = all
     .sort((a, b) => depth(a) - depth(b))
     .slice(0, MAX_LISTED_FILES);
-  return `Files in the project: ${shown.join(', ')}${all.length > shown.length ? ', …' : ''}`;
+  return `${FILE_LIST}${shown.join(', ')}${all.length > shown.length ? ', …' : ''}`;
 }

@@ -13,13 +13,16 @@ import { VERBS } from './format.ts';
 /** Marks a call that was made from the reply's own text. */
 export const FROM_TEXT = { fromText: true } as const;
 
+/** Opens the line of evidence that lists the project's files. */
+export const FILE_LIST = 'Files in the project: ';
+
 /** The history with no call in it but those of `declared` tools. */
 export function asPlainText(
   messages: readonly Message[],
   declared: readonly string[],
 ): Message[] {
   const kept = new Set<string>();
-  return messages.map((message): Message => {
+  return withFileListFirst(messages).map((message): Message => {
     if (message.role === 'user')
       return { ...message, parts: message.parts.map(withoutNumbers) };
     if (message.role === 'tool')
@@ -35,6 +38,25 @@ export function asPlainText(
     });
     return { ...message, parts };
   });
+}
+
+/** The list is the same whatever the prompt, so ahead of it a server's cache keeps it. */
+function withFileListFirst(messages: readonly Message[]): readonly Message[] {
+  const [prompt, evidence, ...rest] = messages;
+  if (prompt?.role !== 'user' || evidence?.role !== 'user') return messages;
+  const lists: ContentPart[] = [];
+  const others = evidence.parts.flatMap((part) => {
+    if (part.type !== 'text' || !part.note || !part.text.startsWith(FILE_LIST))
+      return part;
+    const [list = '', ...more] = part.text.split('\n\n');
+    lists.push(note(list));
+    return more.length > 0 ? note(more.join('\n\n')) : [];
+  });
+  return [
+    { ...prompt, parts: [...lists, ...prompt.parts] },
+    ...(others.length > 0 ? [{ ...evidence, parts: others }] : []),
+    ...rest,
+  ];
 }
 
 /** A file as the model is to write one. */

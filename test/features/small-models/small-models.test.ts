@@ -111,6 +111,23 @@ test('it is shown the code and the failure, and its block becomes an edit', asyn
   expect(seen(a, 1)).not.toContain('All tests pass');
 });
 
+test.each([
+  ['What is 2+2?', 'If the question needs no file, just answer it.'],
+  ['hi', 'hi'],
+])(
+  'the list of files comes before the prompt %p, and stays there',
+  async (prompt, ending) => {
+    await using a = await start({ script: () => 'Four.' });
+    await a.session.run(prompt);
+    await a.session.run('thanks');
+    expect(seen(a, 0)).toMatch(/^Files in the project: .*calc\.py/);
+    expect(seen(a, 0).split('Files in the project')).toHaveLength(2);
+    expect(seen(a, 0)).toContain(prompt);
+    expect(seen(a, 0)).toEndWith(ending);
+    expect(seen(a, 1)).toStartWith(seen(a, 0));
+  },
+);
+
 test('a reply is not listened to past its edit', async () => {
   const chunk = (content) => ({ choices: [{ delta: { content } }] });
   const endless = new Response(
