@@ -4,8 +4,8 @@ if (process.platform === 'win32') {
   (await import('./platform/program.ts')).skipWorkingFolder();
 }
 
-// The executable starts with the JIT held back, as start-up code runs once.
-setTimeout(() => Bun.unsafe.setJITPolicy(1), 100).unref();
+// The executable starts with the JIT held back: compiling does not pay within a second.
+setTimeout(() => Bun.unsafe.setJITPolicy(1), 1000).unref();
 
 const [first, ...rest] = process.argv.slice(2);
 

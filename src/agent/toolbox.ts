@@ -92,15 +92,20 @@ export class Toolbox {
 
   /** What each request declares. */
   declared(): ToolSpec[] {
-    const common = this.inPrompt().filter((tool) => !this.defers(tool));
-    const specs = common.map((tool) => this.spec(tool));
-    return common.length < this.offered.length ? [...specs, USE_TOOL] : specs;
+    const { fixed, later } = this.source;
+    const specs = fixed
+      .filter((tool) => !this.defers(tool) && this.lists(tool))
+      .map((tool) => this.spec(tool));
+    const hasMore =
+      fixed.some((tool) => this.defers(tool) && this.lists(tool)) ||
+      later().some((tool) => this.lists(tool));
+    return hasMore ? [...specs, USE_TOOL] : specs;
   }
 
   /** The prompt's lines for the deferred tools. */
   catalogue(): string {
-    const lines = this.inPrompt()
-      .filter((tool) => this.defers(tool))
+    const lines = this.source.fixed
+      .filter((tool) => this.defers(tool) && this.lists(tool))
       .map((tool) => `- ${tool.name}: ${tool.deferred}`);
     return lines.length > 0
       ? `More tools, through UseTool:\n${lines.join('\n')}`
@@ -108,8 +113,11 @@ export class Toolbox {
   }
 
   find(name: string): Tool | undefined {
+    const { fixed, later } = this.source;
+    const isExact = (tool: Tool): boolean => tool.name === name;
     return (
-      this.all.find((tool) => tool.name === name) ??
+      fixed.find(isExact) ??
+      later().find(isExact) ??
       this.all.find((tool) => sameName(tool.name, name))
     );
   }
@@ -153,10 +161,6 @@ export class Toolbox {
     return (
       Boolean(deferred) && !(this.declaresMore && EVERYDAY_TOOLS.has(name))
     );
-  }
-
-  private inPrompt(): Tool[] {
-    return this.source.fixed.filter((tool) => this.lists(tool));
   }
 
   private lists({ name, unlisted }: Tool): boolean {

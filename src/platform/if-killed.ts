@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from './host.ts';
+import { send } from './process.ts';
 import { jobObjects } from './process-tree.ts';
 
 const MARK = 'MINICODE_TREE';
@@ -40,7 +41,7 @@ export class SpareWatcher {
   keep(watcher: Watcher): void {
     const end = (): void => this.take()?.kill('SIGKILL');
     end();
-    void tell(watcher, '');
+    tell(watcher, '');
     this.#kept = { watcher, expiry: setTimeout(end, SPARE_MS).unref() };
   }
 }
@@ -68,9 +69,9 @@ export function startWatched<T extends { pid: number }>(
     watcher = undefined;
   };
   try {
-    void tell(watcher, `${MARK}=${id}`);
+    tell(watcher, `${MARK}=${id}`);
     const started = start({ ...env, [MARK]: id });
-    void tell(watcher, String(started.pid));
+    tell(watcher, String(started.pid));
     return [started, callOff];
   } catch (error) {
     callOff();
@@ -78,14 +79,8 @@ export function startWatched<T extends { pid: number }>(
   }
 }
 
-/** The line is written before this returns. */
-async function tell(watcher: Watcher | undefined, line: string): Promise<void> {
-  try {
-    watcher?.stdin.write(`${line}\n`);
-    await watcher?.stdin.flush();
-  } catch {
-    // Somebody has ended the watcher, and the next process gets a new one.
-  }
+function tell(watcher: Watcher | undefined, line: string): void {
+  if (watcher) send(watcher.stdin, `${line}\n`);
 }
 
 /** Removes `files` if minicode is killed. The function that it returns calls that off. */

@@ -1,6 +1,5 @@
 import { closeSync } from 'node:fs';
 import type { Environment } from './host.ts';
-import { openPipe } from './pipe.ts';
 import {
   endTree,
   jobObjects,
@@ -80,16 +79,22 @@ export function startPiped(
     stderr: 'pipe',
   });
   const { stdin, stdout, stderr } = child;
-  const quietly = (send: () => unknown): void =>
-    void Promise.try(send).catch(() => {});
   const spawned: Spawned = {
     child,
     streams: [stdout, stderr],
-    write: (bytes) =>
-      quietly(() => Promise.all([stdin.write(bytes), stdin.flush()])),
+    write: (bytes) => send(stdin, bytes),
     endInput: () => quietly(() => stdin.end()),
   };
   return follow(spawned, [onStdout, onStderr]);
+}
+
+/** Writes at once. It is no error if the process has closed its input, or ended. */
+export function send(input: Bun.FileSink, data: Uint8Array | string): void {
+  quietly(() => Promise.all([input.write(data), input.flush()]));
+}
+
+function quietly(action: () => unknown): void {
+  Promise.try(action).catch(() => {});
 }
 
 function follow(
@@ -114,6 +119,8 @@ function follow(
   const windows = process.platform === 'win32';
   const reachable = (): boolean => !ended && mayEndTree(child);
   const gone = exited.then(async () => {
+    // Whoever waits for the exit goes first.
+    await new Promise(setImmediate);
     if (!windows && (open || signalGroup(child.pid, 0))) {
       while (liveGroups([child.pid]).length > 0) await idle(WATCH_MS);
     }
@@ -188,6 +195,7 @@ function spawn(launch: Launch): Spawned {
     const child = Bun.spawn(argv, { ...options, stderr: 'pipe' });
     return { child, streams: [child.stdout, child.stderr] };
   }
+  const { openPipe }: typeof import('./pipe.ts') = require('./pipe.ts');
   const { read, write } = openPipe();
   const release = (): void => closeSync(read);
   try {

@@ -11,6 +11,7 @@ import type { PermissionDecision } from '../../agent/decision.ts';
 import { type Extension, perSession } from '../../agent/extension.ts';
 import { isOwnCall } from '../../agent/pipeline.ts';
 import type { Session } from '../../agent/session.ts';
+import { isFolder } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
 import { ancestors, isInside, realPath } from '../../platform/paths.ts';
 import type { Briefing } from './briefing.ts';
@@ -104,13 +105,13 @@ async function pathsOf(
 
 /** The project's folders on the way to `paths`, outermost first, but those read at the start. */
 function foldersOf(paths: readonly string[], cwd: string): string[] {
-  const root = rootOf(cwd);
   const all = new Set(paths.flatMap((path) => ancestors(path).reverse()));
-  return [...all].filter(
+  const others = [...all].filter((one) => !isInside(one, cwd) && isFolder(one));
+  if (others.length === 0) return [];
+  const root = rootOf(cwd);
+  return others.filter(
     (folder) =>
-      isInside(root, folder) &&
-      !isInside(folder, cwd) &&
-      !FOREIGN_FOLDER.test(folder.slice(root.length)),
+      isInside(root, folder) && !FOREIGN_FOLDER.test(folder.slice(root.length)),
   );
 }
 

@@ -3,6 +3,7 @@ import type { HttpClient } from '../../platform/http.ts';
 import {
   type AssistantMessage,
   callsOf,
+  type JsonObject,
   note,
   type Origin,
 } from '../../protocol/message.ts';
@@ -29,6 +30,8 @@ export interface ModelConnection {
   http: HttpClient;
   wire: Wire;
   concessions: Concessions;
+  /** The tools' schemas as they are sent, so that each is converted once. */
+  schemas?: WeakMap<JsonObject, JsonObject>;
   /** Sees the body of each attempt, just before it is sent. */
   beforeSend?(body: object): Promise<void>;
 }
@@ -89,7 +92,7 @@ function originOf({ api, baseUrl, model, origin }: Endpoint): Origin {
 }
 
 function prepare(
-  { endpoint, wire, concessions }: ModelConnection,
+  { endpoint, wire, concessions, schemas = new WeakMap() }: ModelConnection,
   given: ModelRequest,
   { room, stalls }: Attempts,
 ): Outgoing {
@@ -124,7 +127,7 @@ function prepare(
   if (asText) return withToolsAsText(outgoing);
   const tools = request.tools.map((tool) => ({
     ...tool,
-    parameters: portableSchema(tool.parameters),
+    parameters: schemas.getOrInsertComputed(tool.parameters, portableSchema),
   }));
   return { ...outgoing, request: { ...request, tools } };
 }

@@ -18,7 +18,7 @@
  * - local/ runs a GGUF file from the green folder; its runner.ts has the map.
  */
 import type { HttpClient } from '../../platform/http.ts';
-import { complete } from './complete.ts';
+import { complete, type ModelConnection } from './complete.ts';
 import { noConcessions } from './concessions.ts';
 import type { ServerFacts } from './identify.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model } from './model.ts';
@@ -32,10 +32,11 @@ const ASK_AGAIN_MS = 1000;
 /** Keep one for each endpoint: it remembers what that server cannot do. */
 export function createProvider(endpoint: Endpoint, http: HttpClient): Provider {
   const concessions = noConcessions();
+  const schemas: ModelConnection['schemas'] = new WeakMap();
   return {
     async complete(request) {
       const { wire } = await WIRES[endpoint.api]();
-      return complete({ endpoint, http, wire, concessions }, request);
+      return complete({ endpoint, http, wire, concessions, schemas }, request);
     },
   };
 }

@@ -1,20 +1,16 @@
 import { basename } from 'node:path';
 import { isInside } from '../../platform/paths.ts';
-import type { Access } from '../../protocol/access.ts';
 import type {
   CommandAnalysis,
   CommandPart,
   Hazard,
 } from './command/analysis.ts';
-import { analyzeCommand } from './command/index.ts';
 import { objectionTo, objectToRead } from './judge-path.ts';
-import type { PermissionContext } from './permissions.ts';
+import type { PermissionContext, Run } from './permissions.ts';
 import { exposes, isInProject } from './places.ts';
 import { isReplaceable } from './replaceable.ts';
 import { literal, matchesCommand, type Rule } from './rule.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
-
-type Run = Extract<Access, { kind: 'run' }>;
 
 const SHELL = /\b(ba|z|da|fi|s)?sh\b/;
 
@@ -22,7 +18,7 @@ export async function judgeCommand(
   run: Run,
   context: PermissionContext,
 ): Promise<Verdict> {
-  const line = new Line(run, context);
+  const line = new Line(run, await context.analyze(run), context);
   const objections = line.objections();
   if (objections.length === 0 && (await line.mayRunReadOnly()))
     return allow({ sandboxed: true, readOnly: true });
@@ -40,17 +36,16 @@ export async function judgeCommand(
 /** One command line, held against the rules and the mode. */
 class Line {
   private readonly text: string;
-  readonly analysis: CommandAnalysis;
   /** Those that allow it somewhere: outside the sandbox, or only in it. */
   private readonly allowRules: Rule[];
   private readonly spelledOut: boolean;
 
   constructor(
     private readonly run: Run,
+    readonly analysis: CommandAnalysis,
     private readonly context: PermissionContext,
   ) {
     this.text = run.command.trim();
-    this.analysis = analyzeCommand(run.command, run.dialect, context.places);
     this.allowRules = [
       ...this.rules('allow'),
       ...(run.unsandboxed ? [] : this.rules('sandboxed')),

@@ -18,6 +18,7 @@ import { realPath } from '../../platform/paths.ts';
 import type { SandboxScope } from '../../platform/sandbox/index.ts';
 import type { Access, Opening } from '../../protocol/access.ts';
 import type { JsonObject } from '../../protocol/message.ts';
+import type { CommandAnalysis } from './command/analysis.ts';
 import { deniesHost, judgeOpening } from './judge-opening.ts';
 import { judgeRead, judgeWrite, objectToRead } from './judge-path.ts';
 import { MODES, type Mode } from './modes.ts';
@@ -30,6 +31,8 @@ import {
 } from './rule.ts';
 import { Rulebook, type RuleTexts } from './rulebook.ts';
 import { allow, ask, deny, strictest, type Verdict } from './verdict.ts';
+
+export type Run = Extract<Access, { kind: 'run' }>;
 
 /** What the user has approved: edits until the turn ends, the rest for the session. */
 interface Grants {
@@ -67,6 +70,7 @@ export interface PermissionContext {
   policy?: PermissionPolicy;
   /** The command of `--check`, which may run even where there is no sandbox. */
   check?: string;
+  analyze(run: Run): Promise<CommandAnalysis>;
   hasSandbox(): Promise<boolean>;
 }
 
@@ -101,6 +105,8 @@ export class Permissions {
   readOnly = false;
   /** In a child's worktree: those of the checkout that it came from, whose deny rules hold too. */
   private readonly origin?: Permissions;
+  /** Several parts ask about one call's command, and should get one answer. */
+  private readonly analyses = new WeakMap<Run, Promise<CommandAnalysis>>();
 
   constructor(
     private readonly setup: PermissionSetup,
@@ -252,12 +258,8 @@ export class Permissions {
   }
 
   /** The paths that a command is judged by. */
-  async namedIn({
-    command,
-    dialect,
-  }: Extract<Access, { kind: 'run' }>): Promise<string[]> {
-    const { analyzeCommand } = await import('./command/index.ts');
-    return analyzeCommand(command, dialect, this.places).named;
+  async namedIn(run: Run): Promise<string[]> {
+    return (await this.analyze(run)).named;
   }
 
   /** With `sandboxed`, the rules about commands hold only in the sandbox. */
@@ -299,6 +301,13 @@ export class Permissions {
     this.granted.files.clear();
   }
 
+  private analyze(run: Run): Promise<CommandAnalysis> {
+    return this.analyses.getOrInsertComputed(run, async () => {
+      const { analyzeCommand } = await import('./command/index.ts');
+      return analyzeCommand(run.command, run.dialect, this.places);
+    });
+  }
+
   private bareRule(list: RuleList, tool: string): Rule | undefined {
     return this.book.about(list, tool).find(({ specifier }) => !specifier);
   }
@@ -313,6 +322,7 @@ export class Permissions {
       toolAllowed,
       policy: this.setup.policy,
       check: this.setup.check,
+      analyze: (run) => this.analyze(run),
       hasSandbox: () => this.setup.sandbox.exists(this.sandboxScope),
     };
   }
