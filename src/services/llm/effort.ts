@@ -16,7 +16,7 @@ const SUBSTITUTES: Readonly<Record<string, readonly string[]>> = {
 
 export const EFFORTS = Object.keys(SUBSTITUTES);
 
-const ABOUT_EFFORT = /thinking|reasoning|effort|思考|unsupported value/i;
+const ABOUT_EFFORT = /think|reasoning|effort|思考|unsupported value/i;
 /** Such a server takes no level at all, though it may quote the one sent. */
 const UNKNOWN_FIELD = /extra (input|field)|(unknown|unrecognized) (?!variant)/i;
 

@@ -67,6 +67,7 @@ export const presets: Record<string, Preset> = {
     ],
     keyHeader: 'api-key',
     capField: 'max_completion_tokens',
+    cacheKey: true,
   },
   anthropic: {
     label: 'Anthropic',

@@ -180,3 +180,21 @@ test.each([
   const endpoint = { preset, api, baseUrl: server.url, model: 'm' };
   expect(await askWindow(endpoint, createHttpClient({ env: {} }))).toBe(1e6);
 });
+
+test.each([
+  ['none', false],
+  ['high', true],
+])('vLLM: the effort %s sets both switches', async (reasoningEffort, on) => {
+  using model = connect(['ok'], { preset: 'vllm', reasoningEffort });
+  await model.ask();
+  expect(model.requests[0].body.chat_template_kwargs).toMatchObject({
+    enable_thinking: on,
+    thinking: on,
+  });
+});
+
+test('Azure gets the cache key', async () => {
+  using model = connect(['ok'], { preset: 'azure', api: 'responses' });
+  await model.ask(undefined, { cacheKey: 'k' });
+  expect(model.requests[0].body.prompt_cache_key).toBe('k');
+});

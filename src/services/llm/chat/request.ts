@@ -73,8 +73,13 @@ function effortFields({ endpoint, quirks }: Outgoing): JsonObject {
     case 'reasoning':
       return { reasoning: { effort } };
     case 'template':
+      // Qwen's templates read the first switch; DeepSeek's and Granite's the second.
       return {
-        chat_template_kwargs: { enable_thinking: on, reasoning_effort: effort },
+        chat_template_kwargs: {
+          enable_thinking: on,
+          thinking: on,
+          reasoning_effort: effort,
+        },
       };
     default:
       return { reasoning_effort: effort };
