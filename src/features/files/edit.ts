@@ -9,7 +9,7 @@ import {
   type Splice,
 } from './document.ts';
 import { unmask } from './hidden.ts';
-import type { Replacement } from './inputs.ts';
+import type { EditArguments } from './inputs.ts';
 import { toLf, toRawSplices } from './line-ends.ts';
 import { missing } from './lookup.ts';
 import { exactMatches, indentedAs, shiftedMatches } from './match.ts';
@@ -24,7 +24,7 @@ interface Matches {
 }
 
 export async function planEdits(
-  edits: Replacement[],
+  edits: EditArguments[],
   target: Target,
 ): Promise<PlannedWrite> {
   const before = await loadDocument(target);
@@ -55,7 +55,7 @@ export async function planEdits(
 
 async function applyEdit(
   document: Document,
-  given: Replacement,
+  given: EditArguments,
   target: Target,
 ): Promise<Matches & { document: Document }> {
   const { name } = target;
@@ -67,7 +67,7 @@ async function applyEdit(
   return { ...matches, document: await applySplices(document, splices) };
 }
 
-function findMatches(text: string, edit: Replacement, name: string): Matches {
+function findMatches(text: string, edit: EditArguments, name: string): Matches {
   const old = toLf(edit.old_string);
   const replacement = toLf(edit.new_string);
   if (old === replacement) {

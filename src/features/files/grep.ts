@@ -6,7 +6,7 @@ import { clip } from '../../services/code/strings.ts';
 import type { GrepInput } from './inputs.ts';
 import { mustExist } from './lookup.ts';
 import { Page } from './page.ts';
-import { type Hit, MAX_COUNTED_FILES, Search } from './search.ts';
+import { type FileHit, MAX_COUNTED_FILES, Search } from './search.ts';
 import type { Target } from './target.ts';
 
 const DEFAULT_LINES = 200;
@@ -34,7 +34,7 @@ export async function grep(
     Math.min(limit, MAX_WINDOW),
     skip,
   );
-  const name = (hit: Hit): string => shortPath(hit.path, context.cwd);
+  const name = (hit: FileHit): string => shortPath(hit.path, context.cwd);
 
   if (input.output_mode === 'files_with_matches') {
     for (const hit of hits) page.add(name(hit));

@@ -1,5 +1,5 @@
 import { MASKED } from '../../services/secrets/redact.ts';
-import type { Replacement } from './inputs.ts';
+import type { EditArguments } from './inputs.ts';
 import type { Target } from './target.ts';
 
 /**
@@ -7,10 +7,10 @@ import type { Target } from './target.ts';
  * the values back, so that a line which holds one can be edited.
  */
 export async function unmask(
-  edit: Replacement,
+  edit: EditArguments,
   text: string,
   target: Target,
-): Promise<Replacement> {
+): Promise<EditArguments> {
   const oldParts = edit.old_string.split(MASKED);
   const newParts = edit.new_string.split(MASKED);
   if (oldParts.length + newParts.length === 2) return edit;

@@ -78,6 +78,6 @@ export const grepInput = z.lazy(() =>
 
 export type ReadInput = z.infer<typeof readInput>;
 export type NotebookEditInput = z.infer<typeof notebookEditInput>;
-export type Replacement = Omit<z.infer<typeof editInput>, 'file_path'>;
+export type EditArguments = Omit<z.infer<typeof editInput>, 'file_path'>;
 export type PatchInput = z.infer<typeof patchInput>;
 export type GrepInput = z.infer<typeof grepInput>;

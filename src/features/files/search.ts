@@ -15,7 +15,7 @@ const MAX_DECODED_BYTES = 16 * 2 ** 20;
 /** `.` matches only valid UTF-8, so the lines left over are in another code. */
 const NOT_UTF8 = ['--invert-match', '--max-count=1', '--regexp=^.*$'];
 
-export interface Hit {
+export interface FileHit {
   path: string;
   count: number;
   /** ripgrep cannot read it as it is, and must be given its text. */
@@ -23,7 +23,7 @@ export interface Hit {
 }
 
 interface Walk {
-  found: FirstByPath<Hit>;
+  found: FirstByPath<FileHit>;
   complaints: string;
 }
 
@@ -53,7 +53,7 @@ export class Search {
    */
   async findFiles(
     most: number,
-  ): Promise<{ hits: Hit[]; total: number; warnings: string[] }> {
+  ): Promise<{ hits: FileHit[]; total: number; warnings: string[] }> {
     const counting = this.input.output_mode === 'count';
     const args = [
       ...matchArgs(this.input),
@@ -76,7 +76,10 @@ export class Search {
   }
 
   /** Each file's lines as `12:match` or `13-context`; `most` are enough. */
-  async findLines(hits: Hit[], most: number): Promise<Map<Hit, string[]>> {
+  async findLines(
+    hits: FileHit[],
+    most: number,
+  ): Promise<Map<FileHit, string[]>> {
     const args = [...matchArgs(this.input), ...lineArgs(this.input)];
     const byPath = new Map<string, string[]>();
     const plain = hits.filter((hit) => !hit.legacy).map((hit) => hit.path);
@@ -89,7 +92,7 @@ export class Search {
         return --room > 0;
       });
     }
-    const result = new Map<Hit, string[]>();
+    const result = new Map<FileHit, string[]>();
     room = most;
     for (const hit of hits) {
       if (room <= 0) break;
@@ -141,7 +144,7 @@ export class Search {
       enough: number,
       ...order: string[]
     ): Promise<Walk> => {
-      const found = new FirstByPath<Hit>(most);
+      const found = new FirstByPath<FileHit>(most);
       const complaints = await this.#run(
         [...order, ...walk, '--', this.root],
         (path, count) => {

@@ -2,7 +2,7 @@ import { maskText } from '../../agent/secrets.ts';
 import type { Session } from '../../agent/session.ts';
 import { type Instruction, Loader } from './loader.ts';
 import { covers } from './scope.ts';
-import type { Source } from './sources.ts';
+import type { InstructionSource } from './sources.ts';
 
 /** Rules and imports may fill this share of the window, at three characters a token. */
 const SHARE_OF_WINDOW = 0.4 * 3;
@@ -17,7 +17,7 @@ export class Briefing {
   constructor(private readonly session: Session) {}
 
   /** For the system prompt. */
-  async opening(sources: readonly Source[]): Promise<string> {
+  async opening(sources: readonly InstructionSource[]): Promise<string> {
     this.starting = await this.load(sources, [], true);
     return this.render(
       this.starting.filter(({ scope }) => /always|needed/.test(scope.when)),
@@ -30,7 +30,7 @@ export class Briefing {
    */
   async forPaths(
     paths: readonly string[],
-    sources: readonly Source[],
+    sources: readonly InstructionSource[],
   ): Promise<string> {
     const given = this.starting.filter(({ scope }) => scope.when === 'always');
     const due = [...this.starting, ...(await this.load(sources, given))].filter(
@@ -52,7 +52,7 @@ export class Briefing {
   }
 
   private async load(
-    sources: readonly Source[],
+    sources: readonly InstructionSource[],
     known: readonly Instruction[],
     strict = false,
   ): Promise<Instruction[]> {

@@ -15,7 +15,12 @@ import { isFolder } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
 import { ancestors, isInside, realPath } from '../../platform/paths.ts';
 import type { Briefing } from './briefing.ts';
-import { rootOf, type Source, sourcesIn, startingSources } from './sources.ts';
+import {
+  type InstructionSource,
+  rootOf,
+  sourcesIn,
+  startingSources,
+} from './sources.ts';
 
 export const SWITCHED_OFF = /^(0|false|no|off)$/i;
 /** A dependency's instructions are for those who work on it. */
@@ -87,7 +92,7 @@ export function createInstructionsExtension(
   };
 }
 
-export function chosenSource(choice: string, cwd: string): Source {
+export function chosenSource(choice: string, cwd: string): InstructionSource {
   const path = resolve(cwd, choice);
   return { path, format: 'plain', base: cwd, personal: cwd };
 }

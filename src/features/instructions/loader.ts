@@ -5,13 +5,13 @@ import { isInside, realPath, resolvePath } from '../../platform/paths.ts';
 import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import { proseOf } from '../../services/code/markdown.ts';
 import type { Permissions } from '../../services/permission/permissions.ts';
-import { parseRule, type Scope } from './scope.ts';
-import { rootOf, type Source } from './sources.ts';
+import { parseRule, type RuleScope } from './scope.ts';
+import { type InstructionSource, rootOf } from './sources.ts';
 
 /** A file that was read. What it imports follows it, with the same scope. */
-export interface Instruction extends Source {
+export interface Instruction extends InstructionSource {
   text: string;
-  scope: Scope;
+  scope: RuleScope;
   importedBy?: string;
 }
 
@@ -44,7 +44,7 @@ export class Loader {
 
   /** With `strict`, a main file that cannot be read stops the turn: its rules may matter. */
   async load(
-    sources: readonly Source[],
+    sources: readonly InstructionSource[],
     strict = false,
   ): Promise<Instruction[]> {
     const all: Instruction[] = [];
@@ -73,7 +73,7 @@ export class Loader {
     return all;
   }
 
-  private mayLoad({ path, base, personal }: Source): boolean {
+  private mayLoad({ path, base, personal }: InstructionSource): boolean {
     const target = realPath(path);
     if (this.seen.has(target)) return false;
     if (personal) return true;

@@ -6,9 +6,9 @@ import {
   parseFrontMatter,
 } from '../../platform/front-matter.ts';
 import { isInside, withSlashes } from '../../platform/paths.ts';
-import type { Source } from './sources.ts';
+import type { InstructionSource } from './sources.ts';
 
-export type Scope =
+export type RuleScope =
   | { when: 'always' }
   | { when: 'paths'; patterns: string[] }
   /** The model is told what it is about, and reads it if it needs to. */
@@ -20,9 +20,9 @@ const PATTERN_KEYS = { claude: 'paths', cursor: 'globs', copilot: 'applyto' };
 const PATTERN = /(?:\{[^{}]*\}|[^,])+/g;
 
 export function parseRule(
-  format: Source['format'],
+  format: InstructionSource['format'],
   text: string,
-): { scope: Scope; body: string } {
+): { scope: RuleScope; body: string } {
   if (format === 'plain') return { scope: { when: 'always' }, body: text };
   const { fields, body } = parseFrontMatter(text);
   const patterns = patternsIn(fields[PATTERN_KEYS[format]]);

@@ -15,7 +15,7 @@ import { walkFiles } from '../../platform/walk-files.ts';
 import { findUserInstructions } from '../../services/storage/layout.ts';
 
 /** A file that may hold instructions. */
-export interface Source {
+export interface InstructionSource {
   path: string;
   /** Whose front matter says when it applies. A plain file has none. */
   format: 'plain' | 'claude' | 'cursor' | 'copilot';
@@ -34,7 +34,7 @@ export function rootOf(cwd: string): string {
 export function startingSources(
   host: Host,
   cwd: string,
-): { used: Source[]; fallback: Source[] } {
+): { used: InstructionSource[]; fallback: InstructionSource[] } {
   const root = rootOf(cwd);
   const folders = ancestors(cwd).reverse();
   const inside = folders.filter((folder) => isInside(root, folder));
@@ -52,11 +52,11 @@ export function startingSources(
 }
 
 /** One folder of the project. */
-export function sourcesIn(folder: string): Source[] {
+export function sourcesIn(folder: string): InstructionSource[] {
   const names = new Set(listFolder(folder).map((name) => name.toLowerCase()));
   const find = (name: string, ...rest: string[]): string | undefined =>
     names.has(name.toLowerCase()) ? findFile(folder, name, ...rest) : undefined;
-  const plain = (...paths: (string | undefined)[]): Source[] =>
+  const plain = (...paths: (string | undefined)[]): InstructionSource[] =>
     paths.flatMap((path) =>
       path ? { path, format: 'plain', base: folder } : [],
     );
@@ -72,14 +72,14 @@ export function sourcesIn(folder: string): Source[] {
 }
 
 /** Cursor's and Copilot's. */
-function editorSources(base: string): Source[] {
+function editorSources(base: string): InstructionSource[] {
   const find = (name: string, ...rest: string[]): string | undefined =>
     existsSync(join(base, name)) ? findFile(base, name, ...rest) : undefined;
   return [
     ...[
       find('.cursorrules'),
       find('.github', 'copilot-instructions.md'),
-    ].flatMap((path): Source[] =>
+    ].flatMap((path): InstructionSource[] =>
       path ? [{ path, format: 'plain', base }] : [],
     ),
     ...rulesIn(find('.cursor', 'rules'), /\.mdc?$/i, 'cursor', base),
@@ -92,12 +92,12 @@ function editorSources(base: string): Source[] {
   ];
 }
 
-function personalSources(host: Host, base: string): Source[] {
+function personalSources(host: Host, base: string): InstructionSource[] {
   const claude = [
     managedClaudeFolder(),
     personalClaudeFolder(host.home, host.commandEnv),
   ].filter((folder): folder is string => !!folder && existsSync(folder));
-  const plain = (path: string | undefined): Source[] =>
+  const plain = (path: string | undefined): InstructionSource[] =>
     path ? [{ path, format: 'plain', base, personal: dirname(path) }] : [];
   return [
     ...claude.flatMap((personal) => [
@@ -118,7 +118,7 @@ function teamInstructions({ installDir }: Host): string | undefined {
 }
 
 /** Claude Code reads on above the repository. Anybody can leave a file in `/tmp`. */
-function sourcesAbove(folder: string): Source[] {
+function sourcesAbove(folder: string): InstructionSource[] {
   const present = ['CLAUDE.md', 'CLAUDE.local.md', '.claude'].some((name) =>
     existsSync(join(folder, name)),
   );
@@ -133,9 +133,9 @@ function sourcesAbove(folder: string): Source[] {
 function rulesIn(
   folder: string | undefined,
   name: RegExp,
-  format: Source['format'],
+  format: InstructionSource['format'],
   base: string,
-): Source[] {
+): InstructionSource[] {
   const paths = folder ? walkFiles(folder, name) : [];
   return paths.map((path) => ({ path, format, base }));
 }

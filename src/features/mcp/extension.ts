@@ -1,6 +1,6 @@
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
-import type { Server } from '../../services/mcp/server.ts';
+import type { McpServer } from '../../services/mcp/server.ts';
 import { catalogue } from './catalogue.ts';
 import { finderTool, trouble } from './finder.ts';
 import { type McpServers, waitFor } from './hub.ts';
@@ -23,7 +23,7 @@ export function serversExtension(hub: McpServers): Extension {
   if (servers.length === 0) return lifetime;
 
   const offers = new Offers(servers);
-  const told = perSession(() => new Map<Server, string>());
+  const told = perSession(() => new Map<McpServer, string>());
   let firstPrompt = true;
 
   /** What has changed since the model was last told. */
@@ -37,7 +37,7 @@ export function serversExtension(hub: McpServers): Extension {
     return changed.join('\n') || undefined;
   }
 
-  function introduce(server: Server, session: Session): string {
+  function introduce(server: McpServer, session: Session): string {
     const tools = offers.visible(server, session);
     if (tools.length === 0)
       return `MCP server "${server.name}" has no tools for you.`;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { head } from '../../platform/clip.ts';
-import type { Server } from '../../services/mcp/server.ts';
+import type { McpServer } from '../../services/mcp/server.ts';
 import { lineFor, search } from './catalogue.ts';
 import { waitFor } from './hub.ts';
 import type { Offers } from './offers.ts';
@@ -11,7 +11,10 @@ const PAGE = 40;
 const WAIT_FOR_ALL_MS = 5000;
 const MAX_INSTRUCTIONS_CHARS = 2000;
 
-export function finderTool(servers: readonly Server[], offers: Offers): Tool {
+export function finderTool(
+  servers: readonly McpServer[],
+  offers: Offers,
+): Tool {
   return defineTool({
     name: 'McpTools',
     deferred: 'list or search MCP tools {query?, server?}',
@@ -56,7 +59,7 @@ export function finderTool(servers: readonly Server[], offers: Offers): Tool {
 }
 
 /** Why a server has no tools to show. */
-export function trouble(server: Server): string | undefined {
+export function trouble(server: McpServer): string | undefined {
   if (server.status === 'failed') return server.failure;
   return server.status === 'connecting'
     ? `MCP server "${server.name}" is still connecting. McpTools, given this server, waits for it.`

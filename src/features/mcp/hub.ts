@@ -3,7 +3,7 @@ import type { Config } from '../../services/config/index.ts';
 import { readEntries } from '../../services/mcp/entries.ts';
 import { Logins } from '../../services/mcp/logins.ts';
 import { describeServers, untrustedNotes } from '../../services/mcp/report.ts';
-import { Server } from '../../services/mcp/server.ts';
+import { McpServer } from '../../services/mcp/server.ts';
 
 /** The configured servers, which all sessions of the process share. */
 export class McpServers {
@@ -12,7 +12,7 @@ export class McpServers {
 
   private constructor(
     private readonly config: Config,
-    private readonly all: Server[],
+    private readonly all: McpServer[],
     private readonly problems: string[],
   ) {}
 
@@ -21,19 +21,19 @@ export class McpServers {
     const services = {
       config,
       logins: new Logins(config),
-      onFailure({ failure }: Server): void {
+      onFailure({ failure }: McpServer): void {
         for (const session of hub.sessions) session.notify('warning', failure);
       },
     };
     const hub: McpServers = new McpServers(
       config,
-      entries.map((entry) => new Server(entry, services)),
+      entries.map((entry) => new McpServer(entry, services)),
       problems,
     );
     return hub;
   }
 
-  get servers(): Server[] {
+  get servers(): McpServer[] {
     return this.all.filter(({ entry }) => entry.enabled);
   }
 
@@ -65,7 +65,7 @@ export class McpServers {
 
 /** Waits until `servers` have settled, the user interrupts or `limitMs` is over. */
 export async function waitFor(
-  servers: readonly Server[],
+  servers: readonly McpServer[],
   session: Session,
   limitMs?: number,
 ): Promise<void> {

@@ -1,10 +1,13 @@
 import type { Prompt } from '@modelcontextprotocol/client';
 import type { SlashCommand } from '../../agent/slash.ts';
-import type { Server } from '../../services/mcp/server.ts';
+import type { McpServer } from '../../services/mcp/server.ts';
 import { promptParts } from './content.ts';
 import { claimName } from './names.ts';
 
-export function commandsOf(server: Server, taken: Set<string>): SlashCommand[] {
+export function commandsOf(
+  server: McpServer,
+  taken: Set<string>,
+): SlashCommand[] {
   return server.offer.prompts.map((prompt) => {
     const name = claimName(server.name, prompt.name, taken);
     const wanted = prompt.arguments ?? [];

@@ -2,7 +2,7 @@ import type { Tool as RemoteTool } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { head } from '../../platform/clip.ts';
-import type { Server } from '../../services/mcp/server.ts';
+import type { McpServer } from '../../services/mcp/server.ts';
 import { promptParts, resourcePart, toResult } from './content.ts';
 import { askForm } from './elicit.ts';
 import { claimName } from './names.ts';
@@ -13,7 +13,7 @@ const MAX_TITLE_CHARS = 120;
  * None declares its accesses, whatever the server hints. The helpers are named
  * like the server's own tools, so that one rule covers them all.
  */
-export function toolsOf(server: Server, taken: Set<string>): Tool[] {
+export function toolsOf(server: McpServer, taken: Set<string>): Tool[] {
   const { resources, prompts } = server.client?.capabilities ?? {};
   return [
     ...server.offer.tools.map((tool) => remoteTool(server, tool)),
@@ -26,7 +26,7 @@ export function toolsOf(server: Server, taken: Set<string>): Tool[] {
 }
 
 function remoteTool(
-  server: Server,
+  server: McpServer,
   { name, description = '', inputSchema }: RemoteTool,
 ): Tool {
   return defineTool({
@@ -58,7 +58,7 @@ function remoteTool(
   });
 }
 
-function resourceTools(server: Server): Tool[] {
+function resourceTools(server: McpServer): Tool[] {
   return [
     defineTool({
       name: 'list_resources',
@@ -93,7 +93,7 @@ function resourceTools(server: Server): Tool[] {
   ];
 }
 
-function promptTools(server: Server): Tool[] {
+function promptTools(server: McpServer): Tool[] {
   return [
     defineTool({
       name: 'list_prompts',

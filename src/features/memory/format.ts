@@ -5,8 +5,8 @@ import {
   DEFAULT_TYPE,
   idOf,
   type Memory,
+  type MemoryScope,
   type NewMemory,
-  type Scope,
 } from './memory.ts';
 
 const FORMAT = 1;
@@ -17,7 +17,10 @@ export function formatMemory({ type, importance, text }: NewMemory): string {
 }
 
 /** Every field is optional, since people write these files too. */
-export async function readMemory(file: string, scope: Scope): Promise<Memory> {
+export async function readMemory(
+  file: string,
+  scope: MemoryScope,
+): Promise<Memory> {
   const stats = checkSmallFile(file);
   const { fields, body } = parseFrontMatter(await readUserText(file));
   if (Number(fieldText(fields.format)) > FORMAT)

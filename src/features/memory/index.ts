@@ -17,11 +17,11 @@ import { messageOf } from '../../platform/errors.ts';
 import { type MemoryInput, memoryInput } from './input.ts';
 import { listNotes } from './notes.ts';
 import { memoryFolders } from './places.ts';
-import type { MemoryStore, Services } from './store.ts';
+import type { MemoryServices, MemoryStore } from './store.ts';
 
 type StoreOf = (session: Session) => Promise<MemoryStore>;
 
-export function createMemoryExtension(services: Services): Extension {
+export function createMemoryExtension(services: MemoryServices): Extension {
   const { config } = services;
   const foldersOf = perSession(({ setup }) => memoryFolders(config, setup));
   const turnOf = perSession(() => ({ start: 0 }));

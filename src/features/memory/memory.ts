@@ -4,10 +4,10 @@ export const DEFAULT_TYPE = 'fact';
 export const DEFAULT_IMPORTANCE = 0.5;
 export const MAX_CHARS = 4000;
 
-export type Scope = (typeof SCOPES)[number];
+export type MemoryScope = (typeof SCOPES)[number];
 
 export interface NewMemory {
-  scope: Scope;
+  scope: MemoryScope;
   type: string;
   /** From 0 to 1. */
   importance: number;

@@ -23,11 +23,15 @@ import {
   type NewMemory,
   SCOPES,
 } from './memory.ts';
-import { type MemoryFolders, memoryFolders, type Project } from './places.ts';
+import {
+  type MemoryFolders,
+  type MemoryProject,
+  memoryFolders,
+} from './places.ts';
 
 const MEMORY_FILE = /^[^.].*\.(md|markdown)$/i;
 
-export interface Services {
+export interface MemoryServices {
   config: Config;
   http: HttpClient;
 }
@@ -40,8 +44,8 @@ export class MemoryStore {
   private readonly warned = new Set<string>();
 
   constructor(
-    readonly services: Services,
-    private readonly project: Project,
+    readonly services: MemoryServices,
+    private readonly project: MemoryProject,
     private readonly report: (text: string) => void,
   ) {
     this.folders = memoryFolders(services.config, project);

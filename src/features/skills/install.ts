@@ -10,7 +10,7 @@ import { removeStored } from '../../services/storage/blobs.ts';
 import { userPath } from '../../services/storage/layout.ts';
 import { installFolder } from '../../services/storage/user-files.ts';
 import { parseSkill } from './skill.ts';
-import { entriesOf, type SkillSettings, type Source } from './sources.ts';
+import { entriesOf, type SkillSettings, type SkillSource } from './sources.ts';
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;
 const MAX_FILES = 5000;
@@ -24,7 +24,7 @@ export interface Placed {
 export function destination(
   { folders, project }: SkillSettings,
   inProject: boolean,
-): Source {
+): SkillSource {
   if (!inProject) {
     requireWritable(folders);
     const folder = userPath(folders.dataDir, 'skills');
@@ -39,7 +39,7 @@ export function destination(
 /** Copies a skill's folder, or a lone file. It never replaces a skill. */
 export async function addSkill(
   given: string,
-  source: Source,
+  source: SkillSource,
   chosenName: string | undefined,
 ): Promise<Placed> {
   const from = resolve(given);
@@ -62,7 +62,7 @@ export async function addSkill(
   return { name, path };
 }
 
-export function removeSkill(given: string, source: Source): Placed {
+export function removeSkill(given: string, source: SkillSource): Placed {
   const entry = entriesOf(source).find(
     ({ name }) => name === given.toLowerCase(),
   );
@@ -73,7 +73,7 @@ export function removeSkill(given: string, source: Source): Placed {
 }
 
 /** What a skill calls itself. Throws if it would not load. */
-async function checkedName(file: string, source: Source): Promise<string> {
+async function checkedName(file: string, source: SkillSource): Promise<string> {
   try {
     checkSmallFile(file);
     const text = await readUserText(file);

@@ -12,7 +12,7 @@ import {
   projectSources,
   type SkillEntry,
   type SkillSettings,
-  type Source,
+  type SkillSource,
   shippedSource,
   userSources,
 } from './sources.ts';
@@ -36,7 +36,7 @@ export class Library {
   constructor(readonly setting: SkillSettings) {}
 
   /** From the project's root up to its repository's: those that are trusted, or the others. */
-  ofProjects(trusted: boolean): Source[] {
+  ofProjects(trusted: boolean): SkillSource[] {
     const { project, readsFiles } = this.setting;
     this.projects ??= [
       project,

@@ -16,7 +16,7 @@ export interface SkillSettings {
 }
 
 /** A folder of skills, or of command files. */
-export interface Source {
+export interface SkillSource {
   folder: string;
   kind: 'skill' | 'command';
   origin: 'project' | 'user' | 'shipped';
@@ -31,7 +31,7 @@ export interface SkillEntry {
   name: string;
   /** A skill's folder, or a command's file. */
   path: string;
-  source: Source;
+  source: SkillSource;
   /** Why it cannot be used. */
   problem?: string;
 }
@@ -40,14 +40,14 @@ const AGENT_FOLDERS = ['.minicode', '.agents', '.claude'];
 const MAX_COMMAND_DEPTH = 4;
 
 /** One configured folder's, whether or not it is trusted. */
-export function projectSources(project: Project): Source[] {
+export function projectSources(project: Project): SkillSource[] {
   return AGENT_FOLDERS.flatMap((name) =>
     sourcesIn(project.find(name), 'project'),
   ).map((source) => ({ ...source, root: project.root }));
 }
 
 /** Nearest first. */
-export function userSources(setting: SkillSettings): Source[] {
+export function userSources(setting: SkillSettings): SkillSource[] {
   const { dataDir, home } = setting.folders;
   const inHome = [
     ...(home ? [join(home, '.minicode'), join(home, '.agents')] : []),
@@ -58,13 +58,13 @@ export function userSources(setting: SkillSettings): Source[] {
     ...[...new Set(setting.readsFiles ? [dataDir, ...inHome] : [])].flatMap(
       (folder) => sourcesIn(folder, 'user'),
     ),
-    ...named.filter(Boolean).map((folder): Source => {
+    ...named.filter(Boolean).map((folder): SkillSource => {
       return { folder: resolve(folder), kind: 'skill', origin: 'user' };
     }),
   ];
 }
 
-export function shippedSource({ folders }: SkillSettings): Source {
+export function shippedSource({ folders }: SkillSettings): SkillSource {
   const embedded = folders.green ? undefined : embeddedSource('skills');
   return {
     folder: embedded ?? join(folders.installDir, 'skills'),
@@ -76,8 +76,8 @@ export function shippedSource({ folders }: SkillSettings): Source {
 
 function sourcesIn(
   parent: string | undefined,
-  origin: Source['origin'],
-): Source[] {
+  origin: SkillSource['origin'],
+): SkillSource[] {
   // Listing a folder that is not there throws, which is slow for a start.
   if (!parent || !existsSync(parent)) return [];
   return (['skill', 'command'] as const).flatMap((kind) => {
@@ -87,7 +87,7 @@ function sourcesIn(
 }
 
 /** Opens no file. */
-export function entriesOf(source: Source): SkillEntry[] {
+export function entriesOf(source: SkillSource): SkillEntry[] {
   if (source.kind === 'command') return commandsIn(source, []);
   return visibleNames(source.folder).map((name) => ({
     name: slashName(name),
@@ -96,7 +96,7 @@ export function entriesOf(source: Source): SkillEntry[] {
   }));
 }
 
-function commandsIn(source: Source, parents: string[]): SkillEntry[] {
+function commandsIn(source: SkillSource, parents: string[]): SkillEntry[] {
   const folder = join(source.folder, ...parents);
   const files = visibleNames(folder);
   if (parents.length > MAX_COMMAND_DEPTH && files.length > 0) {

@@ -9,7 +9,7 @@ import { writeOut } from '../../platform/stdio.ts';
 import { removeAbandonedTempDirs } from '../../platform/temp.ts';
 import { emptyTurn } from '../../protocol/report.ts';
 import { isVault } from '../../services/config/data-folder.ts';
-import { FORMATS, type Format, printResult } from '../print/output.ts';
+import { FORMATS, type OutputFormat, printResult } from '../print/output.ts';
 import { addRunOptions, type RunFlags } from './options.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
 
@@ -125,7 +125,7 @@ function enterFolder(folder: string | undefined): void {
 }
 
 /** A script that asked for JSON gets JSON, even if its other options are bad. */
-function formatIn(args: string[]): Format {
+function formatIn(args: string[]): OutputFormat {
   const end = args.indexOf('--');
   const words = (end < 0 ? args : args.slice(0, end)).flatMap((arg) =>
     arg.startsWith('--') ? arg.split('=') : arg,

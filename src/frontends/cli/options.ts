@@ -8,7 +8,7 @@ import { STRATEGIES } from '../../protocol/strategy.ts';
 import type { Settings } from '../../services/config/schema.ts';
 import { MODES, type Mode } from '../../services/permission/modes.ts';
 import { isRule, RULE_HELP } from '../../services/permission/rule.ts';
-import { FORMATS, type Format } from '../print/output.ts';
+import { FORMATS, type OutputFormat } from '../print/output.ts';
 
 /** The value of a bare `--resume`: a front end that can ask shows a picker. */
 export const PICK_SESSION = true;
@@ -31,7 +31,7 @@ export interface PermissionFlags {
 export interface RunFlags extends PermissionFlags {
   print?: boolean;
   verbose?: boolean;
-  outputFormat: Format;
+  outputFormat: OutputFormat;
   inputFormat?: 'text' | 'stream-json';
   jsonSchema?: string;
   maxTurns?: number;

@@ -6,7 +6,7 @@ import {
   openDataFolder,
   wantsVault,
 } from '../../services/config/data-folder.ts';
-import { Deadline } from '../print/deadline.ts';
+import { RunDeadline } from '../print/deadline.ts';
 import { runPrint } from '../print/index.ts';
 import { PipedInput } from '../print/stdin.ts';
 import type { RunFlags } from './options.ts';
@@ -38,7 +38,7 @@ async function runHere(prompt: string, flags: RunFlags): Promise<number> {
     throw new UsageError(
       '--input-format stream-json gives a result for each prompt, so use --output-format stream-json.',
     );
-  const deadline = maxSeconds ? new Deadline(maxSeconds, format) : undefined;
+  const deadline = maxSeconds ? new RunDeadline(maxSeconds, format) : undefined;
   const schema =
     jsonSchema === undefined
       ? undefined

@@ -1,11 +1,11 @@
 import { emptyTurn } from '../../protocol/report.ts';
-import { type Format, printResult, type ScriptResult } from './output.ts';
+import { type OutputFormat, printResult, type ScriptResult } from './output.ts';
 
 /** How long a stopped turn has to end its commands and store its session. */
 const GRACE_MS = 5000;
 
 /** `--max-seconds`, which counts from the start of the process. */
-export class Deadline {
+export class RunDeadline {
   isPast = false;
   /** Stops the work. Until it is set, there is none to stop, and minicode exits at once. */
   stop?: () => void;
@@ -14,7 +14,7 @@ export class Deadline {
 
   constructor(
     private readonly seconds: number,
-    private readonly format: Format,
+    private readonly format: OutputFormat,
   ) {
     setTimeout(() => this.expire(), seconds * 1000 - performance.now()).unref();
   }

@@ -9,9 +9,9 @@ import { onStopSignal } from '../../platform/signals.ts';
 import { writeErr } from '../../platform/stdio.ts';
 import type { TurnResult } from '../../protocol/event.ts';
 import { describeOutcome, emptyTurn } from '../../protocol/report.ts';
-import type { Deadline } from './deadline.ts';
+import type { RunDeadline } from './deadline.ts';
 import {
-  type Format,
+  type OutputFormat,
   printJson,
   printResult,
   type ScriptResult,
@@ -27,12 +27,12 @@ export interface PrintOptions {
   /** The part of `prompt` that was not piped in. */
   typed: string;
   piped?: PipedInput;
-  format: Format;
+  format: OutputFormat;
   logLevel?: LogLevel;
   /** More prompts follow on stdin. */
   isStreamed?: boolean;
   schema?: AnswerSchema;
-  deadline?: Deadline;
+  deadline?: RunDeadline;
 }
 
 /** Runs a turn for each prompt, with nobody to ask. The exit code is that of the first to fail. */
@@ -150,7 +150,11 @@ async function resultOf(
   }
 }
 
-function watch(session: Session, format: Format, logLevel: LogLevel): void {
+function watch(
+  session: Session,
+  format: OutputFormat,
+  logLevel: LogLevel,
+): void {
   session.subscribe(reportProgress(logLevel));
   if (format === 'stream-json') {
     printJson({

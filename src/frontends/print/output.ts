@@ -4,7 +4,7 @@ import type { StopReason, TurnResult } from '../../protocol/event.ts';
 import { EXIT_CODES, toReport } from '../../protocol/report.ts';
 
 export const FORMATS = ['text', 'json', 'stream-json'] as const;
-export type Format = (typeof FORMATS)[number];
+export type OutputFormat = (typeof FORMATS)[number];
 
 /** A turn's result, with what only a script's options can add. */
 export interface ScriptResult extends Omit<TurnResult, 'stopReason'> {
@@ -15,7 +15,7 @@ export interface ScriptResult extends Omit<TurnResult, 'stopReason'> {
 
 /** Writes a run's last words, and returns its exit code. */
 export function printResult(
-  format: Format,
+  format: OutputFormat,
   turn: ScriptResult,
   sessionId?: string,
 ): number {

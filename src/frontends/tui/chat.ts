@@ -7,7 +7,7 @@ import type { ContentPart } from '../../protocol/message.ts';
 import type { Config } from '../../services/config/index.ts';
 import { Activity } from './activity.ts';
 import { Attention } from './attention.ts';
-import { Feed } from './feed.ts';
+import { TranscriptFeed } from './feed.ts';
 import { expandShellLine } from './input/shell-line.ts';
 import type { Look } from './look.ts';
 import type { Display } from './screen/display.ts';
@@ -21,7 +21,7 @@ export type ExitAction = 'exit' | 'setup';
 
 /** The current session: what the user sends goes in, its events come out. */
 export class Chat {
-  readonly feed: Feed;
+  readonly feed: TranscriptFeed;
   readonly activity: Activity;
   readonly status: StatusLine;
   readonly attention: Attention;
@@ -35,7 +35,7 @@ export class Chat {
     config: Config,
     readonly end: (ending: ExitAction) => void,
   ) {
-    this.feed = new Feed(display, look);
+    this.feed = new TranscriptFeed(display, look);
     this.activity = new Activity(look, () => display.refresh());
     this.status = new StatusLine(look, config.folders.home);
     this.attention = new Attention(display, look, config);

@@ -2,7 +2,7 @@ import { Input } from '@earendil-works/pi-tui/dist/components/input.js';
 import type { Answer, Choice, Request } from '../../protocol/request.ts';
 import { isKey, typedText, wheelLines } from './input/keys.ts';
 import type { Look } from './look.ts';
-import { type Block, remembered, type Size } from './screen/frame.ts';
+import { remembered, type ScreenBlock, type Size } from './screen/frame.ts';
 import { oneLine, reveal, wrap } from './text.ts';
 
 const MAX_CHOICE_ROWS = 10;
@@ -14,7 +14,9 @@ export class Dialog {
   private page = 1;
   private overflows = false;
   private input?: Input;
-  private readonly body: Block = remembered((width) => this.drawBody(width));
+  private readonly body: ScreenBlock = remembered((width) =>
+    this.drawBody(width),
+  );
 
   constructor(
     readonly request: Request,

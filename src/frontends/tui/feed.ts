@@ -5,17 +5,17 @@ import { type Item, itemsOf, Transcript } from '../../protocol/transcript.ts';
 import type { ChecklistItem } from '../../protocol/view.ts';
 import type { Look } from './look.ts';
 import { type Display, MORE_EXISTS } from './screen/display.ts';
-import { type Block, remembered } from './screen/frame.ts';
+import { remembered, type ScreenBlock } from './screen/frame.ts';
 import { lastOf, oneLine } from './text.ts';
 
 /** About three screens. */
 const REPLAYED_ITEMS = 30;
 
 /** Turns a session's events into the transcript, and keeps what is pending. */
-export class Feed {
+export class TranscriptFeed {
   todos: ChecklistItem[] = [];
   private transcript = new Transcript();
-  private readonly liveBlocks = new WeakMap<Item, Block>();
+  private readonly liveBlocks = new WeakMap<Item, ScreenBlock>();
 
   constructor(
     private readonly display: Display,
@@ -55,7 +55,7 @@ export class Feed {
   }
 
   /** A call that `asking` names is left to its dialog. */
-  live(asking?: string): Block[] {
+  live(asking?: string): ScreenBlock[] {
     return this.transcript.live
       .filter((item) => item.kind !== 'call' || item.id !== asking)
       .map((item) => {

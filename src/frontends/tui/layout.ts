@@ -4,7 +4,7 @@ import type { Dialogs } from './dialogs.ts';
 import type { Composer } from './input/composer.ts';
 import type { Keyboard } from './input/keyboard.ts';
 import type { Look } from './look.ts';
-import type { Frame, Size } from './screen/frame.ts';
+import type { ScreenFrame, Size } from './screen/frame.ts';
 import { wrap } from './text.ts';
 
 interface Parts {
@@ -16,7 +16,7 @@ interface Parts {
 }
 
 /** Stacks all that lies under the finished transcript. */
-export function compose(parts: Parts, { columns, rows }: Size): Frame {
+export function compose(parts: Parts, { columns, rows }: Size): ScreenFrame {
   const { look, chat, composer, dialogs, keyboard } = parts;
   const { feed, activity, status, session } = chat;
   const footer = keyboard.hint

@@ -4,7 +4,7 @@ import type { View } from '../../protocol/view.ts';
 import type { Config } from '../../services/config/index.ts';
 import type * as Render from './render/index.ts';
 import { createTheme, type Theme } from './render/theme.ts';
-import type { Block } from './screen/frame.ts';
+import type { ScreenBlock } from './screen/frame.ts';
 import { reveal, wrap } from './text.ts';
 
 /** Colours, language and the drawing of items: what every part draws with. */
@@ -29,17 +29,17 @@ export class Look {
     return this.loaded;
   }
 
-  item(item: Item, live = false): Block {
+  item(item: Item, live = false): ScreenBlock {
     return (width, expanded) =>
       this.renderer.item(item, width, { expanded, live });
   }
 
-  view(view: View): Block {
+  view(view: View): ScreenBlock {
     return (width) => ['', ...this.renderer.view(view, width)];
   }
 
   /** Translated plain text. */
-  text(english: string, style = (line: string): string => line): Block {
+  text(english: string, style = (line: string): string => line): ScreenBlock {
     return (width) => ['', ...wrap(reveal(this.t(english)), width).map(style)];
   }
 }

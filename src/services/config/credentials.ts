@@ -10,7 +10,7 @@ import {
   type Server,
 } from './server.ts';
 
-export interface Credentials {
+export interface ServerCredentials {
   apiKey?: string;
   bearer?: boolean;
   headers?: Record<string, string>;
@@ -24,7 +24,7 @@ export function credentialsFor(
   server: Server,
   layers: readonly Layer[],
   env: Environment,
-): Credentials {
+): ServerCredentials {
   const origin = originOf(server.baseUrl);
   const own = layers
     .flatMap((layer, index) =>
@@ -108,7 +108,7 @@ function presetKey(
   { preset, baseUrl }: Server,
   layers: readonly Layer[],
   env: Environment,
-): Credentials {
+): ServerCredentials {
   if (!preset) return {};
   const address = presetAddress(preset, env);
   const usual = presets[preset]?.baseUrl;

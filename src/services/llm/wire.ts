@@ -27,7 +27,7 @@ export interface ServerEvent {
 }
 
 /** Fills in a draft from what the server sends. */
-export interface Reader {
+export interface ReplyReader {
   event(event: object): void;
   /** Takes a reply that was not streamed; false if `body` is no such thing. */
   whole(body: object): boolean;
@@ -49,7 +49,7 @@ export interface Wire {
   body(outgoing: Outgoing): object;
   /** Passes over keep-alives, and throws a `SyntaxError` at damaged JSON. */
   decode(body: AsyncIterable<Uint8Array>): AsyncIterable<ServerEvent>;
-  reader(draft: Draft): Reader;
+  reader(draft: Draft): ReplyReader;
 }
 
 export const WIRES: Record<Api, () => Promise<{ wire: Wire }>> = {

@@ -19,7 +19,7 @@ import {
   stampOf,
 } from '../code/source-files.ts';
 import { languageIdOf, type ServerSpec } from './catalogue.ts';
-import { type Connection, connect, type StartServer } from './connection.ts';
+import { connect, type LspConnection, type StartServer } from './connection.ts';
 import { pathOf, uriOf } from './positions.ts';
 import type { ServerProcess } from './process.ts';
 import { connectTsserver, tsserverErrors } from './tsserver.ts';
@@ -74,7 +74,7 @@ interface Document {
 /** One running language server, and what it has been told of the project. */
 export class Client {
   readonly maxOpen: number;
-  readonly #connection: Connection;
+  readonly #connection: LspConnection;
   readonly #queue = new Queue();
   readonly #open = new Map<string, Document>();
   /** The tokens of the work that the server says it is doing. */

@@ -9,7 +9,7 @@ import type { OnOutput } from '../../platform/process.ts';
 import type { ServerProcess } from './process.ts';
 
 /** The protocol's messages, however they reach the server. */
-export interface Connection {
+export interface LspConnection {
   process: ServerProcess;
   request<T>(method: string, params: object): Promise<T>;
   notify(method: string, params: object): void;
@@ -24,7 +24,10 @@ const TRY_AGAIN = [-32800, -32801, -32802];
 const MAX_TRIES = 20;
 const RETRY_MS = 100;
 
-export function connect(start: StartServer, onMessage: OnMessage): Connection {
+export function connect(
+  start: StartServer,
+  onMessage: OnMessage,
+): LspConnection {
   const input = new PassThrough();
   const process = start((chunk) => input.write(chunk));
   const output = new Writable({

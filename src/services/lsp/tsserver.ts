@@ -11,7 +11,7 @@ import type {
   Range,
   TextEdit,
 } from 'vscode-languageserver-protocol';
-import type { Connection, StartServer } from './connection.ts';
+import type { LspConnection, StartServer } from './connection.ts';
 import { pathOf, uriOf } from './positions.ts';
 
 type Send = <T>(command: string, args: object) => Promise<T>;
@@ -36,7 +36,7 @@ interface Response {
   body?: unknown;
 }
 
-export function connectTsserver(start: StartServer): Connection {
+export function connectTsserver(start: StartServer): LspConnection {
   const input = new PassThrough();
   const process = start((chunk) => input.write(chunk));
   const waiting = new Map<number | undefined, (response: Response) => void>();
@@ -131,7 +131,7 @@ async function translate(
 
 /** Asks for a file's errors, which the Language Server Protocol would only push, late and with no version. */
 export async function tsserverErrors(
-  { request }: Connection,
+  { request }: LspConnection,
   file: string,
 ): Promise<Diagnostic[]> {
   type Found = Span & { text: string; category: string };

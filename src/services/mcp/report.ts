@@ -1,6 +1,6 @@
 import type { Config } from '../config/index.ts';
 import { projectFiles } from './places.ts';
-import type { Server } from './server.ts';
+import type { McpServer } from './server.ts';
 
 export function untrustedNotes(config: Config): string[] {
   if (config.project.trusted) return [];
@@ -10,7 +10,7 @@ export function untrustedNotes(config: Config): string[] {
 }
 
 /** A line for each server, for a person. */
-export function describeServers(servers: readonly Server[]): string[] {
+export function describeServers(servers: readonly McpServer[]): string[] {
   if (servers.length === 0)
     return ['No MCP servers. Add one with: minicode mcp add'];
   return servers.map(({ name, status, offer, problem, skipped, entry }) => {

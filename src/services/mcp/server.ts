@@ -13,7 +13,7 @@ import { addressOf, asStrings, type McpServerConfig } from './server-config.ts';
 export interface ServerServices {
   config: Config;
   logins: Logins;
-  onFailure?(server: Server): void;
+  onFailure?(server: McpServer): void;
 }
 
 const MAX_PROBLEM_CHARS = 1000;
@@ -27,7 +27,7 @@ export function httpForMcp(config: Config): HttpClient {
 }
 
 /** A configured server, and how its connection stands. */
-export class Server {
+export class McpServer {
   readonly name: string;
   status: 'disabled' | 'connecting' | 'connected' | 'failed';
   problem?: string;

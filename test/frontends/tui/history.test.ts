@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test';
-import { History } from '../../../src/frontends/tui/input/history.ts';
+import { InputHistory } from '../../../src/frontends/tui/input/history.ts';
 import {
   createRedactor,
   REDACTED,
@@ -10,10 +10,13 @@ const redact = createRedactor(['sk-secret']);
 
 test('two terminals share a history that holds no key', () => {
   const folder = tempDir();
-  const [one, two] = [new History(folder, redact), new History(folder, redact)];
+  const [one, two] = [
+    new InputHistory(folder, redact),
+    new InputHistory(folder, redact),
+  ];
   one.add('use sk-secret');
   two.add('next');
-  expect(new History(folder, redact).entries).toEqual([
+  expect(new InputHistory(folder, redact).entries).toEqual([
     `use ${REDACTED}`,
     'next',
   ]);
@@ -21,7 +24,7 @@ test('two terminals share a history that holds no key', () => {
 
 test('a file from a newer version is left alone', async () => {
   const folder = tempDir({ 'input-history.json': '{"version":2}' });
-  new History(folder, redact).add('hello');
+  new InputHistory(folder, redact).add('hello');
   expect(await Bun.file(`${folder}/input-history.json`).json()).toEqual({
     version: 2,
   });

@@ -6,7 +6,7 @@ import type { BackEnd } from './choice.ts';
 
 export const MAX_EXCERPT = 1000;
 
-export interface Hit {
+export interface WebResult {
   url: string;
   title?: string | null;
   content?: string | null;
@@ -17,7 +17,7 @@ interface Provider {
     input: SearchInput,
     backEnd: BackEnd,
   ): RequestInit & { query?: Record<string, string> };
-  read(body: string): Hit[];
+  read(body: string): WebResult[];
 }
 
 const text = z.string().nullish();
@@ -71,7 +71,7 @@ function post(headers: Record<string, string>, body: object): RequestInit {
   };
 }
 
-function readJson(body: string): Hit[] {
+function readJson(body: string): WebResult[] {
   const { data } = jsonAnswer.safeParse(parseJson(body));
   if (!data)
     throw new Error(
@@ -84,10 +84,10 @@ function readJson(body: string): Hit[] {
   return results.map((hit) => ({ ...hit, content: hit.content ?? hit.text }));
 }
 
-function readDuckDuckGo(html: string): Hit[] {
-  const hits: Record<keyof Hit, string>[] = [];
+function readDuckDuckGo(html: string): WebResult[] {
+  const hits: Record<keyof WebResult, string>[] = [];
   const result = '.web-result:not(.result--ad)';
-  const append = (field: keyof Hit, more: string): void => {
+  const append = (field: keyof WebResult, more: string): void => {
     const hit = hits.at(-1);
     if (hit) hit[field] += more;
   };

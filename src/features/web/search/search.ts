@@ -4,7 +4,7 @@ import { readBody } from '../body.ts';
 import { Deadline } from '../deadline.ts';
 import type { SearchInput } from '../inputs.ts';
 import type { BackEnd } from './choice.ts';
-import { type Hit, MAX_EXCERPT, PROVIDERS } from './providers.ts';
+import { MAX_EXCERPT, PROVIDERS, type WebResult } from './providers.ts';
 
 const TIMEOUT_SECONDS = 30;
 
@@ -40,7 +40,7 @@ function explain({ provider }: BackEnd, status: number, body: string): string {
   return `${provider} answered with HTTP ${status}. ${cause}`;
 }
 
-function describe({ title, url, content }: Hit, index: number): string {
+function describe({ title, url, content }: WebResult, index: number): string {
   const excerpt = head(content?.replace(/\s+/g, ' ') ?? '', MAX_EXCERPT);
   return `${index + 1}. ${title || url}\n${url}\n${excerpt}`.trim();
 }

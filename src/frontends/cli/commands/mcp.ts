@@ -11,7 +11,7 @@ import {
   describeServers,
   untrustedNotes,
 } from '../../../services/mcp/report.ts';
-import { Server } from '../../../services/mcp/server.ts';
+import { McpServer } from '../../../services/mcp/server.ts';
 import type { McpServerConfig } from '../../../services/mcp/server-config.ts';
 import { shownPath } from '../../../services/storage/vaults.ts';
 import { printJson } from '../../print/output.ts';
@@ -68,7 +68,7 @@ async function list({ json }: { json?: boolean }): Promise<void> {
     config,
     logins: new Logins(config),
   };
-  const servers = entries.map((entry) => new Server(entry, services));
+  const servers = entries.map((entry) => new McpServer(entry, services));
   for (const server of servers) server.start(process.cwd());
   await Promise.all(servers.map(({ settled }) => settled));
   await Promise.all(servers.map((server) => server.close()));

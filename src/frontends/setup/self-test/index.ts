@@ -22,7 +22,7 @@ import type { DoctorCheck } from '../doctor.ts';
 import { ScriptedJob } from './job.ts';
 import { withoutPrivate } from './privacy.ts';
 import { probeSandbox } from './sandbox.ts';
-import type { Outcome, Scratch } from './scratch.ts';
+import type { CheckOutcome, Scratch } from './scratch.ts';
 import { driveTerminalUi, measureTerminal } from './terminal.ts';
 
 /** Calls `onCheck` as each check ends. */
@@ -33,10 +33,10 @@ export async function selfTest(
   const checks: DoctorCheck[] = [];
   async function run(
     name: string,
-    test: () => Outcome | Promise<Outcome>,
+    test: () => CheckOutcome | Promise<CheckOutcome>,
   ): Promise<void> {
     const outcome = await Promise.try(test).catch(
-      (error): Outcome => ({
+      (error): CheckOutcome => ({
         status: 'fail',
         detail: withoutPrivate(messageOf(error), env),
       }),

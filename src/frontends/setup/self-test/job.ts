@@ -23,9 +23,9 @@ import { openVault } from '../../../services/storage/vault/open.ts';
 import { projectFolder } from '../../../services/store/projects.ts';
 import { SessionStore } from '../../../services/store/sessions.ts';
 import {
+  type CheckOutcome,
   ensure,
   eventually,
-  type Outcome,
   type Scratch,
   WAIT_MS,
 } from './scratch.ts';
@@ -68,7 +68,7 @@ export class ScriptedJob {
     this.#opened.catch(() => {});
   }
 
-  async fixBug(): Promise<Outcome> {
+  async fixBug(): Promise<CheckOutcome> {
     const { app, session } = await this.#opened;
     const limit = setTimeout(() => session.interrupt(), 2 * WAIT_MS);
     const { text, error } = await session.run(DEMO_PROMPT);
@@ -90,7 +90,7 @@ export class ScriptedJob {
     };
   }
 
-  async undo(): Promise<Outcome> {
+  async undo(): Promise<CheckOutcome> {
     const { app } = await this.#opened;
     const { source, files, fix } = DEMO_PROJECT;
     ensure(this.#read(source)?.includes(fix), 'The job left no edit to undo.');
@@ -111,7 +111,7 @@ export class ScriptedJob {
     };
   }
 
-  async interrupt(): Promise<Outcome> {
+  async interrupt(): Promise<CheckOutcome> {
     const { session } = await this.#opened;
     let hasEnded = false;
     const running = this.#run('tree').finally(() => (hasEnded = true));
@@ -128,7 +128,7 @@ export class ScriptedJob {
     };
   }
 
-  async inspectVault(): Promise<Outcome> {
+  async inspectVault(): Promise<CheckOutcome> {
     await this.#opened;
     await this.close();
     const stored = readdirSync(this.#dataDir, { recursive: true })

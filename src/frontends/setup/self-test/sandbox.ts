@@ -9,9 +9,9 @@ import { listen } from '../../../platform/sandbox/sockets.ts';
 import { parseJson } from '../../../protocol/json.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { withoutPrivate } from './privacy.ts';
-import { ensure, type Outcome, type Scratch, WAIT_MS } from './scratch.ts';
+import { type CheckOutcome, ensure, type Scratch, WAIT_MS } from './scratch.ts';
 
-export async function probeSandbox(scratch: Scratch): Promise<Outcome> {
+export async function probeSandbox(scratch: Scratch): Promise<CheckOutcome> {
   const cwd = scratch.folder('confined');
   const config = await loadConfig(scratch.settings, {
     env: { ...scratch.env, MINICODE_HOME: scratch.folder('unused') },

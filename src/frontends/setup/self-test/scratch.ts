@@ -6,7 +6,7 @@ import type { DoctorCheck } from '../doctor.ts';
 export const WAIT_MS = 60_000;
 
 /** Its detail is the self-test's own text. A check that fails throws instead. */
-export type Outcome = Omit<DoctorCheck, 'name'>;
+export type CheckOutcome = Omit<DoctorCheck, 'name'>;
 
 /** Where the checks work, apart from all that is the user's. */
 export interface Scratch {

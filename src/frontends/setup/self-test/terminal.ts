@@ -2,7 +2,12 @@ import { join } from 'node:path';
 import { tail } from '../../../platform/clip.ts';
 import { type PipedProcess, startProcess } from '../../../platform/process.ts';
 import { selfCommand } from '../../../platform/self.ts';
-import { ensure, eventually, type Outcome, type Scratch } from './scratch.ts';
+import {
+  type CheckOutcome,
+  ensure,
+  eventually,
+  type Scratch,
+} from './scratch.ts';
 
 const TYPED = 'self-test 你好';
 const ANSWER_MS = 2000;
@@ -10,7 +15,7 @@ const ANSWER_MS = 2000;
 const SAMPLES = { 'box lines': '─│●', Chinese: '中文', emoji: '✅' };
 
 /** Runs the demo in the terminal UI, in a pseudo-terminal. */
-export async function driveTerminalUi(scratch: Scratch): Promise<Outcome> {
+export async function driveTerminalUi(scratch: Scratch): Promise<CheckOutcome> {
   const cwd = scratch.folder('terminal');
   const script = Bun.isStandaloneExecutable
     ? []
@@ -73,7 +78,7 @@ export async function driveTerminalUi(scratch: Scratch): Promise<Outcome> {
 }
 
 /** Asks the user's own terminal where its cursor is after each sample. */
-export async function measureTerminal(): Promise<Outcome> {
+export async function measureTerminal(): Promise<CheckOutcome> {
   const { stdin, stderr } = process;
   if (!stdin.isTTY || !stderr.isTTY)
     return { status: 'warn', detail: 'Not tested, as this is no terminal.' };

@@ -8,7 +8,7 @@ import type { Display } from '../screen/display.ts';
 import type { Tty } from '../screen/tty.ts';
 import { Completion } from './completion.ts';
 import { mentionsOfDropped } from './dropped.ts';
-import { History } from './history.ts';
+import { InputHistory } from './history.ts';
 import { PastedImages, withoutMarkers } from './images.ts';
 import { isKey } from './keys.ts';
 import { HistorySearch } from './search.ts';
@@ -31,7 +31,7 @@ interface Parts {
 /** The draft: its editor, history and completion. */
 export class Composer {
   private readonly editor: Editor;
-  private readonly history: History;
+  private readonly history: InputHistory;
   private readonly images = new PastedImages();
   private search?: HistorySearch;
 
@@ -39,7 +39,7 @@ export class Composer {
     const { chat, look, host } = parts;
     const { projectDir, redact } = chat.session.setup;
     this.editor = createEditor(parts);
-    this.history = new History(projectDir, redact);
+    this.history = new InputHistory(projectDir, redact);
     for (const entry of this.history.entries)
       this.editor.addToHistory(plain(entry));
     this.editor.setAutocompleteProvider(

@@ -10,7 +10,7 @@ const MAX_ENTRIES = 500;
 const MAX_ENTRY_CHARS = 4000;
 
 /** What was typed in a project, oldest first. */
-export class History {
+export class InputHistory {
   entries: string[];
   private readonly path: string;
 

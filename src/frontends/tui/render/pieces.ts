@@ -7,14 +7,17 @@ const MOST = 12_000;
 const FENCE = /^ *(`{3,}(?=[^`]*$)|~{3,})(.{0,40})/;
 
 /** A stretch of Markdown that can be drawn without the rest. */
-export interface Piece {
+export interface MarkdownPiece {
   length: number;
   /** The opening line of the fence that is still open at its end. */
   fence?: string;
 }
 
 /** The first piece of `text`, which starts inside `fence`. All, if it is short. */
-export function firstPiece(text: string, fence: string | undefined): Piece {
+export function firstPiece(
+  text: string,
+  fence: string | undefined,
+): MarkdownPiece {
   const lines = head(text, MOST).split(/(?<=\n)/);
   if (text.length > MOST && lines.length > 1) lines.pop();
   let length = 0;

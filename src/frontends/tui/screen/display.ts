@@ -10,7 +10,12 @@ import {
   SHOW_CURSOR,
   titleCodes,
 } from './codes.ts';
-import { type Block, type Frame, type Size, toPicture } from './frame.ts';
+import {
+  type ScreenBlock,
+  type ScreenFrame,
+  type Size,
+  toPicture,
+} from './frame.ts';
 import { FullScreen } from './full.ts';
 import { InlineScreen } from './inline.ts';
 import type { Painter, Tty } from './tty.ts';
@@ -23,7 +28,7 @@ const FRAME_MS = 33;
 
 interface DisplayOptions {
   fullscreen: boolean;
-  frame(size: Size): Frame;
+  frame(size: Size): ScreenFrame;
 }
 
 /** Decides when to paint, and on which of the two screens. */
@@ -33,8 +38,8 @@ export class Display implements Painter {
   private shownTitle = '';
   private readonly inline = new InlineScreen();
   private full?: FullScreen;
-  private recent: Block[] = [];
-  private unprinted: Block[] = [];
+  private recent: ScreenBlock[] = [];
+  private unprinted: ScreenBlock[] = [];
   private expanded = false;
   private timer?: Timer;
   private due = false;
@@ -46,7 +51,7 @@ export class Display implements Painter {
   ) {}
 
   /** Adds to the finished transcript. */
-  append(...blocks: Block[]): void {
+  append(...blocks: ScreenBlock[]): void {
     this.recent = this.capped([...this.recent, ...blocks]);
     this.unprinted.push(...blocks);
     if (this.full) this.unprinted = this.capped(this.unprinted);
@@ -177,7 +182,7 @@ export class Display implements Painter {
     return this.unprinted.splice(0).flatMap((block) => block(columns, false));
   }
 
-  private capped(blocks: Block[]): Block[] {
+  private capped(blocks: ScreenBlock[]): ScreenBlock[] {
     if (blocks.length <= KEPT_BLOCKS) return blocks;
     const more = this.look.text(MORE_EXISTS, this.look.theme.dim);
     return [more, ...lastOf(blocks, KEPT_BLOCKS - 1)];

@@ -11,12 +11,12 @@ export interface Size {
 }
 
 /** A piece of the transcript, which can be drawn at any width. */
-export type Block = (width: number, expanded: boolean) => string[];
+export type ScreenBlock = (width: number, expanded: boolean) => string[];
 
 /** All that can still change. */
-export interface Frame {
+export interface ScreenFrame {
   /** The end of the transcript: replies and calls under way. */
-  live: Block[];
+  live: ScreenBlock[];
   /** What stays at the bottom. One line may hold pi-tui's cursor marker. */
   controls: string[];
 }
@@ -41,7 +41,7 @@ export function toPicture(marked: string[], { columns, rows }: Size): Picture {
 }
 
 /** Draws a block again only when its width or its folding has changed. */
-export function remembered(block: Block): Block {
+export function remembered(block: ScreenBlock): ScreenBlock {
   let last: { width: number; expanded: boolean; lines: string[] } | undefined;
   return (width, expanded) => {
     if (last?.width !== width || last.expanded !== expanded)

@@ -1,15 +1,20 @@
 import { ERASE_LINE, moveTo } from './codes.ts';
-import { type Block, type Picture, remembered, type Size } from './frame.ts';
+import {
+  type Picture,
+  remembered,
+  type ScreenBlock,
+  type Size,
+} from './frame.ts';
 
 /** The alternate screen: a window on the transcript, which it scrolls itself. */
 export class FullScreen {
   private shown: string[] = [];
   private size = '';
-  private readonly drawn = new WeakMap<Block, Block>();
+  private readonly drawn = new WeakMap<ScreenBlock, ScreenBlock>();
   /** Lines scrolled back. */
   private offset = 0;
   /** While scrolled back the transcript is held still, whatever arrives. */
-  private held?: Block[];
+  private held?: ScreenBlock[];
 
   get scrolled(): boolean {
     return this.offset > 0;
@@ -21,7 +26,7 @@ export class FullScreen {
 
   /** Exactly `rows` lines. Blocks above the window are not drawn. */
   window(
-    blocks: Block[],
+    blocks: ScreenBlock[],
     { columns, rows }: Size,
     expanded: boolean,
   ): string[] {

@@ -6,9 +6,9 @@ import type {
   RawMessageStreamEvent,
 } from '@anthropic-ai/sdk/resources/messages';
 import { argumentText, type Draft, type DraftPart } from '../reply/draft.ts';
-import { type Reader, Refusal } from '../wire.ts';
+import { Refusal, type ReplyReader } from '../wire.ts';
 
-export class AnthropicReader implements Reader {
+export class AnthropicReader implements ReplyReader {
   private readonly partAt = new Map<number, DraftPart>();
   /** The input count leaves out cached tokens, so it is kept apart. */
   private uncached = 0;

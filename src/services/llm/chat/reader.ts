@@ -7,7 +7,7 @@ import type {
   Usage,
 } from '../../../protocol/message.ts';
 import { argumentText, type Draft, type DraftCall } from '../reply/draft.ts';
-import { type Reader, Refusal } from '../wire.ts';
+import { Refusal, type ReplyReader } from '../wire.ts';
 
 // What servers really send, which is looser than OpenAI's own types.
 interface Chunk {
@@ -64,7 +64,7 @@ type ReasoningField = (typeof REASONING_FIELDS)[number];
 const FAILED_FINISH =
   /error|context_window|content_filter|sensitive|insufficient|abort|MALFORMED/;
 
-export class ChatReader implements Reader {
+export class ChatReader implements ReplyReader {
   private text?: TextPart;
   private reasoning?: ReasoningPart & { replay: JsonObject };
   private readonly calls: DraftCall[] = [];

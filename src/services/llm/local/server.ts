@@ -7,7 +7,7 @@ import { makeTempDir } from '../../../platform/temp.ts';
 import { toJson } from '../json.ts';
 import type { ModelFile } from './files.ts';
 import { runnable, type ServerProgram, serverEnvironment } from './program.ts';
-import { type ServerProcess, spawnServer } from './spawn.ts';
+import { type LlamaProcess, spawnServer } from './spawn.ts';
 import { tunedEnvironment } from './tuning.ts';
 
 export interface ServerPlan {
@@ -44,7 +44,7 @@ export class LlamaServer {
   failure: string | undefined;
   /** The beginning of its log, which names its devices and instructions. */
   startLog = '';
-  private child: ServerProcess | undefined;
+  private child: LlamaProcess | undefined;
   private stopped = false;
   private ready = false;
 

@@ -9,7 +9,7 @@ const WATCHED = `scratch=$1; shift; exec 3<&0
 { read -r _ <&3; kill -9 $$; rm -rf "$scratch" "$scratch.owner"; } >/dev/null 2>&1 &
 exec "$@" </dev/null 3<&- >&2`;
 
-export type ServerProcess = Bun.Subprocess<'pipe', 'ignore', 'pipe'>;
+export type LlamaProcess = Bun.Subprocess<'pipe', 'ignore', 'pipe'>;
 
 /**
  * Starts a program in `scratch` that cannot outlive minicode. On Windows the
@@ -19,7 +19,7 @@ export function spawnServer(
   argv: string[],
   env: Environment,
   scratch: string,
-): ServerProcess {
+): LlamaProcess {
   const posix = process.platform !== 'win32';
   const watcher =
     posix && isProgram('/bin/sh')

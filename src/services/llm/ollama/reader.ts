@@ -1,6 +1,6 @@
 import type { ReasoningPart, TextPart } from '../../../protocol/message.ts';
 import { argumentText, type Draft } from '../reply/draft.ts';
-import type { Reader } from '../wire.ts';
+import type { ReplyReader } from '../wire.ts';
 
 interface Chunk {
   message?: {
@@ -20,7 +20,7 @@ interface Chunk {
   eval_duration?: number;
 }
 
-export class OllamaReader implements Reader {
+export class OllamaReader implements ReplyReader {
   private text?: TextPart;
   private reasoning?: ReasoningPart;
 

@@ -6,9 +6,9 @@ import type {
 } from 'openai/resources/responses/responses';
 import type { Usage } from '../../../protocol/message.ts';
 import { argumentText, type Draft, type DraftPart } from '../reply/draft.ts';
-import { type Reader, Refusal } from '../wire.ts';
+import { Refusal, type ReplyReader } from '../wire.ts';
 
-export class ResponsesReader implements Reader {
+export class ResponsesReader implements ReplyReader {
   private readonly partAt = new Map<number, DraftPart>();
   private readonly closed = new Set<DraftPart>();
 
