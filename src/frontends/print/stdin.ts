@@ -30,7 +30,8 @@ export class PipedInput {
 
   /** Hands later input to `take`, which says whether it could still use it. */
   async follow(take: (text: string) => boolean): Promise<void> {
-    while (!this.#hasUnused && (await this.#next)) {
+    // A parent that resets the socket has nothing more to say.
+    while (!this.#hasUnused && (await this.#next?.catch(() => undefined))) {
       this.#hasUnused = true;
       const text = await this.#read(false).catch((error) =>
         writeErr(`minicode: ${messageOf(error)}`),
