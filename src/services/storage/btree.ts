@@ -28,6 +28,10 @@ export class BtreePage {
   readonly isLeaf: boolean;
   private readonly type: number;
   private readonly header: number;
+  /** Where the list of the cells' offsets starts. */
+  private readonly list: number;
+  /** The longest row that needs no overflow page. */
+  private readonly mostLocal: number;
   /** Where `varint` reads next. */
   private at = 0;
 
@@ -39,6 +43,9 @@ export class BtreePage {
     this.type = bytes.readUInt8(this.header);
     this.isLeaf = this.type !== INDEX_INTERIOR && this.type !== TABLE_INTERIOR;
     this.cells = bytes.readUInt16BE(this.header + 3);
+    this.list = this.header + (this.isLeaf ? 8 : 12);
+    this.mostLocal =
+      this.type === TABLE_LEAF ? bytes.length - 35 : this.share(64);
   }
 
   /** There is one child more than there are cells. */
@@ -71,7 +78,7 @@ export class BtreePage {
     this.at = this.offsetOf(cell) + (this.isLeaf ? 0 : POINTER_BYTES);
     const size = this.varint();
     if (this.type === TABLE_LEAF) this.varint();
-    const local = this.localBytes(size);
+    const local = size <= this.mostLocal ? size : this.localBytes(size);
     return { start: this.at, end: this.at + local, spilled: size - local };
   }
 
@@ -91,25 +98,29 @@ export class BtreePage {
   /** Reads the overflow pages of all its rows. */
   readOverflow(read: ReadPage): void {
     if (this.type === TABLE_INTERIOR) return;
-    for (let cell = 0; cell < this.cells; cell++)
-      this.overflow(this.payload(cell), read);
+    const skipped = this.isLeaf ? 0 : POINTER_BYTES;
+    for (let cell = 0; cell < this.cells; cell++) {
+      // A size of one byte is too small to overflow, and most rows have one.
+      if ((this.bytes[this.offsetOf(cell) + skipped] as number) >= 128)
+        this.overflow(this.payload(cell), read);
+    }
   }
 
-  /** The format's rule for how much of a row stays in the page. */
+  /** The format's rule for how much of a long row stays in the page. */
   private localBytes(size: number): number {
-    const usable = this.bytes.length;
-    const share = (parts: number): number =>
-      Math.floor(((usable - 12) * parts) / 255) - 23;
-    const most = this.type === TABLE_LEAF ? usable - 35 : share(64);
-    if (size <= most) return size;
-    const least = share(32);
-    const fitted = least + ((size - least) % (usable - POINTER_BYTES));
-    return fitted <= most ? fitted : least;
+    const least = this.share(32);
+    const fitted =
+      least + ((size - least) % (this.bytes.length - POINTER_BYTES));
+    return fitted <= this.mostLocal ? fitted : least;
+  }
+
+  private share(parts: number): number {
+    return Math.floor(((this.bytes.length - 12) * parts) / 255) - 23;
   }
 
   private offsetOf(cell: number): number {
-    const list = this.header + (this.isLeaf ? 8 : 12);
-    return this.bytes.readUInt16BE(list + 2 * cell);
+    const at = this.list + 2 * cell;
+    return ((this.bytes[at] as number) << 8) | (this.bytes[at + 1] as number);
   }
 
   /** Seven bits a byte, with the top bit set on all but the last. */

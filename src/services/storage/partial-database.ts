@@ -104,7 +104,7 @@ export class PartialDatabase extends Database {
     if (!vault || existsSync(path)) return undefined;
     if ((blobInfo(path)?.size ?? 0) < PIECE_BYTES) return undefined;
     // The vault takes in no file with this prefix.
-    const copy = join(vault.root, `.minicode-${crypto.randomUUID()}`);
+    const copy = join(vault.root, `.minicode-${Math.random()}`);
     let db: PartialDatabase | undefined;
     try {
       const pages = new SealedPages(vault, path);

@@ -13,7 +13,13 @@ import { rememberVault } from '../../../src/services/storage/vaults.ts';
 import { tempDir } from '../../support/temp.ts';
 
 const NAME = 'knowledge/index.sqlite';
-const SPECIAL = ['connections', 'CAFÉ', '数据库连接池', 'z'.repeat(3000)];
+const LONG = 'z'.repeat(5000);
+const SPECIAL = [
+  'connections',
+  'CAFÉ',
+  '数据库连接池',
+  `${LONG}b ${LONG}c ${LONG}f`,
+];
 const wordOf = (rank) =>
   `w${[...String(rank)].map((digit) => 'bcfghkmpqx'[digit]).join('')}`;
 
@@ -29,8 +35,12 @@ const embedderOf = (dimension) => ({
 });
 
 /** An index with a history: many writes, removals, rows longer than a page, and a merge that is half done. */
-async function build(files, embedder) {
+async function build(files, embedder, pageBytes) {
   const path = join(tempDir(), 'index.sqlite');
+  if (pageBytes) {
+    using empty = new Database(path);
+    empty.run(`PRAGMA page_size = ${pageBytes}; VACUUM`);
+  }
   let state = 1;
   const random = () => {
     state = (state * 48_271) % (2 ** 31 - 1);
@@ -44,7 +54,7 @@ async function build(files, embedder) {
   for (let file = 0; file < files; file++) {
     const texts = Array.from({ length: 50 }, () => text(40));
     texts.push(
-      `${text(2000)} ${SPECIAL[file % SPECIAL.length]} only${wordOf(file)}`,
+      `${text(file % 5 ? 1000 : 5000)} ${SPECIAL[file % SPECIAL.length]} only${wordOf(file)}`,
     );
     // Every seventh takes the place of an earlier file.
     const source = `file ${file % 7 === 6 ? file >> 1 : file}`;
@@ -98,34 +108,51 @@ const search = (path, text, embedder, limit = 10) =>
 const large = await build(200, embedderOf(16));
 const RARE = `only${wordOf(199)}`;
 
-test('a search finds the same as in clear, and never decrypts the whole index', async () => {
-  const { vault, path } = sealed(large);
-  const word = fc.oneof(
-    fc.nat(20).map(wordOf),
-    fc.nat(6000).map(wordOf),
-    fc.constantFrom(...SPECIAL, 'connecting', 'cafe', '连接', 'aaa', '龘', '?'),
-  );
-  await fc.assert(
-    fc.asyncProperty(
-      fc.array(word, { minLength: 1, maxLength: 6 }),
-      fc.constantFrom(undefined, embedderOf(16)),
-      fc.constantFrom(1, 10, 300),
-      async (words, ...rest) => {
-        const text = words.join(' ');
-        expect(await search(path, text, ...rest)).toEqual(
-          await search(large, text, ...rest),
-        );
-        expect(fs.readdirSync(vault.root)).toEqual([]);
-      },
-    ),
-    { seed: 1, numRuns: 80 },
-  );
-  const list = (index) => index.sources();
-  expect(await withIndex({ path }, list)).toEqual(
-    await withIndex({ path: large }, list),
-  );
-  expect(fs.readdirSync(vault.root)).toEqual([]);
-});
+test.each([
+  ['of today', large],
+  [
+    'with the 4 KiB pages of earlier versions',
+    await build(200, embedderOf(16), 4096),
+  ],
+])(
+  'an index %s finds the same as in clear, and is never decrypted whole',
+  async (_, large) => {
+    const { vault, path } = sealed(large);
+    const word = fc.oneof(
+      fc.nat(20).map(wordOf),
+      fc.nat(6000).map(wordOf),
+      fc.constantFrom(
+        ...SPECIAL,
+        'connecting',
+        'cafe',
+        '连接',
+        'aaa',
+        '龘',
+        '?',
+      ),
+    );
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(word, { minLength: 1, maxLength: 6 }),
+        fc.constantFrom(undefined, embedderOf(16)),
+        fc.constantFrom(1, 10, 300),
+        async (words, ...rest) => {
+          const text = words.join(' ');
+          expect(await search(path, text, ...rest)).toEqual(
+            await search(large, text, ...rest),
+          );
+          expect(fs.readdirSync(vault.root)).toEqual([]);
+        },
+      ),
+      { seed: 1, numRuns: 50 },
+    );
+    const list = (index) => index.sources();
+    expect(await withIndex({ path }, list)).toEqual(
+      await withIndex({ path: large }, list),
+    );
+    expect(fs.readdirSync(vault.root)).toEqual([]);
+  },
+);
 
 test('a rare word costs a small part of the frames', async () => {
   const { path } = sealed(large);
@@ -136,8 +163,8 @@ test('a rare word costs a small part of the frames', async () => {
 });
 
 test('vectors that are longer than a page are read whole', async () => {
-  const embedder = embedderOf(9000);
-  const clear = await build(3, embedder);
+  const embedder = embedderOf(40_000);
+  const clear = await build(1, embedder);
   const { path } = sealed(clear);
   expect(await search(path, 'nothing', embedder)).toEqual(
     await search(clear, 'nothing', embedder),

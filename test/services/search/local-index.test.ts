@@ -225,6 +225,43 @@ test('in a large index, the best chunk is found wherever it lies, and with no ra
     ]);
   }));
 
+test('a large index gives the best scores that scoring all of it would', async () => {
+  const path = newPath();
+  const words = [...'bcfghkmp'].map((letter) => `w${letter}`);
+  const shares = [0.7, 0.55, 0.4, 0.35, 0.2, 0.05, 0.002, 0.0001];
+  const draw = (...seed) => Bun.hash.xxHash32(seed.join()) / 2 ** 32;
+  // No two words stand side by side, so none earns a bonus.
+  const texts = Array.from({ length: 30_000 }, (_, n) =>
+    words
+      .filter((word, at) => draw(n, word) < shares[at])
+      .map((word) => `${word} pad `.repeat(1 + 4 * draw(word, n) ** 4))
+      .join('pad '.repeat(20 * draw(n))),
+  );
+  await withIndex({ path }, async (index) => {
+    await index.put('a', '1', chunks(...texts));
+    await index.sources();
+    using db = new Database(path);
+    const all = db.query(
+      'SELECT -bm25(words) FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?',
+    );
+    await fc.assert(
+      fc.asyncProperty(
+        fc.subarray(words, { minLength: 1 }),
+        fc.constantFrom(1, 10, 100),
+        async (query, limit) => {
+          const hits = await index.search({ text: query.join(' '), limit });
+          expect(hits.map(({ score }) => score)).toEqual(
+            all
+              .values(query.join(' OR '), limit)
+              .map(([score]) => expect.closeTo(score, 4)),
+          );
+        },
+      ),
+      { seed: 1, numRuns: 30 },
+    );
+  });
+});
+
 test('vectors find what keywords miss, across pages', () =>
   withIndex({ embedder: letters() }, async (index, notices) => {
     await index.put(

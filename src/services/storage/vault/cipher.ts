@@ -1,10 +1,8 @@
-import {
-  createCipheriv,
-  createDecipheriv,
-  createSecretKey,
-  hkdfSync,
-  type KeyObject,
-} from 'node:crypto';
+import type { KeyObject } from 'node:crypto';
+
+// An `import` would also load all that the module puts off, which takes 3 ms.
+const { createCipheriv, createDecipheriv, createSecretKey, hkdfSync } =
+  process.getBuiltinModule('node:crypto');
 
 /** Starts each frame, so that the next one can be found after a damaged one. */
 const MAGIC = Buffer.from([0xf5, 0x6d, 0x63, 0x01]);

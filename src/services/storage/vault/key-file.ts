@@ -1,10 +1,4 @@
-import {
-  createPublicKey,
-  type KeyObject,
-  privateDecrypt,
-  publicEncrypt,
-  randomBytes,
-} from 'node:crypto';
+import type { KeyObject } from 'node:crypto';
 import {
   closeSync,
   constants,
@@ -18,6 +12,10 @@ import { keyFromPassphrase } from '../../../platform/passphrase.ts';
 import { parseJson } from '../../../protocol/json.ts';
 import { readIfThere, syncFile } from '../disk.ts';
 import { Frames, subkey } from './cipher.ts';
+
+// As in cipher.ts, this is quicker than an `import`.
+const { createPublicKey, privateDecrypt, publicEncrypt, randomBytes } =
+  process.getBuiltinModule('node:crypto');
 
 const VERSION = 1;
 /** Without the key all is lost, so it is there twice. */

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { codeOf, UsageError } from '../../../platform/errors.ts';
 import { removeIfKilled } from '../../../platform/if-killed.ts';
@@ -40,7 +39,7 @@ export function openVault(dataDir: string, secret: Secret): Vault {
 export function createVault(dataDir: string, passphrase: string): Vault {
   const folder = vaultFolder(dataDir);
   const draft = `${folder}.${process.pid}.tmp`;
-  const key = randomBytes(32);
+  const key = crypto.getRandomValues(Buffer.alloc(32));
   const file = withPassphrase({}, key, passphrase);
   try {
     mkdirSync(draft, { mode: 0o700 });
