@@ -1,5 +1,6 @@
-/** Refuses the two slips by which a model saves what it only meant to refer to. */
+/** Refuses the slips by which a model saves what it only meant to refer to. */
 import { languageOf } from '../../services/code/languages.ts';
+import { CUT_MARK } from '../../services/code/strings.ts';
 
 const COMMENT =
   /^(?:\/\/+|#+|\/\*+|\{\/\*|<!--|--|;+)\s*(.*?)\s*(?:\*\/\}?|-->)?$/;
@@ -12,6 +13,31 @@ const PLAIN_OMISSION =
 const LINE_NUMBER = /^ *(\d+)(?:\t|→|$)/;
 /** Fewer lines than this may be dropped on purpose beside such a comment. */
 const MIN_LOST_LINES = 2;
+
+/** Read shows no more of a line than this. */
+export const MAX_LINE_LENGTH = 2000;
+/** Lines that begin alike for this long are versions of one line. */
+const SAME_START = 200;
+
+/** A model that writes a whole file back copies a long line only as far as it was shown. */
+export function refuseCutLines(before: string, after: string): void {
+  const long = before.split('\n').filter((one) => one.length > MAX_LINE_LENGTH);
+  if (long.length === 0) return;
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const lost = new Set(
+    long
+      .map((line) => line.trim())
+      .filter((line) => !now.has(line))
+      .map((line) => line.slice(0, SAME_START)),
+  );
+  const isCut = (line: string): boolean =>
+    lost.has(line.slice(0, SAME_START)) &&
+    (line.length <= MAX_LINE_LENGTH || line.includes(CUT_MARK));
+  if (now.difference(old).values().some(isCut))
+    throw new Error(
+      `Nothing was saved: Read shows only the first ${MAX_LINE_LENGTH} characters of a line, and Write would drop the rest of it. Use Edit.`,
+    );
+}
 
 /** `before` and `after` are the text that is replaced, and its replacement. */
 export function refuseDamage(

@@ -9,6 +9,7 @@ import {
 } from '../../services/code/languages.ts';
 import { clip, lineEnd } from '../../services/code/strings.ts';
 import { formatOf } from '../../services/documents/formats.ts';
+import { MAX_LINE_LENGTH } from './damage.ts';
 import { binaryError, MAX_EDIT_BYTES, newHasher } from './document.ts';
 import type { ReadInput } from './inputs.ts';
 import { mustExist } from './lookup.ts';
@@ -16,7 +17,6 @@ import { Page } from './page.ts';
 import type { Target } from './target.ts';
 
 const DEFAULT_LINES = 2000;
-const MAX_LINE_LENGTH = 2000;
 const CHUNK_BYTES = 1 << 20;
 /** The most of a result that an outline may take. */
 const OUTLINE_SHARE = 1 / 3;

@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { BOM } from '../../platform/text.ts';
 import type { PlannedWrite } from './change.ts';
-import { refuseDamage } from './damage.ts';
+import { refuseCutLines, refuseDamage } from './damage.ts';
 import {
   applySplices,
   emptyDocument,
@@ -40,6 +40,7 @@ export async function planWrite(
   const text = base.bom && content.startsWith(BOM) ? content.slice(1) : content;
   const lf = toLf(base.text);
   refuseDamage(target.name, lf, toLf(text));
+  refuseCutLines(lf, toLf(text));
   const whole = { start: 0, end: lf.length };
   const splices = lf.includes('\n')
     ? toRawSplices(base.text, lf, [{ ...whole, text: toLf(text) }])

@@ -7,7 +7,7 @@ import {
   type ToolCall,
   textOf,
 } from '../../protocol/message.ts';
-import { createFiring } from './fire.ts';
+import { createHookRunner } from './fire.ts';
 import type { HookServices } from './index.ts';
 import { type HookSource, tabulate } from './table.ts';
 import type { HookOutput } from './verdict.ts';
@@ -32,7 +32,7 @@ export function bindHooks(
   services: HookServices,
 ): Extension {
   const { hooks, skipped } = tabulate(sources);
-  const { fire, takeLate, end } = createFiring(hooks, services);
+  const { fire, takeLate, end } = createHookRunner(hooks, services);
   const stateOf = perSession(
     (): State => ({ before: new Map(), stopBlocks: 0 }),
   );

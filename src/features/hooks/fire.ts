@@ -39,7 +39,7 @@ export interface HookRunner {
   end(session: Session): Promise<void>;
 }
 
-export function createFiring(
+export function createHookRunner(
   hooks: readonly Hook[],
   services: HookServices,
 ): HookRunner {

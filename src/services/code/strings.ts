@@ -16,10 +16,12 @@ function splitsCharacter(text: string, index: number): boolean {
   return (text.codePointAt(index - 1) ?? 0) > 0xffff;
 }
 
+export const CUT_MARK = '… [line cut]';
+
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text;
   const end = splitsCharacter(text, length) ? length - 1 : length;
-  return `${text.slice(0, end)}… [line cut]`;
+  return text.slice(0, end) + CUT_MARK;
 }
 
 /** Cuts between words, since half of a secret value would not be recognised and hidden. */
