@@ -228,14 +228,14 @@ test('in a large index, the best chunk is found wherever it lies, and with no ra
 test('a large index gives the best scores that scoring all of it would', async () => {
   const path = newPath();
   const words = [...'bcfghkmp'].map((letter) => `w${letter}`);
-  const shares = [0.7, 0.55, 0.4, 0.35, 0.2, 0.05, 0.002, 0.0001];
   const draw = (...seed) => Bun.hash.xxHash32(seed.join()) / 2 ** 32;
-  // No two words stand side by side, so none earns a bonus.
-  const texts = Array.from({ length: 30_000 }, (_, n) =>
-    words
-      .filter((word, at) => draw(n, word) < shares[at])
-      .map((word) => `${word} pad `.repeat(1 + 4 * draw(word, n) ** 4))
-      .join('pad '.repeat(20 * draw(n))),
+  // Few chunks hold two of the words, and never side by side, which earns a bonus.
+  const texts = Array.from({ length: 48_000 }, (_, n) =>
+    Array.from({ length: n % 500 ? 1 : 2 }, (_, at) => {
+      const word = words[Math.floor(words.length * draw(n, at) ** 1.2)];
+      const padding = 'pad '.repeat(1 + 30 * draw(n, word));
+      return `${word} ${padding}`.repeat(1 + 6 * draw(word, n) ** 8);
+    }).join(''),
   );
   await withIndex({ path }, async (index) => {
     await index.put('a', '1', chunks(...texts));
