@@ -18,6 +18,8 @@ export interface Agent {
   launch(modelUrl: string): Launch;
   /** The call with which a model makes this agent run `command`. */
   shellCall(command: string): Call;
+  /** Ends what its runs have left in the background. */
+  stop?(): void;
 }
 
 export function minicode(

@@ -45,10 +45,14 @@ export async function measureAll(
   agents: readonly Agent[],
 ): Promise<number[]> {
   const series = agents.map((agent) => ({ agent, samples: [] as number[] }));
-  for (let round = 0; round <= benchmark.rounds; round++) {
-    for (const { agent, samples } of series) {
-      samples.push(await benchmark.measure(agent));
+  try {
+    for (let round = 0; round <= benchmark.rounds; round++) {
+      for (const { agent, samples } of series) {
+        samples.push(await benchmark.measure(agent));
+      }
     }
+  } finally {
+    for (const agent of agents) agent.stop?.();
   }
   return series.map(({ samples }) => median(samples.slice(1)));
 }

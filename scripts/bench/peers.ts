@@ -73,6 +73,11 @@ function codex(root: string): Agent {
       files: { '.codex/config.toml': codexConfig(baseUrl, home) },
     }),
     shellCall: (cmd) => ({ name: 'exec_command', input: { cmd } }),
+    // Its terminal UI leaves a server running.
+    stop: () =>
+      void Bun.spawnSync([executable, 'app-server', 'daemon', 'stop'], {
+        env: { PATH: '/usr/bin:/bin', HOME: home },
+      }),
   };
 }
 
