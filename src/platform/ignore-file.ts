@@ -3,24 +3,32 @@ import ignore, { type Ignore } from 'ignore';
 import { withSlashes } from './paths.ts';
 
 const OPTIONS = { ignorecase: false, allowRelativePaths: true };
+/** `ignore` remembers every path that it is asked about, so it is renewed after this many. */
+const MAX_REMEMBERED = 5000;
 
-/** One folder's patterns, in the syntax of `.gitignore`. */
-export interface IgnoreLevel {
-  patterns: Ignore;
-  /** The length of that folder's path, with its last separator. */
-  prefixLength: number;
-}
+/** One folder's patterns, in the syntax of `.gitignore`. They are compiled when first needed. */
+export class IgnoreLevel {
+  /** The length of the folder's path, with its last separator. */
+  readonly #prefixLength: number;
+  #patterns: Ignore | undefined;
+  #asked = 0;
 
-export function ignoreLevel(folder: string, text: string): IgnoreLevel {
-  return {
-    patterns: ignore(OPTIONS).add(text),
-    prefixLength: join(folder, sep).length,
-  };
-}
+  constructor(
+    folder: string,
+    private readonly text: string,
+  ) {
+    this.#prefixLength = join(folder, sep).length;
+  }
 
-/** `ignore` remembers every path that it is asked about. */
-export function withFreshCache(level: IgnoreLevel): IgnoreLevel {
-  return { ...level, patterns: ignore(OPTIONS).add(level.patterns) };
+  /** Undefined if no pattern speaks of `path`. */
+  ignores(path: string, isFolder: boolean): boolean | undefined {
+    if (!this.#patterns || ++this.#asked % MAX_REMEMBERED === 0)
+      this.#patterns = ignore(OPTIONS).add(this.#patterns ?? this.text);
+    const { ignored, unignored } = this.#patterns.test(
+      withSlashes(path.slice(this.#prefixLength)) + (isFolder ? '/' : ''),
+    );
+    return ignored || unignored ? ignored : undefined;
+  }
 }
 
 /** The first of `levels` that speaks of `path` decides, so give the nearest first. */
@@ -29,11 +37,9 @@ export function isIgnored(
   path: string,
   isFolder: boolean,
 ): boolean {
-  for (const { patterns, prefixLength } of levels) {
-    const { ignored, unignored } = patterns.test(
-      withSlashes(path.slice(prefixLength)) + (isFolder ? '/' : ''),
-    );
-    if (ignored || unignored) return ignored;
+  for (const level of levels) {
+    const ignored = level.ignores(path, isFolder);
+    if (ignored !== undefined) return ignored;
   }
   return false;
 }

@@ -2,10 +2,8 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import {
-  type IgnoreLevel,
-  ignoreLevel,
+  IgnoreLevel,
   isIgnored,
-  withFreshCache,
 } from './ignore-file.ts';
 import { readTextFile } from './text.ts';
 
@@ -23,7 +21,7 @@ export class IgnoreRules {
     entries: Entry[],
   ): Promise<Entry[]> {
     const names = new Set(entries.map((entry) => entry.name));
-    const levels = (await this.#levelsOf(folder, names)).map(withFreshCache);
+    const levels = await this.#levelsOf(folder, names);
     const prefix = join(folder, sep);
     return entries.filter(
       (entry) =>
@@ -46,13 +44,13 @@ export class IgnoreRules {
     // or a nearer file let it in. Rules that ignore it have no more say.
     const inherited = (
       isTop ? [] : await this.#levelsOf(dirname(folder))
-    ).filter((level) => !isIgnored([withFreshCache(level)], folder, true));
+    ).filter((level) => !level.ignores(folder, true));
     const files = IGNORE_FILES.filter((file) => has(file.replace(/\/.*/, '')));
     if (files.length === 0) return inherited;
     const texts = await Promise.all(
       files.map((file) => readRules(join(folder, file))),
     );
-    return [ignoreLevel(folder, texts.join('\n')), ...inherited];
+    return [new IgnoreLevel(folder, texts.join('\n')), ...inherited];
   }
 }
 

@@ -2,8 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { repositoryRoot } from '../../platform/find-file.ts';
 import {
-  type IgnoreLevel,
-  ignoreLevel,
+  IgnoreLevel,
   isIgnored,
 } from '../../platform/ignore-file.ts';
 import { ancestors, isInside } from '../../platform/paths.ts';
@@ -40,7 +39,7 @@ export function withRules(
   const text = readRules(join(folder, name));
   if (!text) return outer;
   return {
-    levels: [ignoreLevel(folder, text), ...outer.levels],
+    levels: [new IgnoreLevel(folder, text), ...outer.levels],
     signature: String(Bun.hash(`${outer.signature}\0${text}`)),
   };
 }
