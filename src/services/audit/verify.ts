@@ -1,28 +1,39 @@
 import { basename } from 'node:path';
 import { parseJson } from '../../protocol/json.ts';
-import { readBlob } from '../storage/blobs.ts';
+import { readPieces } from '../storage/blobs.ts';
 import { type AuditEntry, auditFiles, hashOf, VERSION } from './trail.ts';
 
-export interface Trail {
-  entries: AuditEntry[];
-  /** Each edit, gap and damaged line. */
-  problems: string[];
-}
-
-export function readTrail(dataDir: string): Trail {
-  const trail: Trail = { entries: [], problems: [] };
+/** The entries, oldest first. Each edit, gap and damaged line is added to `problems`. */
+export function* readTrail(
+  dataDir: string,
+  problems: string[],
+): Generator<AuditEntry> {
+  let last: AuditEntry | undefined;
   for (const file of auditFiles(dataDir)) {
-    const lines = readBlob(file)?.toString().split('\n') ?? [];
-    for (const [at, line] of lines.entries()) {
+    let number = 0;
+    for (const line of linesOf(file)) {
+      number++;
       if (!line.trim()) continue;
       const entry = parseJson(line.trim()) as AuditEntry | undefined;
-      const problem = problemWith(entry, trail.entries.at(-1));
+      const problem = problemWith(entry, last);
       if (problem)
-        trail.problems.push(`${basename(file)}, line ${at + 1}: ${problem}.`);
-      if (typeof entry?.hash === 'string') trail.entries.push(entry);
+        problems.push(`${basename(file)}, line ${number}: ${problem}.`);
+      if (typeof entry?.hash !== 'string') continue;
+      last = entry;
+      yield entry;
     }
   }
-  return trail;
+}
+
+function* linesOf(file: string): Generator<string> {
+  const decoder = new TextDecoder();
+  let rest = '';
+  for (const piece of readPieces(file)) {
+    const lines = (rest + decoder.decode(piece, { stream: true })).split('\n');
+    rest = lines.pop() ?? '';
+    yield* lines;
+  }
+  yield rest;
 }
 
 function problemWith(

@@ -20,24 +20,41 @@ export function define(command: Command): void {
 
 async function audit({ verify, json }: Flags): Promise<void> {
   const { folders } = await openDataFolder(process.env, { ephemeral: true });
-  const { entries, problems } = readTrail(folders.dataDir);
-  if (!verify) {
-    for (const problem of problems) writeErr(problem);
-    if (json) printJson(entries);
-    else
-      writeOut(entries.map(lineOf).join('\n') || 'The audit trail is empty.');
-    return;
+  const problems: string[] = [];
+  const entries = readTrail(folders.dataDir, problems);
+  if (verify) return report(entries, problems, json);
+  if (json) printJson([...entries]);
+  else list(entries);
+  for (const problem of problems) writeErr(problem);
+}
+
+function list(entries: Iterable<AuditEntry>): void {
+  let isEmpty = true;
+  for (const entry of entries) {
+    writeOut(lineOf(entry));
+    isEmpty = false;
   }
+  if (isEmpty) writeOut('The audit trail is empty.');
+}
+
+/** `problems` fills as `entries` are read. */
+function report(
+  entries: Iterable<AuditEntry>,
+  problems: string[],
+  json?: true,
+): void {
+  let count = 0;
+  let last: string | null = null;
+  for (const { hash } of entries) [count, last] = [count + 1, hash];
   const ok = problems.length === 0;
-  const last = entries.at(-1)?.hash ?? null;
   process.exitCode = ok ? 0 : 1;
-  if (json) printJson({ ok, entries: entries.length, last, problems });
+  if (json) printJson({ ok, entries: count, last, problems });
   else if (!ok)
     writeOut(['The audit trail is broken:', ...problems].join('\n  '));
   else if (!last) writeOut('The audit trail is empty.');
   else
     writeOut(
-      `The audit trail is whole: ${entries.length} entries, of which the last has the hash ${last}.\nKeep that hash elsewhere: only it can show that the end was cut off, or all was written anew.`,
+      `The audit trail is whole: ${count} entries, of which the last has the hash ${last}.\nKeep that hash elsewhere: only it can show that the end was cut off, or all was written anew.`,
     );
 }
 
