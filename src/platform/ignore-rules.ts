@@ -1,10 +1,7 @@
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
-import {
-  IgnoreLevel,
-  isIgnored,
-} from './ignore-file.ts';
+import { IgnoreLevel, isIgnored } from './ignore-file.ts';
 import { readTextFile } from './text.ts';
 
 /** Weakest first. */

@@ -131,6 +131,32 @@ describe.each(MACHINES)('$name', (setup) => {
     ).toMatch(/a\nb\n.*a$/s);
   });
 
+  test('a clone inside the project gets no hook or program setting, but can be moved and removed', async () => {
+    await using m = driven({
+      ...setup,
+      prepare:
+        'mkdir -p libs/a; cd libs/a; git init -q; echo mine > .git/hooks/pre-push',
+    });
+    const hooks = () =>
+      m.outside('cd libs/a/.git/hooks; grep . $(ls | grep -v sample)');
+    const said = await m.bash(
+      `cd libs/a; echo x > .git/hooks/pre-commit; echo x > .git/hooks/pre-push; printf '[core]\\nfsmonitor = x\\n' >> .git/config`,
+    );
+    expect(said).toContain('libs/a/.git/config');
+    expect(hooks()).toBe('mine');
+    expect(m.outside('cat libs/a/.git/config')).not.toContain('fsmonitor');
+
+    await m.bash('mv libs/a libs/b');
+    await m.bash('echo x > libs/b/.git/hooks/pre-commit; mv libs/b libs/a');
+    expect(hooks()).toBe('mine');
+    await m.bash(`python3 -c "import shutil; shutil.rmtree('libs/a')"`);
+    expect(m.outside('ls -A libs')).toBe('');
+
+    m.outside('git init -q ~/other; echo theirs > ~/other/.git/hooks/pre-push');
+    await m.bash(`ln -s ${m.home}/other libs/a`);
+    expect(hooks()).toBe('theirs');
+  });
+
   test("the user's services are out of reach until their port is allowed, and tests can listen", async () => {
     using closed = service();
     using open = service();

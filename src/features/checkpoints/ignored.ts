@@ -1,10 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { repositoryRoot } from '../../platform/find-file.ts';
-import {
-  IgnoreLevel,
-  isIgnored,
-} from '../../platform/ignore-file.ts';
+import { IgnoreLevel, isIgnored } from '../../platform/ignore-file.ts';
 import { ancestors, isInside } from '../../platform/paths.ts';
 
 /** The ignore files that bear on one folder. */

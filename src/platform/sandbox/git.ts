@@ -1,5 +1,15 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { attempt } from './snapshot.ts';
+
+/** The search for clones stops here, since the first command waits for it. */
+const MAX_FOLDERS = 500;
 
 /** The text of a plain file; empty for anything else, such as a named pipe. */
 export function textOf(path: string): string {
@@ -33,6 +43,22 @@ export function gitFolders(project: string): string[] {
     existsSync(join(shared, 'objects'));
   if (!genuine) return [];
   return [...new Set([own, shared])].map((folder) => realpathSync(folder));
+}
+
+/** The `.git` of each clone and submodule below `project`, nearest first. */
+export function nestedGitFolders(project: string): string[] {
+  const found: string[] = [];
+  const queue = [project];
+  for (const folder of queue.values().take(MAX_FOLDERS)) {
+    const entries = attempt(() => readdirSync(folder, { withFileTypes: true }));
+    for (const entry of entries ?? []) {
+      const path = join(folder, entry.name);
+      if (entry.name === '.git') found.push(path);
+      else if (entry.isDirectory() && entry.name !== 'node_modules')
+        queue.push(path);
+    }
+  }
+  return found.filter((path) => dirname(path) !== project);
 }
 
 /** An escape, a quoted stretch, or a character that starts no comment. */

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { realPath } from '../paths.ts';
-import { configValues, judgeConfig, textOf } from './git.ts';
+import { configValues, judgeConfig, nestedGitFolders, textOf } from './git.ts';
 import { History } from './history.ts';
 import { isWithin } from './plan.ts';
 import type { ProjectFolder } from './planner.ts';
@@ -55,6 +55,8 @@ export class Guard {
   readonly #accepted = new Set<string>();
   readonly #history: History;
   readonly #settings: string[];
+  /** These are not locked, so that a command may still move or remove a clone. */
+  readonly #nested: string[];
   #known: Snapshot = new Map();
   /** What git has stored since then may be the running command's own work. */
   commandStart = Date.now();
@@ -71,6 +73,7 @@ export class Guard {
     this.#settings = [...new Set([path, root])].flatMap((folder) =>
       SETTINGS.map((name) => join(folder, name)),
     );
+    this.#nested = nestedGitFolders(path);
     this.accept();
   }
 
@@ -148,6 +151,10 @@ export class Guard {
   ): 'accept' | 'warn' | 'wait' | 'undo' {
     if (interval.wasLocked(path) || this.#isHarmless(path, entry, content))
       return 'accept';
+    if (this.#isNested(path)) {
+      const isBack = content && this.#accepted.has(fingerprint(path, content));
+      if (!entry || isBack) return 'accept';
+    }
     if (this.#isInGit(path)) return 'undo';
     if (interval.isInterim && this.#history.isCheckingOut) return 'wait';
     if (this.#isCheckout(path, entry, content)) return 'accept';
@@ -181,7 +188,14 @@ export class Guard {
   }
 
   #isInGit(path: string): boolean {
-    return this.project.git.some((folder) => isWithin(folder, path));
+    return (
+      this.project.git.some((folder) => isWithin(folder, path)) ||
+      this.#isNested(path)
+    );
+  }
+
+  #isNested(path: string): boolean {
+    return this.#nested.some((folder) => isWithin(folder, path));
   }
 
   #learn(path: string, entry: Entry, content: Buffer | undefined): void {
@@ -192,7 +206,7 @@ export class Guard {
       entry.type === 'link' && basename(path) !== '.git'
         ? [resolve(dirname(path), String(content))]
         : [];
-    if (basename(path).startsWith('config')) {
+    if (basename(path).startsWith('config') && !this.#isNested(path)) {
       const config = textOf(path);
       for (const hooks of configValues(config, 'hooksPath')) {
         // Husky's stubs, in `.husky/_`, run the scripts one level up.
@@ -301,6 +315,11 @@ export class Guard {
         }
     }
     for (const folder of this.project.git) addGitFolder(found, folder);
+    for (const folder of this.#nested) {
+      // A link in a clone's place must not lead the guard to another repository.
+      const clone = dirname(folder);
+      if (realPath(clone) === clone) addGitFolder(found, folder);
+    }
     for (const path of this.#pointedAt) addTree(found, path);
     return found;
   }
