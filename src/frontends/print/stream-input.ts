@@ -70,6 +70,8 @@ async function inputOf(
   if (data.type === 'control_request') {
     const { request_id, request } = data;
     const isKnown = request.subtype === 'interrupt';
+    // A prompt on the line before must have begun its turn, or nothing would be stopped.
+    await new Promise(setImmediate);
     if (isKnown) interrupt();
     const outcome = isKnown
       ? { subtype: 'success' }
