@@ -23,6 +23,7 @@ const SHARED_CACHES = [
   'src/services/code/parser.ts loaded',
   'src/frontends/server/assets.ts fromSource',
   'src/frontends/web/language.ts translators',
+  'src/frontends/web/chat/attachments.ts inMemory',
 ];
 
 /** These write to the project, the temp folder, or a place that the user names. */

@@ -1,5 +1,8 @@
 import { join } from 'node:path';
 import { embeddedSource } from '../../platform/embedded.ts';
+import type { Config } from '../../services/config/index.ts';
+import { mayTravel } from '../../services/config/key-storage.ts';
+import { vaultOf } from '../../services/storage/vaults.ts';
 import { bundleWeb, type WebBundle } from './bundle.ts';
 
 const ASSETS = new Map([
@@ -15,12 +18,24 @@ const fromSource: { bundle?: Promise<WebBundle> } = {};
 /** A file of the web UI. None is secret, so none needs the token. */
 export async function serveAsset(
   pathname: string,
+  config: Config,
 ): Promise<Response | undefined> {
   const asset = ASSETS.get(pathname);
   if (!asset) return undefined;
-  return new Response(await read(asset.name), {
+  const bytes = await read(asset.name);
+  const body =
+    pathname === '/' && leavesNoTrace(config)
+      ? new TextDecoder().decode(bytes).replace('<html', '<html data-no-trace')
+      : bytes;
+  return new Response(body, {
     headers: { 'content-type': `${asset.type}; charset=utf-8` },
   });
+}
+
+/** Then the page must not leave what is typed in the browser's profile, in clear and on this computer. */
+function leavesNoTrace(config: Config): boolean {
+  const { dataDir, writable } = config.folders;
+  return mayTravel(config) || !writable || Boolean(vaultOf(dataDir));
 }
 
 async function read(name: string): Promise<Uint8Array | undefined> {

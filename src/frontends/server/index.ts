@@ -12,7 +12,9 @@
  * - schemas.ts and openapi.ts describe the API.
  * - assets.ts serves the web UI, which bundle.ts builds.
  */
+
 import { codeOf, messageOf, UsageError } from '../../platform/errors.ts';
+import type { Config } from '../../services/config/index.ts';
 import { serveAsset } from './assets.ts';
 import { Dispatcher, failure } from './dispatch.ts';
 import { Guard, SECURITY_HEADERS } from './guard.ts';
@@ -54,9 +56,13 @@ export function listen(hub: Hub, host: string, port: number): Listening {
       maxRequestBodySize: MAX_BODY_BYTES,
       websocket: socketHandler(hub),
       async fetch(request, self) {
-        const response = await answer(request, self, guard, dispatcher).catch(
-          (error) => failure(hub, error),
-        );
+        const response = await answer(
+          request,
+          self,
+          guard,
+          dispatcher,
+          hub,
+        ).catch((error) => failure(hub, error));
         return response && secured(response);
       },
     });
@@ -81,10 +87,11 @@ async function answer(
   server: Bun.Server<SocketState>,
   guard: Guard,
   dispatcher: Dispatcher,
+  { config }: Hub,
 ): Promise<Response | undefined> {
   guard.checkSite(request);
   const { pathname } = new URL(request.url);
-  if (!/^\/api(\/|$)/.test(pathname)) return page(request, pathname);
+  if (!/^\/api(\/|$)/.test(pathname)) return page(request, pathname, config);
   guard.checkToken(request);
   if (pathname === SOCKET_PATH) {
     const headers = { 'sec-websocket-protocol': 'minicode' };
@@ -100,9 +107,13 @@ async function answer(
   }
 }
 
-async function page({ method }: Request, pathname: string): Promise<Response> {
+async function page(
+  { method }: Request,
+  pathname: string,
+  config: Config,
+): Promise<Response> {
   const asset =
-    ['GET', 'HEAD'].includes(method) && (await serveAsset(pathname));
+    ['GET', 'HEAD'].includes(method) && (await serveAsset(pathname, config));
   if (!asset) throw new HttpError(404, 'There is no such page.');
   return asset;
 }

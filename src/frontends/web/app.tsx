@@ -55,7 +55,7 @@ export function App(): ReactNode {
 
 /** After a restart, the new address opened in one tab lets the others in again. */
 function useAdmitted(): boolean {
-  const token = useStoredText(TOKEN_KEY);
+  const token = useStoredText(TOKEN_KEY, localStorage);
   const [refused, setRefused] = useState('');
   useEffect(() => {
     const refuse = (event: Event): void =>

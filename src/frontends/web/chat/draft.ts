@@ -1,15 +1,12 @@
 import { useEffect, useState } from 'react';
-import { useStoredText, writeText } from '../stored.ts';
+import { draftStorage, useStoredText, writeText } from '../stored.ts';
+import {
+  type Attachment,
+  changeAttachments,
+  keptAttachments,
+} from './attachments.ts';
 
-const STORE = 'attachments';
 const MAX_MEGABYTES = 10;
-
-export interface Attachment {
-  name: string;
-  mediaType: string;
-  /** Base64. */
-  data: string;
-}
 
 export interface Draft {
   text: string;
@@ -25,15 +22,14 @@ export function useDraft(name: string): Draft {
   const [lists, setLists] = useState<Record<string, Attachment[]>>({});
 
   useEffect(() => {
-    stored((store) => store.get(name)).then((kept) =>
-      setLists((all) => ({ [name]: kept ?? [], ...all })),
+    keptAttachments(name).then((kept) =>
+      setLists((all) => ({ [name]: kept, ...all })),
     );
   }, [name]);
 
   function setAttachments(list: Attachment[]): void {
     setLists((all) => ({ ...all, [name]: list }));
-    if (list.length > 0) stored((store) => store.put(list, name));
-    else stored((store) => store.delete(name));
+    changeAttachments(name, () => list);
   }
 
   return {
@@ -43,16 +39,7 @@ export function useDraft(name: string): Draft {
     setAttachments,
     async attach(files) {
       const more = await Promise.all(files.map(readAttachment));
-      // In one transaction, since another drop may be adding files too.
-      const added: Attachment[] = [];
-      await stored((store) => {
-        const reading = store.get(name);
-        reading.addEventListener('success', () => {
-          added.push(...(reading.result ?? []), ...more);
-          store.put(added, name);
-        });
-        return reading;
-      });
+      const added = await changeAttachments(name, (kept) => [...kept, ...more]);
       setLists((all) => ({ ...all, [name]: added }));
     },
   };
@@ -60,10 +47,10 @@ export function useDraft(name: string): Draft {
 
 /** For a chat that goes on under another id, as a fork or a copy does. */
 export async function copyDraft(from: string, to: string): Promise<void> {
-  const text = localStorage.getItem(keyOf(from));
-  const attachments = await stored((store) => store.get(from));
+  const text = draftStorage().getItem(keyOf(from));
+  const attachments = await keptAttachments(from);
   if (text) writeText(keyOf(to), text);
-  if (attachments) await stored((store) => store.put(attachments, to));
+  if (attachments.length > 0) await changeAttachments(to, () => attachments);
 }
 
 function keyOf(name: string): string {
@@ -85,22 +72,4 @@ async function readAttachment(file: File): Promise<Attachment> {
     mediaType: file.type || 'application/octet-stream',
     data: url.split(',')[1] ?? '',
   };
-}
-
-/** IndexedDB, as one picture can be more than localStorage holds. */
-async function stored<T>(
-  act: (store: IDBObjectStore) => IDBRequest<T>,
-): Promise<T> {
-  const opening = indexedDB.open('minicode');
-  opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
-  const database = await resultOf(opening);
-  const store = database.transaction(STORE, 'readwrite').objectStore(STORE);
-  return resultOf(act(store)).finally(() => database.close());
-}
-
-function resultOf<T>(request: IDBRequest<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
 }

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
 import type { WorkflowFile } from '../../../protocol/workflow.ts';
 import { api, messageOf } from '../api.ts';
-import { readStored, writeStored } from '../stored.ts';
+import { draftStorage, readStored, writeStored } from '../stored.ts';
 
 /** What is typed in a field and stands for no value, so that it is not in the text. */
 export interface Unparsed {
@@ -64,7 +64,7 @@ export function dropDraft(name: string): void {
 
 /** The names of the workflows that have unsaved changes in this browser. */
 export function draftNames(): string[] {
-  const keys = Object.keys(localStorage).filter((key) =>
+  const keys = Object.keys(draftStorage()).filter((key) =>
     key.startsWith(KEY_PREFIX),
   );
   return keys.map((key) => key.slice(KEY_PREFIX.length));
