@@ -18,6 +18,8 @@ export interface Input {
 export class Turn {
   /** Whether the loop would still take more input. */
   open = true;
+  /** Whoever began it can set the mode, and is there to approve a plan. */
+  approvesPlan = false;
   /** The text of each input that has been taken. */
   readonly prompts: string[] = [];
   /** What a person typed of those. */

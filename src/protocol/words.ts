@@ -32,3 +32,9 @@ export function findSpelling(
   const wanted = plainName(given);
   return names.find((name) => plainName(name) === wanted);
 }
+
+/** 950, 1.2k, 128k. */
+export function shortCount(count: number): string {
+  if (count < 1000) return String(Math.round(count));
+  return `${Number((count / 1000).toFixed(count < 10_000 ? 1 : 0))}k`;
+}

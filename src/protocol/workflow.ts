@@ -26,6 +26,7 @@ export interface StepProgress {
     | 'failed'
     | 'skipped'
     | 'restored'
+    | 'paused'
     | 'interrupted';
   output?: string;
   error?: string;

@@ -54,9 +54,19 @@ const REPORTS: Phrases = {
   'Still denied, as before: {0}. To lift a rule, resume on the command line and give it to --allow.':
     '仍与之前一样被禁止：{0}。如需解除某条规则，请在命令行恢复会话，并将它传给 --allow。',
   'This session still works as the agent {0}. To change that, resume on the command line with --agent.':
-    '此会话仍以代理 {0} 的身份工作。如需更改，请在命令行用 --agent 恢复会话。',
+    '此会话仍以智能体 {0} 的身份工作。如需更改，请在命令行用 --agent 恢复会话。',
   'This session has no tools, since its agent {0} is gone. Resume on the command line with --agent.':
-    '此会话的代理 {0} 已不存在，因此没有可用工具。请在命令行用 --agent 恢复会话。',
+    '此会话的智能体 {0} 已不存在，因此没有可用工具。请在命令行用 --agent 恢复会话。',
+  'Preparing {0} ({1} characters)': '正在准备 {0}（{1} 个字符）',
+  'Reading the prompt: {0}% of {1}': '正在读取提示词：{0}%，共 {1}',
+  'Carry out this plan?': '执行此计划吗？',
+  'Approve, and ask me before each change': '批准，每次修改前询问我',
+  'Approve, and work in auto mode': '批准，以 auto 模式执行',
+  'Approve, with full access': '批准，给予完全权限',
+  'Change it': '修改计划',
+  'No, discard it': '不，放弃此计划',
+  'The plan is discarded. Plan mode stays on.':
+    '已放弃此计划，仍处于 plan 模式。',
   'Mode: {0}': '模式：{0}',
   'Context: {0} of {1} tokens ({2})': '上下文：{0} / {1} 个 token（{2}）',
   'Tokens: {0} in ({1} cached), {2} out':

@@ -269,6 +269,61 @@ steps:
   });
 }
 
+test("a vault's drafts outlast a reload, and leave nothing in the browser's profile", async () => {
+  using box = machine({
+    script: ['Seen.'],
+    env: { MINICODE_PASSPHRASE: 'open sesame' },
+  });
+  await box.run(['vault', 'seal']);
+  await using ui = await webUi(box, 'en-US');
+  const { page } = ui;
+  await startChat(ui);
+  await page.message.fill('a secret thought');
+  const asked = [];
+  page.on('dialog', (dialog) => {
+    asked.push(dialog.type());
+    return dialog.accept();
+  });
+  await page.message.click();
+  await page.reload();
+  await hasValue(page.message, 'a secret thought');
+  expect(asked).toEqual(['beforeunload']);
+  await page.locator('[type=file]').setInputFiles({
+    name: 'n.txt',
+    mimeType: 'text/plain',
+    buffer: Buffer.from('a secret file'),
+  });
+  await page.button('Remove n.txt').waitFor();
+  const kept = await page.evaluate(async () => [
+    Object.keys(localStorage),
+    await indexedDB.databases(),
+  ]);
+  expect(kept).toEqual([['minicode.token'], []]);
+  await page.button('Send').click();
+  await page.see('Seen.');
+  expect(box.server.requests[0].raw).toContain('a secret file');
+  await page
+    .getByRole('heading', { name: 'a secret thought', exact: true })
+    .waitFor();
+});
+
+test("on a phone, a tall form's failure and buttons are in sight", async () => {
+  using box = machine();
+  await using ui = await webUi(box, 'en-US');
+  const { page } = ui;
+  await page.setViewportSize({ width: 375, height: 667 });
+  await page.open('/bots');
+  await page.button('Add bot').click();
+  await page.field('All tools').uncheck();
+  await page.field('Working folder').fill('nowhere');
+  await page.field('Name').fill('Lost');
+  await page.keyboard.press('Enter');
+  for (const part of [page.dialog.getByRole('alert'), page.button('Save')]) {
+    const { y, height } = await part.boundingBox();
+    expect(y + height).toBeLessThan(667);
+  }
+});
+
 test('a draft overwrites no outside edit, and outlasts a rename', async () => {
   const path = '.minicode/workflows/a.yaml';
   const text = (name) =>
@@ -313,6 +368,23 @@ test('a plan is changed from the message box and approved, and its check is show
   await page.button('Yes').click();
   await page.see(t('Check passed: test -e a.txt'));
   expect(box.server.requests[1].raw).toContain('name it a');
+});
+
+test("plan mode's plan is approved in the page, and a program's turn just ends", async () => {
+  using box = machine({
+    script: ['1. Write a.txt', '1. Write a.txt', write('a.txt'), 'Done.'],
+  });
+  await using ui = await webUi(box, 'zh-CN', {
+    args: ['--permission-mode', 'plan'],
+  });
+  const { page, t } = ui;
+  const id = await startChat(ui);
+  await ui.api('POST', `/api/sessions/${id}/prompts`, { text: 'Add a.txt' });
+  await page.see(t('No files changed.'));
+  await page.say('Add a.txt');
+  await page.button('Approve, and work in auto mode').click();
+  await page.see(t('Files changed: a.txt'));
+  await hasValue(page.field('Permission mode'), 'auto');
 });
 
 test('chats are reviewed, undone once, searched, archived and restored', async () => {

@@ -17,7 +17,9 @@ export function createStrategiesExtension(config: Config): Extension {
     async strategy(session, turn) {
       const ending = await work(session, turn);
       // Elsewhere, whoever answers need not be the one who chose plan mode.
-      const mayApprove = session.setup.atTerminal && strategy !== 'simple';
+      const mayApprove =
+        (session.setup.atTerminal || turn.approvesPlan) &&
+        strategy !== 'simple';
       const isPlan =
         ending[0] === 'end_turn' && session.permissions.mode === 'plan';
       if (!mayApprove || !isPlan) return ending;

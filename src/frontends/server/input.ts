@@ -75,6 +75,9 @@ async function run(
   });
   if (turn && steering !== undefined)
     open.enqueue({ text: steering, attached }, turn);
+  // A program expects the turn to end, and would wait for ever at the plan's approval.
+  else if (turn && session.turn && !input.isProgram)
+    session.turn.approvesPlan = session.permissions.mode === 'plan';
   if (!command) return {};
   return {
     outcome: {

@@ -1,7 +1,8 @@
+import { describeDelta } from '../../protocol/activity.ts';
 import type { Delta, SessionEvent } from '../../protocol/event.ts';
 import { estimateText } from '../../services/context/tokens.ts';
 import type { Look } from './look.ts';
-import { oneLine, shortCount } from './text.ts';
+import { oneLine } from './text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const TICK_MS = 120;
@@ -28,7 +29,7 @@ export class Activity {
       this.doing = 'Working';
       this.start();
     } else if (event.type === 'delta') {
-      this.doing = describe(event.delta);
+      this.doing = oneLine(describeDelta(event.delta));
       this.count(event.delta);
     } else if (event.type === 'message') {
       const { message } = event;
@@ -76,24 +77,5 @@ export class Activity {
   private time(tokens: number): void {
     const elapsed = this.reply ? performance.now() - this.reply.since : 0;
     if (elapsed >= MIN_TIMED_MS) this.speed = (tokens * 1000) / elapsed;
-  }
-}
-
-function describe(delta: Delta): string {
-  switch (delta.kind) {
-    case 'text':
-      return 'Writing';
-    case 'reasoning':
-      return 'Thinking';
-    case 'call':
-      return `Preparing ${oneLine(delta.name)} (${shortCount(delta.size)} characters)`;
-    case 'restart':
-      return 'Trying again';
-    case 'waiting': {
-      const { done = 0, total } = delta;
-      return total
-        ? `Reading the prompt: ${Math.floor((done * 100) / total)}% of ${shortCount(total)}`
-        : 'Waiting for the model';
-    }
   }
 }

@@ -2,9 +2,10 @@ import { basename, sep } from 'node:path';
 import type { Session } from '../../agent/session.ts';
 import { backgroundJobs } from '../../features/shell/jobs.ts';
 import { branchOf, checkoutOf } from '../../platform/repository.ts';
+import { shortCount } from '../../protocol/words.ts';
 import type { Reading } from '../../services/context/meter.ts';
 import type { Look } from './look.ts';
-import { fit, oneLine, shortCount } from './text.ts';
+import { fit, oneLine } from './text.ts';
 
 const NEARLY_FULL_PERCENT = 80;
 

@@ -30,9 +30,3 @@ export function fit(line: string, width: number): string {
 export function lastOf<T>(list: readonly T[], count: number): T[] {
   return list.slice(Math.max(0, list.length - count));
 }
-
-/** 950, 1.2k, 128k. */
-export function shortCount(count: number): string {
-  if (count < 1000) return String(Math.round(count));
-  return `${Number((count / 1000).toFixed(count < 10_000 ? 1 : 0))}k`;
-}

@@ -52,9 +52,7 @@ export const FRAME_PHRASES: Phrases = {
   'expected a mapping': '应为映射',
   'The API key is sealed. Set MINICODE_PASSPHRASE, start minicode in a terminal to type it, or press Unlock on the Providers page.':
     'API 密钥已加密，请点击页面顶部的“解锁”。',
-  'Carry out this plan?': '执行此计划吗？',
   Yes: '是',
-  'Change it': '修改计划',
   'Go on': '继续',
   'Go on with an answer': '回答并继续',
   'Stop here, and resume later': '先停在这里，稍后继续',

@@ -118,7 +118,10 @@ export class StoredLog extends SessionLog {
 
   private start(first: Message): void {
     if (!this.held) return;
-    this.labels.title ??= titleFrom(textOf(first));
+    // The prompt comes last, after the names of attached files.
+    const typed = first.parts.at(-1);
+    const prompt = typed?.type === 'text' && !typed.note && typed.text.trim();
+    this.labels.title ??= titleFrom(prompt || textOf(first));
     const header = headerLine(this.storage.redact(this.labels));
     this.journal.add(header + this.held.join(''));
     this.held = undefined;

@@ -120,7 +120,8 @@ export class Chat {
 
   private askNext(): void {
     const request = this.work?.session.requests.pending[0];
-    if (this.asked || !request) return;
+    // A chat cannot change the mode, so a turn that may leave plan mode is answered in the page.
+    if (this.asked || !request || this.work?.session.turn?.approvesPlan) return;
     this.asked = {
       request,
       postedAt: this.send(questionText(request, this.setup.t)),

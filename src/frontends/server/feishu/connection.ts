@@ -11,7 +11,7 @@ const domain = z
   .trim()
   .refine(
     (name) => ADDRESSES.has(name) || isSafeAddress(name),
-    'The domain is "feishu", "lark" or an https:// address.',
+    'Give an https:// address, or "feishu" or "lark".',
   );
 
 /** What a user sets. An absent or empty secret keeps the one that is stored. */

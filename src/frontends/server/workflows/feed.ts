@@ -15,7 +15,10 @@ export class RunFeed {
       if (event.type === 'step' && supersedes(event, old))
         this.latest.delete(key);
       if (event.type === 'end' && old.status === 'running')
-        this.publish({ ...old, status: 'interrupted' });
+        this.publish({
+          ...old,
+          status: event.status === 'paused' ? 'paused' : 'interrupted',
+        });
     }
     const key = event.type === 'step' ? event.address : event.type;
     this.latest.delete(key);

@@ -65,6 +65,7 @@ export function BlockerCard({
           <input
             required
             aria-label={t('Working folder')}
+            placeholder={t('Working folder')}
             value={folder}
             onChange={({ target }) => setFolder(target.value)}
           />

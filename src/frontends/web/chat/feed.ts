@@ -1,9 +1,6 @@
+import { describeDelta } from '../../../protocol/activity.ts';
 import type { ChatMark, ChatSnapshot } from '../../../protocol/chat.ts';
-import type {
-  Delta,
-  SessionEvent,
-  TurnResult,
-} from '../../../protocol/event.ts';
+import type { SessionEvent, TurnResult } from '../../../protocol/event.ts';
 import {
   type CallItem,
   type Item,
@@ -54,7 +51,7 @@ export class Feed {
       this.transcript.apply(event);
       this.takeFinished();
       this.activity =
-        event.type === 'delta' ? describe(event.delta) : 'Working';
+        event.type === 'delta' ? describeDelta(event.delta) : 'Working';
       if (event.type === 'turn_end')
         this.rows.push(...endingRows(event.result));
     }
@@ -77,19 +74,4 @@ function endingRows({ error, stopReason }: TurnResult): Row[] {
   if (stopReason === 'interrupted')
     return [{ kind: 'notice', level: 'info', text: 'Interrupted.' }];
   return error ? [{ kind: 'notice', level: 'error', text: error }] : [];
-}
-
-function describe(delta: Delta): string {
-  switch (delta.kind) {
-    case 'text':
-      return 'Writing';
-    case 'reasoning':
-      return 'Thinking';
-    case 'call':
-      return `Preparing ${delta.name}`;
-    case 'restart':
-      return 'Trying again';
-    case 'waiting':
-      return 'Waiting for the model';
-  }
 }

@@ -8,6 +8,9 @@ import { Button, reveal, ViewBlock } from '../ui/index.ts';
 import type { Conversation } from './conversation.ts';
 import { PHRASES } from './zh.ts';
 
+/** There, an unfolded list would push what is to be approved out of sight. */
+const SHORT_SCREEN = '(max-height: 700px), (max-width: 760px)';
+
 export function ModeSelect({ chat }: { chat: Conversation }): ReactNode {
   const t = useT(PHRASES);
   const mode = chat.status?.mode;
@@ -47,7 +50,7 @@ export function Todos({ items }: { items: ChecklistItem[] }): ReactNode {
   const done = items.filter(({ status }) => status === 'completed').length;
   if (done === items.length) return null;
   return (
-    <details className="todos" open>
+    <details className="todos" open={!matchMedia(SHORT_SCREEN).matches}>
       <summary>
         {t('Todos')} · {done}/{items.length}
       </summary>

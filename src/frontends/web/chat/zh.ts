@@ -39,7 +39,6 @@ export const PHRASES: Phrases = {
   Working: '处理中',
   Writing: '正在回答',
   Thinking: '思考中',
-  'Preparing {0}': '正在准备 {0}',
   'Trying again': '正在重试',
   'Waiting for the model': '等待模型',
   'Interrupted.': '已中断。',

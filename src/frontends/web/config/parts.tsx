@@ -112,8 +112,8 @@ export function FormModal(props: FormProps): ReactNode {
         }}
       >
         {children}
-        <Note level="danger" text={error} />
         <footer className="row">
+          <Note level="danger" text={error} />
           <Button onClick={onClose}>{t('Cancel')}</Button>
           <Button type="submit" variant="primary" aria-disabled={busy}>
             {t(verb)}

@@ -103,7 +103,7 @@ function Connection({ platform, bot, onEdit, reload }: Props): ReactNode {
       facts={{
         Platform: t(DOMAINS[domain] ?? domain),
         'App ID': platform.appId,
-        Bot: bot?.name ?? platform.bot,
+        Bot: bot?.name ?? t('None'),
         'Paired users': users.length > 0 ? paired : t('None'),
       }}
     >

@@ -131,6 +131,7 @@ export const PHRASES: Phrases = {
   'Its bot is not in this folder. Choose another.':
     '它的机器人已不存在，请另选一个。',
   'Choose a bot': '请选择机器人',
+  '{0} answered: {1}': '{0} 返回：{1}',
   'Its provider has been removed. Choose another in Edit.':
     '它的模型服务已被删除，请在“编辑”中另选一个。',
   'The server does not list {0}, so {1} is chosen.':
@@ -140,7 +141,7 @@ export const PHRASES: Phrases = {
   'There is no provider "{0}".': '没有模型服务“{0}”。',
   'An App ID is "cli_" and 16 hex digits.':
     'App ID 由“cli_”和 16 位十六进制数字组成。',
-  'The domain is "feishu", "lark" or an https:// address.':
+  'Give an https:// address, or "feishu" or "lark".':
     '应为 feishu、lark 或 https:// 地址。',
   'a key is one line of ASCII': '密钥应为一行 ASCII 字符',
   'use letters, digits, spaces and . _ : -':

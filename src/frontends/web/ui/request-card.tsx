@@ -82,6 +82,7 @@ export function RequestCard({ session, request, onAnswer }: Props): ReactNode {
             // biome-ignore lint/a11y/noAutofocus: the person has just asked to type
             autoFocus
             aria-label={t(label)}
+            placeholder={t(label)}
             value={writing.text ?? ''}
             onChange={({ target }) =>
               setWriting({ ...writing, text: target.value })
