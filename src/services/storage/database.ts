@@ -1,6 +1,7 @@
 import { Database } from 'bun:sqlite';
 import { dirname } from 'node:path';
-import { makeFolder } from './blobs.ts';
+import { fileOf, makeFolder } from './blobs.ts';
+import { removeTempsBeside } from './disk.ts';
 import { lockOn } from './journal.ts';
 import { vaultOf } from './vaults.ts';
 
@@ -50,5 +51,8 @@ export async function lockDatabase(
 ): Promise<Disposable | undefined> {
   if (!vaultOf(path)) return undefined;
   makeFolder(dirname(path));
-  return lockOn(path).wait();
+  const lock = await lockOn(path).wait();
+  // A save that was killed has left a copy, with text that may be removed now.
+  removeTempsBeside(fileOf(path));
+  return lock;
 }

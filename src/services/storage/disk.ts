@@ -8,7 +8,9 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../platform/errors.ts';
+import { listFolder } from '../../platform/find-file.ts';
 
 // Files as they lie on the disk, whether or not they are encrypted.
 
@@ -48,6 +50,14 @@ export function* piecesOf(file: string): Generator<Buffer> {
 
 export function tempBeside(file: string): string {
   return `${file}.${process.pid}.tmp`;
+}
+
+/** Only for a process that has the sole right to write `file`. */
+export function removeTempsBeside(file: string): void {
+  const folder = dirname(file);
+  for (const name of listFolder(folder))
+    if (name.replace(/\.\d+\.tmp$/, '.tmp') === `${basename(file)}.tmp`)
+      rmSync(join(folder, name), { force: true });
 }
 
 /** Replaces the file at once. With `sync`, it also outlasts a power cut. */

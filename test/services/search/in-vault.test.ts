@@ -5,6 +5,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { openIndex } from '../../../src/services/search/index.ts';
+import { lockDatabase } from '../../../src/services/storage/database.ts';
 import { piecesOf } from '../../../src/services/storage/disk.ts';
 import { PartialDatabase } from '../../../src/services/storage/partial-database.ts';
 import { Frames, subkey } from '../../../src/services/storage/vault/cipher.ts';
@@ -218,6 +219,15 @@ test('a removal leaves no word in the vault or in the temp folder', async () => 
   expect(Buffer.concat([...vault.read(path)]).includes(RARE)).toBe(false);
   expect(fs.readdirSync(vault.root)).toEqual(['knowledge']);
   expect(fs.readFileSync(path).includes(RARE)).toBe(false);
+});
+
+test('the next change removes the copy that a killed save left', async () => {
+  const { vault, path } = sealed(large);
+  const left = `${vault.fileOf(path)}.1.tmp`;
+  fs.copyFileSync(vault.fileOf(path), left);
+  using _ = await lockDatabase(path);
+  expect(fs.existsSync(left)).toBe(false);
+  expect(await search(path, RARE)).toHaveLength(1);
 });
 
 test('an index in frames of 1 MiB opens, and is read in part after its next change', async () => {
