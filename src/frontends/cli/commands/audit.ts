@@ -54,7 +54,7 @@ function report(
   else if (!last) writeOut('The audit trail is empty.');
   else
     writeOut(
-      `The audit trail is whole: ${count} entries, of which the last has the hash ${last}.\nKeep that hash elsewhere: only it can show that the end was cut off, or all was written anew.`,
+      `The audit trail is whole: ${count} ${count === 1 ? 'entry' : 'entries'}, of which the last has the hash ${last}.\nKeep that hash elsewhere: only it can show that the end was cut off, or all was written anew.`,
     );
 }
 
