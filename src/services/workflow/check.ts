@@ -103,11 +103,15 @@ function reportIssue(issue: z.core.$ZodIssue, report: Report): void {
     isObject(input) &&
     key === 'type'
   ) {
-    const types = issue.message.replace(/^.*?Expected /, '');
-    const fault = input.type
-      ? `unknown step type ${JSON.stringify(input.type)}`
-      : '"type" is missing';
-    report(path, `${fault}. Expected ${types}`);
+    const types = issue.message
+      .replace(/^.*?Expected |'/g, '')
+      .replaceAll(' | ', ', ');
+    report(
+      path,
+      input.type
+        ? `unknown step type "${typeof input.type === 'string' ? input.type : JSON.stringify(input.type)}". Expected one of ${types}`
+        : `"type" is missing. Expected one of ${types}`,
+    );
   } else if (issue.code === 'invalid_key') {
     report(path, `"${key}": ${issue.issues[0]?.message}`);
   } else if (input === undefined && key !== 'max') {

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
+import type { JsonObject } from '../../../protocol/message.ts';
 import type { Request } from '../../../protocol/request.ts';
+import type { View } from '../../../protocol/view.ts';
 import { api } from '../api.ts';
 import { useAction } from '../hooks.ts';
 import { useT } from '../language.ts';
@@ -23,6 +25,14 @@ export function sendAnswer(
     `/api/sessions/${session}/requests/${encodeURIComponent(id)}`,
     reply,
   );
+}
+
+/** For a request with no preview, such as a running command's for a host or a port. */
+function viewOfInput(input: JsonObject): View {
+  const { command } = input;
+  return typeof command === 'string'
+    ? { kind: 'terminal', command, output: '' }
+    : { kind: 'text', text: JSON.stringify(input, null, 2) };
 }
 
 /** An approval or a question. It never takes the focus: a key meant for the draft must not approve. */
@@ -50,11 +60,7 @@ export function RequestCard({ session, request, onAnswer }: Props): ReactNode {
       <h3>{reveal(t(title))}</h3>
       {detail && <p className="muted">{reveal(t(detail))}</p>}
       {view && <ViewBlock view={view} />}
-      {call && !view && (
-        <pre className="view">
-          {reveal(JSON.stringify(call.input, null, 2))}
-        </pre>
-      )}
+      {call && !view && <ViewBlock view={viewOfInput(call.input)} />}
       <div className="row">
         {choices.map((choice, at) => (
           <Button

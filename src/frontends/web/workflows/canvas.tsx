@@ -58,6 +58,18 @@ export function Canvas({
 
   const frame = useRef<HTMLDivElement>(null);
 
+  // A phone that is turned, or a narrowed window, would leave the steps off to one side.
+  useEffect(() => {
+    let width = innerWidth;
+    const refit = (): void => {
+      if (innerWidth !== width) void flow.fitView(FIT);
+      width = innerWidth;
+    };
+    const sizes = new ResizeObserver(refit);
+    if (frame.current) sizes.observe(frame.current);
+    return () => sizes.disconnect();
+  }, [flow]);
+
   // A step that was added or moved may have landed out of sight.
   useEffect(() => {
     const placed = layout.steps.find(({ step }) => step.address === chosen);

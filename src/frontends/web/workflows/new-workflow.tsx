@@ -32,7 +32,7 @@ export function NewWorkflow({ from, onClose }: Props): ReactNode {
   }
 
   return (
-    <Modal title={t('New workflow')} onClose={onClose}>
+    <Modal title={t(from ? 'Save as…' : 'New workflow')} onClose={onClose}>
       <form
         className="wf-fields"
         onSubmit={(event) => {

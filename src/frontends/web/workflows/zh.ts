@@ -143,6 +143,14 @@ export const PHRASES: Phrases = {
   'Name of a new output': '新输出的名称',
   'Correct or discard what is typed in the marked field first.':
     '请先修正或放弃标红字段中的内容。',
+  'unknown step type "{0}". Expected one of {1}':
+    '未知的步骤类型“{0}”。应为以下之一：{1}',
+  '"type" is missing. Expected one of {0}': '缺少“type”。应为以下之一：{0}',
+  '"{0}" is given twice': '“{0}”出现了两次',
+  'the default is not of type {0}': '默认值不是 {0} 类型',
+  'a loop takes "while" or "over", not both': '循环只能使用“while”或“over”之一',
+  '"as" needs "over"': '“as”需要与“over”一起使用',
+  '"{0}" is a reserved name': '“{0}”是保留名称',
   'unknown tool "{0}"': '未知的工具“{0}”',
   'The input {0} must be a JSON {1}, not "{2}".':
     '输入 {0} 应为 JSON {1}，而不是“{2}”。',
