@@ -80,6 +80,17 @@ test('a web project is installed, served, tested and committed with three approv
   expect(git('status -sb')).toBe('## work...main [ahead 1]\n');
 });
 
+test('npm asks for no host just to look for its own update', async () => {
+  using m = machine({
+    files: { 'package.json': JSON.stringify({ scripts: { test: 'exit 1' } }) },
+    env: { PATH: process.env.PATH },
+    script: [call('Bash', { command: 'npm test' }), 'It fails.'],
+  });
+  await m.run(['-p', 'go']);
+  expect(m.server.requests[1].lastResult).toContain('exit 1');
+  expect(m.server.requests[1].lastResult).not.toContain('--allow-host');
+});
+
 test("the user's own command gets the terminal, and the model sees what it printed", async () => {
   using m = machine({ script: ['Seen.'] });
   await using ui = terminal(m);

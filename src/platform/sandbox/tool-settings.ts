@@ -123,6 +123,8 @@ function proxyVariables(port: number): Environment {
     ALL_PROXY: undefined,
     // npm retries a closed port for over a minute, but takes a proxy's no at once.
     npm_config_noproxy: 'none.invalid',
+    // npm's update check would ask for a host that the command does not need.
+    npm_config_update_notifier: 'false',
   };
 }
 
