@@ -50,7 +50,6 @@ const BENCHMARKS: readonly Benchmark[] = [
   keywordSearch,
   fusedSearch,
   searchMemory,
-  ...VAULT,
   serveMemory,
   serveStall,
   uiReady,
@@ -136,6 +135,7 @@ function describeMachine(): string {
 const GROUPS: ReadonlyMap<string, readonly Benchmark[]> = new Map([
   ['scale', SCALE],
   ['outline', OUTLINE],
+  ['vault', VAULT],
 ]);
 
 function choose(names: readonly string[]): readonly Benchmark[] {
