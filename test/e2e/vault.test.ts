@@ -277,6 +277,38 @@ test('damage costs one record, and is reported', async () => {
   expect(kept.length).toBeGreaterThanOrEqual(5);
 });
 
+test('a search leaves a damaged index as it is, and an add starts a new one', async () => {
+  using box = machine({ files: { 'a.md': MARKER, 'b.md': 'heron' }, env });
+  await box.run(['vault', 'seal']);
+  await box.run(['kb', 'add', 'a.md']);
+  const { file } = [...recover(box.data, PASSPHRASE)].find(({ path }) =>
+    path.endsWith('.sqlite'),
+  );
+  const whole = fs.readFileSync(file);
+  const damaged = whole.with(100, whole[100] ^ 1);
+  fs.writeFileSync(file, damaged);
+  expect(await box.run(['kb', 'search', MARKER])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('in the vault is damaged'),
+  });
+  expect(fs.readFileSync(file).equals(damaged)).toBe(true);
+
+  expect((await box.run(['kb', 'add', 'b.md'])).code).toBe(0);
+  expect((await box.run(['kb', 'search', 'heron'])).stdout).toContain('b.md');
+});
+
+test('a memory that states no date has the same one in each run', async () => {
+  using box = machine({ env });
+  writeFiles(box.data, { 'memory/tabs.md': 'Indent with tabs.' });
+  await box.run(['vault', 'seal']);
+  const list = () => json(box.run(['memory', 'list', '--json']));
+  const first = await list();
+  expect(first).toMatchObject([
+    { file: 'vault:memory/tabs.md', created: expect.any(String) },
+  ]);
+  expect(await list()).toEqual(first);
+});
+
 test.skipIf(process.platform === 'win32')(
   'settings are edited in place, or copied in (POSIX)',
   async () => {

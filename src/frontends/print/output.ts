@@ -35,9 +35,12 @@ export function printResult(
 }
 
 /** Also escapes what a terminal would obey, or a reader take for a line end. */
-export function printJson(value: unknown): void {
+export function printJson(
+  value: unknown,
+  replacer?: (key: string, value: unknown) => unknown,
+): void {
   writeRaw(
-    JSON.stringify(value).replace(
+    JSON.stringify(value, replacer).replace(
       /[\u007f-\u009f\u2028\u2029]/g,
       (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
     ),

@@ -1,6 +1,6 @@
 import { Database } from 'bun:sqlite';
 import { dirname } from 'node:path';
-import { fileOf, makeFolder } from './blobs.ts';
+import { fileOf, makeFolder, removeStored } from './blobs.ts';
 import { removeTempsBeside } from './disk.ts';
 import { lockOn } from './journal.ts';
 import { vaultOf } from './vaults.ts';
@@ -45,14 +45,25 @@ export function openStoredDatabase(path: string, readOnly: boolean): Database {
     : new Database(path, { create: true });
 }
 
-/** Each process has its own copy of a vault's database, so only one may change it. */
+/**
+ * Each process has its own copy of a vault's database, so only one may change it.
+ * Nobody could find a damaged one to delete it, so a change starts it anew.
+ */
 export async function lockDatabase(
   path: string,
 ): Promise<Disposable | undefined> {
-  if (!vaultOf(path)) return undefined;
+  const vault = vaultOf(path);
+  if (!vault) return undefined;
   makeFolder(dirname(path));
   const lock = await lockOn(path).wait();
   // A save that was killed has left a copy, with text that may be removed now.
   removeTempsBeside(fileOf(path));
+  try {
+    vault.copies.openNow(path);
+  } catch (error) {
+    const { DamagedError } = await import('./vault/cipher.ts');
+    // Any other failure comes again when the database is opened.
+    if (error instanceof DamagedError) removeStored(path);
+  }
   return lock;
 }

@@ -14,9 +14,9 @@ import {
 import { McpServer } from '../../../services/mcp/server.ts';
 import type { McpServerConfig } from '../../../services/mcp/server-config.ts';
 import { shownPath } from '../../../services/storage/vaults.ts';
-import { printJson } from '../../print/output.ts';
 import { askPassphrase, login, logout } from '../mcp-login.ts';
 import { collect } from '../options.ts';
+import { printStoredJson } from '../stored-json.ts';
 
 interface AddFlags {
   project?: boolean;
@@ -75,7 +75,7 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   for (const problem of [...problems, ...untrustedNotes(config)])
     writeErr(problem);
   if (!json) return writeOut(describeServers(servers).join('\n'));
-  printJson(
+  printStoredJson(
     servers.map(({ name, status, problem, entry, offer }) => ({
       name,
       status,

@@ -13,7 +13,7 @@ import { realPath } from '../../../platform/paths.ts';
 import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { shownPath } from '../../../services/storage/vaults.ts';
-import { printJson } from '../../print/output.ts';
+import { printStoredJson } from '../stored-json.ts';
 
 interface Flags {
   user?: true;
@@ -84,7 +84,7 @@ async function add(
     importance,
     text: words.join(' '),
   });
-  if (json) printJson(added);
+  if (json) printStoredJson(added);
   else writeOut(`${tellAdded(added)}\n${shownPath(added.file)}`);
 }
 
@@ -95,14 +95,14 @@ async function search(words: string[], flags: Flags): Promise<void> {
 
 async function forget(id: string, { json }: Flags): Promise<void> {
   const memory = await (await openStore()).forget(id);
-  if (json) printJson(memory);
+  if (json) printStoredJson(memory);
   else writeOut(`Forgot ${memory.id}.`);
 }
 
 function show(memories: readonly Memory[], flags: Flags): void {
   const all = !flags.user && !flags.project;
   const chosen = memories.filter(({ scope }) => all || flags[scope]);
-  if (flags.json) printJson(chosen);
+  if (flags.json) printStoredJson(chosen);
   else writeOut(listMemories(chosen));
 }
 

@@ -16,7 +16,7 @@ import { itemsOf } from '../../../protocol/transcript.ts';
 import { loadConfig } from '../../../services/config/index.ts';
 import { searchSessions } from '../../../services/store/search.ts';
 import type { SessionStore } from '../../../services/store/sessions.ts';
-import { printJson } from '../../print/output.ts';
+import { printStoredJson } from '../stored-json.ts';
 
 const HOUR_MS = 3_600_000;
 const UNIT_MS: Readonly<Record<string, number>> = {
@@ -76,7 +76,7 @@ async function list(flags: {
     .filter(
       ({ archived }) => flags.all || archived === Boolean(flags.archived),
     );
-  if (flags.json) printJson(sessions);
+  if (flags.json) printStoredJson(sessions);
   else writeOut(listSessions(sessions));
 }
 
@@ -84,7 +84,7 @@ async function search(words: string[], flags: { json?: true }): Promise<void> {
   const wanted = words.join(' ').trim();
   if (!wanted) throw new UsageError('Give the text to search for.');
   const found = searchSessions((await openStore()).listAll(), wanted);
-  if (flags.json) printJson(found);
+  if (flags.json) printStoredJson(found);
   else writeOut(listSessions(found));
 }
 
@@ -92,7 +92,7 @@ async function show(id: string, flags: { json?: true }): Promise<void> {
   const store = await openStore();
   const info = store.find(id);
   const messages = store.read(info.id).history();
-  if (flags.json) printJson({ ...info, items: itemsOf(messages) });
+  if (flags.json) printStoredJson({ ...info, items: itemsOf(messages) });
   else writeOut(renderSession('md', info.title, messages).trimEnd());
 }
 
@@ -132,7 +132,7 @@ async function prune({
   const old = dryRun
     ? oldSessions(projectDir, olderThan)
     : await pruneSessions(projectDir, olderThan, app.host);
-  if (json) printJson(old);
+  if (json) printStoredJson(old);
   else if (old.length === 0) writeOut('No session is that old.');
   else
     writeOut(`${dryRun ? 'Would delete' : 'Deleted'}:\n${listSessions(old)}`);

@@ -12,7 +12,7 @@ import { writeErr, writeOut } from '../../../platform/stdio.ts';
 import { openDataFolder } from '../../../services/config/data-folder.ts';
 import { Project } from '../../../services/config/project.ts';
 import { shownPath } from '../../../services/storage/vaults.ts';
-import { printJson } from '../../print/output.ts';
+import { printStoredJson } from '../stored-json.ts';
 
 interface Flags {
   name?: string;
@@ -52,7 +52,7 @@ async function list({ json }: Flags): Promise<void> {
   if (!json) return writeOut(await listSkills(library));
   const { skills, broken } = await library.load();
   for (const { problem } of broken) writeErr(problem);
-  printJson(
+  printStoredJson(
     skills.map(({ name, description, source, file }) => ({
       name,
       description,
@@ -72,7 +72,7 @@ async function add(path: string, flags: Flags): Promise<void> {
   const added = await addSkill(path, into, flags.name);
   if (flags.project && mayTrust) await project.setTrusted(true);
   const active = !flags.project || mayTrust || project.trusted;
-  if (flags.json) return printJson({ ...added, active });
+  if (flags.json) return printStoredJson({ ...added, active });
   writeOut(`Added /${added.name} in ${shownPath(added.path)}`);
   if (!active) writeOut('It takes effect after: minicode trust');
 }
@@ -82,6 +82,6 @@ async function remove(name: string, { project, json }: Flags): Promise<void> {
     name,
     destination(await locate(), Boolean(project)),
   );
-  if (json) printJson(removed);
+  if (json) printStoredJson(removed);
   else writeOut(`Removed ${shownPath(removed.path)}`);
 }

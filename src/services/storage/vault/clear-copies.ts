@@ -5,13 +5,14 @@ import {
   mkdirSync,
   rmSync,
   type Stats,
+  utimesSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../platform/errors.ts';
 import { listFolder, readStart } from '../../../platform/find-file.ts';
 import { piecesOf, replaceFile } from '../disk.ts';
 import { isDatabase, isOpenedByOthers, isUsersOwn } from '../layout.ts';
-import { DamagedError, HEADER_BYTES } from './cipher.ts';
+import { HEADER_BYTES } from './cipher.ts';
 import type { Vault } from './vault.ts';
 
 /** What is being written, or belongs to a file beside it. */
@@ -56,12 +57,7 @@ export class ClearCopies {
    * an empty or older file would be changed, and then sealed over the real one.
    */
   openNow(path: string): void {
-    try {
-      this.syncFile(path);
-    } catch (error) {
-      // The loss has been reported, and a new file may take its place.
-      if (!(error instanceof DamagedError)) throw error;
-    }
+    this.syncFile(path);
   }
 
   /** Seals a clear copy that has changed. Unlike `sync`, it throws if it cannot. */
@@ -90,9 +86,12 @@ export class ClearCopies {
   /** Replaces the clear copy with what the vault holds. */
   refresh(path: string): void {
     const { vault } = this;
-    if (existsSync(vault.fileOf(path))) {
+    const sealed = statOf(vault.fileOf(path));
+    if (sealed) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       replaceFile(path, vault.read(path));
+      // A memory that states no date goes by its file's.
+      utimesSync(path, sealed.atime, sealed.mtime);
       // A stick keeps no modes, and a skill may bring a script.
       if (readStart(path, 2).toString() === '#!') chmodSync(path, 0o700);
     } else rmSync(path, { force: true });
