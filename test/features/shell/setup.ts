@@ -25,7 +25,11 @@ export function setUpShell() {
       model: {},
       emit: (event) => events.push(event),
       notify: (level, text) => events.push({ type: 'notice', level, text }),
-      permissions: { mode: 'auto', sandboxScope: { cwd, outputDir } },
+      permissions: {
+        mode: 'auto',
+        places: { added: [] },
+        sandboxScope: { cwd, outputDir },
+      },
     };
     const commandEnv = { PATH: process.env.PATH, GIVEN: 'yes', PAGER: 'less' };
     const host = { commandEnv, home, dataDir, installDir: home };

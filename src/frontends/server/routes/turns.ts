@@ -105,12 +105,16 @@ export const turnRoutes: Route[] = [
     summary: 'Answer an approval or a question',
     body: z.strictObject({ choice: z.string(), text: z.string().optional() }),
     async handle({ hub, params, body }) {
-      const { requests } = (await hub.find(params.id)).session;
+      const { session, identity } = await hub.find(params.id);
+      const { requests } = session;
       const asked = requests.pending.find(({ id }) => id === params.requestId);
       if (!asked) throw new HttpError(404, 'That request waits for no answer.');
       const choices = asked.choices.map(({ id }) => id);
       if (!choices.includes(body.choice))
         throw new HttpError(400, `The choices are: ${choices.join(', ')}.`);
+      // Words are for the model, so like a prompt they wait until it can be asked.
+      if (body.text && identity.blocker)
+        throw new HttpError(409, identity.blocker.message);
       requests.answer(asked.id, body);
     },
   }),
