@@ -45,13 +45,12 @@ export class Frames {
   open(bytes: Buffer, context: Buffer, at = 0): Buffer | undefined {
     const end = at + frameLength(bytes, at);
     if (!(end <= bytes.length)) return undefined;
-    // A long session has a frame for each line, and `subarray` is slow for so many.
-    const part = (from: number, to: number): Uint8Array =>
-      new Uint8Array(bytes.buffer, bytes.byteOffset + from, to - from);
-    const nonce = part(at + NONCE_AT, at + HEADER_BYTES);
+    const nonce = bytes.subarray(at + NONCE_AT, at + HEADER_BYTES);
     const decipher = createDecipheriv('aes-256-gcm', this.key, nonce);
-    decipher.setAAD(context).setAuthTag(part(end - TAG_BYTES, end));
-    const plain = decipher.update(part(at + HEADER_BYTES, end - TAG_BYTES));
+    decipher.setAAD(context).setAuthTag(bytes.subarray(end - TAG_BYTES, end));
+    const plain = decipher.update(
+      bytes.subarray(at + HEADER_BYTES, end - TAG_BYTES),
+    );
     try {
       decipher.final();
       return plain;
