@@ -11,6 +11,8 @@ import { basename, dirname, join } from 'node:path';
 import { codeOf } from './errors.ts';
 import { Lock } from './lock.ts';
 
+const PIECE_BYTES = 256 * 1024;
+
 export class FileChangedError extends Error {
   constructor(path: string) {
     super(
@@ -46,13 +48,12 @@ export async function ifUnchanged(
 
   using closing = new DisposableStack();
   const old = closing.adopt(openSync(path, 'r'), closeSync);
-  if (!contentOf(old).equals(expected)) throw new FileChangedError(path);
+  if (!holds(old, expected)) throw new FileChangedError(path);
   // Windows cannot replace a file that is open.
   if (process.platform === 'win32') closing.dispose();
   await save();
-  if (closing.disposed || !wasReplaced(old)) return;
+  if (closing.disposed || !wasReplaced(old) || holds(old, expected)) return;
   const late = contentOf(old);
-  if (late.equals(expected)) return;
   if (late.subarray(0, expected.length).equals(expected))
     return appendFileSync(path, late.subarray(expected.length));
   writeFileSync(path, late);
@@ -65,6 +66,18 @@ function wasReplaced(file: number): boolean {
     return fstatSync(file).nlink === 0;
   } catch {
     return false;
+  }
+}
+
+/** Piece by piece, so that a large file is not in memory once more. */
+function holds(file: number, expected: Uint8Array): boolean {
+  const piece = Buffer.allocUnsafe(PIECE_BYTES);
+  for (let at = 0; ; ) {
+    const read = readSync(file, piece, 0, piece.length, at);
+    if (read === 0) return at === expected.length;
+    if (!piece.subarray(0, read).equals(expected.subarray(at, at + read)))
+      return false;
+    at += read;
   }
 }
 

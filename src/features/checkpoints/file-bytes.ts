@@ -19,9 +19,13 @@ export async function idOfFile(
   try {
     const { size } = fstatSync(descriptor);
     const hash = newBlobHash(size);
+    const shared = onChunk
+      ? undefined
+      : Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
     // It stops at the size that the file had, since a log may grow for ever.
     for (let left = size; left > 0; ) {
-      const buffer = Buffer.allocUnsafe(Math.min(left, CHUNK_BYTES));
+      const length = Math.min(left, CHUNK_BYTES);
+      const buffer = shared?.subarray(0, length) ?? Buffer.allocUnsafe(length);
       const read = readSync(descriptor, buffer);
       const chunk = read < buffer.length ? buffer.subarray(0, read) : buffer;
       left = read > 0 ? left - read : 0;
