@@ -68,6 +68,10 @@ export function createInstructionsExtension(
       if (sources.length === 0) return undefined;
       return (await briefingOf(session)).opening(sources);
     },
+    onTurnStart() {
+      // The time zone takes a millisecond to load, which a wait for the server hides.
+      setImmediate(() => localDate(new Date()));
+    },
     async onDecision(decision, session) {
       for (const path of await pathsOf(decision, session))
         stateOf(session).reached.add(path);

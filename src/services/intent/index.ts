@@ -35,21 +35,30 @@ const CLAUSE_END =
 
 export function intentOf(prompt: string): Intent {
   const all = clausesOf(prompt).map(withoutCode);
-  const onlyTalk = all.some((one) => NO_EDITS.test(one));
-  const wishes = onlyTalk ? [] : all.filter((one) => !QUESTION.test(one));
   const asks = (verb: RegExp): boolean =>
-    wishes.some((one) => affirms(one, verb));
+    all.some((one) => affirms(one, verb) && !QUESTION.test(one)) &&
+    !isOnlyTalk();
+  const isOnlyTalk = (): boolean => all.some((one) => NO_EDITS.test(one));
   const fix = asks(FIX);
-  const more = asks(CHANGE);
-  const change = fix || more;
-  const isAsking =
-    wishes.length < all.length || /[?？؟]\s*$/.test(prompt.slice(-100));
+  // Each pattern is slow to compile, and most turns need only some.
   return {
     fix,
-    change,
-    onlyFix: fix && !more,
-    removal: asks(REMOVAL),
-    question: isAsking && !change,
+    get change() {
+      return fix || asks(CHANGE);
+    },
+    get onlyFix() {
+      return fix && !asks(CHANGE);
+    },
+    get removal() {
+      return asks(REMOVAL);
+    },
+    get question() {
+      const isAsking =
+        isOnlyTalk() ||
+        all.some((one) => QUESTION.test(one)) ||
+        /[?？؟]\s*$/.test(prompt.slice(-100));
+      return isAsking && !this.change;
+    },
   };
 }
 
