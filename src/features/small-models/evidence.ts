@@ -8,7 +8,7 @@ import { textOf } from '../../protocol/message.ts';
 import { codeBlock } from '../../protocol/words.ts';
 import { isTestFile } from '../../services/code/languages.ts';
 import { intentOf } from '../../services/intent/index.ts';
-import { FILE_LIST, showFile, unnumbered } from './plain.ts';
+import { ANSWER_REQUEST, FILE_LIST, showFile, unnumbered } from './plain.ts';
 import { type Lines, type Suspect, Suspects } from './suspects.ts';
 
 /** A CPU reads this many characters in about half a minute. */
@@ -23,8 +23,6 @@ const TEST_LINES = 8;
 
 const FIX_REQUEST =
   'Say in one sentence what is wrong in the code, then give only the corrected function, without comments or docstring.';
-
-const ANSWER_REQUEST = 'If the question needs no file, just answer it.';
 
 /** The files that the evidence has shown, latest first. */
 const shownBy = perSession((): string[] => []);

@@ -15,6 +15,8 @@ export const FROM_TEXT = { fromText: true } as const;
 
 /** Opens the line of evidence that lists the project's files. */
 export const FILE_LIST = 'Files in the project: ';
+/** Ends the evidence for a question. */
+export const ANSWER_REQUEST = 'If the question needs no file, just answer it.';
 
 /** The history with no call in it but those of `declared` tools. */
 export function asPlainText(
@@ -40,21 +42,24 @@ export function asPlainText(
   });
 }
 
-/** The list is the same whatever the prompt, so ahead of it a server's cache keeps it. */
+/**
+ * Ahead of a question, the list stays in a server's cache for the next one. It
+ * stays behind a request for a change, which a model may otherwise not act on.
+ */
 function withFileListFirst(messages: readonly Message[]): readonly Message[] {
   const [prompt, evidence, ...rest] = messages;
   if (prompt?.role !== 'user' || evidence?.role !== 'user') return messages;
   const lists: ContentPart[] = [];
   const others = evidence.parts.flatMap((part) => {
-    if (part.type !== 'text' || !part.note || !part.text.startsWith(FILE_LIST))
+    const text = part.type === 'text' && part.note ? part.text : '';
+    if (!text.startsWith(FILE_LIST) || !text.endsWith(ANSWER_REQUEST))
       return part;
-    const [list = '', ...more] = part.text.split('\n\n');
-    lists.push(note(list));
-    return more.length > 0 ? note(more.join('\n\n')) : [];
+    lists.push(note(text.slice(0, -ANSWER_REQUEST.length).trimEnd()));
+    return note(ANSWER_REQUEST);
   });
   return [
     { ...prompt, parts: [...lists, ...prompt.parts] },
-    ...(others.length > 0 ? [{ ...evidence, parts: others }] : []),
+    { ...evidence, parts: others },
     ...rest,
   ];
 }

@@ -112,21 +112,16 @@ test('it is shown the code and the failure, and its block becomes an edit', asyn
 });
 
 test.each([
-  ['What is 2+2?', 'If the question needs no file, just answer it.'],
-  ['hi', 'hi'],
-])(
-  'the list of files comes before the prompt %p, and stays there',
-  async (prompt, ending) => {
-    await using a = await start({ script: () => 'Four.' });
-    await a.session.run(prompt);
-    await a.session.run('thanks');
-    expect(seen(a, 0)).toMatch(/^Files in the project: .*calc\.py/);
-    expect(seen(a, 0).split('Files in the project')).toHaveLength(2);
-    expect(seen(a, 0)).toContain(prompt);
-    expect(seen(a, 0)).toEndWith(ending);
-    expect(seen(a, 1)).toStartWith(seen(a, 0));
-  },
-);
+  ['What is 2+2?', /^Files in the project: .*2\+2.*just answer it\.$/s],
+  ['Say hi', /^(?!Files).*Say hi.*Files in the project: [^\n]*$/s],
+])('the list of files has one lasting place for %p', async (prompt, order) => {
+  await using a = await start({ script: () => 'Four.' });
+  await a.session.run(prompt);
+  await a.session.run('thanks');
+  expect(seen(a, 0)).toMatch(order);
+  expect(seen(a, 0).split('Files in the project')).toHaveLength(2);
+  expect(seen(a, 1)).toStartWith(seen(a, 0));
+});
 
 test('a reply is not listened to past its edit', async () => {
   const chunk = (content) => ({ choices: [{ delta: { content } }] });
