@@ -31,7 +31,7 @@ export interface ModelConnection {
   wire: Wire;
   concessions: Concessions;
   /** The tools' schemas as they are sent, so that each is converted once. */
-  schemas?: WeakMap<JsonObject, JsonObject>;
+  schemas: WeakMap<JsonObject, JsonObject>;
   /** Sees the body of each attempt, just before it is sent. */
   beforeSend?(body: object): Promise<void>;
 }
@@ -92,7 +92,7 @@ function originOf({ api, baseUrl, model, origin }: Endpoint): Origin {
 }
 
 function prepare(
-  { endpoint, wire, concessions, schemas = new WeakMap() }: ModelConnection,
+  { endpoint, wire, concessions, schemas }: ModelConnection,
   given: ModelRequest,
   { room, stalls }: Attempts,
 ): Outgoing {

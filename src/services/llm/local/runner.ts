@@ -11,7 +11,7 @@ import type { HttpClient } from '../../../platform/http.ts';
 import type { ProgramSearch } from '../../../platform/program.ts';
 import type { AssistantMessage } from '../../../protocol/message.ts';
 import { wire } from '../chat/wire.ts';
-import { complete } from '../complete.ts';
+import { complete, type ModelConnection } from '../complete.ts';
 import { type Concessions, noConcessions } from '../concessions.ts';
 import { grownTo, hasFilled, tokensNeeded } from '../growing-window.ts';
 import type { Model } from '../model.ts';
@@ -51,6 +51,7 @@ const ORIGIN = 'models';
 const BAD_OPTION = /invalid argument|error while handling argument/;
 
 export class LocalRunner {
+  private readonly schemas: ModelConnection['schemas'] = new WeakMap();
   private server: LlamaServer | undefined;
   private readonly started = new Map<ModelFile, ModelState>();
   private readonly lock = new AbortableLock();
@@ -165,7 +166,14 @@ export class LocalRunner {
     const began = performance.now();
     try {
       return await complete(
-        { endpoint, http: this.http, wire, concessions, beforeSend },
+        {
+          endpoint,
+          http: this.http,
+          wire,
+          concessions,
+          schemas: this.schemas,
+          beforeSend,
+        },
         { ...request, signal: AbortSignal.any([request.signal, ready.signal]) },
       );
     } finally {

@@ -1,6 +1,6 @@
 import type { HttpClient } from '../../../platform/http.ts';
 import type { AssistantMessage } from '../../../protocol/message.ts';
-import { complete } from '../complete.ts';
+import { complete, type ModelConnection } from '../complete.ts';
 import { noConcessions } from '../concessions.ts';
 import { grownTo, hasFilled, tokensNeeded } from '../growing-window.ts';
 import {
@@ -23,6 +23,7 @@ const OUT_OF_MEMORY = /requires more system memory|out of memory/i;
  */
 export class OllamaProvider implements Provider {
   private readonly concessions = noConcessions();
+  private readonly schemas: ModelConnection['schemas'] = new WeakMap();
   private limit: number;
 
   constructor(
@@ -70,9 +71,9 @@ export class OllamaProvider implements Provider {
     request: ModelRequest,
     window: number | undefined,
   ): Promise<AssistantMessage> {
-    const { endpoint, http, concessions, model } = this;
+    const { endpoint, http, concessions, schemas, model } = this;
     return complete(
-      { endpoint, http, wire, concessions },
+      { endpoint, http, wire, concessions, schemas },
       { ...request, ollama: { window, stops: model.stops } },
     );
   }
