@@ -1,12 +1,6 @@
-import {
-  existsSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  statSync,
-} from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { attempt } from './snapshot.ts';
+import { walkNearest } from '../nearest-folders.ts';
 
 /** The search for clones stops here, since the first command waits for it. */
 const MAX_FOLDERS = 500;
@@ -48,17 +42,11 @@ export function gitFolders(project: string): string[] {
 /** The `.git` of each clone and submodule below `project`, nearest first. */
 export function nestedGitFolders(project: string): string[] {
   const found: string[] = [];
-  const queue = [project];
-  for (const folder of queue.values().take(MAX_FOLDERS)) {
-    const entries = attempt(() => readdirSync(folder, { withFileTypes: true }));
-    for (const entry of entries ?? []) {
-      const path = join(folder, entry.name);
-      if (entry.name === '.git') found.push(path);
-      else if (entry.isDirectory() && entry.name !== 'node_modules')
-        queue.push(path);
-    }
-  }
-  return found.filter((path) => dirname(path) !== project);
+  walkNearest(project, MAX_FOLDERS, (folder, entries) => {
+    if (folder !== project && entries.some(({ name }) => name === '.git'))
+      found.push(join(folder, '.git'));
+  });
+  return found;
 }
 
 /** An escape, a quoted stretch, or a character that starts no comment. */

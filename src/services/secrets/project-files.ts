@@ -1,7 +1,8 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { type Dirent, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { repositoryRoot } from '../../platform/find-file.ts';
 import type { Host } from '../../platform/host.ts';
+import { folderEntries, walkNearest } from '../../platform/nearest-folders.ts';
 import { ancestors, isInside, realPath } from '../../platform/paths.ts';
 import { decodeText } from '../../platform/text.ts';
 import { ENV_EXAMPLE, isSecretFile } from './file-names.ts';
@@ -60,7 +61,7 @@ export class SecretFiles {
     const top = repositoryRoot(cwd) ?? cwd;
     if (top === cwd) return;
     for (const folder of ancestors(cwd).filter((dir) => isInside(top, dir)))
-      for (const path of wantedIn(folder, entriesOf(folder)))
+      for (const path of wantedIn(folder, folderEntries(folder)))
         this.paths.add(path);
     // A repository of the whole home folder is no project.
     if (!host.home || !isInside(top, realPath(host.home)))
@@ -167,19 +168,12 @@ async function listAll(
   process.off('exit', stop);
 }
 
-/** Nearest first, so that the limit cuts off the depths. */
 function findNearest(root: string): { found: string[]; complete: boolean } {
   const found: string[] = [];
-  const queue = [root];
-  for (const folder of queue.values().take(MOST_FOLDERS)) {
-    const entries = entriesOf(folder);
-    found.push(...wantedIn(folder, entries));
-    for (const entry of entries) {
-      if (entry.isDirectory() && !/^(node_modules|\.git)$/.test(entry.name))
-        queue.push(join(folder, entry.name));
-    }
-  }
-  return { found, complete: queue.length <= MOST_FOLDERS };
+  const complete = walkNearest(root, MOST_FOLDERS, (folder, entries) =>
+    found.push(...wantedIn(folder, entries)),
+  );
+  return { found, complete };
 }
 
 function wantedIn(folder: string, entries: Dirent[]): string[] {
@@ -187,14 +181,6 @@ function wantedIn(folder: string, entries: Dirent[]): string[] {
     .filter((entry) => !entry.isDirectory() && LIKELY.test(entry.name))
     .map(({ name }) => join(folder, name))
     .filter(isWanted);
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 /** Nothing for what is no file, or not even a path. */
