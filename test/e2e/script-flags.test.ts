@@ -187,17 +187,24 @@ test('a program can interrupt a turn, go on, and end minicode with a signal', as
   ]);
 });
 
-test('an interrupt that arrives together with its prompt stops it', async () => {
-  using box = machine({ script: ['Too late.'] });
-  const interrupt = {
-    type: 'control_request',
-    request_id: '1',
-    request: { subtype: 'interrupt' },
-  };
-  const stdin = Buffer.from(`${line('first')}${JSON.stringify(interrupt)}\n`);
-  const { code } = await box.run(['--input-format', 'stream-json'], { stdin });
-  expect(code).toBe(130);
-});
+test.each([[[]], [['/help', '/clear']]])(
+  'an interrupt that arrives together with its prompt stops it, after %j',
+  async (before) => {
+    using box = machine({ script: ['Too late.'] });
+    const interrupt = {
+      type: 'control_request',
+      request_id: '1',
+      request: { subtype: 'interrupt' },
+    };
+    const stdin = Buffer.from(
+      `${[...before, 'first'].map((text) => line(text)).join('')}${JSON.stringify(interrupt)}\n`,
+    );
+    const { code } = await box.run(['--input-format', 'stream-json'], {
+      stdin,
+    });
+    expect(code).toBe(130);
+  },
+);
 
 const finding = { file: 'a.py', line: 1, problem: 'It divides by zero.' };
 

@@ -62,11 +62,23 @@ export async function runPrint(
   });
 
   let code = 0;
-  for await (const input of inputsOf(options, stopped.signal, () =>
-    current.interrupt(),
-  )) {
+  // A request to interrupt may come before the inputs ahead of it have begun a turn.
+  let answered = options.prompt ? -1 : 0;
+  let interruptedInputs = -1;
+  const interrupt = (inputs: number): void => {
+    if (current.turn) current.interrupt();
+    else interruptedInputs = inputs;
+  };
+  for await (const input of inputsOf(options, stopped.signal, interrupt)) {
+    const unsubscribe = current.subscribe(({ type }) => {
+      if (type !== 'turn_start' || answered >= interruptedInputs) return;
+      interruptedInputs = -1;
+      current.interrupt();
+    });
     const result =
       'stopReason' in input ? input : await resultOf(current, input, moveTo);
+    unsubscribe();
+    answered++;
     const checked = schema ? withStructured(result, schema) : result;
     const own = printResult(
       format,
@@ -89,7 +101,7 @@ export async function runPrint(
 async function* inputsOf(
   { prompt, typed, isStreamed }: PrintOptions,
   stopped: AbortSignal,
-  interrupt: () => void,
+  interrupt: (inputs: number) => void,
 ): AsyncGenerator<Submission | TurnResult> {
   if (prompt) yield { text: prompt, typed };
   if (!isStreamed) return;

@@ -30,9 +30,12 @@ const lineSchema = z.discriminatedUnion('type', [
 const FORM = '{"type":"user","message":{"role":"user","content":"…"}}';
 const LINE_FEED = 10;
 
-/** Reads on while a turn runs, so that a request to interrupt is heard. */
+/**
+ * Reads on while a turn runs, so that a request to interrupt is heard.
+ * `interrupt` is told how many inputs came before the request.
+ */
 export function streamedInputs(
-  interrupt: () => void,
+  interrupt: (inputs: number) => void,
 ): ReadableStream<StreamedInput> {
   let isCancelled = false;
   return new ReadableStream({
@@ -41,14 +44,18 @@ export function streamedInputs(
     },
     start(queue) {
       const readAll = async (): Promise<void> => {
-        let number = 0;
+        let [number, inputs] = [0, 0];
         for await (const line of linesOfStdin()) {
           number++;
-          const input = await inputOf(line, interrupt).catch((error) => ({
-            error: `Line ${number} of stdin: ${messageOf(error)}`,
-          }));
+          const input = await inputOf(line, () => interrupt(inputs)).catch(
+            (error) => ({
+              error: `Line ${number} of stdin: ${messageOf(error)}`,
+            }),
+          );
           if (isCancelled) return;
-          if (input) queue.enqueue(input);
+          if (!input) continue;
+          inputs++;
+          queue.enqueue(input);
         }
       };
       void readAll()
@@ -70,8 +77,6 @@ async function inputOf(
   if (data.type === 'control_request') {
     const { request_id, request } = data;
     const isKnown = request.subtype === 'interrupt';
-    // A prompt on the line before must have begun its turn, or nothing would be stopped.
-    await new Promise(setImmediate);
     if (isKnown) interrupt();
     const outcome = isKnown
       ? { subtype: 'success' }
