@@ -1,6 +1,10 @@
 import { expect, test } from 'bun:test';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import {
+  LAST_REPLY,
+  storeSession,
+} from '../../scripts/bench/stored-session.ts';
 import { editor } from '../support/editor.ts';
 import { official } from '../support/mcp.ts';
 import { call, machine, until } from '../support/minicode.ts';
@@ -166,6 +170,17 @@ test('a thread goes on in the session that /clear makes', async () => {
     mcpServers: [],
   });
   expect(next.said()).toBe('Second.');
+});
+
+test('a session that was compacted is replayed whole', async () => {
+  using box = machine({ script: [] });
+  storeSession(box.data, box.cwd, 400);
+  await using zed = await editor(box);
+  const { cwd } = box;
+  const { sessions } = await zed.agent.request('session/list', { cwd });
+  const [{ sessionId }] = sessions;
+  await zed.agent.request('session/load', { sessionId, cwd, mcpServers: [] });
+  expect(zed.said()).toBe(LAST_REPLY.repeat(100));
 });
 
 test("the editor's MCP servers are used", async () => {

@@ -23,9 +23,9 @@ export function aside(text: string): SessionUpdate {
 }
 
 export async function historyOf(session: Session): Promise<SessionUpdate[]> {
-  const updates = session.log.messages.map((message) =>
-    updatesOf(message, session.cwd, 'unknown'),
-  );
+  const updates = session.log
+    .history()
+    .map((message) => updatesOf(message, session.cwd, 'unknown'));
   return (await Promise.all(updates)).flat();
 }
 
