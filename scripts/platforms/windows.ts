@@ -170,6 +170,18 @@ async function killedUpdate(lab: Lab): Promise<void> {
   assert(existsSync(program) && !existsSync(aside), 'it was not put in place');
 }
 
+/** Its index is large enough to be read in part. */
+async function searchVault(lab: Lab): Promise<void> {
+  const lines = Array.from(
+    { length: 60_000 },
+    (_, n) => `Line ${n} of the text.`,
+  );
+  const project = lab.project({ 'a.txt': `${lines.join('\n')}\nheron` });
+  await wine(lab, project, [EXE, 'kb', 'add', 'a.txt']);
+  const found = await wine(lab, project, [EXE, 'kb', 'search', 'herons']);
+  assert(found.includes('Line 59999'), found);
+}
+
 async function demo(lab: Lab): Promise<void> {
   const output = await wine(lab, lab.project(), [EXE, '--demo', '-p']);
   assert(output.includes('PASS: total is 900'), output);
@@ -201,6 +213,7 @@ export function windowsChecks(): Check[] {
       await runJob(lab, LAUNCHER);
     },
     'minicode.cmd finishes a killed update': killedUpdate,
+    'a search in a vault': searchVault,
     '--demo': demo,
     'doctor --self-test': selfTest,
     '--check needs no other flag, and undo covers it': givenCheck,

@@ -12,6 +12,7 @@ import { IDENTITY, type SessionIdentity } from '../protocol/identity.ts';
 import type { Config } from '../services/config/index.ts';
 import type { Model } from '../services/llm/model.ts';
 import { createRedactor } from '../services/secrets/redact.ts';
+import { syncClearCopies } from '../services/storage/vaults.ts';
 import { SessionStore } from '../services/store/sessions.ts';
 import type { StoredLog } from '../services/store/stored-log.ts';
 import { Bots } from './bots.ts';
@@ -85,6 +86,7 @@ export class App {
     sibling?: App,
   ) {
     const { home, installDir, dataDir, writable } = config.folders;
+    syncClearCopies(dataDir);
     const machine = {
       home,
       installDir,

@@ -44,7 +44,7 @@ export function openLog(store: SessionStore, from?: SessionSource): StoredLog {
       return id ? resume(id) : store.create(name);
     }
     case 'continue': {
-      const latest = store.list().find(({ archived }) => !archived);
+      const latest = store.latest();
       if (latest) return store.liveLog(latest.id) ?? store.resume(latest);
       const log = store.create();
       log.problems.push(

@@ -1,6 +1,6 @@
 import type { Extension } from '../agent/extension.ts';
 import { messageOf } from '../platform/errors.ts';
-import { saveClearCopies } from '../services/storage/vaults.ts';
+import { syncClearCopies } from '../services/storage/vaults.ts';
 import type { App } from './app.ts';
 
 /** Deletes what is past its time, and seals what a turn edited in a vault's clear copies. */
@@ -26,6 +26,6 @@ export function createStoredDataExtension(app: App): Extension {
         );
       }
     },
-    onTurnEnd: () => saveClearCopies(app.stateDir),
+    onTurnEnd: () => syncClearCopies(app.stateDir),
   };
 }

@@ -18,11 +18,15 @@ export function findFile(
 ): string | undefined {
   const [name, ...rest] = names;
   if (name === undefined) return folder;
-  const entries = listFolder(folder);
-  const found = entries.includes(name)
+  const found = findName(listFolder(folder), name);
+  return found && findFile(join(folder, found), ...rest);
+}
+
+/** How `name` is spelled among a folder's `entries`. */
+export function findName(entries: string[], name: string): string | undefined {
+  return entries.includes(name)
     ? name
     : entries.find((entry) => entry.toLowerCase() === name.toLowerCase());
-  return found && findFile(join(folder, found), ...rest);
 }
 
 /** The names in a folder; none if it is absent or closed to us. */

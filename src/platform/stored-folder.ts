@@ -13,12 +13,14 @@ export function requireFolder(folder: string): void {
 /** One that is not `writable` may never have been made. */
 export function requireDataFolder({
   dataDir,
+  vault = dataDir,
   writable,
 }: {
   dataDir: string;
+  vault?: string;
   writable: boolean;
 }): void {
-  if (writable) requireFolder(dataDir);
+  if (writable) requireFolder(vault);
 }
 
 /**

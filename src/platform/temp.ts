@@ -1,9 +1,10 @@
-import { lstatSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from './errors.ts';
 import { listFolder } from './find-file.ts';
 import { Lock } from './lock.ts';
+import { realPath } from './paths.ts';
 
 /** Start-up must not wait for a watcher. */
 const WATCH_AFTER_MS = 200;
@@ -11,7 +12,18 @@ const OWNER = /^(minicode-[\w-]+)\.owner$/;
 
 /** A private temp folder that is removed when the process exits. */
 export function makeTempDir(purpose: string): string {
-  const dir = create(`minicode-${purpose}-`);
+  return makeTempDirAt(nameTempDir(purpose));
+}
+
+/** For a folder whose path must be known before it is clear that it is needed. */
+export function nameTempDir(purpose: string): string {
+  const random = crypto.getRandomValues(Buffer.alloc(4)).toString('base64url');
+  return join(realPath(tmpdir()), `minicode-${purpose}-${random}`);
+}
+
+/** Throws if it exists, so that nobody else can have prepared it. */
+export function makeTempDirAt(dir: string): string {
+  create(dir);
   process.once('exit', () => remove(dir));
   new Lock(`${dir}.owner`).take();
   return dir;
@@ -52,9 +64,9 @@ function remove(dir: string): void {
   }
 }
 
-function create(prefix: string): string {
+function create(dir: string): void {
   try {
-    return realpathSync(mkdtempSync(join(tmpdir(), prefix)));
+    mkdirSync(dir, { mode: 0o700 });
   } catch (error) {
     const variable = process.platform === 'win32' ? 'TEMP' : 'TMPDIR';
     throw new Error(

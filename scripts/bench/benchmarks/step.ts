@@ -14,6 +14,12 @@ export const step: Benchmark = {
 
 /** First request to last, so what the first step loads counts too. */
 async function measureStep(agent: Agent): Promise<number> {
+  const times = await timeSteps(agent);
+  return times.reduce((sum, one) => sum + one) / STEPS;
+}
+
+/** From each request to the next. */
+export async function timeSteps(agent: Agent): Promise<number[]> {
   const notes = Array.from({ length: STEPS }, (_, index) => ({
     name: `note-${index}.txt`,
     text: `This is note ${index}.`,
@@ -28,6 +34,7 @@ async function measureStep(agent: Agent): Promise<number> {
       throw new Error(`${agent.name} did not print ${name}: ${result}`);
     }
   }
-  const times = requests.map(({ at }) => at);
-  return (Math.max(...times) - Math.min(...times)) / STEPS;
+  return requests
+    .slice(1)
+    .map(({ at }, index) => at - (requests[index]?.at ?? at));
 }

@@ -2,11 +2,13 @@ import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { $ } from 'bun';
 import type { Agent } from '../agent.ts';
-import { atMost, type Benchmark } from '../benchmark.ts';
-import { storeSession } from '../stored-session.ts';
+import { atMost, type Benchmark, median } from '../benchmark.ts';
+import { writeFiles } from '../run.ts';
+import { OUTPUT, storeSession } from '../stored-session.ts';
+import { needsLinux, withUi } from '../ui.ts';
 import { timeResume } from './resume.ts';
 import { storeIndex, timeSearch } from './search.ts';
-import { step } from './step.ts';
+import { step, timeSteps } from './step.ts';
 
 interface Data {
   unit: string;
@@ -17,11 +19,46 @@ interface Data {
   grows?: boolean;
 }
 
+/** The dates say which session is the latest. */
+const COPY = { recursive: true, preserveTimestamps: true };
+
 const SESSION: Data = {
   unit: 'messages',
   usualSize: 1000,
   store: storeSession,
   grows: true,
+};
+
+/** A hook is given the session's log in clear. */
+const HOOKED: Data = {
+  ...SESSION,
+  unit: 'messages, with a hook',
+  async store(dataDir, project, size) {
+    storeSession(dataDir, project, size);
+    const hooks = {
+      PreToolUse: [{ hooks: [{ type: 'command', command: ':' }] }],
+    };
+    await writeFiles(dataDir, { 'config.json': JSON.stringify({ hooks }) });
+  },
+};
+
+/** With a skill for each 100 messages, a memory for each 50, and an older session for each 20. */
+const FURNISHED: Data = {
+  ...SESSION,
+  unit: 'messages, among other data',
+  async store(dataDir, project, size) {
+    for (let n = 0; n < size / 20; n++) storeSession(dataDir, project, 4);
+    storeSession(dataDir, project, size);
+    const files: Record<string, string> = { 'AGENT.md': 'Answer briefly.\n' };
+    for (let n = 0; n < size / 50; n++)
+      files[`memory/${n}.md`] = `The service ${n} listens on port ${8000 + n}.`;
+    for (let n = 0; n < size / 100; n++) {
+      const head = `---\ndescription: Deploy the service ${n}\n---\n`;
+      files[`skills/deploy-${n}/SKILL.md`] = head + OUTPUT;
+      files[`skills/deploy-${n}/run.sh`] = '#!/bin/sh\n';
+    }
+    await writeFiles(dataDir, files);
+  },
 };
 
 const INDEX: Data = {
@@ -32,7 +69,14 @@ const INDEX: Data = {
 
 export const VAULT: readonly Benchmark[] = [
   ...rows('vault-step', 'a step after', SESSION, step.measure),
+  ...rows('vault-hook', 'the median step after', HOOKED, async (agent) =>
+    median(await timeSteps(agent)),
+  ),
   ...rows('vault-resume', 'resuming', SESSION, timeResume),
+  ...rows('vault-furnished', 'resuming', FURNISHED, timeResume),
+  ...rows('vault-ui', 'the terminal UI on', SESSION, (agent) =>
+    withUi(agent, async ({ readyMs }) => readyMs),
+  ).map((row) => ({ ...row, obstacle: needsLinux })),
   ...rows('vault-search', 'a keyword search of', INDEX, (agent) =>
     timeSearch(agent, false),
   ),
@@ -57,7 +101,10 @@ function rows(
       alone: true,
       target: atMost(25),
       async measure(agent) {
-        const home = join(agent.home, `vault-${size}-${data.unit}`);
+        const home = join(
+          agent.home,
+          `vault-${size}-${data.unit.replace(/\W+/g, '-')}`,
+        );
         if (!existsSync(home)) await storeBoth({ ...agent, home }, data, size);
         const clear = await time(
           await withData({ ...agent, home }, data, 'clear'),
@@ -72,14 +119,15 @@ function rows(
 }
 
 async function storeBoth(
-  { home, launch }: Agent,
+  agent: Agent,
   data: Data,
   size: number,
 ): Promise<void> {
+  const { home, launch } = agent;
   const [clear, sealed] = [join(home, 'clear'), join(home, 'sealed')];
   mkdirSync(clear, { recursive: true });
   await data.store(clear, join(home, 'project'), size);
-  cpSync(clear, sealed, { recursive: true });
+  cpSync(clear, sealed, COPY);
   const [executable] = launch('').argv;
   const env = {
     HOME: home,
@@ -89,6 +137,10 @@ async function storeBoth(
   await $`${executable} vault seal`.env(env).quiet();
   const key = await $`${executable} vault recovery-key`.env(env).text();
   await Bun.write(join(home, 'recovery-key'), key);
+  if (!data.grows) return;
+  // The first run makes the memories' index, and a snapshot of the sealed log.
+  for (const kind of ['clear', 'sealed'] as const)
+    await timeResume(await withData(agent, { ...data, grows: false }, kind));
 }
 
 /** The recovery key opens a vault with no key derivation, which leaves that time out. */
@@ -101,7 +153,7 @@ async function withData(
   const dataDir = grows ? join(agent.home, 'copy') : stored;
   if (grows) {
     rmSync(dataDir, { recursive: true, force: true });
-    cpSync(stored, dataDir, { recursive: true });
+    cpSync(stored, dataDir, COPY);
   }
   const key = await Bun.file(join(agent.home, 'recovery-key')).text();
   const env = {
@@ -115,6 +167,7 @@ async function withData(
       return {
         ...launch,
         argv: [...launch.argv, '-c'],
+        interactive: [...launch.interactive, '-c'],
         env: { ...launch.env, ...env },
       };
     },

@@ -5,7 +5,7 @@ import { slashCommands } from '../../agent/slash.ts';
 import { head } from '../../platform/clip.ts';
 import { addUsage, noUsage } from '../../protocol/message.ts';
 import type { Config } from '../../services/config/index.ts';
-import { userPath } from '../../services/storage/layout.ts';
+import { userPath } from '../../services/storage/user-files.ts';
 
 export function help(session: Session): string {
   return slashCommands(session)

@@ -5,6 +5,8 @@ import { isInside, realPath, resolvePath } from '../../platform/paths.ts';
 import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import { proseOf } from '../../services/code/markdown.ts';
 import type { Permissions } from '../../services/permission/permissions.ts';
+import { fileOf, isStored } from '../../services/storage/blobs.ts';
+import { inClear } from '../../services/storage/vaults.ts';
 import { parseRule, type RuleScope } from './scope.ts';
 import { type InstructionSource, rootOf } from './sources.ts';
 
@@ -138,7 +140,9 @@ export class Loader {
       const paths = [whole, name].map((one) =>
         resolvePath(one.replaceAll('\\', '/'), dirname(path), home),
       );
-      return paths.find(isFile) ?? (MARKDOWN.test(name) ? paths.slice(1) : []);
+      const found = paths.find((one) => isStored(one) && isFile(fileOf(one)));
+      if (found) return inClear(found);
+      return MARKDOWN.test(name) ? paths.slice(1) : [];
     });
   }
 

@@ -97,7 +97,7 @@ async function search(
   { turn }: Session,
 ): Promise<string> {
   const { searchMemories } = await import('./search.ts');
-  const found = await searchMemories(store, text, turn?.signal);
+  const found = await searchMemories(store, text, { signal: turn?.signal });
   return listMemories(
     found.slice(0, MAX_RESULTS).map((one) => ({ ...one, text: one.passage })),
   );

@@ -1,5 +1,6 @@
 import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
-import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
+import { checkSmallFile, decodeUserText } from '../../platform/user-text.ts';
+import { readUserFile } from '../../services/storage/user-files.ts';
 import {
   DEFAULT_IMPORTANCE,
   DEFAULT_TYPE,
@@ -21,8 +22,8 @@ export async function readMemory(
   file: string,
   scope: MemoryScope,
 ): Promise<Memory> {
-  const stats = checkSmallFile(file);
-  const { fields, body } = parseFrontMatter(await readUserText(file));
+  const { bytes, stats } = readUserFile(file, checkSmallFile);
+  const { fields, body } = parseFrontMatter(await decodeUserText(bytes));
   if (Number(fieldText(fields.format)) > FORMAT)
     throw new Error('a newer minicode wrote it');
   const draft = {

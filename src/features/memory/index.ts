@@ -8,12 +8,13 @@
  * - actions.ts serves the Memory tool and the slash command.
  * - notes.ts keeps short-lived notes.
  */
-import { existsSync } from 'node:fs';
+
 import { type Extension, perSession } from '../../agent/extension.ts';
 import type { Session } from '../../agent/session.ts';
 import { defineTool, type Tool } from '../../agent/tool.ts';
 import { oneLine } from '../../platform/clip.ts';
 import { messageOf } from '../../platform/errors.ts';
+import { isStored } from '../../services/storage/blobs.ts';
 import { type MemoryInput, memoryInput } from './input.ts';
 import { listNotes } from './notes.ts';
 import { memoryFolders } from './places.ts';
@@ -48,13 +49,14 @@ export function createMemoryExtension(services: MemoryServices): Extension {
       },
     ],
     async onPrompt(prompt, session) {
-      if (!prompt || !Object.values(foldersOf(session)).some(existsSync))
+      if (!prompt || !Object.values(foldersOf(session)).some(isStored))
         return undefined;
       const store = await storeOf(session);
       try {
-        if ((await store.list()).length === 0) return undefined;
+        const memories = await store.list();
+        if (memories.length === 0) return undefined;
         const { recall } = await import('./recall.ts');
-        return await recall(store, prompt, session);
+        return await recall(store, memories, prompt, session);
       } catch (error) {
         store.warn(`No memories were recalled: ${messageOf(error)}`);
         return undefined;

@@ -1,7 +1,6 @@
 import { realPath } from '../../platform/paths.ts';
 import type { Config } from '../../services/config/index.ts';
 import { dataPath, projectPath } from '../../services/storage/layout.ts';
-import { inClear } from '../../services/storage/vaults.ts';
 import { projectFolder } from '../../services/store/projects.ts';
 import type { MemoryScope } from './memory.ts';
 
@@ -19,7 +18,7 @@ export function memoryFolders(
 ): MemoryFolders {
   const kept = writable ? projectDir : projectFolder(realPath(dataDir), cwd);
   return {
-    project: inClear(projectPath(kept, 'memory')),
-    user: inClear(dataPath(dataDir, 'memory')),
+    project: projectPath(kept, 'memory'),
+    user: dataPath(dataDir, 'memory'),
   };
 }

@@ -1,5 +1,6 @@
 import type { Session } from '../../agent/session.ts';
 import { estimateText } from '../../services/context/tokens.ts';
+import type { Memory } from './memory.ts';
 import { type MemoryMatch, searchMemories } from './search.ts';
 import type { MemoryStore } from './store.ts';
 
@@ -13,15 +14,15 @@ const WINDOW_SHARE = 0.04;
 /** A note of what bears on `prompt` and is not in the context yet. */
 export async function recall(
   store: MemoryStore,
+  memories: readonly Memory[],
   prompt: string,
   session: Session,
 ): Promise<string | undefined> {
-  const found = await searchMemories(
-    store,
-    prompt,
-    session.turn?.signal,
-    WAIT_MS,
-  );
+  const found = await searchMemories(store, prompt, {
+    memories,
+    signal: session.turn?.signal,
+    waitMs: WAIT_MS,
+  });
   const shown = recalledLines(session);
   let room = Math.min(MAX_TOKENS, session.model.contextWindow * WINDOW_SHARE);
   const lines: string[] = [];

@@ -36,10 +36,11 @@ interface SearchTiming {
 export async function searchMemories(
   store: MemoryStore,
   text: string,
-  signal?: AbortSignal,
-  waitMs = DEFAULT_WAIT_MS,
+  options: Partial<SearchTiming> & { memories?: readonly Memory[] } = {},
 ): Promise<MemoryMatch[]> {
-  const memories = new Map((await store.list()).map((one) => [one.id, one]));
+  const { signal, waitMs = DEFAULT_WAIT_MS } = options;
+  const all = options.memories ?? (await store.list());
+  const memories = new Map(all.map((one) => [one.id, one]));
   if (memories.size === 0) {
     store.dropIndex();
     return [];

@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { listFolder } from '../../platform/find-file.ts';
 import { requireWritable } from '../../platform/folders.ts';
 import type { HttpClient } from '../../platform/http.ts';
 import { realPath } from '../../platform/paths.ts';
@@ -13,7 +11,7 @@ import {
   removeStored,
 } from '../../services/storage/blobs.ts';
 import { projectPath } from '../../services/storage/layout.ts';
-import { updateUserFile } from '../../services/storage/user-files.ts';
+import { updateUserFile } from '../../services/storage/user-edits.ts';
 import { rememberProject } from '../../services/store/projects.ts';
 import { formatMemory, readMemory } from './format.ts';
 import {
@@ -69,7 +67,7 @@ export class MemoryStore {
   fileFor(draft: NewMemory): string {
     const stem = join(this.folders[draft.scope], idOf(draft));
     let file = `${stem}.md`;
-    for (let n = 2; existsSync(file); n++) file = `${stem}-${n}.md`;
+    for (let n = 2; isStored(file); n++) file = `${stem}-${n}.md`;
     return file;
   }
 
@@ -135,7 +133,7 @@ export class MemoryStore {
   private async readAll(): Promise<Memory[]> {
     const memories: Memory[] = [];
     for (const scope of SCOPES) {
-      for (const name of listFolder(this.folders[scope]).sort()) {
+      for (const name of listStored(this.folders[scope]).sort()) {
         if (!MEMORY_FILE.test(name)) continue;
         const file = join(this.folders[scope], name);
         try {

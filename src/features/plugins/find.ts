@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { embeddedFolder, embeddedPath } from '../../platform/embedded.ts';
 import { findFile, listFolder } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
-import { findUserFile } from '../../services/storage/layout.ts';
+import { findUserFile } from '../../services/storage/user-files.ts';
 
 export interface PluginFile {
   /** The name of its folder. */

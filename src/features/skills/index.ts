@@ -15,7 +15,7 @@ import { defineTool, type Tool } from '../../agent/tool.ts';
 import { note, type TextPart } from '../../protocol/message.ts';
 import { entryAgainst } from '../../services/permission/tool-list.ts';
 import { SkillBriefing } from './briefing.ts';
-import { Library } from './library.ts';
+import { Library, OPENED_FOLDERS, type OpenedFolders } from './library.ts';
 import type { Skill } from './skill.ts';
 import type { SkillSettings } from './sources.ts';
 
@@ -24,6 +24,13 @@ export function createSkillsExtension(setting: SkillSettings): Extension {
   const briefing = perSession((session) => new SkillBriefing(library, session));
   /** Bodies by the line that was typed: they join it as a hidden note. */
   const invoked = perSession(() => new Map<string, string>());
+
+  /** What the model has still to be told of the skills that an earlier run loaded. */
+  const movesOf = perSession(async (session): Promise<string[]> => {
+    const opened = session.log.state<OpenedFolders>(OPENED_FOLDERS);
+    if (!opened) return [];
+    return (await import('./use.ts')).reopenFolders(library, session, opened);
+  });
 
   const asCommand = (skill: Skill): SlashCommand => ({
     name: skill.name,
@@ -82,7 +89,10 @@ export function createSkillsExtension(setting: SkillSettings): Extension {
       const body = invoked(session).get(prompt);
       invoked(session).delete(prompt);
       const news = await briefing(session).news();
-      const parts: TextPart[] = news ? [note(news)] : [];
+      const moves = (await movesOf(session)).splice(0);
+      const parts: TextPart[] = [...(news ? [news] : []), ...moves].map(
+        (text) => note(text),
+      );
       return body ? [...parts, { ...note(body), lasting: true }] : parts;
     },
   };

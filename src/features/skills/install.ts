@@ -7,8 +7,8 @@ import { fieldText, parseFrontMatter } from '../../platform/front-matter.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { checkSmallFile, readUserText } from '../../platform/user-text.ts';
 import { removeStored } from '../../services/storage/blobs.ts';
-import { userPath } from '../../services/storage/layout.ts';
-import { installFolder } from '../../services/storage/user-files.ts';
+import { installFolder } from '../../services/storage/user-edits.ts';
+import { userPath } from '../../services/storage/user-files.ts';
 import { parseSkill } from './skill.ts';
 import { entriesOf, type SkillSettings, type SkillSource } from './sources.ts';
 

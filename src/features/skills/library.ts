@@ -1,11 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
 import { perSession } from '../../agent/extension.ts';
 import { messageOf } from '../../platform/errors.ts';
-import { findFile } from '../../platform/find-file.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
 import { checkSmallFile, decodeUserText } from '../../platform/user-text.ts';
 import type { Project } from '../../services/config/project.ts';
+import { findStored, readUserFile } from '../../services/storage/user-files.ts';
 import { parseSkill, type Skill } from './skill.ts';
 import {
   entriesOf,
@@ -16,6 +15,11 @@ import {
   shippedSource,
   userSources,
 } from './sources.ts';
+
+/** The key of a session's state that holds its `OpenedFolders`. */
+export const OPENED_FOLDERS = 'skill-folders';
+/** By name, where the model was told that the files of each skill are. */
+export type OpenedFolders = Record<string, string>;
 
 export interface LoadedSkills {
   /** The nearest sound one of each name. */
@@ -98,7 +102,8 @@ export class Library {
     for (const entry of entries) {
       const { name, path, source } = entry;
       if (skills.has(name)) continue;
-      const file = source.kind === 'skill' ? findFile(path, 'SKILL.md') : path;
+      const file =
+        source.kind === 'skill' ? findStored(path, 'SKILL.md') : path;
       if (!file) continue;
       try {
         if (entry.problem) throw new Error(entry.problem);
@@ -113,8 +118,7 @@ export class Library {
   }
 
   private text(file: string, undecoded: Map<string, Uint8Array>): string {
-    checkSmallFile(file);
-    const bytes = readFileSync(file);
+    const { bytes } = readUserFile(file, checkSmallFile);
     if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
     undecoded.set(file, bytes);
     const text = this.decoded.get(file) ?? '';

@@ -1,10 +1,10 @@
 import { head } from '../../platform/clip.ts';
-import { findFile } from '../../platform/find-file.ts';
 import {
   type Finding,
   findingsOf,
   untrusted,
 } from '../../services/config/finding.ts';
+import { findStored } from '../../services/storage/user-files.ts';
 import type { Library } from './library.ts';
 import type { SkillEntry } from './sources.ts';
 
@@ -46,7 +46,7 @@ export async function skillFindings(
       };
       return findingsOf(kind, skill.file, name, { ...skill.unused, ...hidden });
     }
-    const file = kind === 'skill' ? findFile(path, 'SKILL.md') : path;
+    const file = kind === 'skill' ? findStored(path, 'SKILL.md') : path;
     const detail = file
       ? (broken.find((one) => one.file === file)?.reason ??
         `${skill?.file} has the same name`)

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { personalClaudeFolder } from '../../platform/claude-folders.ts';
 import { embeddedSource } from '../../platform/embedded.ts';
-import { findFile, listFolder } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
 import type { Project } from '../../services/config/project.ts';
+import { isStored, listStored } from '../../services/storage/blobs.ts';
+import { findStored } from '../../services/storage/user-files.ts';
 
 /** What decides where skills are looked for. */
 export interface SkillSettings {
@@ -79,9 +79,9 @@ function sourcesIn(
   origin: SkillSource['origin'],
 ): SkillSource[] {
   // Listing a folder that is not there throws, which is slow for a start.
-  if (!parent || !existsSync(parent)) return [];
+  if (!parent || !isStored(parent)) return [];
   return (['skill', 'command'] as const).flatMap((kind) => {
-    const folder = findFile(parent, `${kind}s`);
+    const folder = findStored(parent, `${kind}s`);
     return folder ? [{ folder, kind, origin }] : [];
   });
 }
@@ -113,7 +113,7 @@ function commandsIn(source: SkillSource, parents: string[]): SkillEntry[] {
 }
 
 function visibleNames(folder: string): string[] {
-  return listFolder(folder)
+  return listStored(folder)
     .filter((name) => !name.startsWith('.'))
     .sort();
 }

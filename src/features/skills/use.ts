@@ -3,7 +3,8 @@ import type { Session } from '../../agent/session.ts';
 import type { ToolResult } from '../../agent/tool.ts';
 import { embeddedFolder } from '../../platform/embedded.ts';
 import { isInside, realPath } from '../../platform/paths.ts';
-import type { Library } from './library.ts';
+import { inClear } from '../../services/storage/vaults.ts';
+import { type Library, OPENED_FOLDERS, type OpenedFolders } from './library.ts';
 import { fillPlaceholders } from './placeholders.ts';
 import type { Skill } from './skill.ts';
 
@@ -37,10 +38,7 @@ export function openSkill(
   skill: Skill,
   args: string,
 ): string {
-  const folder = folderOf(skill);
-  const { readable } = session.permissions.places;
-  if (folder && !readable.includes(folder) && mayOpen(library, skill, folder))
-    readable.push(folder);
+  const folder = openFolder(library, session, skill);
   if (skill.unused.hooks)
     session.notify(
       'warning',
@@ -62,8 +60,49 @@ export function openSkill(
     .join('\n');
 }
 
+/**
+ * Lets a resumed session use its skills' files again, and says which have moved.
+ * They do in each run of a vault, and when a stick is mounted elsewhere.
+ */
+export async function reopenFolders(
+  library: Library,
+  session: Session,
+  opened: OpenedFolders,
+): Promise<string[]> {
+  const entries = library
+    .all()
+    .filter(({ name }) => Object.hasOwn(opened, name));
+  return (await library.load(entries)).skills.flatMap((skill) => {
+    const [was, now] = [
+      opened[skill.name],
+      openFolder(library, session, skill),
+    ];
+    return now && now !== was
+      ? `The files of /${skill.name} have moved from ${was} to ${now}`
+      : [];
+  });
+}
+
+function openFolder(
+  library: Library,
+  { log, permissions }: Session,
+  skill: Skill,
+): string | undefined {
+  const folder = folderOf(skill);
+  if (!folder) return undefined;
+  const { readable } = permissions.places;
+  if (!readable.includes(folder) && mayOpen(library, skill, folder))
+    readable.push(folder);
+  const opened = log.state<OpenedFolders>(OPENED_FOLDERS);
+  if (opened?.[skill.name] !== folder)
+    log.setState(OPENED_FOLDERS, { ...opened, [skill.name]: folder });
+  return folder;
+}
+
 function folderOf({ path, source }: Skill): string | undefined {
   if (source.kind === 'command') return undefined;
+  // Its scripts may use those of the skills beside it.
+  inClear(source.folder);
   const extracted = source.embedded && embeddedFolder('skills');
   return realPath(extracted ? join(extracted, basename(path)) : path);
 }

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { personalClaudeFolder } from '../../platform/claude-folders.ts';
-import { findFile } from '../../platform/find-file.ts';
 import type { Config } from '../../services/config/index.ts';
+import { isStored } from '../../services/storage/blobs.ts';
+import { findUserFile } from '../../services/storage/user-files.ts';
 
 interface AgentFolder {
   path: string;
@@ -30,7 +30,7 @@ export function agentFolders(config: Config): AgentFolder[] {
     personalClaudeFolder(home, env),
   ];
   const ofUser = [...new Set(parents)].flatMap((parent) => {
-    const path = parent && existsSync(parent) && findFile(parent, 'agents');
+    const path = parent && isStored(parent) && findUserFile(parent, 'agents');
     return path ? { path, trusted: true } : [];
   });
   return [...ofProjects, ...ofUser];

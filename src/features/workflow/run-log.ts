@@ -119,7 +119,7 @@ export class RunLog {
   reopen(session: string, rights: RunRights): void {
     if (!this.journal.claim())
       throw new UsageError(`Run ${this.id} is still going in another process.`);
-    this.read(this.journal.load());
+    this.read(this.journal.load().text);
     this.append({ type: 'resume', session, rights });
   }
 

@@ -2,6 +2,7 @@ import { fstatSync } from 'node:fs';
 import { writeErr, writeOut, writeRaw } from '../../platform/stdio.ts';
 import type { StopReason, TurnResult } from '../../protocol/event.ts';
 import { EXIT_CODES, toReport } from '../../protocol/report.ts';
+import { withShownPaths } from '../../services/storage/vaults.ts';
 
 export const FORMATS = ['text', 'json', 'stream-json'] as const;
 export type OutputFormat = (typeof FORMATS)[number];
@@ -22,15 +23,16 @@ export function printResult(
   // Time is a limit as turns are, and has their exit code.
   const stopReason =
     turn.stopReason === 'max_seconds' ? 'max_turns' : turn.stopReason;
+  const error = turn.error && withShownPaths(turn.error);
   const report = {
-    ...toReport({ ...turn, stopReason }, sessionId),
+    ...toReport({ ...turn, stopReason, error }, sessionId),
     stop_reason: turn.stopReason,
     structured_output: turn.structured,
   };
   if (format === 'json') printJson(report);
   else if (format === 'stream-json') printJson({ type: 'result', ...report });
   else if (turn.text) printAnswer(turn.text);
-  if (turn.error) writeErr(`minicode: ${turn.error}`);
+  if (error) writeErr(`minicode: ${error}`);
   return EXIT_CODES[stopReason];
 }
 

@@ -2,7 +2,7 @@ import type { Session } from '../../agent/session.ts';
 import type { Input } from '../../agent/turn.ts';
 import type { SessionEvent, TurnResult } from '../../protocol/event.ts';
 import { type Item, itemsOf, Transcript } from '../../protocol/transcript.ts';
-import type { ChecklistItem } from '../../protocol/view.ts';
+import type { ChecklistItem, View } from '../../protocol/view.ts';
 import type { Look } from './look.ts';
 import { type Display, MORE_EXISTS } from './screen/display.ts';
 import { remembered, type ScreenBlock } from './screen/frame.ts';
@@ -26,15 +26,17 @@ export class TranscriptFeed {
   replay(session: Session): void {
     const { display, look } = this;
     const { theme, t } = look;
-    const items = itemsOf(session.log.history());
+    const { messages, slimmed } = session.log;
+    const items = itemsOf(messages.slice(slimmed));
     this.transcript = new Transcript();
     this.todos = [];
-    for (const item of items) this.track(item);
+    for (const message of messages)
+      if (message.role === 'tool') this.track(message.view);
     const title = theme.bold(theme.accent('minicode'));
     const hint = theme.dim(t('/ commands · @ files · ? keys'));
     display.restart();
     display.append(() => ['', `${title}  ${hint}`]);
-    if (items.length > REPLAYED_ITEMS)
+    if (slimmed > 0 || items.length > REPLAYED_ITEMS)
       display.append(look.text(MORE_EXISTS, theme.dim));
     display.append(
       ...lastOf(items, REPLAYED_ITEMS).map((one) => look.item(one)),
@@ -48,7 +50,7 @@ export class TranscriptFeed {
         : event,
     );
     for (const item of this.transcript.finished.splice(0)) {
-      this.track(item);
+      if (item.kind === 'call') this.track(item.view);
       this.display.append(this.look.item(item));
     }
     if (event.type === 'turn_end') this.report(event.result);
@@ -87,9 +89,8 @@ export class TranscriptFeed {
     ];
   }
 
-  private track(item: Item): void {
-    if (item.kind === 'call' && item.view?.kind === 'checklist')
-      this.todos = item.view.items;
+  private track(view: View | undefined): void {
+    if (view?.kind === 'checklist') this.todos = view.items;
   }
 
   private report({ stopReason, error }: TurnResult): void {

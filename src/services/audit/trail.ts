@@ -10,7 +10,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Folders } from '../../platform/folders.ts';
 import type { Lock } from '../../platform/lock.ts';
-import { requireFolder } from '../../platform/stored-folder.ts';
+import { requireDataFolder } from '../../platform/stored-folder.ts';
 import { userName } from '../../platform/user.ts';
 import { parseJson } from '../../protocol/json.ts';
 import {
@@ -93,7 +93,7 @@ export class AuditTrail {
     if (!writable) return;
     const folder = dataPath(dataDir, 'audit');
     if (!this.end || !isStored(folder)) {
-      requireFolder(dataDir);
+      requireDataFolder(this.folders);
       makeFolder(folder);
     }
     this.writer ??= {

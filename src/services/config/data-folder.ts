@@ -84,28 +84,21 @@ async function unlock(
 async function withVault(folders: Folders, vault: Vault): Promise<Folders> {
   if (folders.writable && !vault.writable) {
     vault.writable = true;
-    const { sealClearFiles } = await import('../storage/vault/seal.ts');
-    await sealClearFiles(vault);
+    if (clearEntries(vault.dataDir).length > 0)
+      await (await import('../storage/vault/seal.ts')).sealClearFiles(vault);
     await addEscrow(folders, vault);
   }
-  vault.copies.syncUserFiles();
+  vault.copies.syncAll();
   return { ...folders, dataDir: vault.root, vault: vault.dataDir };
 }
 
 async function addEscrow(folders: Folders, vault: Vault): Promise<void> {
   const file = folders.green && findFile(folders.installDir, 'escrow.pub');
   if (!file) return;
-  const { changeKeyFile } = await import('../storage/vault/open.ts');
-  const { withEscrow } = await import('../storage/vault/key-file.ts');
+  const { addEscrowKey } = await import('../storage/vault/open.ts');
   try {
-    changeKeyFile(vault, (keys) => {
-      const next = withEscrow(keys, vault.key, readFileSync(file, 'utf8'));
-      if (next !== keys)
-        vault.report(
-          `Whoever holds the key to ${file} can open this vault too.`,
-        );
-      return next;
-    });
+    if (addEscrowKey(vault, readFileSync(file, 'utf8')))
+      vault.report(`Whoever holds the key to ${file} can open this vault too.`);
   } catch (error) {
     throw new UsageError(
       `Cannot use the escrow key ${file}: ${messageOf(error)}`,

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { type Stats, statSync } from 'node:fs';
 import {
   findNodeAtLocation,
   type Node,
@@ -8,7 +8,8 @@ import {
 } from 'jsonc-parser';
 import type { ZodType } from 'zod';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { readUserText } from '../../platform/user-text.ts';
+import { decodeUserText } from '../../platform/user-text.ts';
+import { readUserFile } from '../storage/user-files.ts';
 import { childSchema, knownKeys, respell } from './schema-walk.ts';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -25,13 +26,19 @@ export async function readJsonFile<T>(
 
 export async function readSettingsText(path: string): Promise<string> {
   try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new Error('it is not a file');
-    if (stats.size > MAX_FILE_BYTES) throw new Error('it is over 4 MiB');
-    return await readUserText(path);
+    return await decodeUserText(readUserFile(path, checkSettingsFile).bytes);
   } catch (error) {
-    throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`);
+    throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`, {
+      cause: error,
+    });
   }
+}
+
+function checkSettingsFile(file: string): Stats {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new Error('it is not a file');
+  if (stats.size > MAX_FILE_BYTES) throw new Error('it is over 4 MiB');
+  return stats;
 }
 
 /** The text of a settings file that is about to be changed; empty if it is absent. */

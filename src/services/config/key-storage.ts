@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { UsageError } from '../../platform/errors.ts';
 import { SHORTEST_PASSPHRASE } from '../../platform/passphrase.ts';
 import { isInside } from '../../platform/paths.ts';
-import { findUserFile } from '../storage/layout.ts';
+import { findUserFile } from '../storage/user-files.ts';
 import type { Config } from './index.ts';
 import { Locked } from './keyring.ts';
 import { isSealed, SEALED, unsealKey } from './seal.ts';

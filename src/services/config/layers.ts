@@ -3,7 +3,9 @@ import { UsageError } from '../../platform/errors.ts';
 import { findFile } from '../../platform/find-file.ts';
 import type { Folders } from '../../platform/folders.ts';
 import type { Environment } from '../../platform/host.ts';
-import { findUserFile } from '../storage/layout.ts';
+import { USER_FILES } from '../storage/layout.ts';
+import { findStored, findUserFile } from '../storage/user-files.ts';
+import { DamagedError, inClear } from '../storage/vaults.ts';
 import { count, name, secret, url } from './fields.ts';
 import { HostSettings } from './host-settings.ts';
 import type { Project } from './project.ts';
@@ -61,10 +63,20 @@ async function machineLayers(
     : undefined;
   return [
     ...(await fileLayer('baked', baked)),
-    ...(await fileLayer('user', findUserFile(folders.dataDir, 'config'))),
+    ...(await userLayer(folders)),
     ...(await passedOverLayer(folders, env)),
     ...(await HostSettings.read(folders, env)).layers(),
   ];
+}
+
+/** A vault reports its damaged settings, and they must not keep the rest from being used. */
+function userLayer({ dataDir }: Folders): Promise<Layer[]> {
+  return fileLayer('user', findStored(dataDir, USER_FILES.config)).catch(
+    (error) => {
+      if (error.cause instanceof DamagedError) return [];
+      throw error;
+    },
+  );
 }
 
 /** A stick that cannot be written gives way to `~/.minicode`, but its restrictions stay. */
@@ -128,7 +140,7 @@ async function fileLayer(
     trusted ? settingsSchemaFor : untrustedSchema,
   );
   for (const key of ['caFile', 'certFile', 'keyFile'] as const) {
-    settings[key] &&= resolve(dirname(path), settings[key]);
+    settings[key] &&= inClear(resolve(dirname(path), settings[key]));
   }
   return [{ kind, path, settings: withoutUndefined(settings) }];
 }

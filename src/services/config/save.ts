@@ -8,8 +8,8 @@ import {
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import type { Folders } from '../../platform/folders.ts';
 import { requireDataFolder } from '../../platform/stored-folder.ts';
-import { userPath } from '../storage/layout.ts';
-import { updateUserFile } from '../storage/user-files.ts';
+import { updateUserFile } from '../storage/user-edits.ts';
+import { userPath } from '../storage/user-files.ts';
 import { parseJson, settingsText } from './json-file.ts';
 import { settingsSchema } from './schema.ts';
 import { childSchema, knownKeys } from './schema-walk.ts';

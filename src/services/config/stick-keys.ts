@@ -53,7 +53,7 @@ export async function sealStick(config: Config): Promise<Sealing> {
 
 /** Before a vault ends: its sealed keys may be under a passphrase that it once had. */
 export async function resealKeys(config: Config): Promise<void> {
-  const { updateUserFile } = await import('../storage/user-files.ts');
+  const { updateUserFile } = await import('../storage/user-edits.ts');
   const { keyring } = config;
   const { passphrase } = keyring;
   if (!passphrase) return;
@@ -74,7 +74,7 @@ export async function resealKeys(config: Config): Promise<void> {
 /** False if the file cannot be written. */
 async function sealFile(config: Config, { path }: KeyFile): Promise<boolean> {
   // Every start on a stick looks for open keys, and few find any.
-  const { updateUserFile } = await import('../storage/user-files.ts');
+  const { updateUserFile } = await import('../storage/user-edits.ts');
   try {
     await updateUserFile(path, async (before = new Uint8Array()) => {
       const text = await readSettingsText(path);

@@ -5,8 +5,8 @@ import type { Config } from '../config/index.ts';
 import { readJsonFile } from '../config/json-file.ts';
 import { storedKey } from '../config/key-storage.ts';
 import { Locked } from '../config/keyring.ts';
-import { userPath } from '../storage/layout.ts';
-import { updateUserFile } from '../storage/user-files.ts';
+import { updateUserFile } from '../storage/user-edits.ts';
+import { userPath } from '../storage/user-files.ts';
 import type { Login } from './oauth.ts';
 
 const keysSchema = z.looseObject({

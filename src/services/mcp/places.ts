@@ -1,6 +1,6 @@
 import type { Config } from '../config/index.ts';
 import type { Layer } from '../config/schema.ts';
-import { findUserFile } from '../storage/layout.ts';
+import { findUserFile } from '../storage/user-files.ts';
 
 /** Somewhere that names servers: a file of its own, or a layer of settings. */
 export interface ServerSource {

@@ -1,6 +1,6 @@
 import type { Database } from 'bun:sqlite';
+import { Varints } from '../storage/btree.ts';
 import { prefetch } from '../storage/partial-database.ts';
-import { numberFrom } from './database.ts';
 import type { Chunk, Hit, SourceInfo } from './types.ts';
 import { indexTokens } from './words.ts';
 
@@ -21,6 +21,11 @@ export interface Scores {
   scores: number[];
 }
 
+interface Ranked {
+  id: number;
+  score: number;
+}
+
 export function listSources(db: Database): Map<string, SourceInfo> {
   prefetch(db, 'sources');
   const rows = db
@@ -29,10 +34,12 @@ export function listSources(db: Database): Map<string, SourceInfo> {
   return new Map(rows.map(({ source, ...info }) => [source, info]));
 }
 
-/** FTS5's table of lengths has a row a chunk, and is the smallest that does. */
+/** FTS5 keeps the number for BM25, at the start of its first row. */
 export function countChunks(db: Database): number {
-  prefetch(db, 'words_docsize', { hasShortRows: true });
-  return numberFrom(db, 'SELECT count(*) FROM words_docsize');
+  prefetch(db, 'words_data', { ranges: [[1, 1]] });
+  const sql = 'SELECT block FROM words_data WHERE id = 1';
+  const [[totals]] = db.query(sql).values() as [[Uint8Array | null]];
+  return totals ? new Varints(totals).next() : 0;
 }
 
 export function addSource(
@@ -82,34 +89,43 @@ export function lowestOfBest(scores: readonly number[], limit: number): number {
 }
 
 /** Ties go by source and place in it, so the order of indexing has no say. */
-export function bestHits(
+export function bestChunks(
   db: Database,
   { ids, scores }: Scores,
   limit: number,
-): Hit[] {
+): Ranked[] {
   const lowest = lowestOfBest(scores, limit);
-  const best = new Map<number, number>();
-  ids.forEach((id, at) => {
-    const score = scores[at] ?? 0;
-    if (score >= lowest) best.set(id, score);
+  const best: Ranked[] = [];
+  scores.forEach((score, at) => {
+    if (score >= lowest) best.push({ id: ids[at] as number, score });
   });
-  prefetch(db, 'chunks', { ranges: [...best.keys()].map((id) => [id, id]) });
+  const tied = [...Map.groupBy(best, ({ score }) => score).values()]
+    .filter((group) => group.length > 1)
+    .flat();
+  prefetchChunks(db, tied);
   const inOrder = db
     .query<{ id: number }, [string]>(
       'SELECT id FROM chunks WHERE id IN (SELECT value FROM json_each(?)) ORDER BY source, id',
     )
-    .all(JSON.stringify([...best.keys()]));
+    .all(JSON.stringify(tied.map(({ id }) => id)));
+  const places = new Map(inOrder.map(({ id }, place) => [id, place]));
+  const placeOf = ({ id }: Ranked): number => places.get(id) ?? 0;
+  return best
+    .sort((a, b) => b.score - a.score || placeOf(a) - placeOf(b))
+    .slice(0, limit);
+}
+
+export function readHits(db: Database, chunks: readonly Ranked[]): Hit[] {
+  prefetchChunks(db, chunks);
   const read = db.query<
     { source: string; text: string; meta: string },
     [number]
   >('SELECT source, text, meta FROM chunks WHERE id = ?');
-  return inOrder
-    .map(({ id }) => ({ id, score: best.get(id) ?? 0 }))
-    .sort((a, b) => b.score - a.score)
-    .slice(0, limit)
-    .flatMap(({ id, score }) =>
-      read
-        .all(id)
-        .map((row) => ({ ...row, meta: JSON.parse(row.meta), score })),
-    );
+  return chunks.flatMap(({ id, score }) =>
+    read.all(id).map((row) => ({ ...row, meta: JSON.parse(row.meta), score })),
+  );
+}
+
+function prefetchChunks(db: Database, chunks: readonly Ranked[]): void {
+  prefetch(db, 'chunks', { ranges: chunks.map(({ id }) => [id, id]) });
 }

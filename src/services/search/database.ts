@@ -1,12 +1,13 @@
 import type { Database } from 'bun:sqlite';
 import { messageOf, UsageError } from '../../platform/errors.ts';
-import { openStoredDatabase } from '../storage/database.ts';
+import { openStoredDatabase, viewSealedDatabase } from '../storage/database.ts';
 import { DATABASE_FRAME_BYTES } from '../storage/disk.ts';
-import { PartialDatabase } from '../storage/partial-database.ts';
 import { TOKENIZER } from './words.ts';
 
 const FORMAT = 1;
 const LOCK_WAIT_MS = 30_000;
+/** Of about 4 KiB each. Fewer cost a search next to nothing. */
+const LEAST_LEAVES_TO_MERGE = 50;
 
 /** Chunk ids are never reused, so a late vector cannot land on other text. */
 const SCHEMA = `
@@ -30,17 +31,28 @@ const SCHEMA = `
  * Keeps SQLite's rollback journal: a write-ahead log needs shared memory and
  * files beside the index even to read, which shares and read-only media lack.
  */
-export function openDatabase(
+export function openDatabase(path: string, readOnly: boolean): Database {
+  return checked(path, readOnly, () =>
+    openStoredDatabase(path, readOnly),
+  ) as Database;
+}
+
+/** For an index in a vault, a quicker form that can only be read. */
+export function openView(path: string): Database | undefined {
+  return checked(path, true, () => viewSealedDatabase(path));
+}
+
+function checked(
   path: string,
   readOnly: boolean,
-  { inPart = false } = {},
-): Database {
+  open: () => Database | undefined,
+): Database | undefined {
   let db: Database | undefined;
   try {
-    const part = inPart ? PartialDatabase.of(path) : undefined;
-    db = part ?? openStoredDatabase(path, readOnly);
+    db = open();
+    if (!db) return undefined;
     db.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA temp_store = MEMORY`);
-    if (!readOnly && !part) prepareForWriting(db);
+    if (!readOnly) prepareForWriting(db);
     if (formatOf(db) === FORMAT) return db;
     throw new Error('it was not written by this version of minicode');
   } catch (error) {
@@ -51,9 +63,20 @@ export function openDatabase(
   }
 }
 
-/** FTS5 only marks a removed word, until its parts are merged. */
-export function dropRemovedWords(db: Database): void {
+/**
+ * Joins FTS5's segments into one. A search then looks for each word in one place,
+ * and removed words, which until then are only marked, are gone.
+ */
+export function mergeWords(db: Database): void {
   db.run("INSERT INTO words (words) VALUES ('optimize')");
+}
+
+/** A merge rewrites all words, so it waits until they have grown by a quarter. */
+export function isScattered(db: Database): boolean {
+  const sql = 'SELECT count(*) FROM words_idx GROUP BY segid ORDER BY 1 DESC';
+  const [largest = 0, ...others] = db.query(sql).values().flat() as number[];
+  const leaves = others.reduce((sum, one) => sum + one, 0);
+  return leaves > Math.max(largest / 4, LEAST_LEAVES_TO_MERGE);
 }
 
 /** A copy that holds nothing which was removed, whole even while the index is written. */
@@ -61,7 +84,7 @@ export function snapshotIndex(from: string, to: string): void {
   using source = openDatabase(from, true);
   source.run('VACUUM INTO ?', [to]);
   using copy = openDatabase(to, false);
-  dropRemovedWords(copy);
+  mergeWords(copy);
   copy.run('VACUUM');
 }
 

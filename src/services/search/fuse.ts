@@ -6,20 +6,33 @@ const RANK_OFFSET = 60;
 export const FUSION_DEPTH = 100;
 
 /** Merges rankings by reciprocal rank. Ties go to the earlier list. */
-export function fuse(lists: readonly (readonly Hit[])[], limit: number): Hit[] {
-  const merged = new Map<string, Hit>();
+export function fuseBy<T extends { score: number }>(
+  keyOf: (one: T) => unknown,
+  lists: readonly (readonly T[])[],
+  limit: number,
+): T[] {
+  const merged = new Map<unknown, T>();
   for (const list of lists) {
-    const seen = new Set<string>();
-    for (const hit of list) {
-      const key = JSON.stringify([hit.source, hit.text, hit.meta]);
+    const seen = new Set<unknown>();
+    for (const one of list) {
+      const key = keyOf(one);
       if (seen.has(key)) continue;
       seen.add(key);
       const earlier = merged.get(key)?.score ?? 0;
       merged.set(key, {
-        ...hit,
+        ...one,
         score: earlier + 1 / (RANK_OFFSET + seen.size),
       });
     }
   }
   return [...merged.values()].sort((a, b) => b.score - a.score).slice(0, limit);
+}
+
+/** The same for hits, which may come from several indexes. */
+export function fuse(lists: readonly (readonly Hit[])[], limit: number): Hit[] {
+  return fuseBy(
+    ({ source, text, meta }) => JSON.stringify([source, text, meta]),
+    lists,
+    limit,
+  );
 }

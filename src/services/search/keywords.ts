@@ -1,7 +1,7 @@
 import type { Database } from 'bun:sqlite';
 import { countChunks, lowestOfBest, type Scores } from './chunks.ts';
 import { numberFrom } from './database.ts';
-import { prefetchWords } from './prefetch-words.ts';
+import { prefetchLengths, prefetchWords } from './prefetch-words.ts';
 import { queryTokens } from './words.ts';
 
 /** A query may be a pasted page: this much is read, and its rarest words used. */
@@ -43,6 +43,7 @@ export function keywordScores(
     matches += count;
     return matches <= RARE_MATCHES;
   });
+  prefetchLengths(db, anyOf(words), matches);
 
   const first = Math.max(rare.length, 1);
   const ranking = scoreHolders(db, words, first, 0);

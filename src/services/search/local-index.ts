@@ -1,11 +1,16 @@
 import type { Database } from 'bun:sqlite';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { withinMs } from '../../platform/signals.ts';
-import { PartialDatabase } from '../storage/partial-database.ts';
-import { bestHits, type Content, countChunks, listSources } from './chunks.ts';
-import { dropRemovedWords, openDatabase } from './database.ts';
+import {
+  bestChunks,
+  type Content,
+  countChunks,
+  listSources,
+  readHits,
+} from './chunks.ts';
+import { isScattered, mergeWords, openDatabase, openView } from './database.ts';
 import { embedMissing } from './embed-missing.ts';
-import { FUSION_DEPTH, fuse } from './fuse.ts';
+import { FUSION_DEPTH, fuseBy } from './fuse.ts';
 import { keywordScores } from './keywords.ts';
 import type {
   Chunk,
@@ -42,16 +47,18 @@ export function openIndex(options: IndexOptions): SearchIndex {
 }
 
 class LocalIndex implements SearchIndex {
-  /** Of a large index in a vault, only a part until something is written. */
   private db: Database;
+  /** In a vault, `db` is a view until something is written. */
+  private isView: boolean;
   private readonly writes: WriteQueue;
   private readonly told = new Set<string>();
   private hasRemoved = false;
+  private hasAdded = false;
 
   constructor(private readonly options: IndexOptions) {
-    this.db = openDatabase(options.path, options.readOnly ?? false, {
-      inPart: true,
-    });
+    const view = openView(options.path);
+    this.isView = view !== undefined;
+    this.db = view ?? openDatabase(options.path, options.readOnly ?? false);
     this.writes = new WriteQueue(
       () => this.whole(),
       (error) =>
@@ -72,6 +79,7 @@ class LocalIndex implements SearchIndex {
     chunks: readonly Chunk[],
   ): Promise<void> {
     this.change(source, { version, chunks: [...chunks] });
+    this.hasAdded = true;
   }
 
   async remove(source: string): Promise<void> {
@@ -100,22 +108,30 @@ class LocalIndex implements SearchIndex {
     if (limit < 1) return [];
     const vector = await this.embedQuery(query);
     return this.read((db) => {
-      const byWords = (depth: number): Hit[] =>
-        bestHits(db, keywordScores(db, text, depth), depth);
       if (!vector || !isInSpace(db, this.spaceFor(vector)))
-        return byWords(limit);
+        return readHits(
+          db,
+          bestChunks(db, keywordScores(db, text, limit), limit),
+        );
       const depth = Math.max(limit, FUSION_DEPTH);
       const near = vectorScores(db, vector);
       if (near.ids.length < countChunks(db))
         this.tell('Some text is found by keywords alone until it is embedded.');
-      return fuse([byWords(depth), bestHits(db, near, depth)], limit);
+      const lists = [keywordScores(db, text, depth), near].map((scores) =>
+        bestChunks(db, scores, depth),
+      );
+      return readHits(
+        db,
+        fuseBy(({ id }) => id, lists, limit),
+      );
     });
   }
 
   close(): void {
     try {
       this.writes.flush();
-      if (this.hasRemoved) dropRemovedWords(this.whole());
+      if (this.hasRemoved || (this.hasAdded && isScattered(this.whole())))
+        mergeWords(this.whole());
     } finally {
       this.db.close();
     }
@@ -126,8 +142,8 @@ class LocalIndex implements SearchIndex {
     try {
       return this.db.transaction(work)(this.db);
     } catch (error) {
-      if (!(this.db instanceof PartialDatabase)) throw error;
-      // The part lacks a page, or another process has replaced the index.
+      if (!this.isView) throw error;
+      // The view lacks a page, or another process has replaced the index.
       this.whole();
       return this.read(work);
     }
@@ -135,8 +151,9 @@ class LocalIndex implements SearchIndex {
 
   private whole(): Database {
     const { db, options } = this;
-    if (db instanceof PartialDatabase) {
+    if (this.isView) {
       this.db = openDatabase(options.path, options.readOnly ?? false);
+      this.isView = false;
       db.close();
     }
     return this.db;

@@ -7,6 +7,7 @@ export function stemsOf(
 ): { term: string; doc: number }[] {
   using db = new Database(':memory:');
   db.run(`CREATE VIRTUAL TABLE texts USING fts5(tokens,
+      content = '', columnsize = 0,
       tokenize = ${TOKENIZER});
     CREATE VIRTUAL TABLE stems USING fts5vocab(texts, instance)`);
   const insert = db.query('INSERT INTO texts (rowid, tokens) VALUES (?, ?)');

@@ -1,12 +1,5 @@
-import {
-  appendFileSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { appendFileSync, cpSync, existsSync, rmSync, statSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
 import { isFolder, listFolder, readStart } from '../../platform/find-file.ts';
 import { makeStoredFolder } from '../../platform/stored-folder.ts';
 import { piecesOf, readIfThere, readRange, replaceFile } from './disk.ts';
@@ -30,10 +23,10 @@ export function readBlob(path: string): Buffer | undefined {
   return stored && (vaultOf(path)?.open(path, stored) ?? stored);
 }
 
-/** About the first `bytes` of a journal; none if it cannot be read. */
+/** The start of a journal, with its first line if that fits in `bytes`. Empty if it cannot be read. */
 export function readBlobStart(path: string, bytes: number): Buffer {
   const stored = readStart(fileOf(path), bytes);
-  return vaultOf(path)?.openPart(path, stored) ?? stored;
+  return vaultOf(path)?.openFirst(path, stored) ?? stored;
 }
 
 /** About the last `bytes` of a journal. */
@@ -72,12 +65,38 @@ export function blobInfo(path: string): BlobInfo | undefined {
 }
 
 export function isStored(path: string): boolean {
-  return existsSync(fileOf(path));
+  try {
+    return existsSync(fileOf(path));
+  } catch {
+    // Its name is too long for a vault.
+    return false;
+  }
 }
 
 /** The names in a folder; none if it is absent. */
 export function listStored(folder: string): string[] {
   return vaultOf(folder)?.list(folder) ?? listFolder(folder);
+}
+
+/** The files in a folder. A vault decrypts each name only when it is asked for. */
+export function listNewestFirst(
+  folder: string,
+): IteratorObject<BlobInfo & { name: string }> {
+  const vault = vaultOf(folder);
+  const real = fileOf(folder);
+  return listFolder(real)
+    .map((name) => ({
+      name,
+      stats: statSync(real + sep + name, { throwIfNoEntry: false }),
+    }))
+    .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))
+    .values()
+    .flatMap(({ name: stored, stats }) => {
+      const name = vault ? vault.openName(folder, stored) : stored;
+      return name && stats
+        ? [{ name, size: stats.size, modified: stats.mtimeMs }]
+        : [];
+    });
 }
 
 /** Copies a file, or a folder with all that it holds. */
@@ -102,8 +121,7 @@ export function makeFolder(folder: string): void {
     requireStillClear(folder);
     makeStoredFolder(folder);
   }
-  if (vault?.copies.covers(folder))
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (vault?.copies.covers(folder)) vault.copies.makeFolder(folder);
 }
 
 export function readPieces(path: string): Iterable<Buffer> {

@@ -7,7 +7,11 @@
  * a long row lies in a chain of overflow pages.
  */
 
+/** What it returns may be used only until its next call. */
 export type ReadPage = (number: number) => Buffer;
+
+/** Both ends are included. */
+export type RowRange = readonly [first: number, last: number];
 
 const FILE_HEADER_BYTES = 100;
 const INDEX_INTERIOR = 2;
@@ -21,6 +25,24 @@ interface Payload {
   end: number;
   /** How many more lie in overflow pages. */
   spilled: number;
+  /** The first of those pages, or 0. */
+  next: number;
+}
+
+/** Reads numbers of seven bits a byte, with the top bit set on all but the last. */
+export class Varints {
+  constructor(
+    private readonly bytes: Uint8Array,
+    public at = 0,
+  ) {}
+
+  next(): number {
+    for (let value = 0; ; ) {
+      const byte = this.bytes[this.at++] ?? 0;
+      value = value * 128 + (byte & 127);
+      if (byte < 128) return value;
+    }
+  }
 }
 
 export class BtreePage {
@@ -32,13 +54,13 @@ export class BtreePage {
   private readonly list: number;
   /** The longest row that needs no overflow page. */
   private readonly mostLocal: number;
-  /** Where `varint` reads next. */
-  private at = 0;
+  private readonly numbers: Varints;
 
   constructor(
     readonly bytes: Buffer,
-    number: number,
+    private readonly number: number,
   ) {
+    this.numbers = new Varints(bytes);
     this.header = number === 1 ? FILE_HEADER_BYTES : 0;
     this.type = bytes.readUInt8(this.header);
     this.isLeaf = this.type !== INDEX_INTERIOR && this.type !== TABLE_INTERIOR;
@@ -46,6 +68,11 @@ export class BtreePage {
     this.list = this.header + (this.isLeaf ? 8 : 12);
     this.mostLocal =
       this.type === TABLE_LEAF ? bytes.length - 35 : this.share(64);
+  }
+
+  /** One that outlasts the next read. */
+  copy(): BtreePage {
+    return new BtreePage(Buffer.from(this.bytes), this.number);
   }
 
   /** There is one child more than there are cells. */
@@ -57,53 +84,47 @@ export class BtreePage {
 
   /** In an interior page, no row of the cell's child has a higher id. */
   rowid(cell: number): number {
-    this.at = this.offsetOf(cell);
-    if (this.isLeaf) this.varint();
-    else this.at += POINTER_BYTES;
-    return this.varint();
+    this.numbers.at = this.offsetOf(cell);
+    if (this.isLeaf) this.numbers.next();
+    else this.numbers.at += POINTER_BYTES;
+    return this.numbers.next();
   }
 
-  /** The first child that may hold `rowid` or a higher one. */
-  childFor(rowid: number): number {
-    let [low, high] = [0, this.cells];
-    while (low < high) {
+  payload(cell: number): Payload {
+    this.numbers.at = this.offsetOf(cell) + (this.isLeaf ? 0 : POINTER_BYTES);
+    const size = this.numbers.next();
+    if (this.type === TABLE_LEAF) this.numbers.next();
+    const local = size <= this.mostLocal ? size : this.localBytes(size);
+    const end = this.numbers.at + local;
+    const next = local < size ? this.bytes.readUInt32BE(end) : 0;
+    return { start: this.numbers.at, end, spilled: size - local, next };
+  }
+
+  /** Its rows that go on in overflow pages. */
+  longRows(): Payload[] {
+    if (this.type === TABLE_INTERIOR) return [];
+    const { bytes, list, cells } = this;
+    const skipped = this.isLeaf ? 0 : POINTER_BYTES;
+    const rows: Payload[] = [];
+    for (let cell = 0, at = list; cell < cells; cell++, at += 2) {
+      const offset = ((bytes[at] as number) << 8) | (bytes[at + 1] as number);
+      // A size of one byte is too small to overflow, and most rows have one.
+      if ((bytes[offset + skipped] as number) < 128) continue;
+      const row = this.payload(cell);
+      if (row.spilled > 0) rows.push(row);
+    }
+    return rows;
+  }
+
+  /** The first cell whose child may hold `rowid` or a higher one. */
+  cellFor(rowid: number): number {
+    let low = 0;
+    for (let high = this.cells; low < high; ) {
       const middle = (low + high) >> 1;
       if (this.rowid(middle) < rowid) low = middle + 1;
       else high = middle;
     }
     return low;
-  }
-
-  payload(cell: number): Payload {
-    this.at = this.offsetOf(cell) + (this.isLeaf ? 0 : POINTER_BYTES);
-    const size = this.varint();
-    if (this.type === TABLE_LEAF) this.varint();
-    const local = size <= this.mostLocal ? size : this.localBytes(size);
-    return { start: this.at, end: this.at + local, spilled: size - local };
-  }
-
-  /** The content of a row's overflow pages, which are read one by one. */
-  overflow({ end, spilled }: Payload, read: ReadPage): Buffer[] {
-    const parts: Buffer[] = [];
-    let next = spilled && this.bytes.readUInt32BE(end);
-    for (let left = spilled; left > 0; ) {
-      const page = read(next);
-      parts.push(page.subarray(POINTER_BYTES, POINTER_BYTES + left));
-      left -= page.length - POINTER_BYTES;
-      next = page.readUInt32BE(0);
-    }
-    return parts;
-  }
-
-  /** Reads the overflow pages of all its rows. */
-  readOverflow(read: ReadPage): void {
-    if (this.type === TABLE_INTERIOR) return;
-    const skipped = this.isLeaf ? 0 : POINTER_BYTES;
-    for (let cell = 0; cell < this.cells; cell++) {
-      // A size of one byte is too small to overflow, and most rows have one.
-      if ((this.bytes[this.offsetOf(cell) + skipped] as number) >= 128)
-        this.overflow(this.payload(cell), read);
-    }
   }
 
   /** The format's rule for how much of a long row stays in the page. */
@@ -122,26 +143,30 @@ export class BtreePage {
     const at = this.list + 2 * cell;
     return ((this.bytes[at] as number) << 8) | (this.bytes[at + 1] as number);
   }
-
-  /** Seven bits a byte, with the top bit set on all but the last. */
-  private varint(): number {
-    for (let value = 0; ; ) {
-      const byte = this.bytes[this.at++] ?? 0;
-      value = value * 128 + (byte & 127);
-      if (byte < 128) return value;
-    }
-  }
 }
 
-/** The leaves below page `number` in order, or those from the row `from` on. */
+/** The end of a long row, from its overflow pages. */
+export function readOverflow(
+  { spilled, next }: Payload,
+  read: ReadPage,
+): Buffer {
+  const rest = Buffer.allocUnsafe(spilled);
+  for (let at = 0; at < spilled; ) {
+    const page = read(next);
+    at += page.copy(rest, at, POINTER_BYTES);
+    next = page.readUInt32BE(0);
+  }
+  return rest;
+}
+
+/** The leaves below page `number`, in order. Each may be used only until the next `read`. */
 export function* leavesOf(
-  open: (number: number) => BtreePage,
+  read: ReadPage,
   number: number,
-  from?: number,
 ): Generator<BtreePage> {
-  const page = open(number);
+  const page = new BtreePage(read(number), number);
   if (page.isLeaf) return yield page;
-  const first = from === undefined ? 0 : page.childFor(from);
-  for (let cell = first; cell <= page.cells; cell++)
-    yield* leavesOf(open, page.child(cell), from);
+  const kept = page.copy();
+  for (let cell = 0; cell <= kept.cells; cell++)
+    yield* leavesOf(read, kept.child(cell));
 }

@@ -1,9 +1,17 @@
 import { Database } from 'bun:sqlite';
+import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { fileOf, makeFolder, removeStored } from './blobs.ts';
-import { removeTempsBeside } from './disk.ts';
+import {
+  blobInfo,
+  fileOf,
+  makeFolder,
+  readBlob,
+  removeStored,
+} from './blobs.ts';
+import { PIECE_BYTES, removeTempsBeside } from './disk.ts';
 import { lockOn } from './journal.ts';
-import { vaultOf } from './vaults.ts';
+import { PartialDatabase } from './partial-database.ts';
+import { DamagedError, vaultOf } from './vaults.ts';
 
 const LEAST_SAVE_MS = 5000;
 
@@ -36,6 +44,19 @@ class SealedDatabase extends Database {
   }
 }
 
+/**
+ * A vault's database, only to be read, and with no clear copy of the whole.
+ * Nothing if the file itself can be opened, or has to be.
+ */
+export function viewSealedDatabase(path: string): Database | undefined {
+  const vault = vaultOf(path);
+  const stored = vault && !existsSync(path) && blobInfo(path);
+  if (!stored || stored.size === 0) return undefined;
+  return stored.size < PIECE_BYTES
+    ? Database.deserialize(readBlob(path) as Buffer, { readonly: true })
+    : PartialDatabase.of(vault, path);
+}
+
 export function openStoredDatabase(path: string, readOnly: boolean): Database {
   vaultOf(path)?.copies.openNow(path);
   if (readOnly) return new Database(path, { readonly: true });
@@ -57,11 +78,10 @@ export async function lockDatabase(
   makeFolder(dirname(path));
   const lock = await lockOn(path).wait();
   // A save that was killed has left a copy, with text that may be removed now.
-  removeTempsBeside(fileOf(path));
+  removeTempsBeside([fileOf(path)]);
   try {
     vault.copies.openNow(path);
   } catch (error) {
-    const { DamagedError } = await import('./vault/cipher.ts');
     // Any other failure comes again when the database is opened.
     if (error instanceof DamagedError) removeStored(path);
   }

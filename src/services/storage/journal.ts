@@ -3,13 +3,13 @@ import {
   existsSync,
   fstatSync,
   openSync,
-  readFileSync,
+  statSync,
   writeSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { Lock } from '../../platform/lock.ts';
 import { fileOf } from './blobs.ts';
-import { syncFile } from './disk.ts';
+import { crc32OfStart, readRange, syncFile } from './disk.ts';
 import { vaultOf } from './vaults.ts';
 
 /** The lock that says which process may write the stored file at `path`. */
@@ -17,6 +17,19 @@ export function lockOn(path: string): Lock {
   // A lock is not encrypted, so in a vault it must not name the computer.
   const anonymous = vaultOf(path) !== undefined;
   return new Lock(fileOf(`${path}.lock`), { anonymous });
+}
+
+/** Stands for a journal's content up to some point, as it lies on the disk. */
+export interface Position {
+  bytes: number;
+  crc32: number;
+}
+
+export interface Reading {
+  text: string;
+  /** Whether `text` is only what follows the position that was given. */
+  isRest: boolean;
+  end(): Position;
 }
 
 /** Another process has written to the file, or has the right to. */
@@ -48,15 +61,15 @@ export class Journal {
     return this.locked;
   }
 
-  /** Reads the file, and makes the next record start a line after it. */
-  load(): string {
-    const bytes = readFileSync(this.file);
+  /** As `read`, and makes the next record start a line after the file. */
+  load(known?: Position): Reading {
+    this.syncedBytes = statSync(this.file).size;
     this.exists = true;
-    this.syncedBytes = bytes.length;
     this.written = { lines: 0, bytes: 0 };
-    const text = this.decode(bytes);
-    if (!text.endsWith('\n')) this.add('\n');
-    return text;
+    const reading = this.read(known);
+    const { text, isRest } = reading;
+    if (text ? !text.endsWith('\n') : !isRest) this.add('\n');
+    return reading;
   }
 
   add(text: string): void {
@@ -64,13 +77,33 @@ export class Journal {
     this.unsynced.push(sealed ? Buffer.concat([...sealed]) : Buffer.from(text));
   }
 
-  /** All that was loaded and added, whether or not it has been written. */
-  text(): string {
+  /**
+   * All that was loaded and added, whether or not it has been written. What comes
+   * before `known`, which is a line's end, is left out if it has not changed.
+   */
+  read(known?: Position): Reading {
+    const { file, path, syncedBytes } = this;
+    const isRest =
+      known !== undefined &&
+      known.bytes <= syncedBytes &&
+      crc32OfStart(file, known.bytes) === known.crc32;
+    const { bytes, crc32 } = isRest ? known : { bytes: 0, crc32: 0 };
     const synced =
-      this.syncedBytes > 0
-        ? [readFileSync(this.file).subarray(0, this.syncedBytes)]
-        : [];
-    return this.decode(Buffer.concat([...synced, ...this.unsynced]));
+      syncedBytes > bytes
+        ? readRange(file, bytes, syncedBytes - bytes)
+        : Buffer.alloc(0);
+    const stored =
+      this.unsynced.length > 0
+        ? Buffer.concat([synced, ...this.unsynced])
+        : synced;
+    return {
+      text: (vaultOf(path)?.open(path, stored) ?? stored).toString(),
+      isRest,
+      end: () => ({
+        bytes: bytes + stored.length,
+        crc32: Bun.hash.crc32(stored, crc32),
+      }),
+    };
   }
 
   write(sync: boolean): void {
@@ -98,10 +131,6 @@ export class Journal {
     } finally {
       closeSync(file);
     }
-  }
-
-  private decode(stored: Buffer): string {
-    return (vaultOf(this.path)?.open(this.path, stored) ?? stored).toString();
   }
 
   private open(): number {

@@ -5,15 +5,16 @@
  * This file lists the layout. blobs.ts reads, replaces and removes whole files;
  * records.ts keeps versioned JSON in them; journal.ts appends to a log; and
  * database.ts opens a search index, of which partial-database.ts reads a part.
- * user-files.ts changes the files that people also edit by hand.
+ * user-files.ts finds and reads the files that people also edit by hand, and
+ * user-edits.ts changes them.
  * Each is safe against other processes and against a kill.
  * If the data folder is a vault, all of them encrypt through `vault/`.
  */
 import { join } from 'node:path';
-import { findFile, listFolder, placeFile } from '../../platform/find-file.ts';
+import { findFile, listFolder } from '../../platform/find-file.ts';
 
 /** People edit these, so they are found in any letter case. */
-const USER_FILES = {
+export const USER_FILES = {
   config: 'config.json',
   mcp: 'mcp.json',
   logins: 'keys.json',
@@ -60,18 +61,6 @@ const IN_PROJECT_FOLDER = {
 
 export type UserFile = keyof typeof USER_FILES;
 
-/** Where the file or folder is, or where it would go. */
-export function userPath(dataDir: string, name: UserFile): string {
-  return placeFile(dataDir, USER_FILES[name]);
-}
-
-export function findUserFile(
-  dataDir: string,
-  name: UserFile,
-): string | undefined {
-  return findFile(dataDir, USER_FILES[name]);
-}
-
 /** The user's instructions for every project. */
 export function findUserInstructions(dataDir: string): string | undefined {
   return (
@@ -114,6 +103,10 @@ export function isUsersOwn(name: string): boolean {
   );
 }
 
+export function isJournal(path: string): boolean {
+  return /\.(jsonl|ndjson)$/.test(path);
+}
+
 export function isDatabase(path: string): boolean {
   return path.endsWith('.sqlite');
 }
@@ -125,4 +118,13 @@ export function isOpenedByOthers(path: string): boolean {
   if (top === IN_DATA_FOLDER.projects)
     return [output, memory, memoryIndex].some((one) => one === inProject);
   return isUsersOwn(top) || IN_DATA_FOLDER.knowledge.startsWith(`${top}/`);
+}
+
+/** Skills and memories may be hundreds, so a vault copies them out only on request. */
+export function isReadInPlace(path: string): boolean {
+  const [top = '', , inProject] = path.toLowerCase().split('/');
+  if (top === IN_DATA_FOLDER.projects)
+    return inProject === IN_PROJECT_FOLDER.memory;
+  const { skills, commands } = USER_FILES;
+  return [skills, commands, IN_DATA_FOLDER.memory].some((one) => one === top);
 }

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../platform/errors.ts';
 import { parseJson } from '../../protocol/json.ts';
-import { makeFolder, readBlob, writeBlob } from './blobs.ts';
+import { isStored, makeFolder, readBlob, writeBlob } from './blobs.ts';
 import { lockOn } from './journal.ts';
 
 const VERSION = 1;
@@ -23,6 +23,8 @@ export function readRecord<T>(path: string): T | undefined {
 
 /** For what can be done without: a file that is absent or torn gives nothing. */
 export function tryReadRecord<T>(path: string): T | undefined {
+  // Reading a file that is not there throws, which is slow for a start.
+  if (!isStored(path)) return undefined;
   try {
     return parseJson(readBlob(path)?.toString() ?? '') as T | undefined;
   } catch {

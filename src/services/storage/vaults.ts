@@ -4,6 +4,9 @@ import { realPath, withSlashes } from '../../platform/paths.ts';
 import { vaultFolder } from './layout.ts';
 import type { Vault } from './vault/vault.ts';
 
+/** A part of a vault did not open, which has been reported already. */
+export class DamagedError extends Error {}
+
 /** By data folder. Each is opened once in a process, and stays open. */
 const opened = new Map<string, Vault>();
 
@@ -38,10 +41,9 @@ export function rememberVault(vault: Vault): Vault {
 
 /** The vault that a stored path belongs to, if any. */
 export function vaultOf(path: string): Vault | undefined {
-  if (opened.size === 0) return undefined;
-  return opened
-    .values()
-    .find(({ root }) => path === root || path.startsWith(root + sep));
+  for (const vault of opened.values())
+    if (path === vault.root || path.startsWith(vault.root + sep)) return vault;
+  return undefined;
 }
 
 /** Where the data folder really is, also if a vault's stand-in is given. */
@@ -58,13 +60,22 @@ export function inClear(path: string): string {
   return path;
 }
 
-/** Takes into the vault what has been edited among its clear copies. */
-export function saveClearCopies(dataDir: string): void {
-  vaultOf(dataDir)?.copies.syncAll();
+/** Seals what was edited among a vault's clear copies, and copies out its settings. */
+export function syncClearCopies(dataDir: string): void {
+  const copies = vaultOf(dataDir)?.copies;
+  copies?.prepare();
+  copies?.syncAll();
 }
 
 /** For people: a path in a vault is named as `minicode vault export` takes it. */
 export function shownPath(path: string): string {
   const vault = vaultOf(path);
   return vault ? `vault:${withSlashes(relative(vault.root, path))}` : path;
+}
+
+/** The same for each such path in a message, since a clear copy is gone once it is read. */
+export function withShownPaths(text: string): string {
+  return opened
+    .values()
+    .reduce((shown, { root }) => shown.replaceAll(root + sep, 'vault:'), text);
 }

@@ -1,10 +1,5 @@
 import { join } from 'node:path';
-import {
-  blobInfo,
-  listStored,
-  readBlobStart,
-  writeBlob,
-} from '../storage/blobs.ts';
+import { listNewestFirst, readBlobStart, writeBlob } from '../storage/blobs.ts';
 import { tryReadRecord } from '../storage/records.ts';
 import { type Labels, parseHeader } from './format.ts';
 
@@ -30,30 +25,33 @@ export function logPath(dir: string, id: string): string {
   return join(dir, id + LOG);
 }
 
-/** The sessions in `dir`, newest first. Reads only the first line of each. */
+/** The sessions in `dir`, newest first. */
 export function listSessions(dir: string): SessionInfo[] {
-  const files = new Set(listStored(dir));
-  return [...files]
-    .filter((file) => file.endsWith(LOG) && !file.startsWith('.'))
-    .flatMap((file) => {
-      const path = join(dir, file);
-      const stats = blobInfo(path);
-      if (!stats?.size) return [];
+  return eachSession(dir).toArray();
+}
+
+/** The same, one by one. Of each it reads only the first line, when it comes to it. */
+export function eachSession(dir: string): IteratorObject<SessionInfo> {
+  return listNewestFirst(dir)
+    .filter(
+      ({ name, size }) => name.endsWith(LOG) && name[0] !== '.' && size > 0,
+    )
+    .map(({ name, size, modified }) => {
+      const path = join(dir, name);
       const labels = {
         ...parseHeader(readBlobStart(path, HEADER_BYTES).toString()),
-        ...(files.has(file + LABELS) && changedLabels(path)),
+        ...changedLabels(path),
       };
       return {
-        id: file.slice(0, -LOG.length),
+        id: name.slice(0, -LOG.length),
         title: labels.title || '(untitled)',
         name: labels.name,
         archived: labels.archived ?? false,
-        updatedAt: stats.modified,
-        bytes: stats.size,
+        updatedAt: modified,
+        bytes: size,
         path,
       };
-    })
-    .sort((a, b) => b.updatedAt - a.updatedAt);
+    });
 }
 
 /** Beside the log, since another process may be writing that. */
@@ -66,9 +64,13 @@ export function changeLabels(path: string, changes: Labels): void {
   writeBlob(path + LABELS, JSON.stringify(labels));
 }
 
+export function snapshotPath(path: string): string {
+  return `${path}.snapshot`;
+}
+
 /** The log and all that lies beside it. */
 export function filesOf(path: string): string[] {
-  return [path, path + LABELS, `${path}.lock`];
+  return [snapshotPath(path), path, path + LABELS, `${path}.lock`];
 }
 
 function changedLabels(path: string): Labels | undefined {

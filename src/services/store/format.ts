@@ -44,19 +44,34 @@ export function parseLog(id: string, text: string): SessionLog {
         if (line.after < log.messages.length) {
           log.append({ type: 'rewind', keep: line.after });
         }
+        log.hasGaps ||= log.messages.length < line.after;
         while (log.messages.length < line.after)
           log.messages.push(lostMessage());
         log.append(line);
       } else if (piece === raw && raw.trim()) damaged++;
     }
   }
-  fillGaps(log.messages);
+  if (log.hasGaps) fillGaps(log.messages);
   if (damaged > 0) {
     log.problems.push(
       `Session ${id} has ${plural(damaged, 'damaged line')}; all the rest was loaded.`,
     );
   }
   return log;
+}
+
+/** Adds later lines to a log. False, with `log` spoilt, unless they simply follow on. */
+export function continueLog(log: SessionLog, text: string): boolean {
+  return text.split('\n').every((raw) => {
+    const line = parseLine(raw);
+    if (!line) return !raw.trim();
+    const follows =
+      line.type !== 'header' &&
+      line.type !== 'rewind' &&
+      line.after === log.messages.length;
+    if (follows) log.append(line);
+    return follows;
+  });
 }
 
 function checkVersion(id: string, version: number): void {

@@ -1,15 +1,22 @@
 import { join } from 'node:path';
 import { textOf } from '../../protocol/message.ts';
 import {
+  fileOf,
   listStored,
   readBlob,
   removeStored,
   writeBlob,
 } from '../storage/blobs.ts';
+import { removeTempsBeside } from '../storage/disk.ts';
 import { lockOn } from '../storage/journal.ts';
 import { dataPath, projectPath } from '../storage/layout.ts';
 import { tryReadRecord } from '../storage/records.ts';
-import { filesOf, listSessions, type SessionInfo } from './catalog.ts';
+import {
+  filesOf,
+  listSessions,
+  type SessionInfo,
+  snapshotPath,
+} from './catalog.ts';
 import { parseLog } from './format.ts';
 
 export function isOpen({ path }: SessionInfo): boolean {
@@ -34,6 +41,8 @@ export function removeSessions(
     removeStored(projectPath(projectDir, 'modelState', id));
     for (const one of filesOf(path)) removeStored(one);
   }
+  // A kill may have left half a snapshot.
+  removeTempsBeside(sessions.map(({ path }) => fileOf(snapshotPath(path))));
   const entries = history?.entries?.filter((one) => !prompts.has(one.trim()));
   if (!entries || sessionsIn(projectDir).length === 0) removeStored(file);
   else writeBlob(file, JSON.stringify({ ...history, entries }));

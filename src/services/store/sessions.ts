@@ -5,7 +5,8 @@
  * the project has moved. This file opens, forks and prunes the sessions there,
  * catalog.ts lists them, and search.ts searches them. log.ts is a session in memory; stored-log.ts also
  * appends each entry, in format.ts, to one of the storage service's journals.
- * repair.ts fills the gaps that a crash or a damaged line leaves.
+ * repair.ts fills the gaps that a crash or a damaged line leaves, and snapshot.ts
+ * makes a long session quick to resume.
  */
 
 import { statSync } from 'node:fs';
@@ -24,6 +25,7 @@ import { dataPath, projectPath } from '../storage/layout.ts';
 import { inClear } from '../storage/vaults.ts';
 import {
   changeLabels,
+  eachSession,
   listSessions,
   logPath,
   type SessionInfo,
@@ -32,6 +34,7 @@ import { headerLine, type Labels, parseHeader, parseLog } from './format.ts';
 import type { SessionLog } from './log.ts';
 import { projectFolder, relatedFolders, rememberProject } from './projects.ts';
 import { missingResults } from './repair.ts';
+import { loadLog } from './snapshot.ts';
 import { type LogStorage, StoredLog, titleFrom } from './stored-log.ts';
 
 export type { SessionInfo };
@@ -72,6 +75,11 @@ export class SessionStore {
     return listSessions(this.dir);
   }
 
+  /** The newest of them that is not archived. */
+  latest(): SessionInfo | undefined {
+    return eachSession(this.dir).find(({ archived }) => !archived);
+  }
+
   /** Those of every subfolder and worktree of the repository, newest first. */
   listAll(): SessionInfo[] {
     const others = relatedFolders(this.stateDir, this.cwd)
@@ -90,10 +98,9 @@ export class SessionStore {
   /** By id, by name, or by the start of an id. A name holds only in its own folder. */
   find(query: string): SessionInfo {
     const wanted = query.trim().toLowerCase();
-    const own = this.list();
     const exact =
-      own.find(({ id }) => id === wanted) ??
-      own.find((one) => answersTo(one, wanted));
+      eachSession(this.dir).find(({ id }) => id === wanted) ??
+      this.answeringTo(wanted);
     if (exact) return exact;
     const matches = this.listAll().filter(
       ({ id }) => wanted && id.startsWith(wanted),
@@ -133,7 +140,7 @@ export class SessionStore {
   /** The id of the session that answers to `name`, even if it is still empty. */
   named(name: string): string | undefined {
     const log = [...this.live].find(({ labels }) => answersTo(labels, name));
-    return (log ?? this.list().find((one) => answersTo(one, name)))?.id;
+    return (log ?? this.answeringTo(name))?.id;
   }
 
   liveLog(id: string): StoredLog | undefined {
@@ -152,7 +159,7 @@ export class SessionStore {
       );
       return log;
     }
-    const made = this.list().find((one) => answersTo(one, name));
+    const made = this.answeringTo(name);
     if (made) {
       lock.release();
       return this.resume(made);
@@ -174,7 +181,7 @@ export class SessionStore {
       return fork;
     }
     try {
-      const source = parseLog(id, journal.load());
+      const source = loadLog(id, journal);
       if (archived) changeLabels(path, { archived: false });
       if (folder) {
         this.copyOutput(id, id);
@@ -198,7 +205,7 @@ export class SessionStore {
     // Refuses a newer format before anything is copied.
     parseLog(from, text.split('\n', 1)[0] ?? '');
     const { id, journal } = this.copy(from, text);
-    const source = parseLog(id, journal.text());
+    const source = parseLog(id, journal.read().text);
     const log = new StoredLog(id, {}, journal, this.storage, source);
     log.save();
     return this.adopt(log);
@@ -212,6 +219,10 @@ export class SessionStore {
   /** Where another program finds a session's log, now or later. */
   pathOf(id: string): string {
     return inClear(this.logOf(id));
+  }
+
+  private answeringTo(name: string): SessionInfo | undefined {
+    return eachSession(this.dir).find((one) => answersTo(one, name));
   }
 
   private logOf(id: string): string {
@@ -257,7 +268,7 @@ export class SessionStore {
     const id = newId();
     const journal = new Journal(logPath(this.dir, id));
     const title =
-      listSessions(dirname(this.logOf(from))).find(({ id }) => id === from)
+      eachSession(dirname(this.logOf(from))).find(({ id }) => id === from)
         ?.title ?? parseHeader(text).title;
     const entries = text.replace(/^\{"type":"header".*?\}\r?\n/s, '');
     const moved = this.copyOutput(from, id)

@@ -5,7 +5,8 @@ import { type Message, textOf } from '../../protocol/message.ts';
 import type { Redact } from '../secrets/redact.ts';
 import { type Journal, TakenOverError } from '../storage/journal.ts';
 import { entryLine, headerLine, type Labels, parseLog } from './format.ts';
-import { lastingParts, SessionLog } from './log.ts';
+import { SessionLog } from './log.ts';
+import { isSnapshotDue, renewSnapshot } from './snapshot.ts';
 
 const SYNC_AFTER_MS = 250;
 const RETRY_AFTER_MS = 2000;
@@ -29,7 +30,6 @@ export class StoredLog extends SessionLog {
   private prepared = false;
   private failing = false;
   private closed = false;
-  private slimmed = 0;
   private timer: Timer | undefined;
 
   constructor(
@@ -61,7 +61,11 @@ export class StoredLog extends SessionLog {
     if (hidden.type === 'message') this.start(hidden.message);
     this.journal.add(line);
     this.save();
-    if (entry.type !== 'message') this.slim();
+    if (entry.type === 'message') return;
+    const before = this.slimmed;
+    this.slim();
+    if (isSnapshotDue(before, this.slimmed))
+      renewSnapshot(this.id, this.journal);
   }
 
   /** If the disk is away, emptied messages stay empty. */
@@ -73,7 +77,7 @@ export class StoredLog extends SessionLog {
   }
 
   text(): string {
-    return this.journal.text();
+    return this.journal.read().text;
   }
 
   /** Never throws: a failure is reported once, and the write is tried again. */
@@ -144,25 +148,9 @@ export class StoredLog extends SessionLog {
     }
   }
 
-  /** Frees the replies and results that have left the context. */
-  private slim(): void {
-    const start = this.compaction?.start ?? 0;
-    if (start > this.slimmed) this.forgetOldCompactions();
-    for (; this.slimmed < start; this.slimmed++) {
-      const message = this.messages[this.slimmed];
-      if (!message || message.role === 'user') continue;
-      const view = message.role === 'tool' && { view: undefined };
-      const parts = lastingParts(message);
-      this.messages[this.slimmed] = { ...message, ...view, parts };
-    }
-  }
-
   private restore(): void {
-    const stored = this.reread();
-    if (!stored) return;
-    Object.assign(this.messages, stored.messages.slice(0, this.slimmed));
-    this.recallMarks(stored);
-    this.slimmed = 0;
+    const whole = this.reread();
+    if (whole) this.recall(whole);
   }
 
   private reread(): SessionLog | undefined {

@@ -14,7 +14,8 @@ import { messageOf, UsageError } from '../../platform/errors.ts';
 import { listFolder } from '../../platform/find-file.ts';
 import { readUserText } from '../../platform/user-text.ts';
 import type { Config } from '../config/index.ts';
-import { findUserFile } from '../storage/layout.ts';
+import { findUserFile } from '../storage/user-files.ts';
+import { withShownPaths } from '../storage/vaults.ts';
 import {
   checkWorkflow,
   type KnownTool,
@@ -104,6 +105,6 @@ async function describe(path: string): Promise<string> {
   try {
     return printable((await loadWorkflow(path)).description ?? '').trim();
   } catch (error) {
-    return `(invalid) ${messageOf(error).split('\n')[0]}`;
+    return `(invalid) ${withShownPaths(messageOf(error)).split('\n')[0]}`;
   }
 }

@@ -2,7 +2,7 @@ import { Database } from 'bun:sqlite';
 import { expect, spyOn, test } from 'bun:test';
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as fc from 'fast-check';
 import { openIndex } from '../../../src/services/search/index.ts';
 import { lockDatabase } from '../../../src/services/storage/database.ts';
@@ -67,10 +67,13 @@ async function build(files, embedder, pageBytes) {
     if (file % 9 === 0) await index.sources();
   }
   await index.embedMissing();
+  // Closing it would merge all its segments.
+  const scattered = `${path}.copy`;
+  fs.copyFileSync(path, scattered);
   index.close();
-  using db = new Database(path);
+  using db = new Database(scattered);
   db.run("INSERT INTO words (words, rank) VALUES ('merge', -20)");
-  return path;
+  return scattered;
 }
 
 /** The vault as a new process finds it. */
@@ -78,7 +81,7 @@ function open(dataDir, key) {
   // A process opens a data folder only once, so each gets another name for it.
   const alias = join(tempDir(), 'data');
   fs.symlinkSync(dataDir, alias, 'junction');
-  const vault = rememberVault(new Vault(alias, tempDir(), key));
+  const vault = rememberVault(new Vault(alias, join(tempDir(), 'root'), key));
   vault.writable = true;
   return {
     vault,
@@ -93,6 +96,12 @@ function sealed(clear) {
   opened.vault.write(opened.path, piecesOf(clear));
   return opened;
 }
+
+const inTemp = ({ root }) =>
+  fs
+    .readdirSync(dirname(root), { recursive: true, withFileTypes: true })
+    .filter((one) => one.isFile() && !one.name.endsWith('.owner'))
+    .map(({ name }) => name);
 
 async function withIndex(options, work) {
   const index = openIndex(options);
@@ -142,7 +151,7 @@ test.each([
           expect(await search(path, text, ...rest)).toEqual(
             await search(large, text, ...rest),
           );
-          expect(fs.readdirSync(vault.root)).toEqual([]);
+          expect(inTemp(vault)).toEqual([]);
         },
       ),
       { seed: 1, numRuns: 50 },
@@ -151,7 +160,7 @@ test.each([
     expect(await withIndex({ path }, list)).toEqual(
       await withIndex({ path: large }, list),
     );
-    expect(fs.readdirSync(vault.root)).toEqual([]);
+    expect(inTemp(vault)).toEqual([]);
   },
 );
 
@@ -161,6 +170,47 @@ test('a rare word costs a small part of the frames', async () => {
   expect(await search(path, RARE)).toHaveLength(1);
   const bytes = opened.mock.calls.reduce((sum, [one]) => sum + one.length, 0);
   expect(bytes).toBeLessThan(fs.statSync(large).size / 5);
+});
+
+test.skipIf(process.platform !== 'linux')(
+  'on Linux, the pages that a search reads are in no file that has a name',
+  async () => {
+    const { vault, path } = sealed(large);
+    await withIndex({ path }, async (index) => {
+      expect(await index.search({ text: RARE, limit: 1 })).toHaveLength(1);
+      expect(fs.readdirSync(dirname(vault.root))).toEqual([]);
+    });
+  },
+);
+
+test('segments are merged once the words have grown by a quarter, and find the same', async () => {
+  const path = join(tempDir(), 'index.sqlite');
+  const segments = () => {
+    using db = new Database(path);
+    return db.query('SELECT DISTINCT segid FROM words_idx').all().length;
+  };
+  const add = (source, words) =>
+    withIndex({ path }, (index) => {
+      const text = Array.from({ length: words }, (_, at) => wordOf(at + 1e7));
+      return index.put(source, '1', [{ text: text.join(' '), meta: {} }]);
+    });
+  await add('first', 400_000);
+  expect(segments()).toBe(1);
+  await add('small', 50_000);
+  expect(segments()).toBeGreaterThan(1);
+  await add('more', 70_000);
+  expect(segments()).toBe(1);
+  expect(await search(path, wordOf(1e7))).toHaveLength(3);
+});
+
+test('a small index is read with no clear copy, and can then be changed', async () => {
+  const { vault, path, again } = sealed(await build(2, embedderOf(16)));
+  await withIndex({ path }, async (index) => {
+    expect(await index.search({ text: 'onlywc', limit: 5 })).toHaveLength(1);
+    expect(inTemp(vault)).toEqual([]);
+    await index.put('new', '1', [{ text: 'zebra', meta: {} }]);
+  });
+  expect(await search(again().path, 'zebra onlywc')).toHaveLength(2);
 });
 
 test('vectors that are longer than a page are read whole', async () => {
@@ -217,7 +267,7 @@ test('a removal leaves no word in the vault or in the temp folder', async () => 
     await index.remove('file 199');
   });
   expect(Buffer.concat([...vault.read(path)]).includes(RARE)).toBe(false);
-  expect(fs.readdirSync(vault.root)).toEqual(['knowledge']);
+  expect(inTemp(vault)).toEqual(['index.sqlite']);
   expect(fs.readFileSync(path).includes(RARE)).toBe(false);
 });
 
@@ -248,7 +298,7 @@ test('an index in frames of 1 MiB opens, and is read in part after its next chan
 
 test('an index that cannot be copied to the temp folder is not replaced by an empty one', async () => {
   const { vault, path, again } = sealed(large);
-  fs.mkdirSync(`${path}.${process.pid}.tmp`, { recursive: true });
+  vault.copies.makeFolder(`${path}.${process.pid}.tmp`);
   const before = fs.readFileSync(vault.fileOf(path));
   await expect(
     withIndex({ path }, (index) => index.put('new', '1', [])),

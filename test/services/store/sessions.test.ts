@@ -93,15 +93,15 @@ test('a newer format is refused and left as it is', () => {
 
 test('compaction frees old replies; history and rewind bring them back', () => {
   const { store, log } = setup();
-  for (const n of [1, 2]) {
+  for (let n = 1; n <= 40; n++) {
     say(log, `q${n}`);
     say(log, `a${n}`, 'assistant');
   }
-  const last = log.messages[3];
-  log.append({ type: 'compaction', at: 4, start: 3, snipBefore: 3 });
-  expect(log.messages.map(textOf)).toEqual(['q1', '', 'q2', 'a2']);
-  expect(log.messages[3]).toBe(last);
-  expect(texts(log)).toEqual(['q1', 'a1', 'q2', 'a2']);
+  const kept = log.messages[3];
+  log.append({ type: 'compaction', at: 80, start: 3, snipBefore: 3 });
+  expect(log.messages.slice(0, 4).map(textOf)).toEqual(['q1', '', 'q2', 'a2']);
+  expect(log.messages[3]).toBe(kept);
+  expect(texts(log).slice(0, 4)).toEqual(['q1', 'a1', 'q2', 'a2']);
   log.append({ type: 'rewind', keep: 2 });
   expect(log.messages.map(textOf)).toEqual(['q1', 'a1']);
   expect(store.read(log.id).compaction).toBeUndefined();

@@ -1,6 +1,6 @@
 import { createPrivateKey } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '../../../platform/errors.ts';
 import { locateFolders, requireWritable } from '../../../platform/folders.ts';
@@ -15,6 +15,7 @@ import { loadConfig } from '../../../services/config/index.ts';
 import { resealKeys } from '../../../services/config/stick-keys.ts';
 import {
   isStored,
+  listStored,
   makeFolder,
   removeStored,
   writeBlob,
@@ -23,6 +24,7 @@ import {
   clearEntries,
   dataPath,
   isOpenedByOthers,
+  isUsersOwn,
   vaultFolder,
 } from '../../../services/storage/layout.ts';
 import {
@@ -187,11 +189,18 @@ async function edit(name = 'config.json'): Promise<void> {
     throw new UsageError(
       `${name} is minicode's own. "minicode vault export" shows it.`,
     );
-  if (path !== vault.root) makeFolder(resolve(inClear(path), '..'));
+  const shown =
+    path === vault.root
+      ? listStored(path)
+          .filter(isUsersOwn)
+          .map((one) => join(path, one))
+      : [path];
+  vault.copies.makeFolder(path === vault.root ? path : dirname(path));
+  shown.forEach(inClear);
   const { runEditor } = await import('../../tui/input/external-editor.ts');
   const { editor, code } = await runEditor(path, process.env);
   for (const gone of vault.copies.removed()) removeStored(gone);
-  vault.copies.syncAll();
+  vault.copies.saveEdits();
   if (code !== 0) throw new Error(`${editor} ended with code ${code}.`);
 }
 

@@ -6,8 +6,8 @@ import { readJsonFile } from '../../../services/config/json-file.ts';
 import { storedKey } from '../../../services/config/key-storage.ts';
 import { Locked } from '../../../services/config/keyring.ts';
 import { hideSecrets } from '../../../services/mcp/logins.ts';
-import { userPath } from '../../../services/storage/layout.ts';
-import { updateUserFile } from '../../../services/storage/user-files.ts';
+import { updateUserFile } from '../../../services/storage/user-edits.ts';
+import { userPath } from '../../../services/storage/user-files.ts';
 import { type Connection, connectionSchema } from './connection.ts';
 
 const fileSchema = z.object({

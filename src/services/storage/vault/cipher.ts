@@ -6,6 +6,7 @@ const { createCipheriv, createDecipheriv, createSecretKey, hkdfSync } =
 
 /** Starts each frame, so that the next one can be found after a damaged one. */
 const MAGIC = Buffer.from([0xf5, 0x6d, 0x63, 0x01]);
+const MAGIC_NUMBER = MAGIC.readUInt32BE();
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const NONCE_AT = MAGIC.length + 4;
@@ -14,9 +15,6 @@ export const FRAME_OVERHEAD = HEADER_BYTES + TAG_BYTES;
 const IV_BYTES = 16;
 /** In hexadecimal and with a temporary ending, a longer name would pass 255 characters. */
 export const MAX_NAME_BYTES = 104;
-
-/** A frame did not open, which has been reported already. */
-export class DamagedError extends Error {}
 
 export function subkey(key: Uint8Array, purpose: string): Buffer {
   return Buffer.from(hkdfSync('sha256', key, '', `minicode ${purpose}`, 32));
@@ -60,12 +58,16 @@ export class Frames {
   }
 
   /** Every frame's content, with `undefined` for each stretch that is damaged. */
-  *openAll(bytes: Buffer, context: Buffer): Generator<Buffer | undefined> {
+  openAll(bytes: Buffer, context: Buffer): (Buffer | undefined)[] {
+    const pieces: (Buffer | undefined)[] = [];
     for (let at = 0; at >= 0 && at < bytes.length; ) {
       const plain = this.open(bytes, context, at);
-      yield plain;
-      at = plain ? at + frameLength(bytes, at) : bytes.indexOf(MAGIC, at + 1);
+      pieces.push(plain);
+      at = plain
+        ? at + plain.length + FRAME_OVERHEAD
+        : bytes.indexOf(MAGIC, at + 1);
     }
+    return pieces;
   }
 }
 
@@ -73,7 +75,7 @@ export class Frames {
 export function frameLength(bytes: Buffer, at = 0): number {
   const starts =
     at + HEADER_BYTES <= bytes.length &&
-    bytes.readUInt32BE(at) === MAGIC.readUInt32BE();
+    bytes.readUInt32BE(at) === MAGIC_NUMBER;
   if (!starts) return Number.NaN;
   return bytes.readUInt32BE(at + MAGIC.length) + FRAME_OVERHEAD;
 }
@@ -81,11 +83,15 @@ export function frameLength(bytes: Buffer, at = 0): number {
 /** Encrypts file names. A name always gives the same result, so that it can be found. */
 export class Names {
   private readonly sealed = new Map<string, string>();
+  private readonly opened = new Map<string, string>();
+  private readonly key: KeyObject;
 
   constructor(
-    private readonly key: Buffer,
+    key: Buffer,
     private readonly ivKey: Buffer,
-  ) {}
+  ) {
+    this.key = createSecretKey(key);
+  }
 
   seal(name: string): string {
     return this.sealed.getOrInsertComputed(name, () => {
@@ -102,14 +108,18 @@ export class Names {
 
   /** Nothing if it is damaged. */
   open(stored: string): string | undefined {
+    const known = this.opened.get(stored);
+    if (known) return known;
     const bytes = Buffer.from(stored, 'hex');
     const iv = bytes.subarray(0, IV_BYTES);
     const plain = createDecipheriv('aes-256-ctr', this.key, iv).update(
       bytes.subarray(IV_BYTES),
     );
     if (!this.ivOf(plain).equals(iv)) return undefined;
-    this.sealed.set(plain.toString(), stored);
-    return plain.toString();
+    const name = plain.toString();
+    this.sealed.set(name, stored);
+    this.opened.set(stored, name);
+    return name;
   }
 
   private ivOf(plain: Buffer): Buffer {
@@ -119,5 +129,5 @@ export class Names {
 }
 
 export function isSealedName(name: string): boolean {
-  return /^([0-9a-f]{2}){17,}$/i.test(name);
+  return name.length % 2 === 0 && /^[0-9a-f]{34,}$/i.test(name);
 }

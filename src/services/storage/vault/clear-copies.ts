@@ -1,17 +1,26 @@
 import {
+  appendFileSync,
   chmodSync,
   existsSync,
   lstatSync,
   mkdirSync,
   rmSync,
   type Stats,
-  utimesSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../platform/errors.ts';
 import { listFolder, readStart } from '../../../platform/find-file.ts';
-import { piecesOf, replaceFile } from '../disk.ts';
-import { isDatabase, isOpenedByOthers, isUsersOwn } from '../layout.ts';
+import { removeIfKilled } from '../../../platform/if-killed.ts';
+import { makeTempDirAt } from '../../../platform/temp.ts';
+import { piecesOf, readRange, replaceFile } from '../disk.ts';
+import {
+  isDatabase,
+  isJournal,
+  isOpenedByOthers,
+  isReadInPlace,
+  isUsersOwn,
+  USER_FILES,
+} from '../layout.ts';
 import { HEADER_BYTES } from './cipher.ts';
 import type { Vault } from './vault.ts';
 
@@ -30,26 +39,62 @@ interface Stamps {
  */
 export class ClearCopies {
   private readonly known = new Map<string, Stamps>();
+  /** How much of each journal is in its copy. */
+  private readonly followed = new Map<
+    string,
+    { start: string; size: number }
+  >();
   private readonly wanted = new Set<string>();
+  private isPrepared = false;
 
   constructor(private readonly vault: Vault) {}
 
+  /** Makes the stand-in folder, unless that has been done. Many subcommands need none. */
+  prepare(): string {
+    const { root } = this.vault;
+    if (this.isPrepared) return root;
+    makeTempDirAt(root);
+    this.isPrepared = true;
+    // It comes first, since the folder is removed at exit too.
+    process.prependOnceListener('exit', () => this.saveEdits());
+    process.once('exit', removeIfKilled(root));
+    return root;
+  }
+
   sync(path: string): void {
+    this.prepare();
     this.wanted.add(path);
     this.visit(path);
   }
 
-  /** Settings, skills, memories and all else that people edit. */
-  syncUserFiles(): void {
+  /** What has been asked for, and what people edit unless it is read in place. */
+  syncAll(): void {
+    if (!this.isPrepared) return;
     const { root } = this.vault;
-    for (const name of this.namesIn(root))
-      if (isUsersOwn(name)) this.visit(join(root, name));
+    for (const path of this.wanted) this.visit(path);
+    for (const name of this.namesIn(root)) {
+      const path = join(root, name);
+      if (isUsersOwn(name) && !isReadInPlace(name)) this.visit(path);
+      else this.saveEdits(path);
+      // The sandbox opens it to commands only if it is there from the start.
+      if (name.toLowerCase() === USER_FILES.skills) this.makeFolder(path);
+    }
   }
 
-  /** A search index is left to whoever has it open. */
-  syncAll(): void {
-    this.syncUserFiles();
-    for (const path of this.wanted) if (!isDatabase(path)) this.visit(path);
+  /** Seals the copies that have changed. A search index is left to whoever has it open. */
+  saveEdits(path = this.vault.root): void {
+    if (!this.isPrepared) return;
+    const name = this.vault.nameOf(path);
+    if (isDatabase(name) && !isUsersOwn(name.replace(/\/.*/, ''))) return;
+    try {
+      const stats = statOf(path);
+      if (stats?.isDirectory()) {
+        for (const one of listFolder(path))
+          if (!TRANSIENT.test(one)) this.saveEdits(join(path, one));
+      } else if (stats && isOpenedByOthers(name)) this.saveNow(path);
+    } catch (error) {
+      this.vault.report(messageOf(error));
+    }
   }
 
   /**
@@ -57,22 +102,35 @@ export class ClearCopies {
    * an empty or older file would be changed, and then sealed over the real one.
    */
   openNow(path: string): void {
+    this.prepare();
     this.syncFile(path);
   }
 
   /** Seals a clear copy that has changed. Unlike `sync`, it throws if it cannot. */
   saveNow(path: string): void {
-    const { clear } = this.stampsOf(path);
+    const clear = clearStamp(path);
     if (clear && clear !== this.known.get(path)?.clear) this.syncFile(path);
+  }
+
+  /** Whether `path` has been copied out. */
+  has(path: string): boolean {
+    return this.known.has(path);
   }
 
   /** Whether a write to `path` has to reach a clear copy too. */
   covers(path: string): boolean {
-    return isOpenedByOthers(this.vault.nameOf(path));
+    const name = this.vault.nameOf(path);
+    return isReadInPlace(name) ? existsSync(path) : isOpenedByOthers(name);
+  }
+
+  makeFolder(folder: string): void {
+    this.prepare();
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
 
   /** Both sides hold the same now. */
   settle(path: string): void {
+    this.followed.delete(path);
     this.known.set(path, this.stampsOf(path));
   }
 
@@ -88,10 +146,8 @@ export class ClearCopies {
     const { vault } = this;
     const sealed = statOf(vault.fileOf(path));
     if (sealed) {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      this.makeFolder(dirname(path));
       replaceFile(path, vault.read(path));
-      // A memory that states no date goes by its file's.
-      utimesSync(path, sealed.atime, sealed.mtime);
       // A stick keeps no modes, and a skill may bring a script.
       if (readStart(path, 2).toString() === '#!') chmodSync(path, 0o700);
     } else rmSync(path, { force: true });
@@ -124,7 +180,10 @@ export class ClearCopies {
     if (!isEdited) {
       const isStale = now.sealed !== was?.sealed || (now.sealed && !now.clear);
       // A stick that is pulled out has not deleted its files.
-      if (isStale && existsSync(vault.folder)) this.refresh(path);
+      if (!isStale || !existsSync(vault.folder)) return;
+      if (now.sealed && isJournal(path))
+        this.follow(path, now.clear !== undefined);
+      else this.refresh(path);
       return;
     }
     // SQLite is in the middle of a change.
@@ -135,16 +194,32 @@ export class ClearCopies {
     this.settle(path);
   }
 
+  /** A hook is given the session's log at each step, so only its new lines are decrypted. */
+  private follow(path: string, hasCopy: boolean): void {
+    const file = this.vault.fileOf(path);
+    const { size } = lstatSync(file);
+    const start = readStart(file, HEADER_BYTES).toHex();
+    const was = this.followed.get(path);
+    const from =
+      hasCopy && was?.start === start && was.size <= size ? was.size : 0;
+    const lines = this.vault.open(path, readRange(file, from, size - from));
+    this.followed.delete(path);
+    this.makeFolder(dirname(path));
+    if (from > 0) appendFileSync(path, lines);
+    else replaceFile(path, [lines]);
+    this.settle(path);
+    // A write that failed halfway is made again in the same place.
+    if (lines.at(-2) !== 0) this.followed.set(path, { start, size });
+  }
+
   /** Each write has a new nonce, which tells more than a stick's coarse dates. */
   private stampsOf(path: string): Stamps {
     const file = this.vault.fileOf(path);
-    const [sealed, clear] = [statOf(file), statOf(path)];
+    const sealed = statOf(file);
     return {
       sealed:
         sealed && `${sealed.size}:${readStart(file, HEADER_BYTES).toHex()}`,
-      clear: clear?.isFile()
-        ? `${clear.size}:${clear.mtimeMs}:${clear.ino}`
-        : undefined,
+      clear: clearStamp(path),
     };
   }
 }
@@ -156,6 +231,13 @@ export function keepAside(vault: Vault, path: string): void {
   vault.report(
     `There were two versions of ${vault.nameOf(path)}. The one that was in the vault is kept as ${vault.nameOf(aside)}.`,
   );
+}
+
+function clearStamp(path: string): string | undefined {
+  const stats = statOf(path);
+  return stats?.isFile()
+    ? `${stats.size}:${stats.mtimeMs}:${stats.ino}`
+    : undefined;
 }
 
 function statOf(path: string): Stats | undefined {

@@ -1,8 +1,8 @@
 import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { codeOf, UsageError } from '../../../platform/errors.ts';
-import { removeIfKilled } from '../../../platform/if-killed.ts';
 import { isCarried } from '../../../platform/media.ts';
-import { makeTempDir } from '../../../platform/temp.ts';
+import { nameTempDir } from '../../../platform/temp.ts';
 import { vaultFolder } from '../layout.ts';
 import { rememberVault } from '../vaults.ts';
 import {
@@ -10,6 +10,7 @@ import {
   openKey,
   readKeyFiles,
   type Secret,
+  withEscrow,
   withPassphrase,
   writeKeyFile,
 } from './key-file.ts';
@@ -63,18 +64,26 @@ export function changeKeyFile(
   writeKeyFile(folder, change(file));
 }
 
+/** Lets a team's public key open the vault. False if it could already. */
+export function addEscrowKey(vault: Vault, pem: string): boolean {
+  let isNew = false;
+  changeKeyFile(vault, (file) => {
+    const next = withEscrow(file, vault.key, pem);
+    isNew = next !== file;
+    return next;
+  });
+  return isNew;
+}
+
 function start(dataDir: string, key: Buffer, secret: Secret): Vault {
-  let vault: Vault | undefined;
-  // It comes first, since the temp folder is removed at exit too.
-  process.once('exit', () => vault?.copies.syncAll());
-  const root = makeTempDir('vault');
-  if (statSync(root).dev === statSync(dataDir).dev && isCarried(dataDir)) {
+  const root = nameTempDir('vault');
+  const temp = statSync(dirname(root), { throwIfNoEntry: false });
+  if (temp?.dev === statSync(dataDir).dev && isCarried(dataDir)) {
     throw new UsageError(
       `The temp folder is on the same disk as the vault, where nothing may lie in clear. Set ${process.platform === 'win32' ? 'TEMP' : 'TMPDIR'} to a folder on this computer.`,
     );
   }
-  process.once('exit', removeIfKilled(root));
-  vault = new Vault(dataDir, root, key);
+  const vault = new Vault(dataDir, root, key);
   if (typeof secret === 'string') vault.passphrase = secret;
   return rememberVault(vault);
 }

@@ -17,10 +17,11 @@ import { UsageError } from '../../../platform/errors.ts';
 import { listFolder } from '../../../platform/find-file.ts';
 import { isLockFile, Lock } from '../../../platform/lock.ts';
 import { PIECE_BYTES, piecesOf, replaceFile, syncFile } from '../disk.ts';
-import { clearEntries } from '../layout.ts';
-import { DamagedError, MAX_NAME_BYTES } from './cipher.ts';
+import { clearEntries, isJournal } from '../layout.ts';
+import { DamagedError } from '../vaults.ts';
+import { MAX_NAME_BYTES } from './cipher.ts';
 import { keepAside } from './clear-copies.ts';
-import { isJournal, type Vault } from './vault.ts';
+import type { Vault } from './vault.ts';
 
 /** Ends the name of a file that is in the vault, and is being overwritten. */
 const WIPING = '.wiping';

@@ -6,18 +6,20 @@
  * the data folder. The storage service hands every path below it to this file,
  * which gives the real file and encrypts it with cipher.ts. The stand-in holds
  * only clear-copies.ts: what editors, commands and SQLite must open themselves.
- * sealed-file.ts reads a large file in part, and seal.ts moves files into a
- * vault and out of it.
+ * sealed-file.ts reads a large file in part; sealed-pages.ts and sparse-copy.ts
+ * do so for a database. seal.ts moves files into a vault and out of it.
  */
+
 import { mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { listFolder } from '../../../platform/find-file.ts';
 import { withSlashes } from '../../../platform/paths.ts';
 import { writeErr } from '../../../platform/stdio.ts';
 import { requireFolder } from '../../../platform/stored-folder.ts';
 import { DATABASE_FRAME_BYTES, PIECE_BYTES, replaceFile } from '../disk.ts';
-import { isDatabase, vaultFolder } from '../layout.ts';
-import { DamagedError, Frames, isSealedName, Names, subkey } from './cipher.ts';
+import { isDatabase, isJournal, vaultFolder } from '../layout.ts';
+import { DamagedError } from '../vaults.ts';
+import { Frames, isSealedName, Names, subkey } from './cipher.ts';
 import { ClearCopies } from './clear-copies.ts';
 import { SealedFile } from './sealed-file.ts';
 
@@ -48,26 +50,32 @@ export class Vault {
 
   /** From the data folder, with slashes. */
   nameOf(path: string): string {
-    return withSlashes(relative(this.root, path));
+    return withSlashes(path.slice(this.root.length + 1));
   }
 
   /** The real file or folder of a stored path. */
   fileOf(path: string): string {
-    const names = relative(this.root, path).split(sep).filter(Boolean);
-    return join(this.folder, ...names.map((name) => this.names.seal(name)));
+    let file = this.folder;
+    for (const name of path.slice(this.root.length).split(sep))
+      if (name) file += sep + this.names.seal(name);
+    return file;
   }
 
   list(folder: string): string[] {
     return listFolder(this.fileOf(folder))
-      .filter(isSealedName)
-      .flatMap((stored) => {
-        const name = this.names.open(stored);
-        if (name) return name;
-        this.report(
-          `A name in ${this.nameOf(folder) || 'the top'} of the vault is damaged, so that file is lost.`,
-        );
-        return [];
-      });
+      .map((stored) => this.openName(folder, stored))
+      .filter((name) => name !== undefined);
+  }
+
+  /** Nothing for the key files, a file that is being written, or a damaged name. */
+  openName(folder: string, stored: string): string | undefined {
+    if (!isSealedName(stored)) return undefined;
+    const name = this.names.open(stored);
+    if (name === undefined)
+      this.report(
+        `A name in ${this.nameOf(folder) || 'the top'} of the vault is damaged, so that file is lost.`,
+      );
+    return name;
   }
 
   makeFolder(folder: string): void {
@@ -99,13 +107,19 @@ export class Vault {
       .map(
         (piece) => piece ?? (isJournal(path) ? DAMAGED_LINE : this.fail(path)),
       );
-    return Buffer.concat([...pieces]);
+    return pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
+  }
+
+  /** The first frame, or nothing if it is damaged or cut off. */
+  openFirst(path: string, sealed: Buffer): Buffer {
+    const context = Buffer.from(this.nameOf(path));
+    return this.frames.open(sealed, context) ?? Buffer.alloc(0);
   }
 
   /** The whole frames in a stretch of the file. */
   openPart(path: string, sealed: Buffer): Buffer {
     const frames = this.frames.openAll(sealed, Buffer.from(this.nameOf(path)));
-    return Buffer.concat([...frames].filter((piece) => piece !== undefined));
+    return Buffer.concat(frames.filter((piece) => piece !== undefined));
   }
 
   /** A file's content, without holding all of it. */
@@ -144,8 +158,4 @@ export class Vault {
     this.report(problem);
     throw new DamagedError(problem);
   }
-}
-
-export function isJournal(path: string): boolean {
-  return /\.(jsonl|ndjson)$/.test(path);
 }
