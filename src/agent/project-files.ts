@@ -1,9 +1,11 @@
 /** How a feature may look at files for itself: never beyond what Read may. */
-import { statSync } from 'node:fs';
+
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isInside, realPath, shortPath } from '../platform/paths.ts';
 import { readTextFile } from '../platform/text.ts';
 import { pathsIn } from '../services/code/markdown.ts';
+import { filesAskedFor } from '../services/intent/new-files.ts';
 import type { Session } from './session.ts';
 
 const MAX_BYTES = 2_000_000;
@@ -14,6 +16,14 @@ export function filesNamedIn(text: string, { cwd }: Session): string[] {
     .map((name) => resolve(cwd, name))
     .filter((path) => isInside(cwd, path) && sizeOf(path) !== undefined);
   return [...new Set(files.map((path) => shortPath(path, cwd)))];
+}
+
+/** The files that a prompt asks to have made, and that are not there yet. */
+export function newFilesIn(prompt: string, { cwd }: Session): string[] {
+  return filesAskedFor(prompt).filter((name) => {
+    const path = resolve(cwd, name);
+    return isInside(cwd, path) && !existsSync(path);
+  });
 }
 
 /** Whether Read would run on this path with no question asked. */

@@ -1,5 +1,5 @@
-import { resolve } from 'node:path';
-import { filesNamedIn, peek } from '../../agent/project-files.ts';
+import { basename, resolve } from 'node:path';
+import { filesNamedIn, newFilesIn, peek } from '../../agent/project-files.ts';
 import type { Session } from '../../agent/session.ts';
 import { type Turn, TurnFailure } from '../../agent/turn.ts';
 import { type ToolMessage, textOf } from '../../protocol/message.ts';
@@ -44,6 +44,8 @@ export class Claims {
     ).slice(0, MAX_FILES);
     if (intent.question) return undefined;
     const { changedFiles } = turn.result;
+    const unmade = this.unmadeFiles(prompt);
+    if (unmade.length > 0) return this.askForFiles(nameFiles(unmade));
     // A command's log is not the fix. Any other change is taken for the work.
     const hasChanged = changedFiles.some(
       (file) => !intent.fix || !BY_PRODUCT.test(file),
@@ -79,10 +81,7 @@ export class Claims {
         'The model described a change, but changed no file.',
       );
     const which = files.length > 0 ? nameFiles(files) : 'the project';
-    const how = session.model.small
-      ? "write the file's path, then the new code in a code block"
-      : 'make it now, with a tool';
-    return `Nothing in ${which} has changed. If the user asked for a change, ${how}. If not, answer without claiming one.`;
+    return `Nothing in ${which} has changed. If the user asked for a change, ${this.how()}. If not, answer without claiming one.`;
   }
 
   /** The results of the calls that have worked since the last prompt. */
@@ -148,6 +147,35 @@ export class Claims {
         return true;
     }
     return false;
+  }
+
+  /** A larger model that shows no code, or has made other files, has its reasons. */
+  private unmadeFiles(prompt: string): string[] {
+    const { session } = this;
+    const { text, changedFiles } = this.turn.result;
+    const made = changedFiles.map((file) => basename(file));
+    const unmade = newFilesIn(prompt, session).filter(
+      (file) => !made.includes(basename(file)),
+    );
+    const onlyShows = (): boolean =>
+      made.length === 0 && blocksIn(text).length > 0;
+    return unmade.length > 0 &&
+      this.mayEdit() &&
+      (session.model.small || onlyShows())
+      ? unmade
+      : [];
+  }
+
+  private askForFiles(names: string): string {
+    if (++this.sendBacks > MAX_SEND_BACKS)
+      throw new TurnFailure(`The model did not create ${names}.`);
+    return `There is still no ${names}. If the user asked for it, ${this.how()}.`;
+  }
+
+  private how(): string {
+    return this.session.model.small
+      ? "write the file's path, then the new code in a code block"
+      : 'make it now, with a tool';
   }
 
   /** Where no words are known to go by, it is enough that it speaks of a file unseen. */

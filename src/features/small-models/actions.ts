@@ -18,7 +18,7 @@ export interface Actions {
 
 const NOT_RUN =
   'A command in a code block is not run. If it should be, write it on a RUN: line. Otherwise give your answer.';
-const VERB_LINE = /^[ \t*`>-]*(READ|SEARCH|RUN)[*`]*:[* \t]*(\S.*)$/gm;
+const VERB_LINE = /^[ \t*`>-]*(READ|SEARCH|LOOKUP|RUN)[*`]*:[* \t]*(\S.*)$/gm;
 
 /** The calls that a reply in Markdown stands for. */
 export async function actionsIn(
@@ -46,11 +46,12 @@ export async function actionsIn(
   let hasShownWork = false;
   for (const block of editable === 'none' ? [] : blocks) {
     if (request && block.end > request.end) break;
-    const { path, isLabelled } = (await targetOf(block, text, session)) ?? {};
+    const target = await targetOf(block, text, session);
+    const { path, isLabelled, code = block.code } = target ?? {};
     // After a file's new code, a block without a path is an example of its use.
     if (!path || (!isLabelled && (editable !== 'any' || edits.has(path))))
       continue;
-    const isEdit = await edits.add(path, block.code);
+    const isEdit = await edits.add(path, code);
     if (isEdit && isFixing) return done(block.end);
     hasShownWork ||=
       isEdit || turn?.result.changedFiles.includes(path) === true;

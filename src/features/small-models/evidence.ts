@@ -8,6 +8,8 @@ import { textOf } from '../../protocol/message.ts';
 import { codeBlock } from '../../protocol/words.ts';
 import { isTestFile } from '../../services/code/languages.ts';
 import { intentOf } from '../../services/intent/index.ts';
+import { canUse } from './format.ts';
+import { creationRequest, findFilesToCreate } from './new-files.ts';
 import { ANSWER_REQUEST, FILE_LIST, showFile, unnumbered } from './plain.ts';
 import { type Lines, type Suspect, Suspects } from './suspects.ts';
 
@@ -23,6 +25,11 @@ const TEST_LINES = 8;
 
 const FIX_REQUEST =
   'Say in one sentence what is wrong in the code, then give only the corrected function, without comments or docstring.';
+
+const ABOUT_PROJECT = /\b(?:project|repo\w*|code\w*|folder|files)\b|项目/i;
+const MANUALS = "From the user's manuals:";
+const MANUALS_REQUEST =
+  'Answer the question in a sentence or two, and name the file that says so.';
 
 /** The files that the evidence has shown, latest first. */
 const shownBy = perSession((): string[] => []);
@@ -47,6 +54,7 @@ export async function gatherEvidence(
   if (!turn) return undefined;
   const prompt = turn.prompts.join('\n');
   const { checkOutput: failure, attempt } = turn;
+  const missing = await findFilesToCreate(prompt, session, turn);
   const named = filesNamedIn(
     [prompt, turn.result.check?.command, failure].join('\n'),
     session,
@@ -78,8 +86,17 @@ export async function gatherEvidence(
   const isFirst = session.context.messages().length === 1;
   const isFix = failure !== undefined || intentOf(prompt).onlyFix;
   const isLost = isFix ? !hasSource : views.size === 0;
+  const isQuestion = isLost && !isFix && intentOf(prompt).question;
+  if (isQuestion && canUse('KnowledgeSearch', session)) {
+    const { passagesOn } = await import('./passages.ts');
+    const passages = await passagesOn(prompt, session, turn);
+    if (passages.length > 0)
+      return [MANUALS, ...passages, MANUALS_REQUEST].join('\n\n');
+  }
+  // Shown other files' names, it changes those too.
+  const needsList = missing.length === 0 || ABOUT_PROJECT.test(prompt);
   return [
-    isLost && isFirst && (await listing(session, turn)),
+    isLost && isFirst && needsList && (await listing(session, turn)),
     ...files,
     failure !== undefined &&
       `\`${turn.result.check?.command}\` fails:\n${codeBlock(failure)}`,
@@ -89,7 +106,8 @@ export async function gatherEvidence(
       !hasSource &&
       'Find the code at fault first, with one SEARCH or READ line.',
     // Told only how to act, a small model reads a made-up file to learn what 2+2 is.
-    isLost && !isFix && intentOf(prompt).question && ANSWER_REQUEST,
+    isQuestion && ANSWER_REQUEST,
+    missing.length > 0 && creationRequest(missing),
   ]
     .filter(Boolean)
     .join('\n\n');

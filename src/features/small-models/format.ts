@@ -5,6 +5,12 @@ export const VERBS = [
   { verb: 'READ', tool: 'Read', argument: 'file_path', hint: 'path' },
   { verb: 'SEARCH', tool: 'Grep', argument: 'pattern', hint: 'text to find' },
   {
+    verb: 'LOOKUP',
+    tool: 'KnowledgeSearch',
+    argument: 'query',
+    hint: "words to find in the user's manuals",
+  },
+  {
     verb: 'RUN',
     tool: 'Bash',
     argument: 'command',

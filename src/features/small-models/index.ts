@@ -4,7 +4,9 @@
  * made. They then take the same pipeline as any other call.
  *
  * - format.ts tells the model how to write; plain.ts shows it the history so.
- * - evidence.ts gathers what it needs to see, which suspects.ts finds.
+ * - evidence.ts gathers what it needs to see, which suspects.ts finds in the
+ *   project, and passages.ts in the knowledge base.
+ * - new-files.ts knows which files a prompt asks to have made.
  * - ask.ts stops a reply once it has acted; actions.ts makes calls of it.
  * - merge.ts and fragment.ts put a code block into its file.
  */
@@ -13,7 +15,7 @@ import type { Session } from '../../agent/session.ts';
 
 /** These need no schema in Markdown, or only distract. What the user added stays. */
 const HIDDEN =
-  /^(Read|Write|Edit|MultiEdit|NotebookEdit|Glob|Grep|Outline|LSP|Bash|BashOutput|KillShell|TodoWrite|Think|AskUserQuestion|Web(Fetch|Browser|Search)|Skill|Task|Team\w+|Memory|CreateTool)$/;
+  /^(Read|Write|Edit|MultiEdit|NotebookEdit|Glob|Grep|Outline|LSP|Bash|BashOutput|KillShell|TodoWrite|Think|AskUserQuestion|Web(Fetch|Browser|Search)|Skill|Task|Team\w+|Memory|KnowledgeSearch|CreateTool)$/;
 
 export const smallModels: Extension = {
   name: 'small models',
@@ -35,12 +37,14 @@ export const smallModels: Extension = {
 };
 
 /** Left alone after an edit, a small model writes the same code out again. */
-function askToFinish({ log, turn }: Session): string | undefined {
-  const last = log.messages.at(-1);
+async function askToFinish(session: Session): Promise<string | undefined> {
+  const last = session.log.messages.at(-1);
   const hasEdited = last?.role === 'tool' && last.view?.kind === 'diff';
-  return hasEdited && !turn?.result.check
-    ? 'If another file must change too, go on. Otherwise say in one sentence what you did.'
-    : undefined;
+  if (!hasEdited || session.turn?.result.check) return undefined;
+  // Invited to go on after a new file, it makes up more.
+  return (await import('./new-files.ts')).hasCreatedAll(session)
+    ? 'That is all. Say in one sentence what you did.'
+    : 'If another file must change too, go on. Otherwise say in one sentence what you did.';
 }
 
 function isActive({ model, tools }: Session): boolean {

@@ -7,13 +7,18 @@ import {
 } from '../../services/code/languages.ts';
 import { type Block, pathsIn } from '../../services/code/markdown.ts';
 import { shownFiles } from './evidence.ts';
+import { filesToCreate } from './new-files.ts';
 
+const COMMENT = /^(#|\/\/) /;
+const WITHOUT_COMMENTS = /\.(txt|[ct]sv|json)$/;
 const WORD = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 
 interface Target {
   path: string | undefined;
   /** The model gave the path, so it is no guess. */
   isLabelled?: true;
+  /** The block's code, less a first line that only names the file. */
+  code?: string;
 }
 
 /** The file that a code block is meant for. */
@@ -45,10 +50,12 @@ export async function targetOf(
     filesNamedIn(path, session)[0] ??
     shown.find((one) => one.endsWith(`/${path}`)) ??
     path;
-  if (label && fits(label))
-    return isJudge(meant(label))
-      ? undefined
-      : { path: meant(label), isLabelled: true };
+  if (label && fits(label)) {
+    const path = meant(label);
+    if (isJudge(path)) return undefined;
+    const code = await withoutHeading(block.code, label, path, session);
+    return { path, isLabelled: true, code };
+  }
   const [introduced, other] = mentioned.filter(isKnown).map(meant);
   if (introduced && !other && fits(introduced) && !isJudge(introduced))
     return { path: introduced };
@@ -56,12 +63,15 @@ export async function targetOf(
   const candidates = [...mentioned.filter(isKnown), ...shown, ...wanted]
     .map(meant)
     .filter(fits);
+  const missing = filesToCreate(session);
+  const scoreOfNew = (path: string): number =>
+    language ? 0.3 : Number(missing.length === 1 && missing[0] === path) * 0.5;
   const scored: [path: string, score: number][] = [];
   for (const path of new Set(candidates)) {
     const text = await peek(path, session);
     scored.push([
       path,
-      text === undefined ? Number(!!language) * 0.3 : overlap(block.code, text),
+      text === undefined ? scoreOfNew(path) : overlap(block.code, text),
     ]);
   }
   const ranked = scored
@@ -75,6 +85,23 @@ export async function targetOf(
     : { path: ranked.find(([path]) => !isJudge(path))?.[0] };
 }
 
+async function withoutHeading(
+  code: string,
+  label: string,
+  path: string,
+  session: Session,
+): Promise<string> {
+  const [first = ''] = code.split('\n', 1);
+  const namesFile =
+    labelIn(first) === label ||
+    (WITHOUT_COMMENTS.test(path) &&
+      COMMENT.test(first) &&
+      first.includes(label));
+  return namesFile && !(await peek(path, session))?.includes(first)
+    ? code.slice(first.length).replace(/^\n+/, '')
+    : code;
+}
+
 /** A `label` stands by itself before or in the block; others are `mentioned` in the sentence that leads to it. */
 function labelsOf(
   { info, code, start }: Block,
@@ -86,16 +113,22 @@ function labelsOf(
       .trimEnd()
       .split('\n')
       .at(-1) ?? '';
-  const comment = /^(?:#|\/\/) (.*)/.exec(code)?.[1] ?? '';
-  const label = [info.replace(/^\w+[: ]/, ''), lead, comment]
-    .map((line) =>
-      line.replace(
-        /^[\s#*`'"]*(?:(?:file(?:name)?|path|write|edit|create)\b\W*?:[\s*`'"]*)?|[\s*`'":]*$/gi,
-        '',
-      ),
-    )
-    .find((line) => pathsIn(line).includes(line));
+  const [first = ''] = code.split('\n', 1);
+  // A first line such as `console.log` may be code, unless a comment sets it apart.
+  const heading = COMMENT.test(first) || !info ? first : '';
+  const label = [info.replace(/^\w+[: ]/, ''), lead, heading]
+    .map(labelIn)
+    .find(Boolean);
   return { label, mentioned: /[:：]\W*$/.test(lead) ? pathsIn(lead) : [] };
+}
+
+/** The path that is all that a line says, but for a number, a verb or marks. */
+function labelIn(line: string): string | undefined {
+  const bare = line.replace(
+    /^(?:\/\/ |\d+[.)] |[\s#*`'"])*(?:(?:file(?:name)?|path|write|edit|create)(?:\W*?:|\s)[\s*`'"]*)?|[\s*`'":]*$/gi,
+    '',
+  );
+  return pathsIn(bare).includes(bare) ? bare : undefined;
 }
 
 /** Outside the command that runs it, the prompt names this test as the thing to change. */
