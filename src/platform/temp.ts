@@ -25,16 +25,21 @@ export function nameTempDir(purpose: string): string {
 export function makeTempDirAt(dir: string): string {
   create(dir);
   process.once('exit', () => remove(dir));
-  new Lock(`${dir}.owner`).take();
+  new Lock(ownerFileOf(dir)).take();
   return dir;
 }
 
-/** The same, for the user's words and files: it goes even if minicode is killed. */
+/** The lock beside a temp folder, which says whose it is. */
+export function ownerFileOf(dir: string): string {
+  return `${dir}.owner`;
+}
+
+/** As `makeTempDir`, for the user's words and files: it goes even if minicode is killed. */
 export function makeSensitiveTempDir(purpose: string): string {
   const dir = makeTempDir(purpose);
   const watch = async (): Promise<void> => {
     const { removeIfKilled } = await import('./if-killed.ts');
-    process.once('exit', removeIfKilled(dir, `${dir}.owner`));
+    process.once('exit', removeIfKilled(dir, ownerFileOf(dir)));
   };
   // If no watcher starts, the next run removes the folder.
   setTimeout(() => watch().catch(() => {}), WATCH_AFTER_MS).unref();
@@ -58,7 +63,7 @@ export function removeAbandonedTempDirs(): void {
 function remove(dir: string): void {
   try {
     rmSync(dir, { recursive: true, force: true, maxRetries: 2 });
-    rmSync(`${dir}.owner`, { force: true });
+    rmSync(ownerFileOf(dir), { force: true });
   } catch {
     // Another program holds a file open; the exit code matters more.
   }

@@ -251,3 +251,12 @@ test.skipIf(process.platform === 'win32')(
     await until(() => fs.existsSync(copy));
   },
 );
+
+test('a kill leaves nothing in the temp folder', async () => {
+  using box = await sealed(FILES, { script: [{ text: 'x', delayMs: 30_000 }] });
+  const child = box.spawn(['-p', 'Go']);
+  await until(() => box.server.requests.length > 0);
+  expect(box.inClear()).toContain('Config.json');
+  child.kill('SIGKILL');
+  await until(() => fs.readdirSync(box.TMPDIR).length === 0);
+});

@@ -11,7 +11,7 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../../../platform/errors.ts';
 import { listFolder, readStart } from '../../../platform/find-file.ts';
 import { removeIfKilled } from '../../../platform/if-killed.ts';
-import { makeTempDirAt } from '../../../platform/temp.ts';
+import { makeTempDirAt, ownerFileOf } from '../../../platform/temp.ts';
 import { piecesOf, readRange, replaceFile } from '../disk.ts';
 import {
   isDatabase,
@@ -57,7 +57,7 @@ export class ClearCopies {
     this.isPrepared = true;
     // It comes first, since the folder is removed at exit too.
     process.prependOnceListener('exit', () => this.saveEdits());
-    process.once('exit', removeIfKilled(root));
+    process.once('exit', removeIfKilled(root, ownerFileOf(root)));
     return root;
   }
 
