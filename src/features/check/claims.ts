@@ -45,7 +45,8 @@ export class Claims {
     if (intent.question) return undefined;
     const { changedFiles } = turn.result;
     const unmade = this.unmadeFiles(prompt);
-    if (unmade.length > 0) return this.askForFiles(nameFiles(unmade));
+    if (unmade.length > 0 && !intent.removal)
+      return this.askForFiles(nameFiles(unmade));
     // A command's log is not the fix. Any other change is taken for the work.
     const hasChanged = changedFiles.some(
       (file) => !intent.fix || !BY_PRODUCT.test(file),

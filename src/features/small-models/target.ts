@@ -45,7 +45,8 @@ export async function targetOf(
   const wanted = pathsIn(prompt);
   const isKnown = (path: string): boolean =>
     wanted.includes(path) || filesNamedIn(path, session).length > 0;
-  const { label, mentioned } = labelsOf(block, reply);
+  const missing = filesToCreate(session);
+  const { label, mentioned } = labelsOf(block, reply, missing);
   const meant = (path: string): string =>
     filesNamedIn(path, session)[0] ??
     shown.find((one) => one.endsWith(`/${path}`)) ??
@@ -63,7 +64,6 @@ export async function targetOf(
   const candidates = [...mentioned.filter(isKnown), ...shown, ...wanted]
     .map(meant)
     .filter(fits);
-  const missing = filesToCreate(session);
   const scoreOfNew = (path: string): number =>
     language ? 0.3 : Number(missing.length === 1 && missing[0] === path) * 0.5;
   const scored: [path: string, score: number][] = [];
@@ -106,6 +106,7 @@ async function withoutHeading(
 function labelsOf(
   { info, code, start }: Block,
   reply: string,
+  missing: readonly string[],
 ): { label?: string; mentioned: string[] } {
   const lead =
     reply
@@ -114,8 +115,8 @@ function labelsOf(
       .split('\n')
       .at(-1) ?? '';
   const [first = ''] = code.split('\n', 1);
-  // A first line such as `console.log` may be code, unless a comment sets it apart.
-  const heading = COMMENT.test(first) || !info ? first : '';
+  // A bare path may be the first of a list, unless it is that of a file to create.
+  const heading = COMMENT.test(first) || missing.includes(first) ? first : '';
   const label = [info.replace(/^\w+[: ]/, ''), lead, heading]
     .map(labelIn)
     .find(Boolean);

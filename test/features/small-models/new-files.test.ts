@@ -62,6 +62,13 @@ test('a file that names itself in its first line keeps that line', async () => {
   expect(await a.read('a.py')).toBe('# a.py\nx = 2\n');
 });
 
+test("a list that starts with another file's name is not that file", async () => {
+  await using a = await start([block('main.py\ndist'), 'Done.']);
+  const { changedFiles } = await a.session.run('Make a .gitignore');
+  expect(changedFiles).toEqual(['.gitignore']);
+  expect(await a.read('.gitignore')).toBe('main.py\ndist\n');
+});
+
 test('a name that a file in a subfolder has is not offered as a new file', async () => {
   await using a = await start([
     'READ: src/util.py',
