@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { liveGroups } from '../../src/platform/process-tree.ts';
 import { odd, official } from '../support/mcp.ts';
 import { call, executable, greenCopy, machine } from '../support/minicode.ts';
+import { oauthServer } from '../support/oauth.ts';
 
 const file = (mcpServers) => JSON.stringify({ mcpServers });
 const listed = async (box, options) =>
@@ -129,37 +130,7 @@ test('a token is sealed in a green folder, and goes only to its origin', async (
 
 test('an OAuth login is stored, and renewed when it lapses', async () => {
   let valid = 'first-access-token';
-  using remote = Bun.serve({
-    port: 0,
-    hostname: '127.0.0.1',
-    async fetch(request) {
-      const { pathname, searchParams: query } = new URL(request.url);
-      if (pathname === '/register')
-        return Response.json({ ...(await request.json()), client_id: 'c' });
-      if (pathname === '/authorize')
-        return Response.redirect(
-          `${query.get('redirect_uri')}?code=1&state=${query.get('state')}`,
-        );
-      if (pathname === '/token')
-        return Response.json({
-          access_token: valid,
-          refresh_token: 'again',
-          token_type: 'Bearer',
-        });
-      if (pathname !== '/mcp' || request.method !== 'POST')
-        return new Response('', { status: 404 });
-      if (request.headers.get('authorization') !== `Bearer ${valid}`)
-        return new Response('', { status: 401 });
-      const { id } = await request.json();
-      if (id === undefined) return new Response('', { status: 202 });
-      const serverInfo = { name: 'r', version: '1' };
-      return Response.json({
-        jsonrpc: '2.0',
-        id,
-        result: { protocolVersion: '2025-03-26', capabilities: {}, serverInfo },
-      });
-    },
-  });
+  using remote = oauthServer(() => valid);
   using box = machine({
     config: { mcpServers: { r: { url: `${remote.url}mcp` } } },
   });

@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { call, machine, until } from '../support/minicode.ts';
+import { oauthServer } from '../support/oauth.ts';
 import { serve } from '../support/serve.ts';
 import { tempDir, writeFiles } from '../support/temp.ts';
 
@@ -178,22 +179,7 @@ test.skipIf(process.platform === 'win32')(
 );
 
 test('a login that is saved meanwhile by another process is kept', async () => {
-  using remote = Bun.serve({
-    hostname: '127.0.0.1',
-    port: 0,
-    async fetch(request) {
-      const { pathname, searchParams: query } = new URL(request.url);
-      if (pathname === '/register')
-        return Response.json({ ...(await request.json()), client_id: 'c' });
-      if (pathname === '/authorize')
-        return Response.redirect(
-          `${query.get('redirect_uri')}?code=1&state=${query.get('state')}`,
-        );
-      if (pathname === '/token')
-        return Response.json({ access_token: 'first', token_type: 'Bearer' });
-      return new Response('', { status: pathname === '/mcp' ? 401 : 404 });
-    },
-  });
+  using remote = oauthServer(() => 'an-access-token');
   const url = `${remote.url}mcp`;
   const mcpServers = { slow: { url }, other: { url } };
   using box = await sealed({ 'config.json': JSON.stringify({ mcpServers }) });
