@@ -84,6 +84,8 @@ test('approves an edit after a reload, then undoes it', async () => {
   expect(await page.locator('.todos').innerText()).toContain('Greet');
   expect(await box.read('a.txt')).toBe('old\n');
   await button(page, 'Yes, once').click();
+  // The reply is drawn as it streams in.
+  await page.locator('.code-block pre', { hasText: ';' }).waitFor();
   expect(await page.locator('.code-block pre').innerText()).toBe(
     'const a = "<b>";',
   );
