@@ -98,10 +98,12 @@ export class SessionStore {
   /** By id, by name, or by the start of an id. A name holds only in its own folder. */
   find(query: string): SessionInfo {
     const wanted = query.trim().toLowerCase();
-    const exact =
-      eachSession(this.dir).find(({ id }) => id === wanted) ??
-      this.answeringTo(wanted);
-    if (exact) return exact;
+    let named: SessionInfo | undefined;
+    for (const one of eachSession(this.dir)) {
+      if (one.id === wanted) return one;
+      if (answersTo(one, wanted)) named ??= one;
+    }
+    if (named) return named;
     const matches = this.listAll().filter(
       ({ id }) => wanted && id.startsWith(wanted),
     );
